@@ -1,0 +1,1 @@
+"""A recommender that reads reviews, and says why in reviewers' own words."""

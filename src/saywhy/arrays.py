@@ -1,0 +1,113 @@
+"""The array types that every layer shares."""
+
+from bisect import bisect_left
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+class Stored:
+    """A dataclass that a model folder can hold, under its class name.
+
+    Its fields are numeric arrays, `csr_array`s, Polars frames, other `Stored` values, JSON scalars, and
+    tuples or string-keyed dicts of those. Loaded arrays are read-only memory maps.
+    """
+
+    classes: ClassVar[dict[str, type["Stored"]]] = {}
+
+    def __init_subclass__(cls) -> None:
+        if Stored.classes.setdefault(cls.__name__, cls).__module__ != cls.__module__:
+            raise TypeError(f"two stored classes are named {cls.__name__}")
+
+
+@dataclass(frozen=True)
+class Strings(Stored):
+    """Many strings as one run of UTF-8 bytes, which a kernel can scan and a file can map."""
+
+    data: Array  # uint8
+    bounds: Array  # int64; string i is data[bounds[i]:bounds[i + 1]]
+
+    @classmethod
+    def of(cls, strings: Iterable[str | None]) -> Self:
+        """None becomes the empty string."""
+        encoded = [string.encode() if string else b"" for string in strings]
+        return cls(np.frombuffer(b"".join(encoded), np.uint8), bounds_of([len(e) for e in encoded]))
+
+    @cached_property
+    def _views(self) -> tuple[memoryview, memoryview]:
+        # Slicing a memoryview costs a fraction of slicing an array.
+        return self.data.data, self.bounds.data
+
+    def __len__(self) -> int:
+        return len(self.bounds) - 1
+
+    def __getitem__(self, index: int) -> str:
+        data, bounds = self._views
+        return str(data[bounds[index] : bounds[index + 1]], "utf-8")
+
+    def __reduce__(self) -> tuple[type[Self], tuple[Array, Array]]:
+        return type(self), (self.data, self.bounds)
+
+    def cut(self, index: int, start: int, end: int) -> str:
+        """Part of one string, by byte offsets within it."""
+        data, bounds = self._views
+        return str(data[bounds[index] + start : bounds[index] + end], "utf-8")
+
+    def tolist(self) -> list[str]:
+        return [self[index] for index in range(len(self))]
+
+    def find(self, string: str) -> int:
+        """The position of a string among sorted strings, or -1."""
+        index = bisect_left(self, string)
+        return index if index < len(self) and self[index] == string else -1
+
+
+def bounds_of(lengths: Array | list[int]) -> Array:
+    """Where consecutive runs of these lengths start, and where the last one ends."""
+    bounds = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=bounds[1:])
+    return bounds
+
+
+def owners(bounds: Array) -> Array:
+    """The run that each position belongs to."""
+    return np.arange(len(bounds) - 1, dtype=np.int32).repeat(bounds[1:] - bounds[:-1])
+
+
+def gather(bounds: Array, runs: Array) -> tuple[Array, Array]:
+    """The positions in the chosen runs, end to end, and their new bounds."""
+    starts = bounds[runs]
+    lengths = bounds[runs + 1] - starts
+    taken = bounds_of(lengths)
+    return np.arange(taken[-1]) + (starts - taken[:-1]).repeat(lengths), taken
+
+
+@dataclass(frozen=True)
+class Groups(Stored):
+    """Rows grouped by an integer key, in their first order within a group."""
+
+    rows: Array
+    bounds: Array
+
+    @classmethod
+    def by(cls, keys: Array, count: int) -> Self:
+        """Group by keys in range(count). Rows with key -1 join no group, and group -1 is empty."""
+        rows = np.flatnonzero(keys >= 0).astype(np.int32)
+        kept = keys[rows]
+        return cls(
+            rows[np.argsort(kept, kind="stable")], bounds_of(np.bincount(kept + 1, minlength=count + 1))
+        )
+
+    def __getitem__(self, key: int) -> Array:
+        return self.rows[self.bounds[key + 1] : self.bounds[key + 2]]
+
+    def take(self, keys: Array) -> tuple[Array, Array]:
+        """The rows of these groups, end to end, and their bounds."""
+        positions, bounds = gather(self.bounds, keys + 1)
+        return self.rows[positions], bounds

@@ -1,0 +1,1 @@
+"""Files, frames and databases, as checked tables of reviews and items."""

@@ -1,0 +1,38 @@
+"""The items that can be recommended."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import polars as pl
+
+from saywhy.arrays import Array, Stored
+
+
+@dataclass(frozen=True)
+class Catalog(Stored):
+    """A row per item; an item's row number is its code in every array.
+
+    `item` is text, `name` is text or null, and each other column is text, Float64, Boolean or a list of text.
+    """
+
+    table: pl.DataFrame
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    @cached_property
+    def ids(self) -> list[str]:
+        return self.table["item"].to_list()
+
+    @cached_property
+    def names(self) -> list[str]:
+        """What to show for each item: its name, or else its id."""
+        return self.table["name"].fill_null(self.table["item"]).to_list()
+
+    @cached_property
+    def code(self) -> dict[str, int]:
+        return {item: code for code, item in enumerate(self.ids)}
+
+    def codes(self, items: pl.Series) -> Array:
+        """The code of each id, or -1."""
+        return items.replace_strict(self.code, default=-1, return_dtype=pl.Int32).fill_null(-1).to_numpy()

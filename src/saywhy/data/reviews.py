@@ -1,0 +1,78 @@
+"""Checked reviews: small columns in memory, and text in partitions that load on demand."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import pairwise
+from typing import Self
+
+import numpy as np
+import polars as pl
+
+from saywhy.arrays import Array
+
+SCHEMA = pl.Schema(
+    {
+        "review": pl.String,
+        "user": pl.String,
+        "item": pl.String,
+        "rating": pl.Float32,  # In stars, whatever the file's scale: 5 is best, and 4 or more is liked.
+        "time": pl.Datetime("ms"),  # UTC
+        "context": pl.String,  # As the file spells it.
+    }
+)
+TEXT_SCHEMA = pl.Schema({"title": pl.String, "text": pl.String})
+PARTITION_REVIEWS = 8_192
+
+# Gives a frame of TEXT_SCHEMA. It pickles, so that another process can call it.
+Partition = Callable[[], pl.DataFrame]
+
+
+@dataclass(frozen=True)
+class Reviews:
+    """Only `review` and `item` are never null."""
+
+    table: pl.DataFrame
+    partitions: tuple[Partition, ...]
+    bounds: Array  # Partition p holds the text of rows bounds[p] to bounds[p + 1].
+    scale: tuple[float, float] = (1.0, 5.0)  # The worst and best rating, as the source wrote them.
+    items: pl.DataFrame | None = None  # Items' names and attributes, where the review rows carried them.
+    report: tuple[str, ...] = field(default=())  # How the source was read, and what was left out.
+
+    @classmethod
+    def of(cls, frame: pl.DataFrame) -> Self:
+        """From a checked frame with the columns of SCHEMA and TEXT_SCHEMA."""
+        bounds = np.append(np.arange(0, len(frame), PARTITION_REVIEWS), len(frame))
+        texts = frame.select(TEXT_SCHEMA.names())
+        partitions = tuple(texts[start:end].clone for start, end in pairwise(bounds))
+        return cls(frame.select(SCHEMA.names()), partitions, bounds)
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    def filter(self, keep: Array) -> Self:
+        """The reviews where a Boolean array is true. No text is loaded."""
+        masks = (keep[start:end] for start, end in pairwise(self.bounds))
+        partitions = tuple(
+            partial(_filtered, p, mask) for p, mask in zip(self.partitions, masks, strict=True)
+        )
+        bounds = np.append(0, np.cumsum(keep))[self.bounds]
+        return replace(self, table=self.table.filter(keep), partitions=partitions, bounds=bounds)
+
+    def extend(self, later: "Reviews") -> Self:
+        """These reviews, and then others."""
+        return replace(
+            self,
+            table=pl.concat([self.table, later.table]),
+            partitions=self.partitions + later.partitions,
+            bounds=np.append(self.bounds, later.bounds[1:] + len(self)),
+        )
+
+    def collect(self) -> pl.DataFrame:
+        """Every column, in memory."""
+        texts = pl.concat([TEXT_SCHEMA.to_frame(), *(partition() for partition in self.partitions)])
+        return self.table.hstack(texts)
+
+
+def _filtered(partition: Partition, keep: Array) -> pl.DataFrame:
+    return partition().filter(keep)

@@ -1,0 +1,12 @@
+"""The largest inputs that saywhy takes, each well above real use."""
+
+REVIEW_CHARACTERS = 100_000
+ID_CHARACTERS = 1_000
+REQUEST_CHARACTERS = 1_000
+HISTORY_REVIEWS = 1_000
+CONDITIONS = 1_000
+LIST_LENGTH = 1_000
+HTTP_BODY_BYTES = 10_000_000
+HTTP_BATCH = 1_000
+ASPECTS = 64
+CONTEXTS = 32  # A set of contexts is the bits of a uint32.

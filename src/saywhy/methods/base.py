@@ -1,0 +1,50 @@
+"""What every method is."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, ClassVar, NamedTuple
+
+from saywhy.arrays import Array, Stored
+from saywhy.methods.corpus import Corpus, Queries
+
+
+class Claim(NamedTuple):
+    """What one part of a score says about one item. Ranking adds the names, words, counts and quotes."""
+
+    kind: str
+    text: str  # May hold {items}, {terms} and {contexts}. It never holds users' text.
+    items: tuple[int, ...] = ()
+    terms: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """One query's scores, split into parts that add up to them."""
+
+    parts: Array  # parts × items; a few dozen parts at most
+    # Called with a part and an item, for the few reasons that are shown. None means nothing worth saying.
+    describe: Callable[[int, int], Claim | None]
+    # The first rows are the domain's aspects, in order. Ranking words those itself.
+    starts_with_aspects: bool = False
+
+
+class Scorer(Stored, ABC):
+    """A fitted method. It knows nothing of ids, filters, seen items or files."""
+
+    @abstractmethod
+    def score(self, queries: Queries) -> Array:
+        """Finite scores, queries × items, in a new array."""
+
+    @abstractmethod
+    def explain(self, query: Queries) -> Explanation:
+        """The scores of a batch of one, in parts."""
+
+
+class Method(Stored, ABC):
+    """A way to rank: a frozen dataclass of settings, which `NAME:key=value` fills in."""
+
+    __pydantic_config__: ClassVar[Any] = {"allow_inf_nan": False}
+
+    @abstractmethod
+    def fit(self, corpus: Corpus) -> Scorer: ...

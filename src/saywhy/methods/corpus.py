@@ -1,0 +1,116 @@
+"""What methods learn from and are asked: numbers, with no ids and no text."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from scipy.sparse import csr_array, vstack
+
+from saywhy.arrays import Array, Groups, Stored, gather, owners
+from saywhy.data.catalog import Catalog
+from saywhy.data.reviews import Reviews
+from saywhy.mining.evidence import Evidence
+
+LIKED = 4.0
+
+
+@dataclass(frozen=True)
+class Records(Stored):
+    """A row per review."""
+
+    item: Array  # int32
+    rating: Array  # float32 stars, or NaN
+    day: Array  # float32 days since 1970, or NaN
+    contexts: Array  # uint32, with bit c for context c
+    opinions: Array  # float32 reviews × aspects: the sum of the review's opinion scores
+    terms: csr_array  # reviews × terms: counts, as uint8
+
+    @classmethod
+    def of(cls, reviews: Reviews, catalog: Catalog, evidence: Evidence) -> Self:
+        table, found, aspects = reviews.table, evidence.opinions, len(evidence.aspects)
+        cells = evidence.sentences.review[found.sentence].astype(np.int64) * aspects + found.aspect
+        opinions = np.bincount(cells, found.score, len(reviews) * aspects)
+        return cls(
+            item=catalog.codes(table["item"]),
+            rating=table["rating"].to_numpy(),
+            day=(table["time"].dt.epoch("s") / 86_400).to_numpy().astype(np.float32),
+            contexts=evidence.review_contexts,
+            opinions=opinions.astype(np.float32).reshape(len(reviews), aspects),
+            terms=evidence.terms,
+        )
+
+    def __len__(self) -> int:
+        return len(self.item)
+
+    @property
+    def liked(self) -> Array:
+        """Four stars or more. A review with no rating is liked unless its opinions are negative."""
+        return np.where(np.isnan(self.rating), self.opinions.sum(axis=1) >= 0, self.rating >= LIKED)
+
+    def take(self, rows: Array) -> "Records":
+        # By hand, since SciPy's row indexing takes longer than the rest of a small query.
+        cells, bounds = gather(self.terms.indptr, rows)
+        terms = (self.terms.data[cells], self.terms.indices[cells], bounds.astype(self.terms.indptr.dtype))
+        return Records(
+            self.item[rows],
+            self.rating[rows],
+            self.day[rows],
+            self.contexts[rows],
+            self.opinions[rows],
+            csr_array(terms, shape=(len(rows), self.terms.shape[1])),
+        )
+
+    def extend(self, later: "Records") -> "Records":
+        columns = ("item", "rating", "day", "contexts", "opinions")
+        joined = {name: np.concatenate([getattr(self, name), getattr(later, name)]) for name in columns}
+        return Records(**joined, terms=vstack([self.terms, later.terms], format="csr"))
+
+
+@dataclass(frozen=True)
+class Queries:
+    """A batch of queries. Each carries its own history, which may be empty, and never a user's index."""
+
+    history: Records
+    bounds: Array  # Query q's history is rows bounds[q] to bounds[q + 1].
+    contexts: Array  # uint32 per query
+
+    def __len__(self) -> int:
+        return len(self.contexts)
+
+    @cached_property
+    def owner(self) -> Array:
+        """The query that each row of the history belongs to."""
+        return owners(self.bounds)
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """The training reviews."""
+
+    records: Records
+    user: Array  # int32 per review, or -1
+    n_users: int
+    catalog: Catalog
+    evidence: Evidence
+
+    @classmethod
+    def of(cls, reviews: Reviews, catalog: Catalog, evidence: Evidence) -> Self:
+        """Users are numbered in the order of their ids."""
+        user = reviews.table["user"].rank("dense").fill_null(0).to_numpy().astype(np.int32) - 1
+        return cls(
+            Records.of(reviews, catalog, evidence), user, int(user.max(initial=-1)) + 1, catalog, evidence
+        )
+
+    @property
+    def n_items(self) -> int:
+        return len(self.catalog)
+
+    @cached_property
+    def by_user(self) -> Groups:
+        return Groups.by(self.user, self.n_users)
+
+    def queries(self, users: Array, contexts: Array) -> Queries:
+        """Queries with these users' reviews as their histories; user -1 has none."""
+        rows, bounds = self.by_user.take(users)
+        return Queries(self.records.take(rows), bounds, contexts)

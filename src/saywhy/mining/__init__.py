@@ -1,0 +1,1 @@
+"""What reviews say: opinions with their contexts, terms, and mentions of items."""

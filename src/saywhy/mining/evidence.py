@@ -1,0 +1,55 @@
+"""Everything mined from a set of reviews, as arrays in the reviews' order."""
+
+from dataclasses import dataclass
+
+from scipy.sparse import csr_array
+
+from saywhy.arrays import Array, Stored, Strings
+
+
+@dataclass(frozen=True)
+class Sentences(Stored):
+    """A row per sentence, titles included."""
+
+    review: Array  # int32
+    start: Array  # int32 byte offsets in the review's text; -1 in a title
+    end: Array
+    contexts: Array  # uint32, with bit c for context c
+    polarity: Array  # float32 from -1 to 1
+    appeal: Array  # uint8: how well it reads as a quote; 0 for one that must never be quoted
+
+
+@dataclass(frozen=True)
+class Opinions(Stored):
+    """A row per mention of an aspect."""
+
+    sentence: Array  # int32
+    aspect: Array  # uint8
+    score: Array  # float32: signed, and 0 for a neutral mention
+    contexts: Array  # uint32
+    term: Array  # int32: an index in the miner's `terms`
+    start: Array  # int32 byte offsets of the term in the review's text; -1 in a title
+    end: Array
+
+
+@dataclass(frozen=True)
+class Vocabulary(Stored):
+    """The terms of the reviews. A term is a content word's stem with its part of speech."""
+
+    stems: Strings  # Sorted; a stem stands once for each of its tags.
+    tags: Array  # uint8: a Tag
+    words: Strings  # Each term's commonest spelling, to show.
+
+
+@dataclass(frozen=True)
+class Evidence:
+    aspects: tuple[str, ...]
+    contexts: tuple[str, ...]
+    sentences: Sentences
+    opinions: Opinions
+    review_contexts: Array  # uint32 per review
+    english: Array  # bool per review
+    vocabulary: Vocabulary
+    terms: csr_array  # reviews × terms: counts, as uint8
+    sentence_terms: csr_array  # sentences × terms, as int8: 1 where affirmed and -1 where negated
+    mentions: csr_array  # reviews × items: 1 where a review names another item

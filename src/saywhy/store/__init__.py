@@ -1,0 +1,1 @@
+"""The model folder: immutable generations, and a journal of what came later."""

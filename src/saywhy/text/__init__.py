@@ -1,0 +1,1 @@
+"""Text as integer arrays: words, sentences and parts of speech."""
