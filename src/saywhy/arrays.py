@@ -1,12 +1,12 @@
 """The array types that every layer shares."""
 
 from bisect import bisect_left
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
@@ -34,10 +34,11 @@ class Strings(Stored):
     bounds: Array  # int64; string i is data[bounds[i]:bounds[i + 1]]
 
     @classmethod
-    def of(cls, strings: Iterable[str | None]) -> Self:
+    def of(cls, strings: pl.Series | list[str] | list[str | None]) -> Self:
         """None becomes the empty string."""
-        encoded = [string.encode() if string else b"" for string in strings]
-        return cls(np.frombuffer(b"".join(encoded), np.uint8), bounds_of([len(e) for e in encoded]))
+        series = pl.Series(strings, dtype=pl.String).fill_null("")
+        data = np.frombuffer(series.str.join("").cast(pl.Binary).item(), np.uint8)
+        return cls(data, bounds_of(series.str.len_bytes().to_numpy()))
 
     @cached_property
     def _views(self) -> tuple[memoryview, memoryview]:
@@ -61,6 +62,13 @@ class Strings(Stored):
 
     def tolist(self) -> list[str]:
         return [self[index] for index in range(len(self))]
+
+    def blank(self, rows: Array) -> Self:
+        """A copy in which these strings, given in order, are empty."""
+        lengths = np.diff(self.bounds)
+        lengths[rows] = 0
+        kept = zip(np.append(0, self.bounds[rows + 1]), np.append(self.bounds[rows], len(self.data)), strict=True)
+        return type(self)(np.concatenate([self.data[start:end] for start, end in kept]), bounds_of(lengths))
 
     def find(self, string: str) -> int:
         """The position of a string among sorted strings, or -1."""

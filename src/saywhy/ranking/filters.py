@@ -1,0 +1,126 @@
+"""Conditions on the catalogue's fields."""
+
+import operator
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from difflib import get_close_matches
+from functools import lru_cache, partial
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from saywhy import limits
+from saywhy.arrays import Array
+from saywhy.data.catalog import Catalog
+from saywhy.errors import SaywhyError
+from saywhy.ranking.query import Where, several
+
+RANGES = {"<=": operator.le, ">=": operator.ge, "<": operator.lt, ">": operator.gt}
+SIGN = re.compile("(<=|>=|!=|==?|<|>)")
+TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+
+
+class Condition(NamedTuple):
+    field: str
+    sign: str
+    value: str
+
+
+class Filters:
+    """Conditions on different fields must all hold; `=` repeated on one field means any of them."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        self.table = table = catalog.table
+        self.fields = {field.casefold(): field for field in table.columns}
+        # One text may hold several conditions. It splits only before a field, since values have commas too.
+        fields = "|".join(map(re.escape, table.columns))
+        self._between = re.compile(rf"[,;&] ?(?=(?:{fields}) ?[<>=!])", re.IGNORECASE)
+        self.offered = table["item"].is_not_null().to_numpy()
+        if table.schema.get("available") == pl.Boolean:
+            self.offered = self.offered & table["available"].fill_null(True).to_numpy()
+        self._allowed = lru_cache(256)(partial(_allowed, table, self.offered))
+
+    def allowed(self, *wheres: Where) -> tuple[Array, tuple[str, ...]]:
+        """Which items may be recommended, and notices about values that no item has."""
+        conditions = tuple(self._parse(text) for where in wheres for text in self._texts(where))
+        if len(conditions) > limits.CONDITIONS:
+            raise SaywhyError(f"the filter is over the limit of {limits.CONDITIONS:,} conditions")
+        return self._allowed(conditions)
+
+    def _texts(self, where: Where) -> Iterator[str]:
+        if not isinstance(where, Mapping):
+            for text in several(where):
+                yield from filter(str.strip, self._between.split(str(text)))
+            return
+        for field, values in where.items():
+            if values is not None and not several(values):
+                raise SaywhyError(f"the filter on {field!r} lists no value")
+            yield from (f"{field}{'' if SIGN.search(field) else '='}{value}" for value in several(values))
+
+    def _parse(self, text: str) -> Condition:
+        if len(text) > limits.REQUEST_CHARACTERS:
+            raise SaywhyError(f"a condition is over the limit of {limits.REQUEST_CHARACTERS:,} characters")
+        pieces = [piece.strip() for piece in SIGN.split(text, maxsplit=1)]
+        if len(pieces) != 3:
+            raise SaywhyError(f"cannot read the condition {text!r}; write it like city=Berlin or price<=150")
+        field, sign, value = pieces
+        if field.casefold() not in self.fields:
+            raise SaywhyError(f"unknown filter field {field!r}; choose from {', '.join(self.table.columns)}")
+        return Condition(self.fields[field.casefold()], sign.replace("==", "="), value)
+
+
+def _allowed(
+    table: pl.DataFrame, offered: Array, conditions: tuple[Condition, ...]
+) -> tuple[Array, tuple[str, ...]]:
+    allowed, notices = offered.copy(), []
+    values = defaultdict(list)
+    for field, sign, value in conditions:
+        if sign in RANGES:
+            allowed &= RANGES[sign](_numbers(table[field]), _number(field, value))
+        else:
+            values[field, sign].append(value)
+    for (field, sign), wanted in values.items():
+        matches = _equal(table[field], wanted)
+        allowed &= matches if sign == "=" else ~matches
+        if sign == "=" and not matches.any():
+            notices.append(f"No item has {field}={wanted[0]}.{_suggestion(table[field], wanted[0])}")
+    return allowed, tuple(notices)
+
+
+def _equal(column: pl.Series, values: list[str]) -> Array:
+    if column.dtype.is_numeric():
+        return np.isin(_numbers(column), [_number(column.name, value) for value in values])
+    if column.dtype == pl.Boolean:
+        if unknown := [value for value in values if value.lower() not in TRUTHS]:
+            raise SaywhyError(f"{column.name} is true or false, not {unknown[0]!r}")
+        found = column.is_in([TRUTHS[value.lower()] for value in values])
+    elif column.name == "item":
+        found = column.is_in(values)
+    else:
+        same = pl.element().str.to_lowercase().is_in([value.lower() for value in values])
+        found = column.cast(pl.List(pl.String)).list.eval(same).list.any()
+    return found.fill_null(False).to_numpy()
+
+
+def _numbers(column: pl.Series) -> Array:
+    if not column.dtype.is_numeric():
+        raise SaywhyError(f"{column.name} does not hold numbers, so it takes only = and !=")
+    return column.to_numpy()
+
+
+def _number(field: str, value: str) -> float:
+    try:
+        return float(value)
+    except ValueError:
+        raise SaywhyError(f"{field} holds numbers, and {value!r} is not one") from None
+
+
+def _suggestion(column: pl.Series, value: str) -> str:
+    if column.dtype != pl.String:
+        return ""
+    known = column.drop_nulls().unique().sort()
+    close = known.filter(known.str.to_lowercase().str.contains(value.lower(), literal=True)).head(3).to_list()
+    close = close or get_close_matches(value, known.head(2_000).to_list())
+    return f" Did you mean {' or '.join(close)}?" if close else ""

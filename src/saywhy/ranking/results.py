@@ -1,0 +1,62 @@
+"""What a query gives back."""
+
+import datetime
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+
+class Passage(NamedTuple):
+    """Where a quote is: a review's row, and byte offsets in its text."""
+
+    review: int
+    start: int
+    end: int
+    marks: tuple[tuple[int, int], ...] = ()  # The deciding words.
+
+
+@dataclass(slots=True)
+class Quote:
+    """An exact slice of a review's text."""
+
+    text: str
+    review: str
+    date: datetime.date | None
+    marks: list[tuple[int, int]]  # The deciding words, as character offsets in `text`.
+
+
+@dataclass(slots=True)
+class Reason:
+    """A part of a score. One about an aspect also counts the opinions of each sign."""
+
+    kind: str
+    text: str
+    weight: float
+    quotes: list[Quote]
+    aspect: str | None = None
+    positive: int | None = None
+    negative: int | None = None
+
+
+@dataclass(slots=True)
+class Pick:
+    """A recommended item. Its reasons' weights add up to its score."""
+
+    item: str
+    name: str
+    score: float
+    reasons: list[Reason]
+
+
+class Picks(list[Pick]):
+    """A ranked list, with notices on how the query was understood."""
+
+    def __init__(self, picks: Iterable[Pick], method: str, notices: list[str]) -> None:
+        super().__init__(picks)
+        self.method = method
+        self.notices = notices
+
+    @property
+    def document(self) -> dict[str, Any]:
+        """What `--json` prints and HTTP returns, before it is encoded."""
+        return {"method": self.method, "notices": self.notices, "items": list(self)}

@@ -1,0 +1,97 @@
+"""`Stored` values as a JSON tree, with their arrays and tables in files beside it. Nothing is pickled."""
+
+import os
+import zlib
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+from scipy.sparse import csr_array
+
+from saywhy.arrays import Array, Stored
+
+# A checksum covers a small file whole, and both ends of a large one, so that opening stays quick.
+CHECKED_BYTES = 1 << 17
+
+
+def write(value: Any, folder: Path) -> dict[str, Any]:
+    """Write a value's files durably, and give what `read` needs."""
+    files: dict[int, tuple[str, Array | pl.DataFrame]] = {}  # By identity: a shared array is written once.
+
+    def encode(value: Any, name: str) -> Any:
+        match value:
+            case np.ndarray() | pl.DataFrame():
+                suffix = "npy" if isinstance(value, np.ndarray) else "arrow"
+                return {"file": files.setdefault(id(value), (f"{name}.{suffix}", value))[0]}
+            case csr_array():
+                return {"csr": encode((value.data, value.indices, value.indptr, *value.shape), name)}
+            case Stored():
+                members = {field.name: getattr(value, field.name) for field in fields(value)}  # type: ignore[arg-type]
+                return {"class": type(value).__name__} | {
+                    "fields": {key: encode(member, f"{name}.{key}") for key, member in members.items()}
+                }
+            case dict():
+                return {"dict": {key: encode(v, f"{name}.{place}") for place, (key, v) in enumerate(value.items())}}
+            case tuple():
+                return [encode(member, f"{name}.{place}") for place, member in enumerate(value)]
+            case np.generic():
+                return value.item()
+            case str() | int() | float() | None:
+                return value
+        raise TypeError(f"cannot store {name}, a {type(value).__name__}")
+
+    def save(name: str, content: Array | pl.DataFrame) -> tuple[str, list[int]]:
+        with open(folder / name, "wb") as file:
+            if isinstance(content, np.ndarray):
+                np.save(file, content, allow_pickle=False)
+            else:
+                content.write_ipc(file)
+            file.flush()
+            os.fsync(file.fileno())
+        return name, _fingerprint(folder / name)
+
+    tree = encode(value, "model")
+    with ThreadPoolExecutor(4) as pool:
+        return {"files": dict(pool.map(lambda file: save(*file), files.values())), "tree": tree}
+
+
+def read(written: dict[str, Any], folder: Path) -> Any:
+    """The value, with its arrays memory-mapped. Only `Stored` classes are ever made."""
+
+    def load(name: str) -> Array | pl.DataFrame:
+        path = folder / Path(name).name
+        if _fingerprint(path) != written["files"][name]:
+            raise ValueError(f"{name} has changed since it was written")
+        if path.suffix == ".arrow":
+            return pl.read_ipc(path.read_bytes())
+        return np.asarray(np.load(path, mmap_mode="r", allow_pickle=False))
+
+    files = {name: load(name) for name in written["files"]}
+
+    def decode(node: Any) -> Any:
+        match node:
+            case list():
+                return tuple(map(decode, node))
+            case {"file": name}:
+                return files[name]
+            case {"csr": members}:
+                data, indices, indptr, *shape = decode(members)
+                return csr_array((data, indices, indptr), shape=tuple(shape))
+            case {"dict": members}:
+                return {key: decode(member) for key, member in members.items()}
+            case {"class": name, "fields": members}:
+                return Stored.classes[name](**decode({"dict": members}))
+        return node
+
+    return decode(written["tree"])
+
+
+def _fingerprint(path: Path) -> list[int]:
+    size = path.stat().st_size
+    with open(path, "rb") as file:
+        checksum = zlib.crc32(file.read(CHECKED_BYTES))
+        file.seek(max(size - CHECKED_BYTES, file.tell()))
+        return [size, zlib.crc32(file.read(), checksum)]
