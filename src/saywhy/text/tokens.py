@@ -1,7 +1,11 @@
 """A batch of texts as arrays."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import IntEnum
+from itertools import repeat
+
+import numpy as np
 
 from saywhy.arrays import Array
 
@@ -27,3 +31,8 @@ class Tokens:
     end: Array
     sentence_bounds: Array  # int64; sentence s is tokens sentence_bounds[s] to sentence_bounds[s + 1]
     text_bounds: Array  # int64; text t is sentences text_bounds[t] to text_bounds[t + 1]
+
+
+def lookup(words: list[str], table: Mapping[str, int], default: int = 0) -> Array:
+    """Each word's number in a table, as int32. Indexing it by `Tokens.word` gives each token's."""
+    return np.fromiter(map(table.get, words, repeat(default)), np.int32, len(words))

@@ -1,0 +1,182 @@
+"""Cut texts into tokens, and number their distinct forms."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+
+from saywhy.arrays import Array, Strings
+from saywhy.text.characters import (
+    CAPITAL,
+    DIGIT,
+    LETTER,
+    MARK,
+    NEWLINE,
+    PARAGRAPH,
+    character_tables,
+    decode,
+    helper,
+    key,
+    keys_of,
+    position,
+)
+
+_APOSTROPHE, _DOT, _COMMA, _COLON, _SEMICOLON, _HYPHEN, _SLASH, _OPEN, _CLOSE, _N, _O, _T = b"'.,:;-/()not"
+_END_OF_WORD = ord("\n")
+# One character stands for all spellings of each of these forms until the scan is over.
+_STAND_INS = {"\x01": "n't", "…": "...", "—": "--"}
+_NOT, _ELLIPSIS, _DASH = map(ord, _STAND_INS)
+
+_CLITICS = keys_of(["s", "re", "ve", "ll", "d", "m"])
+_AUXILIARIES = keys_of("do does did is are was were has have had ca could wo would should ai".split())
+_CANNOT, _WWW, _HTTP, _HTTPS = keys_of(["cannot", "www", "http", "https"])
+
+
+class Scan(NamedTuple):
+    words: list[str]
+    word: Array
+    capital: Array
+    start: Array
+    end: Array
+    gap: Array  # uint8 per token: the widest kind of space before it, or 0; two NEWLINEs are a PARAGRAPH
+    bounds: Array  # Text t is tokens bounds[t] to bounds[t + 1].
+
+
+def scan(texts: Strings) -> Scan:
+    # Room for the worst case costs nothing: pages that are never written are never allocated.
+    most = len(texts.data)
+    longest = int(np.diff(texts.bounds).max(initial=0)) + 2
+    characters = np.empty(longest, np.int32), np.empty(longest, np.uint8), np.empty(longest, np.int32)
+    buckets = np.full(256 << (most >> 13).bit_length(), -1, np.int32)
+    chains, keys, spellings = (
+        np.empty(most, np.int32),
+        np.empty(most, np.uint64),
+        np.empty(2 * most, np.int32),
+    )
+    columns = [np.empty(most, dtype) for dtype in (np.int32, np.bool_, np.int32, np.int32, np.uint8)]
+    bounds = np.zeros(len(texts) + 1, np.int64)
+    spelled = _scan(
+        texts.data, texts.bounds, *character_tables(), *characters, buckets, chains, keys, spellings, *columns, bounds
+    )  # fmt: skip
+    words = str(spellings[:spelled].data, "utf-32")
+    for stand_in, form in _STAND_INS.items():
+        words = words.replace(stand_in, form)
+    for column in columns:
+        column.resize(bounds[-1], refcheck=False)
+    word, capital, start, end, gap = columns
+    return Scan(words.split("\n")[:-1], word, capital, start, end, gap, bounds)
+
+
+@helper
+def _word_end(codes: Array, kinds: Array, start: int) -> int:
+    """Where a word ends: after "4.50", "u.s.a", "o'clock" or a web address, and before "'s" or "n't"."""
+    end = part = start  # The last part is what follows the last mark inside the word.
+    while True:
+        while kinds[end] >= DIGIT:
+            end += 1
+        mark, following = codes[end], kinds[end + 1]
+        if kinds[end] != MARK:
+            break
+        if (mark == _COLON and codes[end + 1] == _SLASH) or (mark == _DOT and following >= DIGIT):
+            name = key(codes, start, end)
+            if name == _WWW or name == _HTTP or name == _HTTPS:  # noqa: SIM109
+                while kinds[end] >= MARK:
+                    end += 1
+                while kinds[end - 1] == MARK and codes[end - 1] != _SLASH:
+                    end -= 1
+                return end
+        if following == DIGIT:
+            joins = kinds[end - 1] == DIGIT and (mark == _DOT or mark == _COMMA or mark == _COLON)  # noqa: SIM109
+        elif following < DIGIT:
+            joins = False
+        elif mark == _DOT:
+            joins = end - part == 1 and kinds[part] >= LETTER and kinds[end + 2] < DIGIT
+        else:
+            joins = mark == _APOSTROPHE and _clitic_end(codes, kinds, end) < 0
+        if not joins:
+            break
+        end = part = end + 1
+    if end - start > 3 and codes[end - 1] == _T:
+        if codes[end - 2] == _APOSTROPHE and codes[end - 3] == _N:
+            return end - 3
+        if codes[end - 2] == _N and position(_AUXILIARIES, key(codes, start, end - 2)) >= 0:
+            return end - 2
+        if codes[end - 2] == _O and key(codes, start, end) == _CANNOT:
+            return end - 3
+    return end
+
+
+@helper
+def _clitic_end(codes: Array, kinds: Array, apostrophe: int) -> int:
+    end = apostrophe + 1
+    while kinds[end] >= DIGIT:
+        end += 1
+    return end if position(_CLITICS, key(codes, apostrophe + 1, end)) >= 0 else -1
+
+
+@helper
+def _mark_end(codes: Array, kinds: Array, start: int) -> tuple[int, int]:
+    """Where a mark ends, and where its form does: "!!!" is one token, with the form "!"."""
+    mark, end = codes[start], start + 1
+    after_word = start > 0 and kinds[start - 1] >= DIGIT
+    if mark == _APOSTROPHE and after_word:
+        clitic = _clitic_end(codes, kinds, start)
+        if clitic >= 0:
+            return clitic, clitic
+    if mark == _COLON or mark == _SEMICOLON:  # noqa: SIM109
+        mouth = end + (codes[end] == _HYPHEN)
+        if (codes[mouth] == _OPEN or codes[mouth] == _CLOSE) and kinds[mouth + 1] < DIGIT:
+            codes[end] = codes[mouth]
+            return mouth + 1, end + 1
+    while codes[end] == mark:
+        end += 1
+    if mark == _DOT and end - start > 1:
+        codes[start] = _ELLIPSIS
+    elif mark == _HYPHEN and not (after_word and kinds[start + 1] >= DIGIT):
+        codes[start] = _DASH
+    return end, start + 1
+
+
+@njit(cache=True, nogil=True, _nrt=False)
+def _scan(
+    data: Array, data_bounds: Array, plain: Array, kind_of: Array,
+    codes: Array, kinds: Array, offsets: Array,
+    buckets: Array, chains: Array, keys: Array, spellings: Array,
+    word: Array, capital: Array, start: Array, end: Array, gap: Array, bounds: Array,
+) -> int:  # fmt: skip
+    token = n_words = spelled = 0
+    for text in range(len(bounds) - 1):
+        length = decode(data, data_bounds[text], data_bounds[text + 1], plain, kind_of, codes, kinds, offsets)
+        i, space = 0, PARAGRAPH
+        while i < length:
+            kind = kinds[i]
+            if kind < MARK:
+                space = PARAGRAPH if kind == space == NEWLINE else max(space, kind)
+                i += 1
+                continue
+            if kind == MARK:
+                after, form_end = _mark_end(codes, kinds, i)
+            else:
+                after = form_end = _word_end(codes, kinds, i)
+                short = after - i == 2 or (after - i == 3 and codes[i + 1] == _APOSTROPHE)
+                if short and codes[i] == _N and codes[after - 1] == _T:
+                    codes[i], form_end = _NOT, i + 1
+
+            name = key(codes, i, form_end)
+            bucket = np.int64(name ^ name >> np.uint64(32)) & (len(buckets) - 1)
+            found = buckets[bucket]
+            while found >= 0 and keys[found] != name:
+                found = chains[found]
+            if found < 0:
+                found, n_words = n_words, n_words + 1
+                keys[found], chains[found], buckets[bucket] = name, buckets[bucket], found
+                for j in range(i, form_end):
+                    spellings[spelled + j - i] = codes[j]
+                spelled += form_end - i + 1
+                spellings[spelled - 1] = _END_OF_WORD
+
+            word[token], capital[token], gap[token] = found, kind == CAPITAL, space
+            start[token], end[token] = offsets[i], offsets[after]
+            token, i, space = token + 1, after, 0
+        bounds[text + 1] = token
+    return spelled

@@ -1,0 +1,111 @@
+"""Parts of speech from a linear model over a window of five words and the two tags before.
+
+scripts/train_tagger.py learns the weights from Universal Dependencies English-EWT (CC BY-SA 4.0).
+"""
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from numba import njit
+
+from saywhy.arrays import Array
+from saywhy.text.tokens import Tag
+
+WEIGHTS = Path(__file__).with_name("tagger.npz")
+TAGS = len(Tag)
+REACH = 2
+WINDOW = 2 * REACH + 1
+BUCKETS = 1 << 22
+SUFFIXES, PREFIXES = 5, 3
+FEATURES = 2 + SUFFIXES + PREFIXES  # With the whole word, and its shape
+# What is known at a token besides words: the two tags before it or none, and whether it has a capital.
+STATES = (TAGS + 1) ** 2 * 2
+
+
+@dataclass(frozen=True)
+class Tagger:
+    rows: Array  # uint16 per bucket: the feature's row in `weights`, where row 0 is zero
+    weights: Array  # int8 features × (WINDOW × TAGS): a word's votes on the tags of the words around it
+    states: Array  # int16 STATES × TAGS
+
+    @classmethod
+    def of(cls, buckets: Array, weights: Array, states: Array) -> Self:
+        rows = np.zeros(BUCKETS, np.uint16)
+        rows[buckets] = np.arange(1, len(buckets) + 1)
+        return cls(rows, np.vstack([np.zeros_like(weights[:1]), weights]), states)
+
+    def tag(self, words: list[str], word: Array, capital: Array, sentence_bounds: Array) -> Array:
+        rows = self.rows[features(words)]
+        votes = np.zeros((len(rows), WINDOW * TAGS), np.int16)
+        tags = np.empty(len(word), np.uint8)
+        _tag(rows, self.weights, self.states, votes, word, capital, sentence_bounds, tags)
+        return tags
+
+
+@cache
+def default_tagger() -> Tagger:
+    with np.load(WEIGHTS) as arrays:
+        return Tagger.of(**arrays)
+
+
+def features(words: list[str]) -> Array:
+    """The buckets of each word's features, and last those of the empty word, which lies beyond a sentence."""
+    buckets = np.zeros((len(words) + 1, FEATURES), np.int32)
+    _hash_features(np.frombuffer("\n".join([*words, "", ""]).encode(), np.uint8), buckets)
+    return buckets
+
+
+@njit(cache=True, nogil=True)
+def _hash_features(data: Array, buckets: Array) -> None:
+    start = 0
+    for w in range(len(buckets)):
+        end, shape = start, 0
+        while data[end] != 10:
+            byte = data[end]
+            shape |= 1 if 97 <= byte <= 122 else 2 if 48 <= byte <= 57 else 4 if byte < 128 else 8
+            end += 1
+        for f in range(FEATURES):
+            first, last = start, end
+            if 2 <= f < 2 + SUFFIXES:
+                first = end - (f - 1)
+            elif f >= 2:
+                last = start + f - 1 - SUFFIXES
+            value = f + 1
+            if f == 1:
+                value += 16 * shape + 256 * min(end - start, 4)
+            elif f == 0 or last - first < end - start:
+                for i in range(first, last):
+                    value = (value * 1_000_003 + data[i]) & 0xFFFFFFFF
+            buckets[w, f] = (value * 0x61C88647 >> 10) & (BUCKETS - 1)
+        start = end + 1
+
+
+@njit(cache=True, nogil=True)
+def _tag(
+    rows: Array, weights: Array, states: Array, votes: Array,
+    word: Array, capital: Array, sentence_bounds: Array, tags: Array,
+) -> None:  # fmt: skip
+    # Summed once per distinct word, a token costs five rows however many features there are.
+    for w in range(len(rows)):
+        for f in range(FEATURES):
+            for v in range(WINDOW * TAGS):
+                votes[w, v] += weights[rows[w, f], v]
+    beyond = len(rows) - 1
+    for s in range(len(sentence_bounds) - 1):
+        first, last = sentence_bounds[s], sentence_bounds[s + 1]
+        before = previous = TAGS
+        a, b, c, d = beyond, beyond, word[first], word[first + 1] if first + 1 < last else beyond
+        for t in range(first, last):
+            e = word[t + 2] if t + 2 < last else beyond
+            state = (before * (TAGS + 1) + previous) * 2 + capital[t]
+            best = -(1 << 30)
+            for k in range(TAGS):
+                score = states[state, k] + votes[a, k] + votes[b, TAGS + k] + votes[c, 2 * TAGS + k]
+                score += votes[d, 3 * TAGS + k] + votes[e, 4 * TAGS + k]
+                best = max(best, score * 8 + k)  # The low bits carry the tag, which saves a branch.
+            before, previous = previous, best & 7
+            tags[t] = previous
+            a, b, c, d = b, c, d, e

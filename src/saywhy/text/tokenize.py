@@ -1,0 +1,27 @@
+"""From texts to Tokens."""
+
+import polars as pl
+
+from saywhy.arrays import Strings
+from saywhy.text.scanner import scan
+from saywhy.text.sentences import split_sentences
+from saywhy.text.stems import stem
+from saywhy.text.tagger import default_tagger
+from saywhy.text.tokens import Tokens
+
+
+def tokenize(texts: pl.Series | list[str | None] | Strings) -> Tokens:
+    """A null or blank text has no sentences, and no sentence is empty."""
+    found = scan(texts if isinstance(texts, Strings) else Strings.of(texts))
+    sentence_bounds, text_bounds = split_sentences(found)
+    return Tokens(
+        words=found.words,
+        stems=stem(found.words),
+        word=found.word,
+        tag=default_tagger().tag(found.words, found.word, found.capital, sentence_bounds),
+        capital=found.capital,
+        start=found.start,
+        end=found.end,
+        sentence_bounds=sentence_bounds,
+        text_bounds=text_bounds,
+    )
