@@ -1,0 +1,119 @@
+"""Fitting PRM's population by expectation-maximisation (Eq. 5 and 6)."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Self
+
+import numpy as np
+
+from saywhy.arrays import Array, Groups
+from saywhy.methods.contextual.preferences import Population, moments, regression_rows
+from saywhy.methods.corpus import Corpus
+
+PRIOR = 100.0  # ψ
+USERS = 30_000  # A sample of this many fixes the population's few dozen parameters.
+ROUNDS = 50
+TOLERANCE = 2e-5  # Of the log-likelihood, per review.
+LEAST_NOISE = 1e-4  # Ratings that the opinions explain exactly would drive σ² to 0.
+
+
+@dataclass(frozen=True)
+class Raters:
+    """Users' regression rows, stacked by their number so that each stack is solved at once."""
+
+    centre: float
+    stacks: list[Array]  # users × rows × (aspects + 1)
+    reviews: int
+    represents: float  # How many of the corpus's users each of these stands for.
+
+    @classmethod
+    def of(cls, corpus: Corpus) -> Self:
+        records = corpus.records
+        rated = ~np.isnan(records.rating)
+        centre = float(records.rating[rated].mean(dtype=np.float64)) if rated.any() else 0.0
+        # A review with no user is the one review of somebody.
+        anonymous = corpus.user < 0
+        author = np.where(anonymous, corpus.n_users + anonymous.cumsum() - 1, corpus.user)
+        everyone = np.flatnonzero(np.bincount(author[rated]))
+        chosen = np.random.default_rng(0).permutation(everyone)[:USERS]
+        taken, bounds = Groups.by(np.where(rated, author, -1), corpus.n_users + len(author)).take(chosen)
+        rows = regression_rows(records.opinions[taken], records.rating[taken], centre)
+
+        lengths, width = np.diff(bounds), rows.shape[1]
+        stacks = [rows[bounds[:-1][lengths == n, None] + np.arange(n)] for n in range(1, width + 1)]
+        # Any rows with the same moments give the same posterior, so a long history shrinks to a square.
+        values, vectors = np.linalg.eigh(moments(rows, bounds)[lengths > width])
+        stacks.append(np.sqrt(values.clip(0))[..., None] * vectors.mT)
+        return cls(centre, stacks, len(rows), len(everyone) / max(len(chosen), 1))
+
+
+def fit_population(corpus: Corpus, prior: float = PRIOR) -> Population:
+    """The population that maximises Eq. 6. `prior` is ψ, the pull towards the aspects' frequencies."""
+    counts = np.bincount(corpus.evidence.opinions.aspect, minlength=len(corpus.evidence.aspects))
+    frequency = counts / max(counts.sum(), 1)
+    raters = Raters.of(corpus)
+    population = Population(raters.centre, frequency, np.eye(len(frequency)), 1.0)
+    if raters.reviews:
+        best = -np.inf
+        for population, likelihood in islice(improve(raters, frequency, prior), ROUNDS):  # noqa: B007
+            if likelihood - best < TOLERANCE * raters.reviews:
+                break
+            best = likelihood
+    return population
+
+
+def improve(raters: Raters, frequency: Array, prior: float) -> Iterator[tuple[Population, float]]:
+    """EM's successive populations, each with its penalised marginal log-likelihood, less a constant."""
+    prior /= raters.represents
+    population, identity = _pooled(raters, frequency), np.eye(len(frequency))
+    while True:
+        mean, covariance = population.mean, population.covariance
+        weights, uncertainty, squared_error, likelihood = _expect(raters, population)
+        divergence = np.trace(covariance) + ((mean - frequency) ** 2).sum() - np.linalg.slogdet(covariance)[1]
+        yield population, likelihood - prior * divergence / 2
+
+        users = len(weights)
+        mean = np.linalg.solve(
+            users * identity + prior * covariance, weights.sum(axis=0) + prior * covariance @ frequency
+        )
+        # ψΣ² + (U − ψ)Σ = S is a quadratic in each eigenvalue of S.
+        scatter, axes = np.linalg.eigh((weights - mean).T @ (weights - mean) + uncertainty)
+        root = np.sqrt((users - prior) ** 2 + 4 * prior * scatter)
+        spread = 2 * scatter / (root + users - prior) if users > prior else (root - users + prior) / 2 / prior
+        noise = max(squared_error / raters.reviews, LEAST_NOISE)
+        population = replace(population, mean=mean, covariance=axes * spread @ axes.T, noise=noise)
+
+
+def _pooled(raters: Raters, frequency: Array) -> Population:
+    """One ridge regression for everybody: EM is slow, and this starts it near its end."""
+    total = sum(np.tensordot(stack, stack, ([0, 1], [0, 1])) for stack in raters.stacks) + np.zeros(1)
+    gram = total[:-1, :-1] + np.eye(len(frequency))
+    mean = np.linalg.solve(gram, total[:-1, -1] + frequency)
+    residual = np.append(-mean, 1)
+    noise = max(float(residual @ total @ residual) / raters.reviews, LEAST_NOISE)
+    spread = noise * raters.reviews / np.diag(gram) / (4 * len(frequency))
+    return Population(raters.centre, mean, np.diag(spread.clip(max=1)), noise)
+
+
+def _expect(raters: Raters, population: Population) -> tuple[Array, Array, float, float]:
+    """Every W_u, the sum of V_u, the expected squared residual, and the marginal log-likelihood.
+
+    By Woodbury's identity these need only C = AΣAᵀ + σ²I, which is 1 × 1 for most users.
+    """
+    mean, covariance, noise = population.mean, population.covariance, population.noise
+    weights, uncertainty = [], np.zeros_like(covariance)
+    squared_error, deviance = 0.0, raters.reviews * np.log(noise)
+    for stack in raters.stacks:
+        users, rows, _ = stack.shape
+        opinions = stack[..., :-1]
+        gain = np.tensordot(opinions, covariance, 1)
+        marginal = gain @ opinions.mT + noise * np.eye(rows)
+        inverse = np.linalg.inv(marginal)
+        surprise = stack[..., -1] - np.tensordot(opinions, mean, 1)
+        scaled = np.einsum("unm,um->un", inverse, surprise)
+        weights.append(mean + np.einsum("unk,un->uk", gain, scaled))
+        uncertainty += users * covariance - np.tensordot(gain, inverse @ gain, ([0, 1], [0, 1]))
+        squared_error += noise * (users * rows + noise * ((scaled**2).sum() - np.einsum("unn->", inverse)))
+        deviance += (scaled * surprise).sum() + np.linalg.slogdet(marginal / noise)[1].sum()
+    return np.concatenate(weights), uncertainty, float(squared_error), float(-deviance / 2)

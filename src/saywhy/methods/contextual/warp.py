@@ -1,0 +1,79 @@
+"""Algorithm 1's inner loop: WARP (Weston, Bengio and Usunier 2011) on α."""
+
+import numpy as np
+from numba import njit
+
+from saywhy.arrays import Array
+
+RATE = 0.02  # λ
+BOUND = 8.0  # H
+DRAWS = 100
+
+
+@njit(cache=True, nogil=True)
+def epoch(
+    alpha: Array,
+    column: Array,
+    weights: Array,
+    members: Array,
+    rank_loss: Array,
+    order: Array,
+    starts: Array,
+    asked: Array,
+    preferences: Array,
+    item: Array,
+    liked: Array,
+    rivals: Array,
+    profiles: Array,
+) -> float:
+    """Step α once for each trial, in place (Eq. 18 and 19), and return the sampled objective (Eq. 17).
+
+    Context c uses column[c] of α. The last six arguments are those of `Trials`.
+    """
+    aspects, contexts = weights.shape
+    wants, step = np.empty(aspects), np.empty(alpha.shape)
+    objective = 0.0
+    for trial in order:
+        inside, table = members[asked[trial]], profiles[asked[trial]]
+        own = 0.0
+        for k in range(aspects):
+            wants[k] = preferences[trial, k]
+            for c in range(contexts):
+                if inside[c]:
+                    wants[k] *= 1 + alpha[k, column[c]] * weights[k, c]
+            own += wants[k] * liked[trial, k]
+
+        # The rivals are in random order, so walking on from a random start draws without replacement.
+        draws, rival, violation = 0, 0, 0.0
+        for offset in range(min(DRAWS, len(rivals))):
+            rival = (starts[trial] + offset) % len(rivals)
+            if rivals[rival] != item[trial]:
+                draws += 1
+                violation = 1 - own
+                for k in range(aspects):
+                    violation += wants[k] * table[rival, k]
+                if violation > 0:
+                    break
+        if violation <= 0:
+            continue
+        loss = rank_loss[(len(rank_loss) - 1) // draws]
+        objective += loss * violation
+
+        step[:] = 0.0
+        for c in range(contexts):
+            if inside[c]:
+                for k in range(aspects):
+                    slope = preferences[trial, k] * (liked[trial, k] - table[rival, k]) * weights[k, c]
+                    for other in range(contexts):
+                        if inside[other] and other != c:
+                            slope *= 1 + alpha[k, column[other]] * weights[k, other]
+                    step[k, column[c]] += RATE * loss * slope
+        for c in range(alpha.shape[1]):
+            squares = 0.0
+            for k in range(aspects):
+                alpha[k, c] += step[k, c]
+                squares += alpha[k, c] ** 2
+            if squares > BOUND**2:
+                for k in range(aspects):
+                    alpha[k, c] *= BOUND / squares**0.5
+    return objective
