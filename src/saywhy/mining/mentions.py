@@ -1,0 +1,105 @@
+"""Which reviews name which other items.
+
+A mention is a name written as a title and standing alone. Whether a name can be trusted at all depends on
+how the whole corpus uses it, so `Names.find` notes the uses in each partition and `link` weighs them.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Self
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from saywhy.arrays import Array, bounds_of
+from saywhy.data.catalog import Catalog
+from saywhy.mining.phrases import Phrases, spelling
+from saywhy.mining.usage import Use, uses
+from saywhy.text.tokenize import tokenize
+from saywhy.text.tokens import Tokens
+
+# Reviewers write "Pink Moon (Remastered)" and "Portal™" without their trimmings.
+_TRIMMINGS = re.compile(r"[™®©]|(?<=\S) [(\[][^()\[\]]*[)\]]$")
+_LONGEST_NAME = 16  # words
+# A name is trusted while it has at most this many such uses for each use as a title.
+_MOST_ORDINARY, _MOST_MAKER, _MOST_PART = 1.0, 0.12, 0.3
+_HABIT_OF_QUOTING = 0.2  # The share of titles in quotation marks from which their absence tells.
+
+
+@dataclass(frozen=True)
+class Sightings:
+    """The names in one batch of reviews."""
+
+    n_reviews: int
+    review: Array  # A row per name written with capitals.
+    item: Array
+    use: Array
+    ordinary: tuple[Array, Array]  # The items whose names were written in lower case, and how often.
+
+
+@dataclass(frozen=True)
+class Names:
+    phrases: Phrases
+    item: Array  # Per phrase; -1 for one that could mean several items, and only hides the names inside it.
+
+    @classmethod
+    def of(cls, catalog: Catalog) -> Self:
+        column = catalog.table["name"]
+        tokens = tokenize([_TRIMMINGS.sub(" ", name) for name in column.drop_nulls()])
+        spellings = [spelling(word) for word in tokens.words]
+        words = [spellings[word] for word in tokens.word.tolist()]
+        bounds = tokens.sentence_bounds[tokens.text_bounds].tolist()
+        names = [tuple(filter(None, words[start:end])) for start, end in pairwise(bounds)]
+        named = zip(names, np.flatnonzero(column.is_not_null()), strict=True)
+        items = {name: item for name, item in named if 0 < len(name) <= _LONGEST_NAME}
+        phrases = Phrases.of(list(items))
+        # A name inside two others is a series, an artist or a stock phrase, unless it is numbered.
+        inside = np.bincount(phrases.find(tokens).phrase, minlength=len(items)) - 1
+        copies = Counter(names)
+        clear = [
+            copies[name] == 1 and (others < 2 or name[-1].isdigit())
+            for name, others in zip(items, inside, strict=True)
+        ]
+        return cls(phrases, np.where(clear, list(items.values()), -1).astype(np.int32))
+
+    def find(self, tokens: Tokens) -> Sightings:
+        """From tokens in which text 2r is the title of review r, and text 2r + 1 its body."""
+        matches = self.phrases.find(tokens).outermost()
+        item, use = self.item[matches.phrase], uses(tokens, matches)
+        use[item < 0] = Use.UNCLEAR
+        noted = (use != Use.UNCLEAR) & (use != Use.ORDINARY)
+        text = np.searchsorted(tokens.text_bounds, matches.sentence[noted], "right") - 1
+        ordinary = np.unique(item[use == Use.ORDINARY], return_counts=True)
+        return Sightings(len(tokens.text_bounds) // 2, text // 2, item[noted], use[noted], ordinary)
+
+
+def link(batches: Sequence[Sightings], reviewed: Array, n_items: int) -> csr_array:
+    """Reviews × items: 1 where a review names an item other than the one that it reviews."""
+    ordinary = np.zeros(n_items, np.int64)
+    rows = [np.empty((3, 0), np.int32)]
+    for batch, start in zip(batches, bounds_of([batch.n_reviews for batch in batches]), strict=False):
+        ordinary[batch.ordinary[0]] += batch.ordinary[1]
+        rows.append(np.array([batch.review + start, batch.item, batch.use], np.int32))
+    review, item, use = np.hstack(rows)
+    quoted, elsewhere = use == Use.QUOTED, item != reviewed[review]
+    title = quoted | (use == Use.TITLE)
+
+    def count(where: Array) -> Array:
+        return np.bincount(item[where], minlength=n_items)
+
+    quoting = quoted.sum() / max(title.sum(), 1)
+    due_quotes = count(elsewhere & title) * quoting * (quoting >= _HABIT_OF_QUOTING)
+    trusted = (
+        (ordinary <= _MOST_ORDINARY * count(title))
+        & (count(use == Use.MAKER) <= _MOST_MAKER * count(title))
+        # An item's own reviews speak of its parts whatever its name is.
+        & (count(elsewhere & (use == Use.PART)) <= _MOST_PART * count(elsewhere & title))
+        # Where titles are often quoted, a name that hardly ever is belongs to a person or a place.
+        & ((due_quotes < 2) | (count(elsewhere & quoted) >= due_quotes / 4))
+    )
+    kept = title & elsewhere & trusted[item]
+    named = csr_array((kept[kept], (review[kept], item[kept])), shape=(len(reviewed), n_items))
+    return named.astype(np.uint8)
