@@ -1,10 +1,13 @@
 """Everything mined from a set of reviews, as arrays in the reviews' order."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
+import numpy as np
 from scipy.sparse import csr_array
 
 from saywhy.arrays import Array, Stored, Strings
+from saywhy.text.tokens import Tag, lookup
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,22 @@ class Vocabulary(Stored):
     tags: Array  # uint8: a Tag
     words: Strings  # Each term's commonest spelling, to show.
 
+    def __len__(self) -> int:
+        return len(self.tags)
+
+    @cached_property
+    def _by_stem(self) -> tuple[dict[str, int], Array]:
+        stems = self.stems.tolist()
+        rows = {stem: row for row, stem in enumerate(stems)}
+        terms = np.full((len(stems) + 1, len(Tag)), -1, np.int32)
+        terms[lookup(stems, rows), self.tags] = np.arange(len(stems))
+        return rows, terms
+
+    def find(self, stems: list[str]) -> Array:
+        """Stems × tags: the term of each, or -1."""
+        rows, terms = self._by_stem
+        return terms[lookup(stems, rows, -1)]
+
 
 @dataclass(frozen=True)
 class Evidence:
@@ -51,5 +70,7 @@ class Evidence:
     english: Array  # bool per review
     vocabulary: Vocabulary
     terms: csr_array  # reviews × terms: counts, as uint8
-    sentence_terms: csr_array  # sentences × terms, as int8: 1 where affirmed and -1 where negated
+    # sentences × terms, as int8: 1 where affirmed and -1 where negated. Among millions of reviews, only each
+    # item's latest have theirs.
+    sentence_terms: csr_array
     mentions: csr_array  # reviews × items: 1 where a review names another item

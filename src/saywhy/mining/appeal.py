@@ -1,0 +1,85 @@
+"""How well each sentence reads as a quote."""
+
+import numpy as np
+import polars as pl
+from numba import njit
+
+from saywhy.arrays import Array
+from saywhy.mining.miner import Batch
+from saywhy.mining.private import private_spans
+from saywhy.text.language import is_english
+from saywhy.text.tokens import Tag, lookup
+
+LONGEST_QUOTE = 300  # bytes
+_IDEAL_TOKENS = (8, 22)
+_MOST_NAME_TOKENS = 12
+
+_PLAIN, _LEANS_BACK, _PRONOUN, _STOP, _PAUSE, _BRACKET, _QUOTE, _STRAY = range(8)
+_WORDS = {
+    _LEANS_BACK: "and but so or also then however though although yet plus which because otherwise anyway "
+    "besides instead still too except",
+    _PRONOUN: "it they he she that these those its their his her both",
+    _STOP: ". !",
+    _PAUSE: ", ; : - -- ' $ £ € % & / ? ... 's n't 're 've 'll 'd 'm",
+    _BRACKET: "( )",
+    _QUOTE: '"',
+}
+_ROLES = {word: role for role, words in _WORDS.items() for word in words.split()}
+
+
+def appeal(texts: pl.Series, batch: Batch, text_of: Array) -> Array:
+    """From 1 to 255 for each sentence, or 0 for one that must never be quoted. `text_of` gives its text."""
+    tokens, bounds = batch.tokens, batch.tokens.sentence_bounds
+    roles = lookup(tokens.words, _ROLES)
+    lengths = np.fromiter(map(len, tokens.words), np.int32, len(roles))
+    symbols = ~np.fromiter(map(str.isalnum, tokens.words), np.bool_, len(roles))
+    ascii_only = np.fromiter(map(str.isascii, tokens.words), np.bool_, len(roles))
+    roles[(roles == _PLAIN) & (lengths == 1) & (symbols | ~ascii_only)] = _STRAY
+    near_end = tokens.text_bounds[text_of + 1] - np.arange(len(text_of)) <= 2
+    scores = np.empty(len(text_of), np.uint8)
+    _score(roles, lengths, tokens.word, tokens.tag, tokens.capital, tokens.start, tokens.end, bounds, near_end, scores)  # fmt: skip
+    scores *= (text_of % 2 == 1) & batch.english[text_of // 2] & is_english(tokens, bounds)
+
+    # Text and offset in one number, so that a search finds the sentences that a span touches.
+    text, start, end = private_spans(texts)
+    base = text_of.astype(np.int64) << 32
+    firsts = np.searchsorted(base + tokens.end[bounds[1:] - 1], (text << 32) + start, "right")
+    lasts = np.searchsorted(base + tokens.start[bounds[:-1]], (text << 32) + end)
+    for first, last in zip(firsts.tolist(), lasts.tolist(), strict=True):
+        scores[first:last] = 0
+    return scores
+
+
+@njit(cache=True, nogil=True)
+def _score(
+    roles: Array, lengths: Array, word: Array, tag: Array, capital: Array, start: Array, end: Array,
+    bounds: Array, near_end: Array, scores: Array,
+) -> None:  # fmt: skip
+    for s in range(len(scores)):
+        first, last = bounds[s], bounds[s + 1]
+        count = last - first
+        capitals = verbs = common = brackets = quotes = clutter = 0
+        for t in range(first, last):
+            role = roles[word[t]]
+            capitals += capital[t]
+            verbs += tag[t] == Tag.VERB.value
+            common += tag[t] != Tag.OTHER.value and not capital[t]
+            brackets += role == _BRACKET
+            quotes += role == _QUOTE
+            # An entity is longer than its form, and a tag leaves a gap.
+            clutter += role == _STRAY or end[t] - start[t] > lengths[word[t]] + 2
+            clutter += t > first and start[t] - end[t - 1] > 2
+
+        opening = roles[word[first]]
+        score = 255.0 * min(1.0, (count + 1) / (_IDEAL_TOKENS[0] + 1), _IDEAL_TOKENS[1] / count)
+        score *= 0.25 if clutter else 1.0
+        score *= 0.6 if opening == _LEANS_BACK else 0.8 if opening == _PRONOUN else 1.0
+        score *= 1.0 if capital[first] else 0.75 if opening < _STOP else 0.5
+        score *= 1.0 if roles[word[last - 1]] == _STOP else 0.7
+        score *= 0.6 if brackets % 2 or quotes % 2 else 0.9 if brackets else 1.0
+        score *= 0.6 if 2 * capitals > count else 1.0
+        score *= 1.0 if verbs else 0.8
+        # "Ann and Bob, Leeds" at the end of a review; "Sturdy." is one word too, but no noun.
+        signature = near_end[s] and count <= _MOST_NAME_TOKENS and not common and not verbs
+        signature &= capitals > 1 or (capitals == 1 and tag[first] != Tag.ADJECTIVE.value)
+        scores[s] = 0 if signature or end[last - 1] - start[first] > LONGEST_QUOTE else max(1, int(score))

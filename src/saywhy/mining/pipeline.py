@@ -1,0 +1,119 @@
+"""The passes over the reviews: each maps a function over the partitions, and joins the results in order."""
+
+from concurrent.futures import Executor
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import polars as pl
+from scipy.sparse import csr_array
+
+from saywhy.arrays import Array
+from saywhy.data.catalog import Catalog
+from saywhy.data.reviews import Reviews
+from saywhy.mining.batches import Part, batch_of, parts_of, sizes
+from saywhy.mining.digest import digest, tabulate
+from saywhy.mining.evidence import Evidence, Opinions, Sentences, Vocabulary
+from saywhy.mining.mentions import Names, link
+from saywhy.mining.merging import Column, Matrix, Table
+from saywhy.mining.miner import Batch, Miner
+from saywhy.mining.vocabulary import WordTally
+from saywhy.mining.workers import map_in_order
+
+__all__ = ["batch_of", "mine", "opinions_table", "sample"]
+
+SAMPLE_TOKENS = 5_000_000
+INDEXED_REVIEWS = 1_500_000  # The most reviews whose terms are also listed by sentence
+_BYTES_PER_TOKEN = 4.8
+_SAMPLE_BATCH = 8_192
+
+
+def sample(reviews: Reviews, tokens: int = SAMPLE_TOKENS, executor: Executor | None = None) -> list[Batch]:
+    """About this many tokens of reviews, drawn evenly from all partitions; or all, if there are fewer."""
+    draw = partial(_draw, tokens * _BYTES_PER_TOKEN / max(len(reviews), 1))
+    drawn = [row for rows in map_in_order(draw, parts_of(reviews), "Sampling", executor) for row in rows]
+    n_batches = max(1, -(-len(drawn) // _SAMPLE_BATCH))
+    shares = [
+        drawn[len(drawn) * i // n_batches : len(drawn) * (i + 1) // n_batches] for i in range(n_batches)
+    ]
+    return list(map_in_order(_batch_of_rows, shares, "Tokenising the sample"))
+
+
+def _draw(bytes_per_review: float, part: Part) -> list[tuple]:
+    frame = part.load()
+    order = np.random.default_rng(part.first_row).permutation(len(frame))
+    size = sizes(frame)[order] + 1
+    rows = np.sort(order[np.cumsum(size) - size < bytes_per_review * len(frame)])
+    return frame.select("text", pl.Series("rating", part.rating), "title", part.context)[rows].rows()
+
+
+def _batch_of_rows(rows: list[tuple]) -> Batch:
+    return batch_of(*([row[column] for row in rows] for column in range(4)))
+
+
+def mine(
+    reviews: Reviews,
+    miner: Miner,
+    catalog: Catalog,
+    vocabulary: Vocabulary | None = None,
+    executor: Executor | None = None,
+) -> Evidence:
+    """Read every review once.
+
+    Given a vocabulary, as for live or held-out reviews, only its terms are counted, and no mentions.
+    """
+    names = Names.of(catalog) if vocabulary is None and catalog.table["name"].count() else None
+    indexed = _latest_per_item(reviews, INDEXED_REVIEWS)
+    tasks = [(part, indexed[part.first_row :][: len(part.rating)]) for part in parts_of(reviews)]
+    sentences, opinions, contexts, english = Table(Sentences), Table(Opinions), Column(), Column()
+    words, terms, sentence_terms, mentions = WordTally(), Matrix(), Matrix(), []
+    for digests in map_in_order(partial(digest, miner, names), tasks, "Reading reviews", executor):
+        for found in digests:
+            opinions.add(replace(found.opinions, sentence=found.opinions.sentence + sentences.length))
+            sentences.add(found.sentences)
+            contexts.add(found.review_contexts)
+            english.add(found.english)
+            provisional = words.add(found.counts)
+            terms.add(found.counts.terms, provisional)
+            sentence_terms.add(found.counts.sentence_terms, provisional)
+            mentions += [found.mentions] if found.mentions else []
+    if vocabulary is None:
+        vocabulary = words.vocabulary(len(reviews))
+    final = words.number(vocabulary)
+    return Evidence(
+        aspects=tuple(miner.domain.aspects),
+        contexts=tuple(miner.domain.contexts),
+        sentences=sentences.whole(),
+        opinions=opinions.whole(),
+        review_contexts=contexts.array(),
+        english=english.array(),
+        vocabulary=vocabulary,
+        terms=terms.whole(final, len(vocabulary)),
+        sentence_terms=sentence_terms.whole(final, len(vocabulary)),
+        mentions=link(mentions, catalog.codes(reviews.table["item"]), len(catalog))
+        if names
+        else csr_array((len(reviews), len(catalog)), dtype=np.uint8),
+    )
+
+
+def _latest_per_item(reviews: Reviews, most: int) -> Array:
+    """A mask of at most so many reviews: every item's latest, then every item's second latest, and so on."""
+    if len(reviews) <= most:
+        return np.ones(len(reviews), np.bool_)
+    recency = pl.col("time").to_physical().fill_null(-(2**62)).rank("ordinal", descending=True).over("item")
+    rank = reviews.table.select(recency).to_series().to_numpy()
+    return rank <= max(1, np.searchsorted(np.cumsum(np.bincount(rank)), most, "right") - 1)
+
+
+def opinions_table(reviews: Reviews, miner: Miner) -> pl.DataFrame:
+    """A row per opinion: row, aspect, score, contexts, term, and its start and end, which are null in a title."""
+    table = pl.concat(map_in_order(partial(tabulate, miner), parts_of(reviews), "Reading reviews"))
+    sets, members = np.unique(table["contexts"].to_numpy(), return_inverse=True)
+    named = [
+        [name for c, name in enumerate(miner.domain.contexts) if bits >> c & 1] for bits in sets.tolist()
+    ]
+    return table.with_columns(
+        aspect=pl.Series(list(miner.domain.aspects), dtype=pl.String).gather(table["aspect"]),
+        contexts=pl.Series(named, dtype=pl.List(pl.String)).gather(members),
+        term=pl.Series(miner.terms, dtype=pl.String).gather(table["term"]),
+    )

@@ -1,0 +1,36 @@
+"""Whether text is English, by its commonest words. The word lists are model-labelled."""
+
+import numpy as np
+
+from saywhy.arrays import Array
+from saywhy.text.tokens import Tokens, lookup
+
+_ENGLISH = """the and it this that with for but not you they we our my were have has had are would very from
+there their be been at or if n't 's what which when some just really too than out up about good great nice
+bad best love like well of"""
+_FOREIGN = """
+    que muy pero una unos por para está como más bien bueno buena todo gracias fue excelente
+    et est très pas une des les avec dans nous mais sont qui sur je il était peu bonne ce
+    und ist nicht sehr das der ein eine mit ich wir auch aber für auf sich zu sind nach
+    che molto è della sono anche più gli ottimo ottima nel buona questo
+    não muito uma mas bom jogo você é het een niet zeer zijn maar ook voor erg
+    och att är inte på det som ett og ikke til lidt się nie jest że bardzo jak oraz lekko ze
+    ja ei että mutta hyvä bir çok oyun için egy nem és jsem yang tidak"""
+_DOUBTFUL = "la el de le del en un y e da di du al lo es bon con van med den dem em er af na po se si w z"
+_WEIGHTS = {
+    word: weight
+    for weight, words in ((2, _ENGLISH), (-2, _FOREIGN), (-1, _DOUBTFUL))
+    for word in words.split()
+}
+
+
+def is_english(tokens: Tokens, bounds: Array) -> Array:
+    """For each run of tokens. With no sign of another language it is English, as "Sturdy." is."""
+    weights = lookup(tokens.words, _WEIGHTS)
+    for index, word in enumerate(tokens.words):
+        if not word.isascii() and word.isalpha() and not weights[index]:
+            weights[index] = -2 if len(word) > 1 and word[0] >= "Ͱ" else -1  # From Greek on, it is not Latin.
+    totals = np.zeros(len(bounds) - 1, np.int32)
+    filled = bounds[1:] > bounds[:-1]
+    totals[filled] = np.add.reduceat(weights[tokens.word], bounds[:-1][filled])
+    return totals > -2
