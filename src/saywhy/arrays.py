@@ -67,7 +67,9 @@ class Strings(Stored):
         """A copy in which these strings, given in order, are empty."""
         lengths = np.diff(self.bounds)
         lengths[rows] = 0
-        kept = zip(np.append(0, self.bounds[rows + 1]), np.append(self.bounds[rows], len(self.data)), strict=True)
+        kept = zip(
+            np.append(0, self.bounds[rows + 1]), np.append(self.bounds[rows], len(self.data)), strict=True
+        )
         return type(self)(np.concatenate([self.data[start:end] for start, end in kept]), bounds_of(lengths))
 
     def find(self, string: str) -> int:

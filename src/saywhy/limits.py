@@ -11,3 +11,7 @@ HTTP_BODY_BYTES = 10_000_000
 HTTP_BATCH = 1_000
 ASPECTS = 64
 CONTEXTS = 32  # A set of contexts is the bits of a uint32.
+LINE_CHARACTERS = 10_000_000  # A line of CSV or JSON Lines
+JSON_CHARACTERS = 200_000_000  # One JSON value; the members of a top-level array count apart.
+TABLE_COLUMNS = 2_000
+EXPANSION = 100  # How many times a gzip or Excel file may grow, past its first 20 MB

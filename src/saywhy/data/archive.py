@@ -83,7 +83,9 @@ class Archive(Stored):
         return Reviews(table, partitions, bounds).filter(self.kept)
 
     def _texts(self, start: int, end: int) -> pl.DataFrame:
-        columns = [[strings[row] or None for row in range(start, end)] for strings in (self.titles, self.texts)]
+        columns = [
+            [strings[row] or None for row in range(start, end)] for strings in (self.titles, self.texts)
+        ]
         return pl.DataFrame(columns, TEXT_SCHEMA, orient="col")
 
     def without(self, gone: Array) -> Self:

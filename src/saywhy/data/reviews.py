@@ -50,6 +50,10 @@ class Reviews:
     def __len__(self) -> int:
         return len(self.table)
 
+    def user_codes(self) -> Array:
+        """Each review's user, numbered in the order of their ids; -1 for none."""
+        return self.table["user"].rank("dense").fill_null(0).to_numpy().astype(np.int32) - 1
+
     def filter(self, keep: Array) -> Self:
         """The reviews where a Boolean array is true. No text is loaded."""
         masks = (keep[start:end] for start, end in pairwise(self.bounds))

@@ -5,12 +5,19 @@ from typing import Any
 
 from saywhy.errors import SaywhyError
 from saywhy.methods.base import Method
+from saywhy.methods.contextual import Contextual, Freer, Prefilter, Simpler
+from saywhy.methods.ease import Ease
 from saywhy.methods.popular import Popular
 
 METHODS: dict[str, type[Method]] = {
     "popular": Popular,
+    "ease": Ease,
+    "freer": Freer,
+    "prefilter": Prefilter,
+    "simpler": Simpler,
+    "contextual": Contextual,
 }
-DEFAULT_METHOD = "popular"
+DEFAULT_METHOD = "contextual"
 
 
 def parse_method(spec: str) -> Method:

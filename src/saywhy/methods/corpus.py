@@ -96,8 +96,7 @@ class Corpus:
 
     @classmethod
     def of(cls, reviews: Reviews, catalog: Catalog, evidence: Evidence) -> Self:
-        """Users are numbered in the order of their ids."""
-        user = reviews.table["user"].rank("dense").fill_null(0).to_numpy().astype(np.int32) - 1
+        user = reviews.user_codes()
         return cls(
             Records.of(reviews, catalog, evidence), user, int(user.max(initial=-1)) + 1, catalog, evidence
         )

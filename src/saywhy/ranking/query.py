@@ -41,13 +41,17 @@ class Query:
     def priorities(self) -> dict[str, float]:
         """How much the visitor cares about each aspect that they named; 1 unless they said."""
         care = self.care
-        pairs = care.items() if isinstance(care, Mapping) else (name.partition("=")[::2] for name in names(care))
+        pairs = (
+            care.items() if isinstance(care, Mapping) else (name.partition("=")[::2] for name in names(care))
+        )
         return {aspect: _strength(aspect, strength) for aspect, strength in pairs}
 
 
 def check_length(n: int) -> None:
     if not (isinstance(n, Integral) and 1 <= n <= limits.LIST_LENGTH):
-        raise SaywhyError(f"n must be a whole number from 1 to the limit of {limits.LIST_LENGTH:,}, not {n!r}")
+        raise SaywhyError(
+            f"n must be a whole number from 1 to the limit of {limits.LIST_LENGTH:,}, not {n!r}"
+        )
 
 
 def several(values: Any) -> list[Any]:

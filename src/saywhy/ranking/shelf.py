@@ -36,5 +36,7 @@ class Shelf(Stored):
         if text.isascii():
             spans = [(first - start, last - start) for first, last in marks]
         else:
-            spans = [(len(texts.cut(row, start, first)), len(texts.cut(row, start, last))) for first, last in marks]
+            spans = [
+                (len(texts.cut(row, start, first)), len(texts.cut(row, start, last))) for first, last in marks
+            ]
         return Quote(text, review, self.archive.date(row), spans)

@@ -66,9 +66,9 @@ class Testimony(Stored):
         rows = self.keys.searchsorted(keys)
         return np.where(self.keys[rows] == keys, rows, -1)
 
-    def totals(self, n_items: int, aspects: int) -> Array:
-        """Counts over all contexts: aspects × items × (PRAISE, COMPLAINT)."""
-        return self.counts[self.cells(cell_keys(ANY, np.arange(n_items), np.arange(aspects)[:, None]))]
+    def totals(self, n_items: int, aspects: int, context: int = ANY) -> Array:
+        """Counts in one context: aspects × items × (PRAISE, COMPLAINT)."""
+        return self.counts[self.cells(cell_keys(context, np.arange(n_items), np.arange(aspects)[:, None]))]
 
 
 def _merit(records: Records, evidence: Evidence) -> Array:

@@ -34,7 +34,11 @@ def write(value: Any, folder: Path) -> dict[str, Any]:
                     "fields": {key: encode(member, f"{name}.{key}") for key, member in members.items()}
                 }
             case dict():
-                return {"dict": {key: encode(v, f"{name}.{place}") for place, (key, v) in enumerate(value.items())}}
+                return {
+                    "dict": {
+                        key: encode(v, f"{name}.{place}") for place, (key, v) in enumerate(value.items())
+                    }
+                }
             case tuple():
                 return [encode(member, f"{name}.{place}") for place, member in enumerate(value)]
             case np.generic():

@@ -1,0 +1,41 @@
+"""The `saywhy` command. Each command imports what it needs when it runs, so that start-up stays quick."""
+
+import logging
+import sys
+
+import typer
+
+from saywhy.cli import asking, changing, learning, showing
+from saywhy.cli.terminal import Notices, notice
+from saywhy.errors import SaywhyError
+from saywhy.progress import log
+
+app = typer.Typer(
+    help="Recommendations from reviews, each with its reasons in reviewers' own words.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+COMMANDS = (
+    learning.demo,
+    learning.fit,
+    asking.recommend,
+    asking.similar,
+    showing.show,
+    learning.mine,
+    changing.update,
+    changing.forget,
+)
+for command in COMMANDS:
+    app.command()(command)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    log.handlers = [Notices()]
+    log.setLevel(logging.INFO)
+    try:
+        app(arguments, prog_name="saywhy")
+    except (SaywhyError, OSError) as error:
+        notice(f"saywhy: {error}")
+        sys.exit(1)

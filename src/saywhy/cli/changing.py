@@ -1,0 +1,46 @@
+"""Commands that change a model: update and forget."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+import saywhy
+from saywhy.cli import options
+from saywhy.cli.terminal import notice
+
+
+def update(
+    model: options.ModelPath,
+    reviews: Annotated[list[str] | None, Argument(metavar="[REVIEWS]...", help="New reviews.")] = None,
+    items: options.Items = None,
+    columns: options.Columns = None,
+    scale: options.Scale = None,
+    dates: options.Dates = None,
+    query: options.Sql = None,
+) -> None:
+    """Add reviews or change items at once. With neither, fit again on all that the model holds."""
+    loaded = saywhy.load(model)
+    if items:
+        notice(f"Updated {loaded.update_items(items):,} items.")
+    if reviews:
+        receipt = loaded.add_reviews(reviews, **options.given(columns, scale=scale, dates=dates, query=query))
+        for line in receipt.notices:
+            notice(line)
+        refused = f", and {receipt.erased:,} were refused as forgotten" if receipt.erased else ""
+        notice(f"Added {receipt.added:,} reviews; {receipt.already_held:,} were already held{refused}.")
+    if not items and not reviews:
+        loaded.refit()
+        notice(f"Fitted {model} again, on {loaded.summary().reviews:,} reviews.")
+
+
+def forget(
+    model: options.ModelPath,
+    user: Annotated[str | None, Option(help="A user, with all their reviews.")] = None,
+    item: Annotated[str | None, Option(help="An item, with all its reviews.")] = None,
+    review: Annotated[str | None, Option(help="One review, by the id that its quotes carry.")] = None,
+) -> None:
+    """Erase a user, an item or a review from results and from every file, for good."""
+    count = saywhy.load(model).forget(user=user, item=item, review=review)
+    notice(
+        f"Erased {count:,} reviews." if count else "The model held no such review; any that comes is refused."
+    )

@@ -1,0 +1,72 @@
+"""Commands that read reviews: demo, fit and mine."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+import saywhy
+from saywhy.cli import options
+from saywhy.cli.asking import print_picks
+from saywhy.cli.terminal import notice, say
+from saywhy.errors import SaywhyError
+
+
+def demo() -> None:
+    """Fit invented hotel reviews, and compare a business trip with a family holiday."""
+    from saywhy.demo import sample
+
+    reviews, hotels = sample()
+    say(f"Reading {len(reviews):,} invented reviews of {len(hotels)} invented hotels.")
+    model = saywhy.fit(reviews, hotels)
+    for title, context in (("A business trip", "business"), ("A family holiday", "family")):
+        say()
+        say(f"{title} in Port Alder", bold=True, underline=True)
+        say()
+        print_picks(model.recommend(context=context, where="city=Port Alder", n=2))
+    say()
+    say("With your own reviews:", bold=True)
+    say("saywhy fit reviews.csv --items hotels.csv --out my.model", 4)
+    say('saywhy recommend my.model --text "quiet, near the beach, with the kids"', 4)
+
+
+def fit(
+    reviews: options.Sources,
+    out: Annotated[Path, Option(metavar="MODEL", help="The model folder to write.")],
+    items: options.Items = None,
+    domain: options.Domain = None,
+    method: Annotated[str | None, Option(help="NAME or NAME:key=value,...")] = None,
+    miner: options.Miner = None,
+    lexicon: options.Lexicon = None,
+    columns: options.Columns = None,
+    scale: options.Scale = None,
+    dates: options.Dates = None,
+    query: options.Sql = None,
+) -> None:
+    """Learn a model from reviews."""
+    reading = options.given(columns, scale=scale, dates=dates, query=query)
+    learning = options.given(domain=domain, method=method, miner=miner, lexicon=lexicon)
+    summary = saywhy.fit(reviews, items, out=out, **learning, **reading).summary()
+    notice(f"Saved {out}: {summary.method}, on {summary.reviews:,} reviews of {summary.items:,} items.")
+
+
+def mine(
+    reviews: options.Sources,
+    out: Annotated[str, Option(metavar="OPINIONS", help="The table to write, or - for CSV on stdout.")],
+    model: Annotated[Path | None, Option(help="Read as this model does, and learn nothing.")] = None,
+    domain: options.Domain = None,
+    miner: options.Miner = None,
+    lexicon: options.Lexicon = None,
+    columns: options.Columns = None,
+    query: options.Sql = None,
+) -> None:
+    """Write out the opinions in reviews, a row each."""
+    from saywhy.data import write_table
+
+    learning = options.given(domain=domain, miner=miner, lexicon=lexicon)
+    if model and learning:
+        raise SaywhyError(f"--{min(learning)} cannot go with --model, which has made that choice")
+    mine = saywhy.load(model).mine if model else saywhy.mine
+    opinions = mine(reviews, **learning, **options.given(columns, query=query))
+    write_table(opinions, out)
+    notice(f"Wrote {len(opinions):,} opinions.")

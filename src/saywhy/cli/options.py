@@ -1,0 +1,37 @@
+"""The arguments that several commands share."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from saywhy.errors import SaywhyError
+
+Sources = Annotated[
+    list[str], Argument(metavar="REVIEWS...", help="Files, folders, a database URL, or - for stdin.")
+]
+ModelPath = Annotated[Path, Argument(metavar="MODEL", help="A model folder.")]
+Items = Annotated[str | None, Option(metavar="FILE", help="Items' names, and fields to filter on.")]
+Domain = Annotated[
+    str | None, Option(help="auto, hotel, restaurant, book, product, general, or a TOML file.")
+]
+Miner = Annotated[str | None, Option(help="learned or paper.")]
+Lexicon = Annotated[Path | None, Option(help="Opinion words, in MPQA's or Hu & Liu's format.")]
+Columns = Annotated[
+    list[str] | None, Option("--column", metavar="ROLE=NAME", help="Say which column is which.")
+]
+Scale = Annotated[str | None, Option(metavar="LOW-HIGH", help="The rating scale, such as 1-10.")]
+Dates = Annotated[str | None, Option(help="day-first or month-first, for dates like 01/02/2024.")]
+Sql = Annotated[str | None, Option("--query", metavar="SQL", help="The query, with a database URL.")]
+Where = Annotated[list[str] | None, Option(metavar="CONDITION", help="Such as city=Berlin or price<=150.")]
+Length = Annotated[int, Option("-n", help="How many items.")]
+Json = Annotated[bool, Option("--json", help="Print JSON.")]
+
+
+def given(columns: list[str] | None = None, **options: Any) -> dict[str, Any]:
+    """The options that were given, as the library's keywords. The library holds the defaults."""
+    if columns:
+        if odd := [column for column in columns if "=" not in column]:
+            raise SaywhyError(f"write --column as ROLE=NAME, not {odd[0]!r}")
+        options["columns"] = dict(column.split("=", 1) for column in columns)
+    return {name: value for name, value in options.items() if value is not None}

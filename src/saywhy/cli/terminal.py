@@ -1,0 +1,52 @@
+"""Writing to the terminal, where users' text must stay text."""
+
+import json
+import logging
+import re
+import shutil
+import sys
+import textwrap
+from collections.abc import Sequence
+from dataclasses import asdict, is_dataclass
+from typing import Any
+
+import typer
+
+# Control characters, and those that reorder the text around them.
+UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+
+
+def safe(text: str) -> str:
+    return UNSAFE.sub(lambda found: " " if found[0].isspace() else "\ufffd", text)
+
+
+def say(text: str = "", indent: int = 0, **style: Any) -> None:
+    """One line of results. Only a terminal gets it wrapped and styled."""
+    text, margin = safe(text), " " * indent
+    if not sys.stdout.isatty():
+        typer.echo(margin + text)
+        return
+    width = min(shutil.get_terminal_size().columns, 110)
+    typer.secho(textwrap.fill(text, width, initial_indent=margin, subsequent_indent=margin + " "), **style)
+
+
+def notice(text: str) -> None:
+    typer.secho(safe(text), err=True)
+
+
+def table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    """The first column stands to the left, and the others to the right."""
+    cells = [[safe(cell) for cell in row] for row in (header, *rows)]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for number, (first, *rest) in enumerate(cells):
+        line = "  ".join([first.ljust(widths[0]), *map(str.rjust, rest, widths[1:])])
+        typer.secho(line.rstrip(), bold=not number)
+
+
+def print_json(value: Any) -> None:
+    typer.echo(json.dumps(value, indent=2, default=lambda v: asdict(v) if is_dataclass(v) else str(v)))  # type: ignore[arg-type]
+
+
+class Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        notice(record.getMessage())

@@ -1,0 +1,40 @@
+"""From reviews to a snapshot."""
+
+import numpy as np
+
+from saywhy.data import Catalog, Reviews
+from saywhy.methods import parse_method
+from saywhy.methods.corpus import Corpus
+from saywhy.mining import Mining
+from saywhy.mining.evidence import Evidence
+from saywhy.mining.miner import Miner
+from saywhy.progress import log
+from saywhy.ranking.knowledge import Knowledge
+from saywhy.store.snapshot import Recipe, Snapshot
+
+
+def prepare(reviews: Reviews, catalog: Catalog, mining: Mining) -> tuple[Miner, Corpus]:
+    """Learn the domain from a sample of the reviews, then mine them all."""
+    from saywhy.mining.pipeline import mine, sample
+
+    miner = mining.learn(sample(reviews))
+    return miner, Corpus.of(reviews, catalog, mine(reviews, miner, catalog))
+
+
+def learn(reviews: Reviews, catalog: Catalog, recipe: Recipe, included: int) -> Snapshot:
+    miner, corpus = prepare(reviews, catalog, recipe.mining)
+    _report(corpus.evidence)
+    return Snapshot(recipe, Knowledge.of(reviews, miner, corpus, parse_method(recipe.method)), included)
+
+
+def _report(evidence: Evidence) -> None:
+    opinions, count = evidence.opinions, len(evidence.english)
+    with_opinion = np.count_nonzero(
+        np.bincount(evidence.sentences.review[opinions.sentence[opinions.score != 0]])
+    )
+    with_context = np.count_nonzero(evidence.review_contexts)
+    log.info(
+        f"{with_opinion / count:.0%} of reviews gave an opinion, and {with_context / count:.0%} a context."
+    )
+    if foreign := count - np.count_nonzero(evidence.english):
+        log.info(f"{foreign:,} reviews are not in English; they count as ratings and terms only.")

@@ -1,0 +1,190 @@
+"""The one object that users hold, and the two ways to get it."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, TypedDict, Unpack
+
+import polars as pl
+
+from saywhy import fitting
+from saywhy.data import as_id, read_catalog, read_items, read_reviews, read_texts
+from saywhy.errors import SaywhyError
+from saywhy.methods import DEFAULT_METHOD, parse_method
+from saywhy.mining import DEFAULT_MINER, Mining
+from saywhy.progress import log
+from saywhy.ranking import batch, profiles
+from saywhy.ranking.query import Id, Query, Where
+from saywhy.ranking.recommender import Recommender
+from saywhy.ranking.results import Picks
+from saywhy.store import changes
+from saywhy.store.folder import Folder
+from saywhy.store.live import Live, recommender_of
+from saywhy.store.snapshot import Recipe, Snapshot
+
+Path = str | os.PathLike[str]
+
+
+class Reading(TypedDict, total=False):
+    """How to read reviews, where their source leaves it open."""
+
+    columns: Mapping[str, str] | None  # A column's name for each role, such as {"user": "guest"}
+    scale: str | tuple[float, float] | None  # The worst and best rating, such as "1-10"
+    dates: str | None  # "day-first" or "month-first"
+    query: str | None  # SQL, for a database URL
+
+
+class Model:
+    """A fitted recommender. Once saved or loaded, it follows its folder, and is safe to share between threads."""
+
+    def __init__(self, source: Snapshot | Folder) -> None:
+        self._source = Live(source) if isinstance(source, Folder) else (source, recommender_of(source))
+
+    def recommend(self, user: Id | None = None, **query: Any) -> Picks:
+        """A ranked list with reasons. The keywords are the fields of `saywhy.Query`."""
+        return self._recommender.recommend(Query(user, **query))
+
+    def recommend_batch(self, queries: Any, n: int = 10) -> pl.DataFrame:
+        """Lists without reasons (`query`, `rank`, `item`, `score`), for a table or a list of queries."""
+        return batch.lists(self._recommender, queries, n)
+
+    def similar(self, item: Id, where: Where = None, n: int = 10) -> Picks:
+        """The items that reviewers describe most like this one."""
+        return self._recommender.similar(item, where, n)
+
+    def search(self, name: str, n: int = 10) -> list[profiles.Match]:
+        """The items whose names hold every word given."""
+        return profiles.search(self._recommender, name, n)
+
+    def summary(self) -> profiles.Summary:
+        """The model's size, aspects, contexts and filter fields."""
+        return profiles.summary(self._recommender)
+
+    def item(self, item: Id) -> profiles.ItemProfile:
+        """What reviewers say of an item, by aspect and context."""
+        return profiles.item(self._recommender, item)
+
+    def user(self, user: Id) -> profiles.UserProfile:
+        """A user's reviews, and how much each aspect weighs in their ratings."""
+        return profiles.user(self._recommender, user)
+
+    def context(self, context: str) -> profiles.ContextProfile:
+        """What matters in a context."""
+        return profiles.context(self._recommender, context)
+
+    def domain(self) -> str:
+        """The learned domain as TOML, which can be edited and passed to `fit`."""
+        return self._recommender.knowledge.miner.to_toml()
+
+    def mine(self, reviews: Any, **reading: Any) -> pl.DataFrame:
+        """A row per opinion in any texts, read as the model's own reviews were."""
+        from saywhy.mining.pipeline import opinions_table
+
+        return opinions_table(read_texts(reviews, **reading), self._recommender.knowledge.miner)
+
+    def save(self, path: Path) -> None:
+        """Write the model to a folder, which it follows from then on. What that folder has received stays."""
+        folder, source = Folder(path), self._source
+        own = source.folder if isinstance(source, Live) else None
+        if own and folder.path.resolve() == own.path.resolve():
+            return
+        folder.check_ours()
+        snapshot = replace(self._now()[0], included=0)
+        changes.install(folder, snapshot, folder.journal.last_change()[0], own and own.journal)
+        self._source = Live(folder)
+
+    def add_reviews(self, reviews: Any, **reading: Unpack[Reading]) -> changes.Receipt:
+        """Store new reviews. They count in histories and evidence at once, and in all else after `refit`."""
+        folder, recommender = self._live.folder, self._recommender
+        reading["scale"] = reading.get("scale") or recommender.scale
+        return changes.add_reviews(folder, recommender, read_reviews(reviews, **reading))
+
+    def update_items(self, items: Any) -> int:
+        """Add items, or change their fields. An item whose `available` is false is never recommended."""
+        return changes.change_items(self._live.folder, self._recommender, read_items(items))
+
+    def forget(self, *, user: Id | None = None, item: Id | None = None, review: Id | None = None) -> int:
+        """Erase one of these from results and from the folder, for good. Gives the number of reviews removed."""
+        given = {
+            kind: id for kind, id in {"user": user, "item": item, "review": review}.items() if id is not None
+        }
+        if len(given) != 1 or "" in given.values():
+            raise SaywhyError("forget takes exactly one of a user, an item and a review")
+        [(kind, id)] = given.items()
+        return changes.forget(self._live, kind, as_id(id))
+
+    def refit(self) -> None:
+        """Fit again on all that the model holds."""
+        folder = self._live.folder
+        with folder.writing():
+            snapshot, recommender = self._now()
+            reviews = snapshot.knowledge.shelf.archive.reviews(recommender.catalog)
+            reviews, catalog, included = changes.with_journal(reviews, recommender.catalog, folder.journal)
+            changes.install(
+                folder, fitting.learn(reviews, catalog, snapshot.recipe, included), changes_seen=0
+            )
+
+    def _now(self) -> tuple[Snapshot, Recommender]:
+        return self._source.now() if isinstance(self._source, Live) else self._source
+
+    @property
+    def _recommender(self) -> Recommender:
+        return self._now()[1]
+
+    @property
+    def _live(self) -> Live:
+        if not isinstance(self._source, Live):
+            raise SaywhyError("changes are kept in the model's folder, so save the model first")
+        return self._source
+
+
+def fit(
+    reviews: Any,
+    items: Any = None,
+    *,
+    method: str = DEFAULT_METHOD,
+    domain: Path = "auto",
+    miner: str = DEFAULT_MINER,
+    lexicon: Path | None = None,
+    out: Path | None = None,
+    **reading: Unpack[Reading],
+) -> Model:
+    """Learn from reviews: paths, a database URL with a `query`, or Polars, pandas or Arrow tables.
+
+    With `out`, the model is saved there, and learns from the reviews that the folder has received too.
+    """
+    parse_method(method)  # Every mistake that can be seen now is reported before the long work.
+    mining = Mining.of(miner=miner, domain=domain, lexicon=lexicon)
+    folder = None if out is None else Folder(out)
+    if folder:
+        folder.check_ours()
+    changes_seen = folder.journal.last_change()[0] if folder else 0
+    read = read_reviews(reviews, **reading)
+    for line in read.report:
+        log.info(line)
+    catalog, recipe = read_catalog(items, read), Recipe(method, mining, read.scale)
+    if not folder:
+        return Model(fitting.learn(read, catalog, recipe, included=0))
+    read, catalog, included = changes.with_journal(read, catalog, folder.journal)
+    changes.install(folder, fitting.learn(read, catalog, recipe, included), changes_seen)
+    return Model(folder)
+
+
+def mine(
+    reviews: Any,
+    *,
+    domain: Path = "auto",
+    miner: str = DEFAULT_MINER,
+    lexicon: Path | None = None,
+    **reading: Any,
+) -> pl.DataFrame:
+    """A row per opinion in the reviews, by a miner that learns from them."""
+    from saywhy.mining.pipeline import opinions_table, sample
+
+    mining, read = Mining.of(miner=miner, domain=domain, lexicon=lexicon), read_texts(reviews, **reading)
+    return opinions_table(read, mining.learn(sample(read)))
+
+
+def load(path: Path) -> Model:
+    """Open a model folder. No code in it is run."""
+    return Model(Folder(path))

@@ -1,0 +1,46 @@
+"""Tables of queries in, and tables of lists out."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from saywhy.data import as_id, read_table
+from saywhy.errors import SaywhyError
+from saywhy.ranking.query import Query, check_length
+from saywhy.ranking.recommender import Recommender
+
+FIELDS = ("query", "user", "context", "text", "where", "care", "liked", "exclude")
+LISTS = pl.Schema({"query": pl.String, "rank": pl.Int64, "item": pl.String, "score": pl.Float64})
+
+
+def lists(recommender: Recommender, source: Any, n: int) -> pl.DataFrame:
+    """A query with no id of its own is named by its row, from 0."""
+    check_length(n)
+    rows = (
+        source
+        if isinstance(source, list) and all(isinstance(row, Mapping) for row in source)
+        else _rows(source)
+    )
+    labels, queries = [], []
+    for number, row in enumerate(rows):
+        said = {field: value for field, value in row.items() if field in FIELDS and value not in (None, "")}
+        labels.append(as_id(said.pop("query", number)))
+        queries.append(Query(**said))
+    if not queries:
+        return LISTS.to_frame()
+    query, item, score = map(np.concatenate, zip(*recommender.rank(queries, n), strict=True))
+    rank = np.arange(len(query)) - np.searchsorted(query, query) + 1
+    items = recommender.catalog.table["item"].gather(item)
+    return pl.DataFrame(
+        {"query": pl.Series(labels).gather(query), "rank": rank, "item": items, "score": score}, LISTS
+    )
+
+
+def _rows(source: Any) -> list[dict[str, Any]]:
+    table = read_table(source)
+    table = table.rename({name: name.strip().lower() for name in table.columns})
+    if not set(FIELDS) & set(table.columns):
+        raise SaywhyError(f"the queries have none of the columns {', '.join(FIELDS)}")
+    return table.to_dicts()

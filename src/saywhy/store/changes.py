@@ -1,0 +1,130 @@
+"""Every way to write to a model folder."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from saywhy.arrays import Strings
+from saywhy.data import Catalog, Reviews
+from saywhy.errors import SaywhyError
+from saywhy.progress import log
+from saywhy.ranking.recommender import Recommender
+from saywhy.store import items
+from saywhy.store.erasure import erase, rows_to_erase
+from saywhy.store.folder import Folder
+from saywhy.store.journal import KINDS, Journal
+from saywhy.store.live import Live
+from saywhy.store.snapshot import Snapshot
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """What became of the reviews that were sent."""
+
+    added: int
+    already_held: int
+    erased: int  # Refused, since the review, its user or its item was forgotten.
+    notices: list[str]
+
+
+def install(folder: Folder, snapshot: Snapshot, changes_seen: int, journal: Journal | None = None) -> None:
+    """Make a snapshot the folder's model, keeping the reviews and erasures that the folder has received.
+
+    Its catalogue outdates the changes to items up to number `changes_seen`. `journal` is one that comes with it.
+    """
+    with folder.writing():
+        knowledge = snapshot.knowledge
+        archive, catalog = knowledge.shelf.archive, knowledge.catalog
+        unfinished = folder.journal.unfinished()
+        if journal:
+            folder.journal.absorb(journal)
+        listed = filter(None, catalog.ids)
+        erased = folder.journal.erased_among(
+            review=_each(archive.ids), user=_each(archive.users), item=listed
+        )
+        folder.publish(replace(snapshot, knowledge=erase(knowledge, erased)))
+        folder.journal.finish(unfinished)
+        if changes_seen:
+            folder.journal.drop_changes((cell[:2] for cell in items.cells(catalog.table)), changes_seen)
+
+
+def with_journal(reviews: Reviews, catalog: Catalog, journal: Journal) -> tuple[Reviews, Catalog, int]:
+    """The reviews and items to fit on: these, with those received and without those erased.
+
+    Also gives the number of the last review taken from the journal.
+    """
+    last = journal.last_review()
+    received = journal.reviews(1, last)
+    if received:
+        received = received.filter(
+            ~received.table["review"].is_in(reviews.table["review"].implode()).to_numpy()
+        )
+    if received:
+        log.info(f"Kept {len(received):,} reviews that the model received after its last fit.")
+        reviews = reviews.extend(received)
+        catalog = items.changed(catalog, [], received.table["item"])
+    table = reviews.table
+    erased = journal.erased_among(review=table["review"], user=_users(table), item=filter(None, catalog.ids))
+    if any(erased.values()):
+        gone = table.select(
+            pl.any_horizontal(pl.col(k).is_in(erased[k]).fill_null(False) for k in KINDS)
+        ).to_series()
+        log.info(f"Left out {gone.sum():,} reviews that the model was told to forget.")
+        reviews = reviews.filter(~gone.to_numpy())
+    if not reviews:
+        raise SaywhyError("every review has been forgotten, so there is nothing to fit")
+    listed = pl.col("item").is_not_null() & ~pl.col("item").is_in(erased["item"])
+    return reviews, Catalog(catalog.table.filter(listed).sort("item")), last
+
+
+def add_reviews(folder: Folder, recommender: Recommender, reviews: Reviews) -> Receipt:
+    """A review that is sent again counts once. Its id on other content is refused, with all that came with it."""
+    frame = reviews.collect()
+    new = np.ones(len(frame), bool)
+    for place, (review, item, text) in enumerate(frame.select("review", "item", "text").iter_rows()):
+        for archive in (shelf.archive for shelf in recommender.shelves):
+            if (row := archive.find(review)) >= 0:
+                if (recommender.catalog.ids[archive.item[row]], archive.texts[row]) != (item, text or ""):
+                    raise SaywhyError(
+                        f"the id {review!r} belongs to a different review; give this one its own id"
+                    )
+                new[place] = False
+    added, erased = folder.journal.add_reviews(frame.filter(new)) if new.any() else (0, 0)
+    if reviews.items is not None:
+        change_items(
+            folder, recommender, reviews.items.filter(~pl.col("item").is_in(recommender.catalog.ids))
+        )
+    return Receipt(added, len(frame) - added - erased, erased, list(reviews.report))
+
+
+def change_items(folder: Folder, recommender: Recommender, table: pl.DataFrame) -> int:
+    if len(table):
+        folder.journal.change_items(items.cells(items.conform(table, recommender.catalog)))
+    return len(table)
+
+
+def forget(live: Live, kind: str, id: str) -> int:
+    """Erase from results at once, and then from every file. Gives the number of reviews removed."""
+    folder, (_, recommender) = live.folder, live.now()
+    erased = {its_kind: {id} if its_kind == kind else set() for its_kind in KINDS}
+    count = sum(int(rows_to_erase(shelf, recommender.catalog, erased).sum()) for shelf in recommender.shelves)
+    folder.journal.erase(kind, id)
+    with folder.writing():
+        unfinished = folder.journal.unfinished()
+        _, snapshot = folder.read()
+        knowledge = erase(snapshot.knowledge, unfinished)
+        if knowledge is not snapshot.knowledge:
+            folder.publish(replace(snapshot, knowledge=knowledge))
+        folder.sweep()
+        folder.journal.finish(unfinished)
+    return count
+
+
+def _each(strings: Strings) -> Iterator[str]:
+    return map(strings.__getitem__, range(len(strings)))
+
+
+def _users(table: pl.DataFrame) -> Iterator[str]:
+    yield from table["user"].drop_nulls().unique()
