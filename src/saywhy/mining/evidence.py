@@ -59,6 +59,10 @@ class Vocabulary(Stored):
         rows, terms = self._by_stem
         return terms[lookup(stems, rows, -1)]
 
+    def without(self, terms: Array) -> "Vocabulary":
+        """A copy in which these terms keep their numbers and lose their spelling."""
+        return Vocabulary(self.stems.blank(terms), self.tags, self.words.blank(terms))
+
 
 @dataclass(frozen=True)
 class Evidence:
@@ -70,7 +74,7 @@ class Evidence:
     english: Array  # bool per review
     vocabulary: Vocabulary
     terms: csr_array  # reviews × terms: counts, as uint8
-    # sentences × terms, as int8: 1 where affirmed and -1 where negated. Among millions of reviews, only each
-    # item's latest have theirs.
+    # sentences × terms, as int16, with a cell per token in the order of the text: 1 + its byte offset in the
+    # sentence, negative where it is negated. Among millions of reviews, only each item's latest have theirs.
     sentence_terms: csr_array
     mentions: csr_array  # reviews × items: 1 where a review names another item
