@@ -2,13 +2,19 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from functools import cached_property
+from typing import TYPE_CHECKING, Self
 
-from saywhy.arrays import Array, Stored
+from saywhy.arrays import Array, Stored, owners
+from saywhy.mining.domain import Domain
+from saywhy.mining.domain_files import to_toml
+from saywhy.mining.lexicon import Lexicon
 from saywhy.text.tokens import Tokens
 
 if TYPE_CHECKING:
-    from saywhy.mining.domain import Domain
+    from saywhy.mining.sample import Sample
+
+SEVERAL = 3  # A miner keeps no word that fewer reviews use.
 
 
 @dataclass(frozen=True)
@@ -19,6 +25,10 @@ class Batch:
     rating: Array  # float32 stars per review, or NaN
     context: list[str | None]  # The context column of each review, as the file spells it.
     english: Array  # bool per review; the others give no opinions and teach nothing.
+
+    @cached_property
+    def sentence_review(self) -> Array:
+        return owners(self.tokens.text_bounds[::2])
 
 
 @dataclass(frozen=True)
@@ -43,8 +53,16 @@ class Findings:
 class Miner(Stored, ABC):
     """What was learned about a domain. It reads any batch alike, whatever else the batch holds."""
 
-    domain: "Domain"
+    domain: Domain  # With the aspects, terms and contexts that were learned
     terms: tuple[str, ...]  # The aspect terms, as readable words.
+
+    @classmethod
+    @abstractmethod
+    def learn(cls, sample: "Sample", domain: Domain, lexicon: Lexicon | None) -> Self: ...
 
     @abstractmethod
     def read(self, batch: Batch) -> Findings: ...
+
+    def to_toml(self) -> str:
+        """The learned domain, as a file that the user can edit and pass back."""
+        return to_toml(self.domain)

@@ -1,0 +1,64 @@
+"""The user's choices about mining, which a model keeps so that it can refit without their files."""
+
+from dataclasses import dataclass
+from os import PathLike
+from typing import Self
+
+import numpy as np
+
+from saywhy.arrays import Stored
+from saywhy.errors import SaywhyError
+from saywhy.mining.contexts import adopt_contexts
+from saywhy.mining.domain import Domain
+from saywhy.mining.domain_files import BUILT_IN, read_domain
+from saywhy.mining.lexicon import Lexicon, read_lexicon
+from saywhy.mining.miner import Batch, Miner
+from saywhy.mining.paper.miner import PaperMiner
+from saywhy.mining.sample import Sample
+from saywhy.mining.wording import expand
+from saywhy.progress import log
+from saywhy.text.tokens import lookup
+
+MINERS: dict[str, type[Miner]] = {"paper": PaperMiner}
+DEFAULT_MINER = "paper"
+FITTING = 0.007  # A built-in domain fits when its markers are this share of the tokens.
+
+
+@dataclass(frozen=True)
+class Mining(Stored):
+    miner: str
+    domain: Domain | None  # None is `auto`.
+    lexicon: Lexicon | None
+
+    @classmethod
+    def of(
+        cls,
+        miner: str = DEFAULT_MINER,
+        domain: str | PathLike[str] = "auto",
+        lexicon: str | PathLike[str] | None = None,
+    ) -> Self:
+        """Check the choices and read their files."""
+        if miner not in MINERS:
+            raise SaywhyError(f"unknown miner {miner!r}: choose from {', '.join(MINERS)}")
+        return cls(
+            miner,
+            None if domain == "auto" else read_domain(domain),
+            None if lexicon is None else read_lexicon(lexicon),
+        )
+
+    def learn(self, batches: list[Batch]) -> Miner:
+        sample = Sample.of(batches)
+        domain = adopt_contexts(self.domain or choose_domain(sample), batches)
+        return MINERS[self.miner].learn(sample, domain, self.lexicon)
+
+
+def choose_domain(sample: Sample) -> Domain:
+    """The built-in domain whose markers the reviews use most, or `general` if none is used enough."""
+
+    def share(name: str) -> float:
+        markers = lookup(sample.tokens.words, dict.fromkeys(expand(read_domain(name).markers), 1))
+        return FITTING if name == "general" else np.dot(markers, sample.uses) / max(sample.uses.sum(), 1)
+
+    name = max(BUILT_IN, key=share)
+    log.info(f"Domain: {name}, chosen by the reviews' vocabulary.")
+    return read_domain(name)

@@ -1,0 +1,90 @@
+"""A domain: the aspects that reviews discuss and the contexts that they mention, with their words."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+from saywhy.arrays import Stored
+from saywhy.errors import SaywhyError
+from saywhy.mining.wording import expand, words_of
+
+Words = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class AspectWords(Stored):
+    seeds: Words = ()  # All that the paper's miner starts from
+    terms: Words = ()  # More nouns that name the aspect
+    implied: Words = ()  # Words that judge it without naming it, such as "overpriced"
+    attribute: bool = False  # Whether it is a quality of other aspects: "a clean room" is about cleanliness.
+
+
+@dataclass(frozen=True)
+class ContextWords(Stored):
+    kind: str = ""  # Contexts of one kind, such as companions, are alternatives.
+    includes: Words = ()  # Contexts that go without saying in this one, as a couple does in a family
+    keywords: Words = ()  # All that the paper's miner looks for
+    aliases: Words = ()  # More names for it, in a query or a context column
+    phrases: Words = ()  # More ways to state it in a review
+    unless: Words = ()  # Phrases that only seem to state it
+
+
+@dataclass(frozen=True)
+class Domain(Stored):
+    name: str
+    aspect_words: dict[str, AspectWords]
+    context_words: dict[str, ContextWords]
+    discover: int = 0  # How many more aspects to look for in the reviews
+    suitability: str = ""  # The aspect that "good for families" judges, when no other is named
+    markers: Words = ()  # Words by which `auto` knows the domain
+    ignore: Words = ()  # Words and phrases that name no aspect
+
+    @cached_property
+    def aspects(self) -> tuple[str, ...]:
+        return tuple(self.aspect_words)
+
+    @cached_property
+    def contexts(self) -> tuple[str, ...]:
+        return tuple(self.context_words)
+
+    def context_bits(self, names: Iterable[str]) -> int:
+        """The set of these contexts, each given by its name, a keyword or an alias."""
+        return sum({1 << _choose(name, self._context_names, "context", self.contexts) for name in names})
+
+    def context_names(self, bits: int) -> list[str]:
+        return [name for index, name in enumerate(self.contexts) if bits >> index & 1]
+
+    def aspect_index(self, name: str) -> int:
+        """The aspect with this name or term."""
+        return _choose(name, self._aspect_names, "aspect", self.aspects)
+
+    def contexts_in(self, label: str) -> int:
+        """The set of contexts in a value of a context column, such as "Travelled with family"."""
+        words, names = words_of(label), self._context_names
+        if words in names:
+            return 1 << names[words]
+        spans = (words[start : start + length] for start in range(len(words)) for length in (1, 2, 3))
+        return sum({1 << names[span] for span in spans if span in names})
+
+    @cached_property
+    def _context_names(self) -> dict[Words, int]:
+        return _names(
+            self.contexts, [(*words.keywords, *words.aliases) for words in self.context_words.values()]
+        )
+
+    @cached_property
+    def _aspect_names(self) -> dict[Words, int]:
+        return _names(self.aspects, [(*w.implied, *w.terms, *w.seeds) for w in self.aspect_words.values()])
+
+
+def _names(names: Words, synonyms: list[Words]) -> dict[Words, int]:
+    known = {words_of(phrase): index for index, listed in enumerate(synonyms) for phrase in expand(listed)}
+    return known | {words_of(name): index for index, name in enumerate(names)}
+
+
+def _choose(name: str, known: dict[Words, int], what: str, valid: Words) -> int:
+    index = known.get(words_of(name))
+    if index is None:
+        choices = f"choose from {', '.join(valid)}" if valid else f"this domain has no {what}s"
+        raise SaywhyError(f"unknown {what} {name!r}: {choices}")
+    return index

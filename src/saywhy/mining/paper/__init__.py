@@ -1,0 +1,1 @@
+"""Chen & Chen's extraction of contextual opinions (section 4.1)."""

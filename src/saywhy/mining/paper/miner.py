@@ -1,0 +1,105 @@
+"""Opinions by distance from a lexicon's words, and contexts by keyword."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from saywhy.arrays import Array, bounds_of, gather, owners
+from saywhy.mining.contexts import carry_forward, declared_contexts, unite
+from saywhy.mining.domain import Domain
+from saywhy.mining.lexicon import Lexicon, own_lexicon
+from saywhy.mining.miner import Batch, Findings, Miner
+from saywhy.mining.paper.bootstrap import bootstrap
+from saywhy.mining.matcher import Matcher, Matches
+from saywhy.mining.sample import Sample
+from saywhy.mining.wording import expand
+from saywhy.text.tokens import Tag, Tokens, lookup
+
+NEGATION_REACH = 4  # Tokens after a negation word
+_NEGATION, _BUT, _PAUSE = 1, 2, 3
+_ROLES = dict.fromkeys("no not n't never none nothing neither nor without hardly barely".split(), _NEGATION)
+_ROLES |= {"but": _BUT} | dict.fromkeys(", ; : -- ( ) ...".split(), _PAUSE)
+
+
+@dataclass(frozen=True)
+class PaperMiner(Miner):
+    lexicon: Lexicon
+
+    @classmethod
+    def learn(cls, sample: Sample, domain: Domain, lexicon: Lexicon | None) -> Self:
+        domain = bootstrap(domain, sample)
+        terms = tuple(term for words in domain.aspect_words.values() for term in words.seeds)
+        return cls(domain, terms, lexicon or own_lexicon())
+
+    def read(self, batch: Batch) -> Findings:
+        tokens, review = batch.tokens, batch.sentence_review
+        sentence = owners(tokens.sentence_bounds)
+        english = batch.english[review][sentence]
+        role = lookup(tokens.words, _ROLES)[tokens.word]
+        negated = _negated(role, sentence)
+        carrier = english & ((tokens.tag == Tag.ADJECTIVE) | (tokens.tag == Tag.ADVERB))
+        sentiment = lookup(tokens.words, self._signs)[tokens.word] * carrier
+        sentiment[negated] *= -1
+
+        terms = self._terms.find(tokens)
+        terms = terms.take(english[terms.first] & (tokens.tag[terms.last] != Tag.VERB))
+        keywords = self._keywords.find(tokens)
+        keywords = keywords.take(english[keywords.first])
+        # Rule (a): the contexts in the same sentence. Rule (b): else those of the nearest sentence before.
+        own = unite(np.uint32(1) << keywords.label.astype(np.uint32), sentence[keywords.first], len(review))
+        declared = declared_contexts(batch, self.domain)
+        contexts = carry_forward(own, review)
+        contexts = np.where(contexts != 0, contexts, declared[review])
+        return Findings(
+            first=terms.first,
+            last=terms.last,
+            term=terms.label,
+            aspect=self._term_aspects[terms.label],
+            score=_scores(terms, sentiment, role == _BUT, sentence, tokens),
+            contexts=contexts[sentence[terms.first]],
+            sentence_contexts=contexts,
+            sentence_polarity=np.tanh(np.bincount(sentence, sentiment, len(review))).astype(np.float32),
+            review_contexts=declared | unite(own, review, len(declared)),
+            negated=negated,
+        )
+
+    @cached_property
+    def _signs(self) -> dict[str, int]:
+        return self.lexicon.signs()
+
+    @cached_property
+    def _terms(self) -> Matcher:
+        return Matcher((term, index) for index, term in enumerate(self.terms))
+
+    @cached_property
+    def _term_aspects(self) -> Array:
+        return owners(bounds_of([len(w.seeds) for w in self.domain.aspect_words.values()])).astype(np.uint8)
+
+    @cached_property
+    def _keywords(self) -> Matcher:
+        listed = enumerate(self.domain.context_words.values())
+        return Matcher((keyword, index) for index, words in listed for keyword in expand(words.keywords))
+
+
+def _negated(role: Array, sentence: Array) -> Array:
+    """The negation rule: the few tokens after a negation word, up to a pause."""
+    negated = np.zeros(len(role), bool)
+    reached = np.flatnonzero(role == _NEGATION)
+    for _ in range(NEGATION_REACH):
+        reached = reached[reached + 1 < len(role)] + 1
+        reached = reached[(role[reached] == 0) & (sentence[reached] == sentence[reached - 1])]
+        negated[reached] = True
+    return negated
+
+
+def _scores(terms: Matches, sentiment: Array, but: Array, sentence: Array, tokens: Tokens) -> Array:
+    """score(s, f) = Σ sent(op) / d(op, f). By the but rule, a word beyond a "but" counts reversed."""
+    opinions = np.flatnonzero(sentiment)
+    paired, bounds = gather(np.searchsorted(opinions, tokens.sentence_bounds), sentence[terms.first])
+    term, word = owners(bounds), opinions[paired]
+    distance = np.maximum(terms.first[term] - word, word - terms.last[term])
+    side = np.logical_xor.accumulate(but)
+    votes = np.where(side[word] == side[terms.first[term]], 1, -1) * sentiment[word] / np.maximum(distance, 1)
+    return np.bincount(term, votes, len(terms.first)).astype(np.float32)
