@@ -99,8 +99,11 @@ def _equal(column: pl.Series, values: list[str]) -> Array:
     elif column.name == "item":
         found = column.is_in(values)
     else:
-        same = pl.element().str.to_lowercase().is_in([value.lower() for value in values])
-        found = column.cast(pl.List(pl.String)).list.eval(same).list.any()
+        lower = [value.lower() for value in values]
+        if column.dtype == pl.List:
+            found = column.list.eval(pl.element().str.to_lowercase().is_in(lower)).list.any()
+        else:
+            found = column.str.to_lowercase().is_in(lower)
     return found.fill_null(False).to_numpy()
 
 

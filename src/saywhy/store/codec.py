@@ -1,5 +1,6 @@
 """`Stored` values as a JSON tree, with their arrays and tables in files beside it. Nothing is pickled."""
 
+import json
 import os
 import zlib
 from concurrent.futures import ThreadPoolExecutor
@@ -59,7 +60,8 @@ def write(value: Any, folder: Path) -> dict[str, Any]:
 
     tree = encode(value, "model")
     with ThreadPoolExecutor(4) as pool:
-        return {"files": dict(pool.map(lambda file: save(*file), files.values())), "tree": tree}
+        written = {"files": dict(pool.map(lambda file: save(*file), files.values())), "tree": tree}
+    return written | {"checksum": _checksum(written)}
 
 
 def read(written: dict[str, Any], folder: Path) -> Any:
@@ -73,6 +75,8 @@ def read(written: dict[str, Any], folder: Path) -> Any:
             return pl.read_ipc(path.read_bytes())
         return np.asarray(np.load(path, mmap_mode="r", allow_pickle=False))
 
+    if written["checksum"] != _checksum(written):
+        raise ValueError("its manifest has changed since it was written")
     files = {name: load(name) for name in written["files"]}
 
     def decode(node: Any) -> Any:
@@ -91,6 +95,10 @@ def read(written: dict[str, Any], folder: Path) -> Any:
         return node
 
     return decode(written["tree"])
+
+
+def _checksum(written: dict[str, Any]) -> int:
+    return zlib.crc32(json.dumps([written["files"], written["tree"]]).encode())
 
 
 def _fingerprint(path: Path) -> list[int]:

@@ -1,0 +1,44 @@
+import shutil
+
+import pytest
+
+import saywhy
+from saywhy.cli import main
+from saywhy.demo import sample
+
+
+@pytest.fixture(scope="session")
+def invented():
+    """The invented reviews and hotels."""
+    return sample(1_500)
+
+
+@pytest.fixture(scope="session")
+def fitted_folder(invented, tmp_path_factory):
+    path = tmp_path_factory.mktemp("fitted") / "model"
+    saywhy.fit(*invented, out=path)
+    return path
+
+
+@pytest.fixture(scope="session")
+def model(fitted_folder):
+    """The default model of the invented reviews. Tests must not change it."""
+    return saywhy.load(fitted_folder)
+
+
+@pytest.fixture
+def folder(fitted_folder, tmp_path):
+    """A copy of that model's folder, to change."""
+    return shutil.copytree(fitted_folder, tmp_path / "model")
+
+
+@pytest.fixture
+def run(capsys):
+    """Run a command in this process; gives its exit code, standard output and standard error."""
+
+    def run(*arguments):
+        with pytest.raises(SystemExit) as stop:
+            main([str(argument) for argument in arguments])
+        return stop.value.code or 0, *capsys.readouterr()
+
+    return run

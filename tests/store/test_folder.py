@@ -1,0 +1,113 @@
+import errno
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import saywhy
+from saywhy import SaywhyError
+from saywhy.store.folder import FORMAT
+
+FORMATS = Path(__file__).parent / "formats"
+
+
+def generation(folder):
+    [only] = folder.glob("generation-*")
+    return only
+
+
+def test_saving_never_replaces_what_is_not_a_model(invented, tmp_path):
+    model = saywhy.fit(*invented, method="popular")
+    (tmp_path / "notes.txt").write_text("mine")
+    for path in (tmp_path, tmp_path / "notes.txt"):
+        with pytest.raises(SaywhyError, match="is not a saywhy model"):
+            model.save(path)
+    assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("notes.txt", "mine")]
+
+
+def test_a_new_fit_replaces_the_generation_and_an_open_model_follows(folder, invented):
+    (folder / "notes.txt").write_text("mine")
+    opened, old = saywhy.load(folder), generation(folder)
+    saywhy.fit(*invented, method="popular", out=folder)
+    assert generation(folder) != old
+    assert opened.recommend().method == "popular"
+    assert (folder / "notes.txt").read_text() == "mine"
+
+
+def test_a_full_disk_leaves_the_earlier_model_whole(folder, model, invented, monkeypatch):
+    def full(*arguments, **options):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    old = generation(folder)
+    monkeypatch.setattr(np, "save", full)
+    with pytest.raises(SaywhyError, match="No space left"):
+        saywhy.fit(*invented, method="popular", out=folder)
+    assert generation(folder) == old
+    assert saywhy.load(folder).recommend() == model.recommend()
+
+
+@pytest.mark.parametrize(
+    ("step", "call", "survivor"),
+    [("os.fsync", 5, "old"), ("os.replace", 1, "old"), ("shutil.rmtree", 1, "new")],
+)
+def test_a_writer_that_is_killed_leaves_a_whole_model(
+    folder, model, invented, tmp_path, step, call, survivor
+):
+    new = saywhy.fit(*invented, method="popular", out=tmp_path / "new")
+    program = f"""
+import itertools, os, shutil, signal, sys, saywhy
+calls, real = itertools.count(1), {step}
+{step} = lambda *a, **k: os.kill(os.getpid(), signal.SIGKILL) if next(calls) == {call} else real(*a, **k)
+saywhy.load(sys.argv[1]).save(sys.argv[2])
+"""
+    assert subprocess.run([sys.executable, "-c", program, tmp_path / "new", folder]).returncode == -9
+    assert saywhy.load(folder).recommend() == {"old": model, "new": new}[survivor].recommend()
+    new.save(folder)
+    assert generation(folder)
+
+
+def flip(path):
+    content = bytearray(path.read_bytes())
+    content[len(content) // 2] ^= 1
+    path.write_bytes(content)
+
+
+@pytest.mark.parametrize("name", ["manifest.json", "*.texts.data.npy", "*.arrow"])
+@pytest.mark.parametrize("harm", [Path.unlink, lambda path: os.truncate(path, 40), flip])
+def test_a_damaged_model_says_so_and_can_be_replaced(folder, fitted_folder, name, harm):
+    harm(next(generation(folder).glob(name)))
+    with pytest.raises(SaywhyError, match="is damaged"):
+        saywhy.load(folder)
+    saywhy.load(fitted_folder).save(folder)
+    assert saywhy.load(folder).recommend()
+
+
+def test_a_newer_format_is_neither_read_nor_replaced(folder, invented):
+    path = generation(folder) / "manifest.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"format": FORMAT + 1}))
+    for act in (saywhy.load, lambda out: saywhy.fit(*invented, out=out)):
+        with pytest.raises(SaywhyError, match="upgrade saywhy"):
+            act(folder)
+
+
+def test_a_path_with_no_model_says_so(tmp_path):
+    with pytest.raises(SaywhyError, match="no saywhy model"):
+        saywhy.load(tmp_path)
+
+
+def test_a_model_holds_no_pickle(folder):
+    for path in generation(folder).iterdir():
+        assert path.suffix in (".json", ".arrow") or not np.load(path, allow_pickle=False).dtype.hasobject
+
+
+def test_asking_imports_no_heavy_library(fitted_folder):
+    program = """
+import sys, saywhy
+saywhy.load(sys.argv[1]).recommend("u7", context="family", where="price<200")
+print(*{"numba", "sklearn", "pydantic", "scipy.stats", "scipy.linalg", "matplotlib"} & sys.modules.keys())
+"""
+    assert subprocess.check_output([sys.executable, "-c", program, fitted_folder], text=True).split() == []
