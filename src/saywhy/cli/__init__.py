@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from saywhy.cli import asking, changing, learning, showing
+from saywhy.cli import asking, changing, evaluate, learning, showing
 from saywhy.cli.terminal import Notices, notice
 from saywhy.errors import SaywhyError
 from saywhy.progress import log
@@ -24,6 +24,7 @@ COMMANDS = (
     asking.similar,
     showing.show,
     learning.mine,
+    evaluate.evaluate,
     changing.update,
     changing.forget,
 )

@@ -20,9 +20,10 @@ def test_a_trial_is_what_a_corpus_without_its_review_would_give(preferences):
         (user, item, *_), contexts = reviews[row], int(corpus.records.contexts[row])
         assert trials.liked[trial] == pytest.approx(Profiles.of(without, "opinion").means(contexts)[:, item])
         assert trials.preferences[trial] == pytest.approx(scorer.preferences.weights(ask(without, [user]))[0])
-        assert pytest.approx(
-            scorer.profiles.means(contexts)[:, trials.rivals]
-        ) == trials.profiles[trials.asked[trial]].T
+        assert (
+            pytest.approx(scorer.profiles.means(contexts)[:, trials.rivals])
+            == trials.profiles[trials.asked[trial]].T
+        )
 
 
 def one_step(alpha, column, weights, own, liked, profiles):

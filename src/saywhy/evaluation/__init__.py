@@ -1,0 +1,6 @@
+"""Comparing methods on held-out reviews."""
+
+from saywhy.evaluation.experiment import evaluate
+from saywhy.evaluation.outcome import Evaluation
+
+__all__ = ["Evaluation", "evaluate"]

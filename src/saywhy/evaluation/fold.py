@@ -1,0 +1,132 @@
+"""One split, mined: what the methods learn from, and what they are asked."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import polars as pl
+
+from saywhy.arrays import Array
+from saywhy.data import Reviews, read_catalog
+from saywhy.data.splits import REPEAT_REVIEWS, Split, items_reviewed
+from saywhy.evaluation.plan import Plan
+from saywhy.fitting import prepare
+from saywhy.methods.base import Scorer
+from saywhy.methods.corpus import Corpus
+from saywhy.methods.likeness import item_vectors
+from saywhy.mining import Mining
+from saywhy.mining.miner import Miner
+from saywhy.mining.pipeline import mine
+from saywhy.ranking.recommender import BATCH_CELLS
+from saywhy.ranking.top import top
+
+TAIL = 0.2  # The rarely reviewed items together have this share of the training reviews.
+
+SEGMENTS = {
+    "all": "every case",
+    "new": "users who reviewed under five items in all",
+    "repeat": "users who reviewed five items or more",
+    "returning": "users with a review in the training set",
+    "first": "users with no review in the training set",
+    "context": "cases that name a context",
+    "rare": "the least reviewed items, which together have a fifth of the training reviews",
+}
+
+
+@dataclass(frozen=True)
+class Cases:
+    """Held-out likes. A user's cases that share their contexts are one query, and get one list."""
+
+    user: Array  # Per query: a number that is the same in every fold.
+    query: Array  # Per case, as are the rest.
+    item: Array  # -1 for an item that is not in the catalogue.
+    segments: dict[str, Array]
+
+
+@dataclass(frozen=True)
+class Fold:
+    train: Reviews
+    miner: Miner
+    corpus: Corpus
+    cases: Cases
+    users: Array  # Per query: the user's number in the corpus, or -1.
+    contexts: Array
+
+    @classmethod
+    def of(
+        cls, reviews: Reviews, items: pl.DataFrame | None, split: Split, mining: Mining, plan: Plan
+    ) -> Self:
+        """Nothing but the cases is made from the held-out reviews."""
+        train, everyone = reviews.filter(split.train), reviews.user_codes().astype(np.int64)
+        catalog = read_catalog(items, train)
+        miner, corpus = prepare(train, catalog, mining)
+
+        tested = np.random.default_rng(plan.seed).permutation(np.unique(everyone[split.cases]))[: plan.sample]
+        held = split.cases & np.isin(everyone, tested)
+        test = reviews.filter(held)
+        contexts = _contexts(test, miner, corpus) if plan.contexts else np.zeros(len(test), np.uint32)
+        _, first, query = np.unique(everyone[held] << 32 | contexts, return_index=True, return_inverse=True)
+        in_corpus = np.full(everyone.max() + 2, -1)
+        in_corpus[everyone[split.train]] = corpus.user
+
+        users, item = in_corpus[everyone[held]], catalog.codes(test.table["item"])
+        repeat = items_reviewed(reviews)[held] >= REPEAT_REVIEWS
+        segments = {
+            "all": np.ones(len(test), bool),
+            "new": ~repeat,
+            "repeat": repeat,
+            "returning": users >= 0,
+            "first": users < 0,
+            "context": contexts != 0,
+            "rare": np.append(_long_tail(corpus), True)[item],
+        }
+        cases = Cases(everyone[held][first], query, item, segments)
+        return cls(train, miner, corpus, cases, users[first], contexts[first])
+
+    @cached_property
+    def vectors(self) -> Array:
+        """Items × dimensions: what the diversity of a list is measured by."""
+        return item_vectors(self.corpus)
+
+    def shuffled(self, seed: int) -> Corpus:
+        """The corpus with each text moved to a random review, so that it tells nothing of item or user."""
+        frame, catalog = self.train.collect(), self.corpus.catalog
+        order = np.random.default_rng(seed).permutation(len(frame))
+        moved = Reviews.of(frame.with_columns(pl.col("title", "text").gather(order)))
+        reviews = replace(self.train, partitions=moved.partitions, bounds=moved.bounds)
+        return Corpus.of(reviews, catalog, mine(reviews, self.miner, catalog))
+
+    def lists(self, scorer: Scorer, corpus: Corpus, queries: Array, n: int, seed: int) -> tuple[Array, Array]:
+        """Queries × n: the best unseen items of the whole catalogue, and their scores.
+
+        Ties fall at random, and -1 pads a list that runs out of items.
+        """
+        items, scores = np.full((len(queries), n), -1, np.int32), np.zeros((len(queries), n), np.float32)
+        rng, size = np.random.default_rng(seed), max(BATCH_CELLS // corpus.n_items, 1)
+        # In the order of their contexts, so that a batch needs few of a method's tables.
+        order = np.argsort(self.contexts[queries], kind="stable")
+        for start in range(0, len(order), size):
+            block = order[start : start + size]
+            batch = corpus.queries(self.users[queries[block]], self.contexts[queries[block]])
+            scored = scorer.score(batch)
+            scored[batch.owner, batch.history.item] = -np.inf
+            rows, best = top(scored, n, rng)
+            places = block[rows], np.arange(len(rows)) - np.searchsorted(rows, rows)
+            items[places], scores[places] = best, scored[rows, best]
+        return items, scores
+
+
+def _contexts(test: Reviews, miner: Miner, corpus: Corpus) -> Array:
+    """What each review's context column says, or else its text."""
+    mined = mine(test, miner, corpus.catalog, corpus.evidence.vocabulary).review_contexts
+    labels = test.table["context"]
+    declared = {label: miner.domain.contexts_in(label) for label in labels.drop_nulls().unique()}
+    return np.array([declared.get(*pair) for pair in zip(labels, mined, strict=True)], np.uint32)
+
+
+def _long_tail(corpus: Corpus) -> Array:
+    """Whether each item is rarely reviewed. Items with equal counts fall on the same side."""
+    counts = np.bincount(corpus.records.item, minlength=corpus.n_items)
+    rising = np.sort(counts)
+    return counts < rising[np.searchsorted(rising.cumsum(), TAIL * counts.sum(), side="right")]

@@ -1,0 +1,117 @@
+"""What an evaluation found."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import polars as pl
+
+from saywhy.data import Reviews
+from saywhy.evaluation.exhibits import Exhibit, Table
+from saywhy.evaluation.fold import SEGMENTS, Fold
+from saywhy.evaluation.metrics import METRICS
+from saywhy.evaluation.plan import BASELINE, Plan
+from saywhy.evaluation.variety import TradeOff
+
+SIGNIFICANCE = 0.05
+
+
+@dataclass(frozen=True, repr=False)
+class Evaluation:
+    results: pl.DataFrame  # A row per figure: method, segment, metric, n, value, low, high, users.
+    comparisons: pl.DataFrame  # A row per test: method, against, segment, metric, n, difference, p.
+    cases: int
+    unscored: int  # Cases whose item no method could know. They count as misses.
+    plan: Plan
+    reviews: Reviews  # After cleaning.
+    fold: Fold  # The last split.
+    trade_off: TradeOff  # Of the first method, in the last split.
+    preset: Callable[["Evaluation"], list[Exhibit]] | None
+
+    def __repr__(self) -> str:
+        summary = self.summary()
+        rows = [summary.header, *summary.rows]
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+
+    @property
+    def methods(self) -> list[str]:
+        return self.results["method"].unique(maintain_order=True).to_list()
+
+    @property
+    def segments(self) -> dict[str, int]:
+        """The segments that have cases, each with its number of users."""
+        return dict(self.results.select("segment", "users").unique(maintain_order=True).iter_rows())
+
+    @cached_property
+    def exhibits(self) -> list[Exhibit]:
+        """The preset's own tables and figures."""
+        return self.preset(self) if self.preset else []
+
+    def value(self, method: str, metric: str, n: int, segment: str = "all") -> float:
+        return self.results.filter(method=method, metric=metric, n=n, segment=segment)["value"].item()
+
+    def lead(self, method: str, against: str, metric: str, n: int, segment: str, level: float) -> int:
+        """1 or -1 where a method is significantly better or worse than another; 0 if neither, or untested."""
+        tests = self.comparisons.filter(pl.col("p") < level, metric=metric, n=n, segment=segment)
+        signs = {
+            (a, b): sign
+            for a, b, sign in tests.select("method", "against", pl.col("difference").sign()).rows()
+        }
+        return int(signs.get((method, against), 0) - signs.get((against, method), 0))
+
+    def table(self, title: str, columns: dict[str, tuple[str, int, str]], note: str = "") -> Table:
+        """A row per method. A column is a metric, a length and a segment, under its heading."""
+
+        def cell(method: str, metric: str, n: int, segment: str) -> str:
+            mark = " ▲▼"[self.lead(method, BASELINE, metric, n, segment, SIGNIFICANCE)]
+            return f"{self.value(method, metric, n, segment):.4f}{mark}"
+
+        rows = [[method, *(cell(method, *column) for column in columns.values())] for method in self.methods]
+        return Table(title, ["Method", *columns], rows, note)
+
+    def summary(self) -> Table:
+        n = self.plan.headline
+        metrics = ("ndcg", "hit", "mrr", "f", "diversity", "coverage")
+        note = f"▲ ▼ better or worse than {BASELINE} (paired t test, Holm-corrected p < {SIGNIFICANCE})."
+        table = self.table(f"Lists of {n}", {METRICS[metric]: (metric, n, "all") for metric in metrics}, note)
+        ndcg = self.results.filter(metric="ndcg", n=n, segment="all")
+        for row, reach in zip(table.rows, ndcg["high"] - ndcg["value"], strict=True):
+            row.insert(2, f"{reach:.4f}")
+        table.header.insert(2, "± 95%")
+        return table
+
+    def by_segment(self) -> Table:
+        n, shown = self.plan.headline, [name for name in self.segments if name != "all"]
+        if "first" not in shown:
+            shown.remove("returning")
+        note = "\n".join(f"{name}: {SEGMENTS[name]} ({self.segments[name]:,} users)." for name in shown)
+        return self.table(f"NDCG@{n} by segment", {name: ("ndcg", n, name) for name in shown}, note)
+
+    def tables(self) -> list[Table]:
+        """What the command line prints."""
+        return [self.summary(), self.by_segment(), *(e for e in self.exhibits if isinstance(e, Table))]
+
+    def notes(self) -> list[str]:
+        """How the figures came about."""
+        plan, cutoff = self.plan, self.plan.cutoff
+        start = f"the first {cutoff:.0%} in time" if isinstance(cutoff, float) else f"those before {cutoff}"
+        protocol = {
+            "per-user": "one liked item held out for each new user, and three for each repeat user",
+            "k-fold": f"{plan.folds} folds",
+            "time": f"trained on {start}",
+        }[plan.protocol]
+        return [
+            f"{len(self.reviews):,} reviews; {protocol}.",
+            f"{self.cases:,} cases of {self.segments['all']:,} users, "
+            f"each ranked among all {self.fold.corpus.n_items:,} items.",
+            f"{self.unscored:,} of the cases cannot be scored, since their item is neither listed nor in the "
+            "training reviews; they count as misses.",
+        ]
+
+    def report(self, path: str | Path) -> None:
+        """Write one self-contained HTML page."""
+        from saywhy.evaluation.report import write_report
+
+        write_report(self, Path(path))

@@ -1,0 +1,19 @@
+"""Published experiments, by name. Each module has a `PLAN`, and `exhibits` for its tables and figures."""
+
+from collections.abc import Callable
+
+from saywhy.errors import SaywhyError
+from saywhy.evaluation.exhibits import Exhibit
+from saywhy.evaluation.outcome import Evaluation
+from saywhy.evaluation.plan import Plan
+from saywhy.evaluation.presets import chen_chen
+
+PRESETS = {
+    "chen-chen": chen_chen,
+}
+
+
+def find_preset(name: str) -> tuple[Plan, Callable[[Evaluation], list[Exhibit]]]:
+    if name not in PRESETS:
+        raise SaywhyError(f"unknown preset {name!r}; choose from {', '.join(PRESETS)}")
+    return PRESETS[name].PLAN, PRESETS[name].exhibits
