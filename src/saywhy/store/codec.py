@@ -15,7 +15,7 @@ from scipy.sparse import csr_array
 from saywhy.arrays import Array, Stored
 
 # A checksum covers a small file whole, and both ends of a large one, so that opening stays quick.
-CHECKED_BYTES = 1 << 17
+CHECKED_BYTES = 1 << 19
 
 
 def write(value: Any, folder: Path) -> dict[str, Any]:
