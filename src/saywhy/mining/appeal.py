@@ -8,9 +8,9 @@ from saywhy.arrays import Array
 from saywhy.mining.miner import Batch
 from saywhy.mining.private import private_spans
 from saywhy.text.language import is_english
-from saywhy.text.tokens import Tag, lookup
+from saywhy.text.tokens import Tag, each, lookup
 
-LONGEST_QUOTE = 300  # bytes
+LONGEST_QUOTE = 255  # In bytes, so that one byte holds an offset within a quote.
 _IDEAL_TOKENS = (8, 22)
 _MOST_NAME_TOKENS = 12
 
@@ -31,13 +31,13 @@ def appeal(texts: pl.Series, batch: Batch, text_of: Array) -> Array:
     """From 1 to 255 for each sentence, or 0 for one that must never be quoted. `text_of` gives its text."""
     tokens, bounds = batch.tokens, batch.tokens.sentence_bounds
     roles = lookup(tokens.words, _ROLES)
-    lengths = np.fromiter(map(len, tokens.words), np.int32, len(roles))
-    symbols = ~np.fromiter(map(str.isalnum, tokens.words), np.bool_, len(roles))
-    ascii_only = np.fromiter(map(str.isascii, tokens.words), np.bool_, len(roles))
-    roles[(roles == _PLAIN) & (lengths == 1) & (symbols | ~ascii_only)] = _STRAY
+    lengths = each(len, tokens.words, np.int32)
+    ordinary = each(str.isalnum, tokens.words) & each(str.isascii, tokens.words)
+    roles[(roles == _PLAIN) & (lengths == 1) & ~ordinary] = _STRAY
     near_end = tokens.text_bounds[text_of + 1] - np.arange(len(text_of)) <= 2
     scores = np.empty(len(text_of), np.uint8)
-    _score(roles, lengths, tokens.word, tokens.tag, tokens.capital, tokens.start, tokens.end, bounds, near_end, scores)  # fmt: skip
+    columns = tokens.word, tokens.tag, tokens.capital, tokens.start, tokens.end
+    _score(roles, lengths, *columns, bounds, near_end, scores)
     scores *= (text_of % 2 == 1) & batch.english[text_of // 2] & is_english(tokens, bounds)
 
     # Text and offset in one number, so that a search finds the sentences that a span touches.

@@ -10,10 +10,13 @@ from scipy.sparse import csr_array
 from saywhy.arrays import Array
 from saywhy.mining.miner import Batch
 from saywhy.text.stopwords import STOP_WORDS
-from saywhy.text.tokens import Tag
+from saywhy.text.tokens import Tag, Tokens, each, lookup
 
 TAGS = len(Tag)
+# As prepositions these would be no terms, yet "near the beach" says more than "beach".
+_PLACE_WORDS = dict.fromkeys(("near", "opposite", "across", "beside"), Tag.ADVERB)
 _LONGEST_WORD = 30
+_FIRST_IDEOGRAPH = "\u4e00"
 
 
 @dataclass(frozen=True)
@@ -22,7 +25,7 @@ class Counts:
 
     words: list[str]  # The batch's content words
     uses: Array  # per form: its tokens
-    forms: Array  # per column: one of its forms
+    forms: Array  # per column: one of its forms, or -1 for an empty column
     terms: csr_array
     sentence_terms: csr_array
 
@@ -30,64 +33,77 @@ class Counts:
 def count_terms(batch: Batch, negated: Array, indexed: Array) -> Counts:
     """Only the `indexed` reviews have their terms listed by sentence."""
     tokens = batch.tokens
-    content = [
-        index
-        for index, word in enumerate(tokens.words)
-        if word.isalnum()
-        and word not in STOP_WORDS
-        and not word.isdigit()
-        and (1 < len(word) <= _LONGEST_WORD or word >= "぀" and len(word) == 1)
-    ]
-    stem = pl.Series([tokens.stems[index] for index in content], dtype=pl.String).rank("dense").to_numpy()
+    content = _content_words(tokens.words)
+    stem = pl.Series(_taken(tokens.stems, content), dtype=pl.String).rank("dense").to_numpy().astype(np.int32)
     place = np.full(len(tokens.words), -1, np.int32)
     place[content] = np.arange(len(content))
-
-    review_bounds = tokens.text_bounds[::2].copy()
-    uses = np.zeros(len(content) * TAGS, np.int32)
-    form, sign = np.empty(len(tokens.word), np.int32), np.empty(len(tokens.word), np.int32)
-    bounds = np.zeros(len(tokens.sentence_bounds), np.int32)
-    _content_forms(
-        place, tokens.word, tokens.tag, np.array(negated), batch.english, tokens.sentence_bounds, review_bounds,
-        uses, form, sign, bounds,
-    )  # fmt: skip
-    used = np.flatnonzero(uses)
-    _, first, columns = np.unique(
-        stem[used // TAGS] * TAGS + used % TAGS, return_index=True, return_inverse=True
+    fallback = lookup(tokens.words, _PLACE_WORDS)
+    width = (int(stem.max(initial=0)) + 1) * TAGS
+    uses, forms = np.zeros(len(content) * TAGS, np.uint32), np.full(width, -1, np.int32)
+    by_review, by_sentence = _room(tokens, len(indexed)), _room(tokens, len(tokens.sentence_bounds) - 1)
+    text = (
+        tokens.word,
+        tokens.tag,
+        tokens.start,
+        np.array(negated),
+        tokens.sentence_bounds,
+        tokens.text_bounds,
     )
-    column_of = np.zeros(len(uses), np.int32)
-    column_of[used] = columns
-    column, sign = column_of[form[: bounds[-1]]], sign[: bounds[-1]]
-
-    terms = _summed(np.ones_like(sign), column, bounds[review_bounds], len(first))
-    terms.data = np.minimum(terms.data, 255).astype(np.uint8)
-    if not indexed.all():
-        listed, lengths = indexed.repeat(np.diff(review_bounds)), np.diff(bounds)
-        column, sign = column[listed.repeat(lengths)], sign[listed.repeat(lengths)]
-        np.cumsum(lengths * listed, out=bounds[1:])
-    sentence_terms = _summed(sign, column, bounds, len(first))
-    sentence_terms.data = (sentence_terms.data > 0).astype(np.int8) * 2 - 1
-    return Counts([tokens.words[index] for index in content], uses, used[first], terms, sentence_terms)
+    cell = np.full(width, -1, np.int32)
+    _count(place, stem, fallback, *text, batch.english, indexed, uses, forms, cell, *by_review, *by_sentence)
+    terms = _matrix(*by_review, width).tocsc().tocsr()  # Transposing twice sorts each row in linear time.
+    terms.data = terms.data.astype(np.uint8)
+    return Counts(_taken(tokens.words, content), uses, forms, terms, _matrix(*by_sentence, width))
 
 
-def _summed(values: Array, columns: Array, bounds: Array, width: int) -> csr_array:
-    # Transposing twice sorts each row in linear time.
-    matrix = csr_array((values, columns, bounds), shape=(len(bounds) - 1, width)).tocsc().tocsr()
-    matrix.sum_duplicates()
-    return matrix
+def _content_words(words: list[str]) -> Array:
+    lengths = each(len, words, np.int32)
+    sized = (lengths > 1) & (lengths <= _LONGEST_WORD)
+    for index in np.flatnonzero(lengths == 1).tolist():
+        sized[index] = words[index] >= _FIRST_IDEOGRAPH
+    spelled = each(str.isalnum, words) & ~each(str.isdigit, words)
+    return np.flatnonzero(sized & spelled & ~each(STOP_WORDS.__contains__, words))
+
+
+def _taken(words: list[str], indices: Array) -> list[str]:
+    return list(map(words.__getitem__, indices.tolist()))
+
+
+def _room(tokens: Tokens, rows: int) -> tuple[Array, Array, Array]:
+    cells = len(tokens.word)
+    return np.empty(cells, np.int16), np.empty(cells, np.int32), np.zeros(rows + 1, np.int32)
+
+
+def _matrix(values: Array, columns: Array, bounds: Array, width: int) -> csr_array:
+    return csr_array((values[: bounds[-1]], columns[: bounds[-1]], bounds), shape=(len(bounds) - 1, width))
 
 
 @njit(cache=True, nogil=True)
-def _content_forms(
-    place: Array, word: Array, tag: Array, negated: Array, english: Array, sentence_bounds: Array,
-    review_bounds: Array, uses: Array, form: Array, sign: Array, bounds: Array,
+def _count(
+    place: Array, stem: Array, fallback: Array,
+    word: Array, tag: Array, start: Array, negated: Array, sentence_bounds: Array, text_bounds: Array,
+    english: Array, indexed: Array, uses: Array, forms: Array, cell: Array,
+    counts: Array, review_columns: Array, review_bounds: Array,
+    places: Array, sentence_columns: Array, listed_bounds: Array,
 ) -> None:  # fmt: skip
-    count = 0
+    cells = listed = 0
     for review in range(len(english)):
-        for s in range(review_bounds[review], review_bounds[review + 1]):
-            for t in range(sentence_bounds[s], sentence_bounds[s + 1]):
-                part = tag[t] if english[review] else Tag.NOUN.value  # The tagger knows only English.
-                form[count], sign[count] = place[word[t]] * TAGS + part, 1 - 2 * negated[t]
-                count += (place[word[t]] >= 0) & (part != Tag.OTHER.value)
-            bounds[s + 1] = count
-    for i in range(count):
-        uses[form[i]] += 1
+        for s in range(text_bounds[2 * review], text_bounds[2 * review + 2]):
+            first = sentence_bounds[s]
+            for t in range(first, sentence_bounds[s + 1]):
+                content = place[word[t]]
+                part = (tag[t] or fallback[word[t]]) if english[review] else Tag.NOUN.value
+                if content < 0 or part == Tag.OTHER.value:
+                    continue
+                form, column = content * TAGS + part, stem[content] * TAGS + part
+                uses[form] += 1
+                forms[column] = form
+                if cell[column] < review_bounds[review]:
+                    cell[column], review_columns[cells], counts[cells] = cells, column, 0
+                    cells += 1
+                counts[cell[column]] += counts[cell[column]] < 255
+                places[listed] = (1 - 2 * negated[t]) * (1 + (start[t] - start[first]) % 32_767)
+                sentence_columns[listed] = column
+                listed += indexed[review]
+            listed_bounds[s + 1] = listed
+        review_bounds[review + 1] = cells

@@ -55,13 +55,13 @@ class Matrix:
 
     def add(self, rows: csr_array, provisional: Array) -> None:
         self._data.add(rows.data)
-        self._indices.add(provisional[rows.indices])
+        self._indices.add(provisional.take(rows.indices))
         self._lengths.add(np.diff(rows.indptr).astype(np.int32, copy=False))
 
     def whole(self, final: Array, width: int) -> csr_array:
         """Cells whose final column is -1 are dropped."""
         lengths = self._lengths.array()
-        cells = _renumber(final, self._data.array().view(np.uint8), self._indices.array(), lengths)
+        cells = _renumber(final, self._data.array(), self._indices.array(), lengths)
         self._data.truncate(cells)
         self._indices.truncate(cells)
         bounds = np.cumsum(lengths, out=lengths) if cells < 2**31 else np.cumsum(lengths, dtype=np.int64)

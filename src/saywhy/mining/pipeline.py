@@ -106,7 +106,7 @@ def _latest_per_item(reviews: Reviews, most: int) -> Array:
 
 
 def opinions_table(reviews: Reviews, miner: Miner) -> pl.DataFrame:
-    """A row per opinion: row, aspect, score, contexts, term, and its start and end, which are null in a title."""
+    """A row per opinion: row, aspect, score, contexts, term, and its start and end (null in a title)."""
     table = pl.concat(map_in_order(partial(tabulate, miner), parts_of(reviews), "Reading reviews"))
     sets, members = np.unique(table["contexts"].to_numpy(), return_inverse=True)
     named = [

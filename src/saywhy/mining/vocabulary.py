@@ -37,11 +37,12 @@ class WordTally:
         if self._next > len(self._uses):
             for tally in (self._uses, self._reviews):
                 tally.resize((self._next * 5 // 4, TAGS), refcheck=False)
-        forms = (numbers[counts.forms // TAGS] * TAGS + counts.forms % TAGS).astype(np.int32)
-        self._uses[numbers] += counts.uses.reshape(-1, TAGS).view(np.uint32)
-        self._reviews.ravel()[forms] += np.bincount(counts.terms.indices, minlength=len(forms)).astype(
-            np.uint32
-        )
+        used = np.flatnonzero(counts.forms >= 0)
+        forms = np.zeros(len(counts.forms), np.int32)
+        forms[used] = numbers[counts.forms[used] // TAGS] * TAGS + counts.forms[used] % TAGS
+        reviews = np.bincount(counts.terms.indices, minlength=len(forms))
+        self._uses[numbers] += counts.uses.reshape(-1, TAGS)
+        self._reviews.ravel()[forms[used]] += reviews[used].astype(np.uint32)
         if len(self._numbers) > MOST_WORDS:
             words, numbers = self._known()
             kept = np.sort(np.argsort(self._uses[numbers].sum(axis=1), kind="stable")[len(words) // 2 :])

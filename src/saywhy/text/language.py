@@ -1,9 +1,10 @@
 """Whether text is English, by its commonest words. The word lists are model-labelled."""
 
 import numpy as np
+from numba import njit
 
 from saywhy.arrays import Array
-from saywhy.text.tokens import Tokens, lookup
+from saywhy.text.tokens import Tokens, each, lookup
 
 _ENGLISH = """the and it this that with for but not you they we our my were have has had are would very from
 there their be been at or if n't 's what which when some just really too than out up about good great nice
@@ -17,6 +18,7 @@ _FOREIGN = """
     och att är inte på det som ett og ikke til lidt się nie jest że bardzo jak oraz lekko ze
     ja ei että mutta hyvä bir çok oyun için egy nem és jsem yang tidak"""
 _DOUBTFUL = "la el de le del en un y e da di du al lo es bon con van med den dem em er af na po se si w z"
+_FIRST_NOT_LATIN = "\u0370"
 _WEIGHTS = {
     word: weight
     for weight, words in ((2, _ENGLISH), (-2, _FOREIGN), (-1, _DOUBTFUL))
@@ -27,10 +29,18 @@ _WEIGHTS = {
 def is_english(tokens: Tokens, bounds: Array) -> Array:
     """For each run of tokens. With no sign of another language it is English, as "Sturdy." is."""
     weights = lookup(tokens.words, _WEIGHTS)
-    for index, word in enumerate(tokens.words):
-        if not word.isascii() and word.isalpha() and not weights[index]:
-            weights[index] = -2 if len(word) > 1 and word[0] >= "Ͱ" else -1  # From Greek on, it is not Latin.
+    for index in np.flatnonzero(~each(str.isascii, tokens.words) & (weights == 0)).tolist():
+        if (word := tokens.words[index]).isalpha():
+            weights[index] = -2 if len(word) > 1 and word >= _FIRST_NOT_LATIN else -1
     totals = np.zeros(len(bounds) - 1, np.int32)
-    filled = bounds[1:] > bounds[:-1]
-    totals[filled] = np.add.reduceat(weights[tokens.word], bounds[:-1][filled])
+    _add_up(weights, tokens.word, bounds, totals)
     return totals > -2
+
+
+@njit(cache=True, nogil=True)
+def _add_up(weights: Array, word: Array, bounds: Array, totals: Array) -> None:
+    for run in range(len(totals)):
+        total = 0
+        for t in range(bounds[run], bounds[run + 1]):
+            total += weights[word[t]]
+        totals[run] = total

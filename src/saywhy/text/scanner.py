@@ -28,7 +28,8 @@ _STAND_INS = {"\x01": "n't", "…": "...", "—": "--"}
 _NOT, _ELLIPSIS, _DASH = map(ord, _STAND_INS)
 
 _CLITICS = keys_of(["s", "re", "ve", "ll", "d", "m"])
-_AUXILIARIES = keys_of("do does did is are was were has have had ca could wo would should ai".split())
+_BEFORE_NT = "do does did is are was were has have had ca could wo would should ai"  # As in "didnt"
+_AUXILIARIES = keys_of(_BEFORE_NT.split())
 _CANNOT, _WWW, _HTTP, _HTTPS = keys_of(["cannot", "www", "http", "https"])
 
 
@@ -55,9 +56,8 @@ def scan(texts: Strings) -> Scan:
     )
     columns = [np.empty(most, dtype) for dtype in (np.int32, np.bool_, np.int32, np.int32, np.uint8)]
     bounds = np.zeros(len(texts) + 1, np.int64)
-    spelled = _scan(
-        texts.data, texts.bounds, *character_tables(), *characters, buckets, chains, keys, spellings, *columns, bounds
-    )  # fmt: skip
+    table = buckets, chains, keys, spellings
+    spelled = _scan(texts.data, texts.bounds, *character_tables(), *characters, *table, *columns, bounds)
     words = str(spellings[:spelled].data, "utf-32")
     for stand_in, form in _STAND_INS.items():
         words = words.replace(stand_in, form)

@@ -1,6 +1,6 @@
 """A batch of texts as arrays."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import IntEnum
 from itertools import repeat
@@ -36,3 +36,8 @@ class Tokens:
 def lookup(words: list[str], table: Mapping[str, int], default: int = 0) -> Array:
     """Each word's number in a table, as int32. Indexing it by `Tokens.word` gives each token's."""
     return np.fromiter(map(table.get, words, repeat(default)), np.int32, len(words))
+
+
+def each(function: Callable[[str], int], words: list[str], dtype: type = np.bool_) -> Array:
+    """A function's value for each word. With a built-in such as `str.isalpha`, no Python code runs."""
+    return np.fromiter(map(function, words), dtype, len(words))
