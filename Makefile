@@ -12,8 +12,8 @@ test: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/pytest
 
-bench: .venv/installed-bench
-	$(BIN)/python benchmarks/speed.py $(DATA)
+bench: .venv/installed .venv-peers/installed
+	$(BIN)/python benchmarks/speed.py $(DATA) --peers .venv-peers/bin/python
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
@@ -22,6 +22,12 @@ $(BIN)/python:
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable .
 	touch $@
 
-.venv/installed-%: pyproject.toml constraints.txt | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[$*]'
+.venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	touch $@
+
+# The peers have an environment of their own, since they pin other versions.
+.venv-peers/installed: benchmarks/peers.txt
+	$(PYTHON) -m venv .venv-peers
+	.venv-peers/bin/python -m pip install --quiet --requirement $<
 	touch $@

@@ -1,0 +1,58 @@
+"""Clocks that the benchmarks share."""
+
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+
+class Run(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    gigabytes: float
+    figures: dict[str, float]  # The last line that the command printed, where that is JSON
+
+
+def run(*command: object, **environment: str) -> Run:
+    """Time a process from start to end, with its peak resident memory."""
+    with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as errors:
+        start = time.perf_counter()
+        process = subprocess.Popen(
+            list(map(str, command)), stdout=out, stderr=errors, env=os.environ | environment
+        )
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - start
+        process.returncode = os.waitstatus_to_exitcode(status)
+        out.seek(0)
+        errors.seek(0)
+        if process.returncode:
+            raise RuntimeError(f"{command} failed:\n{errors.read()[-2000:]}")
+        last = "".join(out.read().splitlines()[-1:])
+    gigabytes = usage.ru_maxrss / (1e9 if sys.platform == "darwin" else 1e9 / 1024)
+    return Run(
+        seconds, usage.ru_utime + usage.ru_stime, gigabytes, json.loads(last) if last.startswith("{") else {}
+    )
+
+
+def median_run(times: int, *command: object) -> Run:
+    return sorted((run(*command) for _ in range(times)), key=lambda done: done.seconds)[times // 2]
+
+
+def median_ms(call: Callable[[Any], object], arguments: Iterable[Any]) -> float:
+    times = []
+    for argument in arguments:
+        start = time.perf_counter()
+        call(argument)
+        times.append(time.perf_counter() - start)
+    return 1e3 * statistics.median(times)
+
+
+def serve_tasks(*tasks: Callable[..., dict[str, float]]) -> None:
+    """Run the task that the command line names, and print its figures for `run`."""
+    name, *arguments = sys.argv[1:]
+    print(json.dumps({task.__name__: task for task in tasks}[name](*arguments)))

@@ -1,0 +1,73 @@
+"""saywhy's side of speed.py. Each task runs in a process of its own."""
+
+import itertools
+import time
+
+import polars as pl
+from measuring import median_ms, serve_tasks
+
+import saywhy
+from saywhy.data import read_catalog, read_reviews
+from saywhy.fitting import prepare
+from saywhy.mining import Mining
+
+REQUESTS = [
+    "quiet, near the beach, with the kids",
+    "friendly staff and a good breakfast",
+    "not too expensive, no smoking",
+    "romantic with a great view",
+    "fast wifi for a business trip",
+]
+
+
+def varied_queries(path, contexts, count):
+    """Users as often as they review, two in three with a context."""
+    users = (
+        pl.read_parquet(path, columns=["user"])["user"]
+        .drop_nulls()
+        .sample(count, with_replacement=True, seed=0)
+    )
+    asked = itertools.cycle([*contexts, *[None] * max(len(contexts) // 2, 1)])
+    return [{"user": user, "context": context} for user, context in zip(users, asked, strict=False)]
+
+
+def mining(path, miner):
+    """From text in memory to opinions and terms, with tagging and learning."""
+    from saywhy.text.tokenize import tokenize
+
+    reviews = read_reviews(path)
+    catalog, choices = read_catalog(None, reviews), Mining.of(miner=miner)
+    tokens = sum(len(tokenize(column).word) for partition in reviews.partitions for column in partition())
+    prepare(reviews.filter(pl.int_range(len(reviews), eager=True).to_numpy() < 200), catalog, choices)
+    start, cpu = time.perf_counter(), time.process_time()
+    prepare(reviews, catalog, choices)
+    cpu = time.process_time() - cpu
+    return {"rate": tokens / cpu, "cores": cpu / (time.perf_counter() - start)}
+
+
+def querying(path, folder):
+    start = time.perf_counter()
+    model = saywhy.load(folder)
+    loading = time.perf_counter() - start
+    queries = varied_queries(path, model.summary().contexts, 500)
+    worded = [query | {"text": text} for query, text in zip(queries[:100], itertools.cycle(REQUESTS))]
+    return {
+        "load": loading,
+        "ms": median_ms(lambda query: model.recommend(**query), queries),
+        "text ms": median_ms(lambda query: model.recommend(**query), worded),
+    }
+
+
+def method_fitting(path, items, spec):
+    """The method's own fit, beyond mining."""
+    from saywhy.methods import parse_method
+
+    reviews = read_reviews(path)
+    _, corpus = prepare(reviews, read_catalog(items, reviews), Mining.of())
+    start = time.perf_counter()
+    parse_method(spec).fit(corpus)
+    return {"seconds": time.perf_counter() - start}
+
+
+if __name__ == "__main__":
+    serve_tasks(mining, querying, method_fitting)
