@@ -1,0 +1,125 @@
+"""Every kind of source as `Table`s. A file's content says what format it is in."""
+
+import codecs
+import os
+import zipfile
+import zlib
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from saywhy.data.formats.database import URL, read_database, read_sqlite
+from saywhy.data.formats.delimited import read_delimited
+from saywhy.data.formats.files import first_bytes, open_text, plain_file
+from saywhy.data.formats.frames import read_frame, read_parquet
+from saywhy.data.formats.json_text import JSON, read_json
+from saywhy.data.formats.records import read_records
+from saywhy.data.formats.table import Table, Wanted
+from saywhy.data.formats.workbook import read_workbook
+from saywhy.errors import SaywhyError
+
+RECORDS = "the list"
+JSON_SUFFIXES = {".json", ".jsonl", ".ndjson"}
+SUFFIXES = JSON_SUFFIXES | {".csv", ".tsv", ".tab", ".parquet", ".pq", ".xlsx", ".xls", ".ods"}
+ARCHIVES = (b"BZh9", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd", b"7z\xbc\xaf", b"\x1f\x8b")
+
+
+def tables(sources: Any, wanted: Wanted, query: str) -> Iterator[Table]:
+    """Read each table's batches before asking for the next table, which closes its file."""
+    if isinstance(sources, str) and URL.match(sources):
+        yield read_database(sources, query)
+    elif isinstance(sources, str | os.PathLike):
+        yield from _path(Path(sources), wanted, query)
+    elif isinstance(sources, Mapping):
+        yield from tables([sources], wanted, query)
+    elif not isinstance(sources, list | tuple):
+        yield _guarded(read_frame(sources))
+    elif any(isinstance(source, Mapping) for source in sources):
+        yield _guarded(read_records(RECORDS, "record", ((0, record, 0) for record in sources)))
+    else:
+        for source in sources:
+            yield from tables(source, wanted, query)
+
+
+def _path(path: Path, wanted: Wanted, query: str) -> Iterator[Table]:
+    if "@" in str(path) and str(path).startswith("postgres") and not path.exists():
+        raise SaywhyError("give a database URL as text that begins with postgresql://")
+    name = "standard input" if str(path) == "-" else str(path)
+    with _explained(name):
+        if str(path) != "-" and path.is_dir():
+            yield from _folder(path, wanted, query)
+            return
+        with plain_file(path, name) as plain:
+            yield from map(_guarded, _file(plain, name, _suffix(path), wanted, query))
+
+
+def _folder(folder: Path, wanted: Wanted, query: str) -> Iterator[Table]:
+    """Every table below a folder, but for hidden files and those that Spark and Excel leave."""
+    shown = [
+        path
+        for path in sorted(folder.rglob("*"))
+        if path.is_file() and not any(p.startswith((".", "_", "~$")) for p in path.relative_to(folder).parts)
+    ]
+    others = [path.name for path in shown if _suffix(path) not in SUFFIXES]
+    if len(others) == len(shown):
+        raise SaywhyError(f"{folder} has no CSV, TSV, JSON, Parquet or Excel files")
+    for path in shown:
+        for table in _path(path, wanted, query) if _suffix(path) in SUFFIXES else ():
+            if others:
+                table.notes.append(
+                    f"files of other kinds beside it, not read: {len(others)}, such as {others[0]}"
+                )
+                others = []
+            yield table
+
+
+def _suffix(path: Path) -> str:
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def _file(path: Path, name: str, suffix: str, wanted: Wanted, query: str) -> Iterator[Table]:
+    start = first_bytes(path)
+    if start.startswith(b"PAR1") or (start and suffix == ".parquet"):
+        yield read_parquet(path, name)
+    elif start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        yield from read_workbook(path, name, wanted)
+    elif start.startswith(b"SQLite format 3"):
+        yield read_sqlite(path, name, query)
+    elif start.startswith(ARCHIVES):
+        raise SaywhyError(f"{name} is compressed, and not simply with gzip; unpack it first")
+    else:
+        with open_text(path, name) as stream:
+            head = stream.read(100_000)
+            if not head.strip():
+                raise SaywhyError(f"{name} is empty")
+            is_json = suffix in JSON_SUFFIXES or JSON.match(head)
+            table = read_json(stream, name) if is_json else read_delimited(stream, name, wanted)
+            if not codecs.lookup(stream.encoding).name.startswith("utf-8"):
+                table.notes.append(f"the encoding is {stream.encoding}")
+            yield table
+
+
+def _guarded(table: Table) -> Table:
+    def guard(batches: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+        with _explained(table.name):
+            yield from batches
+
+    table.batches = guard(table.batches)
+    return table
+
+
+@contextmanager
+def _explained(name: str) -> Iterator[None]:
+    """Turn what damaged files make the libraries raise into one line."""
+    try:
+        yield
+    except UnicodeError as error:
+        encoding = getattr(error, "encoding", "one encoding")
+        raise SaywhyError(f"{name} is not all in {encoding}; save it again as UTF-8") from None
+    except RecursionError:
+        raise SaywhyError(f"{name} is nested too deeply") from None
+    except (OSError, EOFError, zlib.error, zipfile.BadZipFile) as error:
+        raise SaywhyError(f"cannot read {name}: {getattr(error, 'strerror', None) or error}") from None

@@ -1,0 +1,131 @@
+"""What every format gives: named batches of rows, with values as the source wrote them."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, date, datetime
+from decimal import Decimal
+from typing import Any, TypeVar
+
+import numpy as np
+import polars as pl
+
+from saywhy import limits
+from saywhy.errors import SaywhyError
+
+T = TypeVar("T")
+
+ROW = "\0row"  # The column that numbers each row as its author would count it.
+BATCH_ROWS = 16_384
+BATCH_CHARACTERS = 32_000_000
+EXACT_FLOATS = 2**53
+
+# Whether the caller is looking for a column of this name. It tells a header from the title above it.
+Wanted = Callable[[str], bool]
+
+
+@dataclass
+class Table:
+    name: str
+    unit: str  # What ROW counts: lines, rows or records.
+    batches: Iterable[pl.DataFrame]  # A later batch may have more columns, or other types.
+    notes: list[str] = field(default_factory=list)  # Complete once the batches are read.
+
+    def place(self, row: int) -> str:
+        return f"{self.name}, {self.unit} {row}"
+
+
+def batched(rows: Iterable[tuple[int, T, int]]) -> Iterator[tuple[list[int], list[T]]]:
+    """Rows that come with their number and size, in lists of bounded size."""
+    numbers, batch, held = [], [], 0
+    for number, row, size in rows:
+        numbers.append(number)
+        batch.append(row)
+        held += size
+        if held > BATCH_CHARACTERS or len(batch) == BATCH_ROWS:
+            yield numbers, batch
+            numbers, batch, held = [], [], 0
+    if batch:
+        yield numbers, batch
+
+
+def frame_of(numbers: Sequence[int], columns: dict[str, pl.Series]) -> pl.DataFrame:
+    return pl.DataFrame({**columns, ROW: pl.Series(numbers, dtype=pl.Int64)})
+
+
+def column_names(source: str, header: Sequence[object]) -> list[str]:
+    """Trimmed names, none of them empty or repeated."""
+    check_width(source, len(header))
+    names: dict[str, None] = {}
+    for position, cell in enumerate(header, 1):
+        name = valid(str(cell)).replace("\0", "").strip() or f"column {position}"
+        while name in names:
+            name += f" ({position})"
+        names[name] = None
+    return list(names)
+
+
+def check_width(source: str, columns: int) -> None:
+    if columns > limits.TABLE_COLUMNS:
+        raise SaywhyError(f"{source} has more than the limit of {limits.TABLE_COLUMNS:,} columns")
+
+
+def series_of(values: Sequence[Any]) -> pl.Series:
+    """Python values as text, unless all are floats or all are Booleans. Lists become lists of text."""
+    kinds = set(map(type, values)) - {type(None)}
+    if kinds in ({float}, {bool}):
+        return pl.Series(values)
+    if kinds & {list, tuple}:
+        return pl.Series([None if v is None else list(_leaves(v)) for v in values], dtype=pl.List(pl.String))
+    texts = values if kinds <= {str} else [spelled(value) for value in values]
+    try:
+        return pl.Series(texts, dtype=pl.String)
+    except UnicodeEncodeError:
+        return pl.Series([text and valid(text) for text in texts], dtype=pl.String)
+
+
+def spelled(value: object) -> str | None:
+    """A value as a text file would hold it. NaN is missing, and 7.0 is 7."""
+    if isinstance(value, np.generic):
+        value = str(value) if isinstance(value, np.datetime64) else value.item()
+    if value is None or isinstance(value, str):
+        return value
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, float | Decimal | date) and value != value:
+        return None
+    if isinstance(value, float) and value.is_integer() and abs(value) < EXACT_FLOATS:
+        return str(int(value))
+    if isinstance(value, datetime) and value.tzinfo:
+        return str(value.astimezone(UTC))
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
+    return str(value)
+
+
+def valid(text: str) -> str:
+    """Half an emoji, which JSON can hold and UTF-8 cannot, becomes the replacement character."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def as_text(column: pl.Series) -> pl.Series:
+    """A column of any type as `spelled` would write it, with lists joined by commas and "" as null."""
+    dtype = column.dtype
+    if dtype == pl.List(pl.String):
+        column = column.list.join(", ")
+    elif dtype.is_float() or dtype.is_decimal():
+        whole = column.cast(pl.Float64).abs() < EXACT_FLOATS
+        text = column.cast(pl.String).replace("NaN", None)
+        column = text.str.replace(r"\.0+$", "").zip_with(whole, text)
+    elif dtype.is_nested() or dtype in (pl.Object, pl.Binary, pl.Duration):
+        return as_text(series_of(column.to_list())).alias(column.name)
+    column = column.cast(pl.String)
+    empty = column == ""
+    return column.set(empty, None) if empty.any() else column
+
+
+def _leaves(value: object) -> Iterator[str]:
+    if isinstance(value, list | tuple):
+        for part in value:
+            yield from _leaves(part)
+    elif not isinstance(value, dict) and (text := spelled(value)):
+        yield valid(text)

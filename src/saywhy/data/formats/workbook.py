@@ -1,0 +1,60 @@
+"""Excel and OpenDocument workbooks."""
+
+import re
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import polars as pl
+
+from saywhy.data.formats.files import check_expansion
+from saywhy.data.formats.grid import HEAD_ROWS, find_header
+from saywhy.data.formats.table import ROW, Table, Wanted, column_names
+from saywhy.errors import SaywhyError
+
+MOST_CELLS = 100_000_000
+
+
+def read_workbook(path: Path, name: str, wanted: Wanted) -> Iterator[Table]:
+    """The visible sheet with the best header, and those that repeat its header."""
+    import fastexcel
+
+    if zipfile.is_zipfile(path):
+        _check_size(path, name)
+    try:
+        book = fastexcel.read_excel(path.read_bytes())
+        # As text, so that a column of both 7 and 007 keeps both.
+        sheets = [book.load_sheet(s, header_row=None, skip_rows=0, dtypes="string") for s in book.sheet_names]
+        grids = {
+            sheet.name: sheet.to_polars() for sheet in sheets if sheet.visible == "visible" and sheet.width
+        }
+    except fastexcel.FastExcelError:
+        raise SaywhyError(
+            f"{name} is not a workbook that can be read; if it is an archive, unpack it"
+        ) from None
+    if not grids:
+        raise SaywhyError(f"{name} is empty")
+
+    found = {sheet: find_header(grid.head(HEAD_ROWS).iter_rows(), wanted) for sheet, grid in grids.items()}
+    headers = {sheet: [cell or "" for cell in grid.row(found[sheet][1])] for sheet, grid in grids.items()}
+    best = headers[max(grids, key=lambda sheet: found[sheet][0])]
+    others = [sheet for sheet in grids if headers[sheet] != best]
+    for sheet, grid in grids.items():
+        if sheet not in others:
+            grid.columns = column_names(name, best)
+            rows = grid.with_columns(pl.int_range(1, len(grid) + 1).alias(ROW))[found[sheet][1] + 1 :]
+            notes = [f"sheets with other columns were not read: {', '.join(others)}"] if others else []
+            yield Table(f"{name}, sheet {sheet}" if len(grids) > 1 else name, "row", [rows], notes)
+
+
+def _check_size(path: Path, name: str) -> None:
+    """The reader holds a whole sheet, and makes room for every cell up to the furthest one."""
+    with zipfile.ZipFile(path) as archive:
+        check_expansion(name, path.stat().st_size, sum(part.file_size for part in archive.infolist()))
+        for part in archive.namelist():
+            with archive.open(part) as file:
+                corner = re.search(rb'<dimension ref="\w+:(([A-Z]{1,3})(\d{1,9}))"', file.read(4_096))
+            if corner and int(corner[3]) * 26 ** (len(corner[2]) - 1) > MOST_CELLS:
+                raise SaywhyError(
+                    f"{name} reaches to cell {corner[1].decode()}, past the limit of {MOST_CELLS:,} cells"
+                )

@@ -1,0 +1,120 @@
+"""Ratings on any scale, as stars."""
+
+import math
+import re
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import polars as pl
+
+from saywhy.arrays import Array
+from saywhy.data.values import NO, YES, refuse, words
+from saywhy.errors import SaywhyError
+
+Scale = tuple[float, float]
+
+STARS: Scale = (1.0, 5.0)
+THUMBS: Scale = (0.0, 1.0)
+UP = {*YES, "up", "thumbs up", "👍", "recommended", "positive", "like", "liked"} - {"1"}
+DOWN = {*NO, "down", "thumbs down", "👎", "not recommended", "negative", "dislike", "disliked"} - {"0"}
+NUMBER = r"[-+]?\d{1,9}(?:[.,]\d+)?(?:e[-+]?\d{1,2})?"
+RATING = re.compile(
+    rf"(?:rated )?({NUMBER}) ?(?:stars?|★)? ?(?:(%)|(?:/|out of|of) ?({NUMBER}))? ?(?:stars?|bubbles)?"
+)
+SCALE = re.compile(rf"\s*({NUMBER})\s*(?:-|–|\.\.|:|to)\s*({NUMBER})\s*")
+RARE = 0.25  # Real ratings crowd the top of their scale: so few in its upper part may be mistakes.
+
+
+def parse_scale(scale: Scale | str | None) -> Scale | None:
+    if scale is None:
+        return None
+    if isinstance(scale, str) and scale.strip().lower() == "thumbs":
+        return THUMBS
+    match = SCALE.fullmatch(scale) if isinstance(scale, str) else None
+    try:
+        low, high = (_number(end) for end in match.groups()) if match else (end + 0.0 for end in scale)  # type: ignore[operator]
+    except (TypeError, ValueError):
+        low = high = math.nan
+    if not -math.inf < low < high < math.inf:
+        raise SaywhyError(f"a scale is the worst and the best rating, such as 1-10, or thumbs; not {scale!r}")
+    return low, high
+
+
+@dataclass(frozen=True)
+class Ratings:
+    text: pl.Series  # As written.
+    values: Array  # NaN for none.
+    tops: Array  # What a value says that it is out of: 5 for "4/5", 1 for a thumb, NaN for a bare number.
+
+    @classmethod
+    def parse(cls, text: pl.Series) -> Self:
+        distinct = text.drop_nulls().unique()
+        meanings = [_meaning(word) for word in words(distinct)]
+        unread = [written for written, meaning in zip(distinct, meanings, strict=True) if meaning is None]
+        if unread:
+            refuse(text.is_in(unread), text, "{} is not a rating; correct it, or empty the cell")
+        codes = text.cast(pl.Enum(distinct)).to_physical().cast(pl.Int64).fill_null(-1).to_numpy()
+        values, tops = np.array([*meanings, (math.nan, math.nan)])[codes].T
+        return cls(text, values, tops)
+
+    def guess(self, thumbs: bool) -> Scale:
+        """The scale that the values leave no doubt about. `thumbs` is whether the column's name suggests it."""
+        if len(stated := self.tops[self.tops > 0]):
+            return self._out_of(float(stated[0]))
+        rated = self.values[~np.isnan(self.values)]
+        if not len(rated):
+            return STARS
+        low, high = rated.min(), rated.max()
+        if high <= 1 and low < 0:
+            return (-1.0, 1.0)
+        if high <= 1 and (thumbs or low < 0.5):
+            return THUMBS
+        top = next((top for top in (5, 10) if (rated > top).mean() < RARE), 100)
+        # Ratings that stop at 20 are hardly out of 100.
+        self._refuse(
+            self.values > (10 if top == 100 and high <= 20 else top),
+            "the rating {} leaves the scale in doubt; correct it, or set the scale, as in --scale 1-10",
+        )
+        return self._out_of(top)
+
+    def stars(self, scale: Scale, zero_is_none: bool) -> Array:
+        low, high = scale
+        bare = np.isnan(self.tops)
+        values = np.where(bare & (self.values == 0) & zero_is_none, np.nan, self.values)
+        # "8/10" among ratings out of 5 is on a scale of its own.
+        foreign = ~bare & (self.tops != high)
+        lows = np.where(foreign, np.where((self.tops <= 10) & (self.tops > 1), 1, 0), low)
+        highs = np.where(foreign, self.tops, high)
+        self._refuse(
+            (values > highs) | (values < np.where(bare, low, min(low, 0))),
+            f"the rating {{}} is outside the scale {low:g} to {high:g}; correct it, or set another with --scale",
+        )
+        stretched = 1 + 4 * (values - lows) / (highs - lows)
+        return np.where((highs == 5) & (lows >= 0), values.clip(0.5), stretched.clip(1)).astype(np.float32)
+
+    def _out_of(self, top: float) -> Scale:
+        if top == 5:
+            return (0.5, 5.0) if ((self.values > 0) & (self.values < 1)).any() else STARS
+        return (float(1 < top <= 10 and not (self.values < 1).any()), float(top))
+
+    def _refuse(self, bad: Array, message: str) -> None:
+        refuse(pl.Series(bad), self.text, message)
+
+
+def _meaning(word: str | None) -> tuple[float, float] | None:
+    if word is None:
+        return math.nan, math.nan
+    word = word.replace("_", " ").replace("\ufe0f", "").replace("−", "-")
+    if (thumb := word.replace("-", " ")) in UP or thumb in DOWN:
+        return float(thumb in UP), 1.0
+    if re.fullmatch("[★⭐]{1,5}☆{0,4}", word):
+        return len(word.rstrip("☆")), 5.0
+    if match := RATING.fullmatch(word):
+        top = 100.0 if match[2] else _number(match[3]) if match[3] else math.nan
+        return None if top <= 0 else (_number(match[1]), top)
+    return None
+
+
+def _number(text: str) -> float:
+    return float(text.replace(",", "."))

@@ -1,0 +1,119 @@
+"""Plain tables in and out, for queries, lists, opinions and results."""
+
+import os
+import sys
+from pathlib import Path
+from secrets import token_hex
+from typing import Any
+
+import polars as pl
+
+from saywhy.data.columns import key
+from saywhy.data.formats import tables
+from saywhy.data.formats.table import ROW, as_text
+from saywhy.errors import SaywhyError
+
+QUERY_COLUMNS = {"query", "user", "context", "text", "where"}
+FORMATS = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".xlsx")
+# What a spreadsheet would run. A number or an id such as -6tvdu_Bz can call nothing, and stays as it is.
+FORMULA = r"^(\s*[-=+@＝＋－＠]|[\t\r])"
+HARMLESS = r"^(-[\w.-]*|[-+]\d*\.?\d+([eE][-+]?\d+)?)$"
+EXCEL_ROWS = 1_048_575
+EXCEL_CHARACTERS = 32_767
+
+
+def read_table(source: Any) -> pl.DataFrame:
+    """Any source as one frame. Text files give text, so that ids survive, and null for an empty cell."""
+    found = tables(source, lambda name: key(name) in QUERY_COLUMNS, "SELECT * FROM queries")
+    batches = [batch for table in found for batch in table.batches]
+    if not batches:
+        raise SaywhyError("the table has no rows")
+    dtypes: dict[str, set[pl.DataType]] = {}
+    for batch in batches:
+        for name, dtype in batch.schema.items():
+            dtypes.setdefault(name, set()).add(dtype)
+    texts = {name for name, kinds in dtypes.items() if len(kinds) > 1 or pl.String in kinds}
+    frames = (pl.DataFrame([as_text(c) if c.name in texts else c for c in batch]) for batch in batches)
+    frame = pl.concat(frames, how="diagonal", rechunk=True)
+    spelled = {
+        key(name): name for name in reversed(frame.columns) if key(name) in QUERY_COLUMNS - dtypes.keys()
+    }
+    return frame.rename({name: plain for plain, name in spelled.items()}).drop(ROW)
+
+
+def check_format(path: str | Path) -> str:
+    """The extension that says how a table will be written. Call it before long work."""
+    suffix = ".csv" if str(path) == "-" else Path(path).suffix.lower()
+    if suffix not in FORMATS:
+        raise SaywhyError(f"cannot write {path}: its name must end in one of {', '.join(FORMATS)}")
+    return suffix
+
+
+def write_table(frame: pl.DataFrame, path: str | Path) -> None:
+    """In the format of the extension, or to standard output as CSV for "-". A file appears whole or not at all."""
+    suffix = check_format(path)
+    if str(path) == "-":
+        sys.stdout.write(_defused(_flat(frame)).write_csv())
+        return
+    target = Path(path).resolve()
+    draft = target.with_name(f".saywhy-{token_hex(8)}")
+    try:
+        with draft.open("xb") as file:
+            if suffix == ".parquet":
+                frame.write_parquet(file)
+            elif suffix == ".json":
+                frame.write_json(file)
+            elif suffix in (".jsonl", ".ndjson"):
+                frame.write_ndjson(file)
+            elif suffix == ".xlsx":
+                file.write(_workbook(_flat(frame)))
+            else:
+                _defused(_flat(frame)).write_csv(file, separator="\t" if suffix == ".tsv" else ",")
+        if target.is_file():
+            draft.chmod(target.stat().st_mode)
+        os.replace(draft, target)
+    except (OSError, pl.exceptions.ComputeError) as error:
+        raise SaywhyError(f"cannot write {path}: {getattr(error, 'strerror', None) or error}") from None
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _flat(frame: pl.DataFrame) -> pl.DataFrame:
+    lists = pl.selectors.list().cast(pl.List(pl.String)).list.join(",")
+    return frame.with_columns(lists, (pl.selectors.categorical() | pl.selectors.enum()).cast(pl.String))
+
+
+def _defused(frame: pl.DataFrame) -> pl.DataFrame:
+    """With an apostrophe before text that a spreadsheet would take for a formula."""
+
+    def defuse(text: pl.Series) -> pl.Series:
+        risky = text.str.contains(FORMULA) & ~text.str.contains(HARMLESS)
+        return ("'" + text).zip_with(risky.fill_null(False), text).alias(text.name)
+
+    frame = pl.DataFrame([defuse(column) if column.dtype == pl.String else column for column in frame])
+    frame.columns = defuse(pl.Series(frame.columns, dtype=pl.String)).to_list()
+    return frame
+
+
+def _workbook(frame: pl.DataFrame) -> bytes:
+    """Text goes into cells of the text type, which no spreadsheet runs, so it needs no apostrophe."""
+    from io import BytesIO
+
+    import xlsxwriter
+
+    longest = max((c.str.len_chars().max() or 0 for c in frame if c.dtype == pl.String), default=0)  # type: ignore[type-var]
+    if len(frame) > EXCEL_ROWS or longest > EXCEL_CHARACTERS:  # type: ignore[operator]
+        raise SaywhyError(
+            f"Excel holds {EXCEL_ROWS:,} rows and {EXCEL_CHARACTERS:,} characters a cell; write CSV or Parquet"
+        )
+    options = {"constant_memory": True, "remove_timezone": True, "default_date_format": "yyyy-mm-dd hh:mm:ss"}
+    finite = pl.selectors.float()
+    with xlsxwriter.Workbook(content := BytesIO(), options) as book:
+        sheet = book.add_worksheet()
+        sheet.add_write_handler(str, type(sheet).write_string)
+        sheet.write_row(0, 0, frame.columns)
+        for number, row in enumerate(
+            frame.with_columns(pl.when(finite.is_finite()).then(finite)).iter_rows(), 1
+        ):
+            sheet.write_row(number, 0, row)
+    return content.getvalue()

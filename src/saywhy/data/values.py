@@ -1,0 +1,53 @@
+"""Numbers and yes-or-no values as people write them, and the error for a value that is neither."""
+
+import polars as pl
+
+from saywhy.errors import SaywhyError
+
+MISSING = ["", "-", "--", "—", "?", "na", "n/a", "nan", "nat", "null", "none", "\\n", "#n/a", "unknown"]
+YES = ["true", "t", "yes", "y", "1"]
+NO = ["false", "f", "no", "n", "0"]
+
+
+class BadValue(SaywhyError):
+    """A value that cannot be read. The caller knows where its column came from, and says so."""
+
+    def __init__(self, message: str, position: int = 0) -> None:
+        super().__init__(message)
+        self.position = position
+
+
+def refuse(bad: pl.Series, values: pl.Series, message: str) -> None:
+    """Raise for the first bad value, if any, which stands in the message for {}."""
+    if bad.any():
+        position = bad.arg_true()[0]
+        raise BadValue(message.format(repr(str(values[position])[:60])), position)
+
+
+def words(text: pl.Series) -> pl.Series:
+    """Trimmed, in lower case and plain characters, and null for the ways of writing "no value"."""
+    text = text.str.normalize("NFKC").str.strip_chars().str.to_lowercase()
+    return text.set(text.is_in(MISSING), None)
+
+
+def flags(text: pl.Series) -> pl.Series:
+    """Booleans from `words`, with null for any other word."""
+    meanings = dict.fromkeys(YES, True) | dict.fromkeys(NO, False)
+    return text.replace_strict(meanings, default=None, return_dtype=pl.Boolean)
+
+
+def amounts(text: pl.Series) -> pl.Series | None:
+    """Floats from `words` such as 1,299.50, 1.299,50 € or $12, if all are numbers and can be read but one way."""
+    if text.str.extract(r"(\p{Sc})").drop_nulls().n_unique() > 1:
+        return None
+    bare = text.str.replace(r"^\p{Sc} ?| ?\p{Sc}$", "").str.replace("−", "-")
+    readings = []
+    for point, comma in (".,", ",."):
+        number = rf"^[-+]?((0|[1-9][0-9]{{0,14}}|[1-9][0-9]{{0,2}}([{comma} '][0-9]{{3}})+)([{point}][0-9]+)?|[{point}][0-9]+)(e[-+][0-9]{{1,2}})?$"
+        if bare.str.contains(number).all():
+            plain = bare.str.replace_all(f"[{comma} ']", "").str.replace(",", ".")
+            readings.append(plain.cast(pl.Float64))
+    # 1.234 alone is a decimal, as programs write it; 1,234 alone could be either.
+    if len(readings) == 2 and bare.str.contains(",").any() and not text.str.contains("^[$£]").any():
+        return None
+    return readings[0] if readings else None
