@@ -35,7 +35,7 @@ class Reading(TypedDict, total=False):
 
 
 class Model:
-    """A fitted recommender. Once saved or loaded, it follows its folder, and is safe to share between threads."""
+    """A fitted recommender. Threads may share it. Once saved or loaded, it follows its folder."""
 
     def __init__(self, source: Snapshot | Folder) -> None:
         self._source = Live(source) if isinstance(source, Folder) else (source, recommender_of(source))
@@ -60,9 +60,9 @@ class Model:
         """The model's size, aspects, contexts and filter fields."""
         return profiles.summary(self._recommender)
 
-    def item(self, item: Id) -> profiles.ItemProfile:
-        """What reviewers say of an item, by aspect and context."""
-        return profiles.item(self._recommender, item)
+    def item(self, item: Id, quotes: int = 3) -> profiles.ItemProfile:
+        """What reviewers say of an item, by aspect and context, with up to three quotes of each sign."""
+        return profiles.item(self._recommender, item, quotes)
 
     def user(self, user: Id) -> profiles.UserProfile:
         """A user's reviews, and how much each aspect weighs in their ratings."""
@@ -90,11 +90,11 @@ class Model:
             return
         folder.check_ours()
         snapshot = replace(self._now()[0], included=0)
-        changes.install(folder, snapshot, folder.journal.last_change()[0], own and own.journal)
+        changes.install(folder, snapshot, folder.journal.last_change()[0], own.journal if own else None)
         self._source = Live(folder)
 
     def add_reviews(self, reviews: Any, **reading: Unpack[Reading]) -> changes.Receipt:
-        """Store new reviews. They count in histories and evidence at once, and in all else after `refit`."""
+        """Store new reviews. They count in histories and evidence at once; in all else after `refit`."""
         folder, recommender = self._live.folder, self._recommender
         reading["scale"] = reading.get("scale") or recommender.scale
         return changes.add_reviews(folder, recommender, read_reviews(reviews, **reading))

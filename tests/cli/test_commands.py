@@ -139,7 +139,8 @@ def test_one_thread_and_two_give_the_same_lists(tmp_path):
     program = """
 import saywhy, saywhy.demo
 model = saywhy.fit(*saywhy.demo.sample(20_000))
-print(model.recommend_batch([{"user": f"u{n}", "context": "family"} for n in range(50)]).drop("score").write_csv())
+queries = [{"user": f"u{n}", "context": "family"} for n in range(50)]
+print(model.recommend_batch(queries).drop("score").write_csv())
 """
     pools = ("POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS")
     one, two = (

@@ -13,7 +13,7 @@ from saywhy.ranking.shelf import Shelf
 
 def of_users(shelves: Sequence[Shelf], users: Sequence[str | None]) -> list[tuple[Records, Array]]:
     """The users' reviews, in pieces: records, and for each the position of its user."""
-    pieces = []
+    pieces: list[tuple[Records, Array]] = []
     for shelf in shelves:
         codes = np.array([-1 if user is None else shelf.archive.users.find(user) for user in users], np.int64)
         rows, bounds = shelf.by_user.take(codes)

@@ -2,7 +2,7 @@
 
 import datetime
 from dataclasses import dataclass
-from itertools import islice, product
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,7 @@ from saywhy.ranking import histories
 from saywhy.ranking.query import Id, check_length
 from saywhy.ranking.recommender import Recommender
 from saywhy.ranking.results import Quote
-from saywhy.ranking.testimony import ANY, COMPLAINT, PRAISE, QUOTES
+from saywhy.ranking.testimony import ANY, COMPLAINT, PRAISE
 from saywhy.ranking.witnesses import Witnesses
 
 LISTED_VALUES = 500
@@ -136,7 +136,7 @@ def search(recommender: Recommender, name: str, n: int) -> list[Match]:
     return [Match(*row) for row in found.iter_rows()]
 
 
-def item(recommender: Recommender, id: Id) -> ItemProfile:
+def item(recommender: Recommender, id: Id, most_quotes: int) -> ItemProfile:
     code, domain = recommender.code(id), recommender.knowledge.miner.domain
     contexts = [None, *domain.contexts]
     witnesses = Witnesses(
@@ -145,7 +145,7 @@ def item(recommender: Recommender, id: Id) -> ItemProfile:
 
     def quotes(context: int, aspect: int, side: int) -> list[Quote]:
         found = witnesses.quotes((0, context, aspect), side, newest_first=True)
-        return list(islice({quote.text: quote for quote in found}.values(), QUOTES))
+        return list({quote.text: quote for quote in found}.values())[:most_quotes] if most_quotes else []
 
     verdicts = [
         Verdict(domain.aspects[a], contexts[c], *count, quotes(c, a, PRAISE), quotes(c, a, COMPLAINT))  # type: ignore[call-arg]
@@ -156,7 +156,7 @@ def item(recommender: Recommender, id: Id) -> ItemProfile:
     ratings = pl.Series(np.concatenate([a.rating[(a.item == code) & a.kept] for a in archives])).fill_nan(
         None
     )
-    mean = ratings.sum() / ratings.count() if ratings.count() else None
+    mean = float(ratings.sum()) / ratings.count() if ratings.count() else None
     attributes = recommender.catalog.table.drop("item").row(code, named=True)
     attributes = {
         field: value for field, value in attributes.items() if value is not None and field != "name"

@@ -52,10 +52,10 @@ class Explainer:
     ) -> list[list[Reason]]:
         """For each item, the parts that lift it most above the candidates, its drawback, and the rest."""
         entries: list[list[Reason]] = [[] for _ in items]
-        share = candidates / np.float32(max(np.count_nonzero(candidates), 1))
+        share = candidates / np.float32(np.count_nonzero(candidates) or 1)
         for parts in breakdown.others:
-            for entry, reason in zip(entries, _leading(parts, items, share), strict=True):
-                entry += reason
+            for entry, leading in zip(entries, _leading(parts, items, share), strict=True):
+                entry += leading
         for entry in entries:
             quoted: set[str] = set()
             for reason in entry:

@@ -32,7 +32,7 @@ class Receipt:
 def install(folder: Folder, snapshot: Snapshot, changes_seen: int, journal: Journal | None = None) -> None:
     """Make a snapshot the folder's model, keeping the reviews and erasures that the folder has received.
 
-    Its catalogue outdates the changes to items up to number `changes_seen`. `journal` is one that comes with it.
+    Its catalogue outdates the changes to items up to number `changes_seen`. Its own `journal` is merged in.
     """
     with folder.writing():
         knowledge = snapshot.knowledge
@@ -80,7 +80,7 @@ def with_journal(reviews: Reviews, catalog: Catalog, journal: Journal) -> tuple[
 
 
 def add_reviews(folder: Folder, recommender: Recommender, reviews: Reviews) -> Receipt:
-    """A review that is sent again counts once. Its id on other content is refused, with all that came with it."""
+    """A review that is sent again counts once. A held id on other content is refused, with the whole batch."""
     frame = reviews.collect()
     new = np.ones(len(frame), bool)
     for place, (review, item, text) in enumerate(frame.select("review", "item", "text").iter_rows()):

@@ -42,6 +42,7 @@ def erase(knowledge: Knowledge, erased: Erased) -> Knowledge:
             shelf, archive=archive, records=records, by_user=Groups.by(archive.user, len(archive.users))
         ),
         vocabulary=knowledge.vocabulary.without(np.flatnonzero(~used)),
+        words=knowledge.words.without(gone),
     )
 
 

@@ -28,7 +28,8 @@ class Folder:
         """Refuse a path that holds anything but a model which this release can replace."""
         if (self.path / MARKER).is_file():
             with suppress(OSError, KeyError, TypeError, UnicodeError, json.JSONDecodeError):
-                self._manifest(self.generation())  # A damaged model may be replaced.
+                if os.path.exists(self._current):
+                    self._manifest(self.generation())  # A damaged model may be replaced.
         elif self.path.exists() and not (self.path.is_dir() and not any(self.path.iterdir())):
             raise SaywhyError(f"{self.path} exists and is not a saywhy model; choose another path")
 
@@ -51,26 +52,25 @@ class Folder:
         return FileLock(self.path / "lock")  # A thread that holds it may take it again.
 
     def generation(self) -> str:
-        with open(self._current, "rb", buffering=0) as file:
-            return file.read().decode().strip()
+        try:
+            with open(self._current, "rb", buffering=0) as file:
+                return file.read().decode(errors="replace").strip()
+        except (FileNotFoundError, NotADirectoryError):
+            unfinished = (self.path / MARKER).exists()
+            cause = (
+                "it is damaged, or its first fit did not finish" if unfinished else "make one with saywhy fit"
+            )
+            raise StorageError(f"there is no saywhy model at {self.path}; {cause}") from None
 
     def read(self) -> tuple[str, Snapshot]:
         """The current generation's name and content."""
-        if not os.path.isfile(self._current):
-            cause = (
-                "its first fit did not finish"
-                if (self.path / MARKER).exists()
-                else "make one with saywhy fit"
-            )
-            raise StorageError(f"there is no saywhy model at {self.path}; {cause}")
-        name = None
+        name = self.generation()
         try:
-            name = self.generation()
             return name, codec.read(self._manifest(name), self.path / name)
         except SaywhyError:
             raise
         except (OSError, ValueError, KeyError, TypeError) as error:
-            if name is not None and name != self.generation():
+            if name != self.generation():
                 return self.read()  # A writer replaced it while it was being opened.
             raise StorageError(f"the model {self.path} is damaged ({error}); fit it again") from error
 

@@ -29,6 +29,7 @@ class Live:
     def __init__(self, folder: Folder) -> None:
         self.folder = folder
         self._lock = threading.Lock()
+        self._version = 0
         self._open()
 
     def now(self) -> tuple[Snapshot, Recommender]:
