@@ -10,7 +10,7 @@ from saywhy.arrays import Array, bounds_of
 from saywhy.evaluation.fold import Cases
 
 METRICS = {
-    "hit": "H",
+    "hit": "Hit",
     "mrr": "MRR",
     "ndcg": "NDCG",
     "precision": "Precision",

@@ -95,20 +95,25 @@ class Evaluation:
 
     def notes(self) -> list[str]:
         """How the figures came about."""
-        plan, cutoff = self.plan, self.plan.cutoff
+        plan, cutoff, miner = self.plan, self.plan.cutoff, self.fold.miner
         start = f"the first {cutoff:.0%} in time" if isinstance(cutoff, float) else f"those before {cutoff}"
         protocol = {
             "per-user": "one liked item held out for each new user, and three for each repeat user",
             "k-fold": f"{plan.folds} folds",
             "time": f"trained on {start}",
         }[plan.protocol]
-        return [
+        notes = [
             f"{len(self.reviews):,} reviews; {protocol}.",
+            f"Mined with the {miner.domain.name} domain; seed {plan.seed}.",
             f"{self.cases:,} cases of {self.segments['all']:,} users, "
             f"each ranked among all {self.fold.corpus.n_items:,} items.",
-            f"{self.unscored:,} of the cases cannot be scored, since their item is neither listed nor in the "
-            "training reviews; they count as misses.",
         ]
+        if self.unscored:
+            notes.append(
+                f"{self.unscored:,} of the cases cannot be scored, since their item is neither listed nor in "
+                "the training reviews; they count as misses."
+            )
+        return notes
 
     def report(self, path: str | Path) -> None:
         """Write one self-contained HTML page."""

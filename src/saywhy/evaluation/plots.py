@@ -49,7 +49,7 @@ def heat_map(found: Evaluation) -> Figure | None:
         axes = figure.subplots()
         axes.pcolormesh(np.log(weights), cmap="RdBu", vmin=-np.log(4), vmax=np.log(4), edgecolors="white")
         for (aspect, context), weight in np.ndenumerate(weights):
-            colour = "white" if abs(np.log(weight)) > 0.85 else MUTED if weight == 1 else "black"
+            colour = "white" if abs(np.log(weight)) > 0.85 else MUTED if round(weight, 1) == 1 else "black"
             axes.text(context + 0.5, aspect + 0.5, f"{weight:.1f}", ha="center", va="center", color=colour)
         labels = [f"{evidence.contexts[context]}\n{reviews[context]:,}" for context in occurring]
         axes.set_xticks(np.arange(len(labels)) + 0.5, labels, rotation=45 if len(labels) > 10 else 0)
@@ -78,7 +78,7 @@ def trade_off(found: Evaluation) -> Figure:
         right.plot(curve["setting"], curve["ndcg"], "o-", color=ACCENT)
         right.set(xlabel="Diversity setting", ylabel=f"NDCG@{n}")
         for axes in (left, right):
-            axes.set_ylim(0, None)
+            axes.set_ylim(0, axes.get_ylim()[1] * 1.05)
             axes.grid(axis="y")
 
     note = (

@@ -1,12 +1,10 @@
-from itertools import islice
-
 import numpy as np
 import pytest
 from methods.contextual.planted import ask, corpus_of, random_reviews, rated_by
 from scipy import stats
 
-from saywhy.methods.contextual import fit_population, population
-from saywhy.methods.contextual.population import Raters, improve
+from saywhy.methods.contextual import Population, fit_population, population
+from saywhy.methods.contextual.population import Raters, em_step
 from saywhy.methods.contextual.preferences import LeastSquares
 
 
@@ -35,9 +33,13 @@ def test_prm_gives_the_posterior_mean_and_a_stranger_the_population_mean():
 @pytest.mark.parametrize("prior", [2.0, 100.0])
 def test_em_takes_the_plain_steps_and_its_likelihood_never_falls(prior):
     corpus, start = corpus_of(random_reviews(1), 12), np.array([0.5, 0.3, 0.2])
-    raters = Raters.of(corpus)
+    raters = Raters.of(corpus, "mean")
     users = [rows for rows in regressions(corpus, raters.centre) if len(rows[1])]
-    steps, reported = zip(*islice(improve(raters, start, prior), 25), strict=True)
+    steps, reported = [Population(raters.centre, start, np.eye(3), 1.0)], []
+    for _ in range(25):
+        following, value = em_step(steps[-1], raters, start, prior)
+        steps.append(following)
+        reported.append(value)
 
     def likelihood(p):
         marginal = sum(
@@ -47,7 +49,7 @@ def test_em_takes_the_plain_steps_and_its_likelihood_never_falls(prior):
         gap = ((p.mean - start) ** 2).sum() + np.trace(p.covariance) - 3 - np.log(np.linalg.det(p.covariance))
         return marginal - prior * gap / 2
 
-    plain = np.array([likelihood(step) for step in steps])
+    plain = np.array([likelihood(step) for step in steps[:-1]])
     assert np.diff(plain).min() > -1e-9
     assert np.diff(reported) == pytest.approx(np.diff(plain), abs=1e-7)
 
@@ -101,3 +103,14 @@ def test_lrm_recovers_the_weight_that_stands_out():
     corpus = rated_by(planted, [300] * 8, 0.05, np.random.default_rng(4))
     found = LeastSquares.of(fit_population(corpus)).weights(ask(corpus, range(8)))
     assert found == pytest.approx(1.05 * np.eye(8), abs=0.02)
+
+
+def test_the_intercept_recovers_weights_that_the_mean_loses_when_opinions_are_mostly_praise():
+    opinions = np.random.default_rng(5).normal([2, 0], [0.3, 1], (3_000, 2))
+    reviews = [
+        (u, 0, 2 + 0.5 * a + 0.3 * b, [(0, [(0, 0, a), (1, 1, b)])]) for u, (a, b) in enumerate(opinions)
+    ]
+    corpus = corpus_of(reviews, 1, 2)
+    assert fit_population(corpus, 1.0, "intercept").mean == pytest.approx([0.5, 0.3], abs=0.01)
+    centred = fit_population(corpus, 1.0, "mean")
+    assert (centred.centre, centred.mean[0]) == pytest.approx((3, 0), abs=0.03)

@@ -23,8 +23,7 @@ class Row(NamedTuple):
 
 def _ladder(model: str, below: list[Row] | None = None) -> list[Row]:
     """Each baseline is tested against the one before, and each term weighting against Simpler."""
-    freer, prefilter = f"freer:preferences={model}", f"prefilter:preferences={model}"
-    simpler = f"simpler:preferences={model}"
+    freer, prefilter, simpler = (f"{name}:preferences={model}" for name in ("freer", "prefilter", "simpler"))
     rows = [
         Row(f"{model.upper()} based Freer", freer, {}),
         Row(f"{model.upper()} based Pre-filter", prefilter, {"*": freer}),

@@ -9,7 +9,7 @@ from annotated_types import Ge, Interval
 from saywhy.arrays import Array
 from saywhy.methods.base import Explanation, Method, Scorer
 from saywhy.methods.contextual.mixing import Level, Trials, emphasis, learn_alpha
-from saywhy.methods.contextual.population import PRIOR, fit_population
+from saywhy.methods.contextual.population import PRIOR, Centre, fit_population
 from saywhy.methods.contextual.preferences import LeastSquares, Preferences
 from saywhy.methods.contextual.profiles import Matching, Profiles
 from saywhy.methods.contextual.weighting import Weighting, context_weights
@@ -49,11 +49,12 @@ class Freer(Method):
 
     preferences: Literal["prm", "lrm"] = "prm"
     prior: Annotated[float, Interval(ge=1e-6, le=1e9)] = PRIOR  # ψ
+    centre: Centre = "mean"
 
     matching: ClassVar[Matching] = "nothing"
 
     def fit(self, corpus: Corpus) -> ContextualScorer:
-        population = fit_population(corpus, self.prior)
+        population = fit_population(corpus, self.prior, self.centre)
         preferences = population if self.preferences == "prm" else LeastSquares.of(population)
         shape = (len(corpus.evidence.aspects), len(corpus.evidence.contexts))
         return ContextualScorer(

@@ -1,20 +1,23 @@
 """Fitting PRM's population by expectation-maximisation (Eq. 5 and 6)."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from itertools import islice
-from typing import Self
+from dataclasses import dataclass
+from typing import Literal, Self
 
 import numpy as np
 
 from saywhy.arrays import Array, Groups
 from saywhy.methods.contextual.preferences import Population, moments, regression_rows
-from saywhy.methods.corpus import Corpus
+from saywhy.methods.corpus import Corpus, Records
+
+# What Eq. 1 takes from the ratings: their mean, or the rating of a review with no opinions. Most opinions
+# are praise, so with the mean an aspect that is nearly always praised can get a negative weight.
+Centre = Literal["mean", "intercept"]
 
 PRIOR = 100.0  # ψ
 USERS = 30_000  # A sample of this many fixes the population's few dozen parameters.
-ROUNDS = 50
-TOLERANCE = 2e-5  # Of the log-likelihood, per review.
+ROUNDS = 40
+TOLERANCE = 1e-5  # Of the log-likelihood, per review.
 LEAST_NOISE = 1e-4  # Ratings that the opinions explain exactly would drive σ² to 0.
 
 
@@ -28,10 +31,10 @@ class Raters:
     represents: float  # How many of the corpus's users each of these stands for.
 
     @classmethod
-    def of(cls, corpus: Corpus) -> Self:
+    def of(cls, corpus: Corpus, centring: Centre) -> Self:
         records = corpus.records
         rated = ~np.isnan(records.rating)
-        centre = float(records.rating[rated].mean(dtype=np.float64)) if rated.any() else 0.0
+        centre = float(_centre(records, rated, centring))
         # A review with no user is the one review of somebody.
         anonymous = corpus.user < 0
         author = np.where(anonymous, corpus.n_users + anonymous.cumsum() - 1, corpus.user)
@@ -48,52 +51,64 @@ class Raters:
         return cls(centre, stacks, len(rows), len(everyone) / max(len(chosen), 1))
 
 
-def fit_population(corpus: Corpus, prior: float = PRIOR) -> Population:
-    """The population that maximises Eq. 6. `prior` is ψ, the pull towards the aspects' frequencies."""
+def fit_population(corpus: Corpus, prior: float = PRIOR, centre: Centre = "intercept") -> Population:
+    """The population of Eq. 6. `prior` is ψ, the pull towards the aspects' frequencies."""
     counts = np.bincount(corpus.evidence.opinions.aspect, minlength=len(corpus.evidence.aspects))
     frequency = counts / max(counts.sum(), 1)
-    raters = Raters.of(corpus)
-    population = Population(raters.centre, frequency, np.eye(len(frequency)), 1.0)
-    if raters.reviews:
-        best = -np.inf
-        for population, likelihood in islice(improve(raters, frequency, prior), ROUNDS):  # noqa: B007
-            if likelihood - best < TOLERANCE * raters.reviews:
-                break
-            best = likelihood
+    raters = Raters.of(corpus, centre)
+    if not raters.reviews:
+        return Population(raters.centre, frequency, np.eye(len(frequency)), 1.0)
+    steps = (em_step(start, raters, frequency, prior) for start in _starts(raters, frequency))
+    population, best = max(steps, key=lambda step: step[1])
+    for _ in range(ROUNDS):
+        population, likelihood = em_step(population, raters, frequency, prior)
+        if likelihood - best < TOLERANCE * raters.reviews:
+            break
+        best = likelihood
     return population
 
 
-def improve(raters: Raters, frequency: Array, prior: float) -> Iterator[tuple[Population, float]]:
-    """EM's successive populations, each with its penalised marginal log-likelihood, less a constant."""
+def em_step(now: Population, raters: Raters, frequency: Array, prior: float) -> tuple[Population, float]:
+    """The next population, and this one's penalised marginal log-likelihood, less a constant."""
     prior /= raters.represents
-    population, identity = _pooled(raters, frequency), np.eye(len(frequency))
-    while True:
-        mean, covariance = population.mean, population.covariance
-        weights, uncertainty, squared_error, likelihood = _expect(raters, population)
-        divergence = np.trace(covariance) + ((mean - frequency) ** 2).sum() - np.linalg.slogdet(covariance)[1]
-        yield population, likelihood - prior * divergence / 2
-
-        users = len(weights)
-        mean = np.linalg.solve(
-            users * identity + prior * covariance, weights.sum(axis=0) + prior * covariance @ frequency
-        )
-        # ψΣ² + (U − ψ)Σ = S is a quadratic in each eigenvalue of S.
-        scatter, axes = np.linalg.eigh((weights - mean).T @ (weights - mean) + uncertainty)
-        root = np.sqrt((users - prior) ** 2 + 4 * prior * scatter)
-        spread = 2 * scatter / (root + users - prior) if users > prior else (root - users + prior) / 2 / prior
-        noise = max(squared_error / raters.reviews, LEAST_NOISE)
-        population = replace(population, mean=mean, covariance=axes * spread @ axes.T, noise=noise)
+    weights, uncertainty, squared_error, likelihood = _expect(raters, now)
+    gap = (
+        np.trace(now.covariance) + ((now.mean - frequency) ** 2).sum() - np.linalg.slogdet(now.covariance)[1]
+    )
+    users, pull = len(weights), prior * now.covariance
+    mean = np.linalg.solve(users * np.eye(len(pull)) + pull, weights.sum(axis=0) + pull @ frequency)
+    # ψΣ² + (U − ψ)Σ = S is a quadratic in each eigenvalue of S.
+    scatter, axes = np.linalg.eigh((weights - mean).T @ (weights - mean) + uncertainty)
+    root = np.sqrt((users - prior) ** 2 + 4 * prior * scatter)
+    spread = 2 * scatter / (root + users - prior) if users > prior else (root - users + prior) / 2 / prior
+    noise = max(squared_error / raters.reviews, LEAST_NOISE)
+    return Population(now.centre, mean, axes * spread @ axes.T, noise), likelihood - prior * gap / 2
 
 
-def _pooled(raters: Raters, frequency: Array) -> Population:
-    """One ridge regression for everybody: EM is slow, and this starts it near its end."""
-    total = sum(np.tensordot(stack, stack, ([0, 1], [0, 1])) for stack in raters.stacks) + np.zeros(1)
+def _starts(raters: Raters, frequency: Array) -> Iterator[Population]:
+    """One ridge regression for everybody, with ever less of its error put down to users' differences.
+
+    Where most users have one review, EM would take thousands of steps to find the scale of Σ.
+    """
+    total = np.sum([np.tensordot(stack, stack, ([0, 1], [0, 1])) for stack in raters.stacks], axis=0)
     gram = total[:-1, :-1] + np.eye(len(frequency))
     mean = np.linalg.solve(gram, total[:-1, -1] + frequency)
     residual = np.append(-mean, 1)
-    noise = max(float(residual @ total @ residual) / raters.reviews, LEAST_NOISE)
-    spread = noise * raters.reviews / np.diag(gram) / (4 * len(frequency))
-    return Population(raters.centre, mean, np.diag(spread.clip(max=1)), noise)
+    error = max(float(residual @ total @ residual) / raters.reviews, LEAST_NOISE)
+    spread = error * raters.reviews / np.diag(gram) / len(frequency)
+    for share in 0.75 / 2.0 ** np.arange(10):
+        yield Population(raters.centre, mean, np.diag((share * spread).clip(max=1)), (1 - share) * error)
+
+
+def _centre(records: Records, rated: Array, centre: Centre) -> float:
+    rating = records.rating[rated].astype(np.float64)
+    if centre == "mean" or not len(rating):
+        return rating.sum() / max(len(rating), 1)
+    opinions = records.opinions[rated].astype(np.float64)
+    typical = opinions.mean(axis=0)
+    opinions -= typical
+    slopes = np.linalg.solve(opinions.T @ opinions + np.eye(len(typical)), opinions.T @ rating)
+    return rating.mean() - typical @ slopes
 
 
 def _expect(raters: Raters, population: Population) -> tuple[Array, Array, float, float]:

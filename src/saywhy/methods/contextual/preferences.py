@@ -35,7 +35,7 @@ def moments(rows: Array, bounds: Array) -> Array:
 class Preferences(Stored, ABC):
     """A regression of a user's ratings on their own opinions."""
 
-    centre: float  # The mean rating.
+    centre: float  # What is taken from each rating, in place of an intercept.
     mean: Array  # μ: the weights of a user of whom nothing is known.
 
     def weights(self, queries: Queries) -> Array:
