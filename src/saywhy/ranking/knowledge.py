@@ -13,6 +13,7 @@ from saywhy.mining.miner import Miner
 from saywhy.ranking.likeness import Likeness
 from saywhy.ranking.shelf import Shelf
 from saywhy.ranking.standing import Standing
+from saywhy.ranking.words.index import WordIndex
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ class Knowledge(Stored):
     scorer: Scorer
     standing: Standing
     likeness: Likeness
+    words: WordIndex
     population: Population
     context_weights: Array  # aspects × contexts
 
@@ -38,6 +40,7 @@ class Knowledge(Stored):
             scorer=method.fit(corpus),
             standing=Standing.of(shelf.testimony.totals(corpus.n_items, len(corpus.evidence.aspects))),
             likeness=Likeness.of(corpus),
+            words=WordIndex.of(corpus),
             population=fit_population(corpus),
             context_weights=context_weights(corpus.evidence),
         )

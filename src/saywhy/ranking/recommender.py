@@ -21,6 +21,7 @@ from saywhy.ranking.reasons import Breakdown, Explainer, Parts
 from saywhy.ranking.results import Pick, Picks, Reason
 from saywhy.ranking.shelf import Shelf
 from saywhy.ranking.top import top
+from saywhy.ranking.words.request import CARE, Request, Requests
 
 BATCH_CELLS = 1 << 20  # Queries are scored this many scores at a time.
 
@@ -33,6 +34,7 @@ class Ask:
     allowed: Array
     care: dict[int, float]
     notices: list[str] = field(default_factory=list)
+    request: Request | None = None
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,11 @@ class Recommender:
     def explainer(self) -> Explainer:
         domain = self.knowledge.miner.domain
         return Explainer(domain.aspects, domain.contexts, self.knowledge.standing, self.shelves)
+
+    @cached_property
+    def requests(self) -> Requests:
+        known = self.knowledge
+        return Requests(known.words, known.vocabulary, known.miner.domain, self.catalog, self.shelves[0])
 
     def recommend(self, query: Query) -> Picks:
         ask = self._read(query)
@@ -69,7 +76,7 @@ class Recommender:
             batch, candidates = self._prepare(block, asks)
             scores = self._widen(self.knowledge.scorer.score(batch))
             for row, ask in zip(scores, asks, strict=True):
-                if ask.care:
+                if ask.care or ask.request:
                     row[:] = self._breakdown(Explanation(row[None, : self._fitted], _silent), ask).total()
             rows, items = top(np.where(candidates, scores, -np.inf), n)
             yield rows + first, items, scores[rows, items]
@@ -101,7 +108,14 @@ class Recommender:
         care = {domain.aspect_index(name): strength for name, strength in query.priorities.items()}
         allowed, notices = self.filters.allowed(query.where)
         care = {aspect: strength for aspect, strength in care.items() if strength}
-        return Ask(domain.context_bits(names(query.context)), allowed, care, list(notices))
+        ask = Ask(domain.context_bits(names(query.context)), allowed, care, list(notices))
+        if query.text and query.text.strip():
+            ask.request = request = self.requests.read(query.text)
+            ask.contexts |= request.reading.contexts
+            ask.care = dict.fromkeys(request.reading.aspects, CARE) | care
+            ask.allowed = allowed & self.filters.allowed(request.reading.conditions)[0]
+            ask.notices += request.notices
+        return ask
 
     def _prepare(self, queries: Sequence[Query], asks: list[Ask]) -> tuple[Queries, Array]:
         """What the method is asked, and which items each query may get."""
@@ -165,9 +179,10 @@ class Recommender:
             return claim and Reason(claim.kind, self._word(claim, contexts), 0, [])
 
         contexts = [context for context in range(len(domain.contexts)) if ask.contexts >> context & 1]
-        return Breakdown(
-            self._widen(aspects), [Parts(self._widen(parts[skip:]), describe)], [*ask.care], contexts
-        )
+        others = [Parts(self._widen(parts[skip:]), describe)]
+        if ask.request and ask.request.answers:
+            others.insert(0, Parts(ask.request.parts(parts.sum(axis=0)), ask.request.describe, asked=True))
+        return Breakdown(self._widen(aspects), others, [*ask.care], contexts)
 
     def _widen(self, scores: Array) -> Array:
         """Give the items that came after the fit the mean of each row."""

@@ -1,0 +1,1 @@
+"""Requests in words: read one as wishes, and find what reviewers say for and against each."""

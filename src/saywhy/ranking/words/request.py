@@ -1,0 +1,144 @@
+"""A request in words, as parts of every item's score and the reasons for them."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache, partial
+
+import numpy as np
+
+from saywhy.arrays import Array
+from saywhy.data import Catalog
+from saywhy.mining.domain import Domain
+from saywhy.mining.evidence import Vocabulary
+from saywhy.ranking.results import Quote, Reason
+from saywhy.ranking.shelf import Shelf
+from saywhy.ranking.words.index import WordIndex
+from saywhy.ranking.words.labels import Labels
+from saywhy.ranking.words.reader import MOST_WISHES, Reader, Reading
+from saywhy.ranking.words.support import Support
+from saywhy.ranking.words.syntax import WORD
+from saywhy.ranking.words.thesaurus import MEANINGS
+from saywhy.ranking.words.wishes import Wish, match
+
+STRENGTH = 4.0  # An item that leads on a wish gains this many spreads of the method's scores.
+CARE = 2.0  # For an aspect that the request names
+FALLBACK = 0.3  # The share of a phrase's score that its core gives: "on the beach" is near it too.
+LABEL_WEIGHTS = 0.15, 1.2  # What a wish's words in a name or attribute give with many reviews, and with none
+PRICE_WEIGHT = 0.5
+_CHEAP, _DEAR = MEANINGS["cheap"]
+_CACHED_WISHES = 32
+_WORD = re.compile(WORD)
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What is known about one wish."""
+
+    wish: Wish
+    scores: Array  # Per item of the catalogue
+    support: Support | None
+    labelled: Array  # The items whose names or attributes have its words
+
+
+@dataclass(frozen=True)
+class Request:
+    reading: Reading
+    notices: list[str]
+    answers: list[Answer]
+    shelf: Shelf
+
+    def parts(self, scores: Array) -> Array:
+        """Wishes × items, on the scale of a method's scores."""
+        # Counts such as popularity have a long tail, whose end a wish must be able to outweigh.
+        spread = max(scores.std(), (scores.max() - scores.mean()) / STRENGTH) or 1
+        return spread * np.array([answer.scores for answer in self.answers])
+
+    def describe(self, part: int, item: int) -> Reason | None:
+        answer = self.answers[part]
+        support, said = answer.support, f'"{answer.wish.label}"'
+        fitted = support is not None and item < support.counts.shape[1]
+        favour, against = support.counts[:, item].tolist() if support and fitted else (0, 0)
+        if support and (favour or against):
+            total = int(support.index.item_slots[item + 1] - support.index.item_slots[item])
+            side = 1 if favour >= against else -1
+            kind = "request" if side > 0 else "drawback"
+            return Reason(
+                kind, f"{said}: {_tally(favour, against, total)}", 0, self._quotes(support, item, side)
+            )
+        if item in answer.labelled:
+            verdict = (
+                "its name or details say otherwise" if answer.wish.unwanted else "in its name or details"
+            )
+            return Reason("request", f"{said}: {verdict}", 0, [])
+        return Reason("request", f"{said}: no review speaks for or against it", 0, [])
+
+    def _quotes(self, support: Support, item: int, side: int) -> list[Quote]:
+        quotes = list(filter(None, map(self.shelf.quote, support.passages(item, side))))
+        for quote in quotes:
+            words = (_WORD.match(quote.text, start) for start, _ in quote.marks)
+            quote.marks = [word.span() for word in words if word]
+        return quotes
+
+
+class Requests:
+    """Answers requests from the fitted reviews, and from a catalogue that may have grown since."""
+
+    def __init__(
+        self, index: WordIndex, vocabulary: Vocabulary, domain: Domain, catalog: Catalog, shelf: Shelf
+    ) -> None:
+        self.index, self.domain, self.shelf, self.labels = index, domain, shelf, Labels(catalog)
+        self.reviews = np.zeros(len(catalog), np.float32)
+        self.reviews[: len(index.item_slots) - 1] = np.diff(index.item_slots)
+        self._match = lru_cache(_CACHED_WISHES)(partial(match, index))
+        self._answer = lru_cache(_CACHED_WISHES)(self._find_answer)
+        self.reader = Reader(index, vocabulary, domain, self.labels, self._match)
+
+    def read(self, text: str) -> Request:
+        reading = self.reader.read(text)
+        return Request(reading, [*self._notices(reading)], [*map(self._answer, reading.wishes)], self.shelf)
+
+    def _find_answer(self, wish: Wish) -> Answer:
+        scores, support = np.zeros(len(self.reviews), np.float32), None
+        sign = -1 if wish.unwanted else 1
+        if wish.senses:
+            support = Support.of(self.index, self._match(wish.senses), wish)
+            said = support.scores()
+            if wish.core and not wish.unwanted:
+                said += FALLBACK * (Support.of(self.index, self._match((wish.core,)), wish).scores() - said)
+            scores[: len(said)] = said
+        labelled = self.labels.items(wish.stems)
+        least, most = LABEL_WEIGHTS
+        scores[labelled] += sign * (least + (most - least) / (1 + bool(support) * self.reviews[labelled] / 3))
+        if self.labels.price is not None and len(wish.stems) == 1 and wish.stems[0] in _CHEAP + _DEAR:
+            dearness = (2 * self.labels.price.rank() - 1) / max(self.labels.price.count(), 1) - 1
+            scores += (
+                PRICE_WEIGHT * sign * (1 if wish.stems[0] in _DEAR else -1) * dearness.fill_null(0).to_numpy()
+            )
+        return Answer(wish, STRENGTH * wish.weight * scores, support, labelled)
+
+    def _notices(self, reading: Reading) -> Iterator[str]:
+        understood = {
+            "context": self.domain.context_names(reading.contexts),
+            "care about": [self.domain.aspects[aspect] for aspect in reading.aspects],
+            "where": [field + "|".join(values) for field, values in reading.conditions.items()],
+            "wishes": [f'"{wish.label}"' for wish in reading.wishes],
+        }
+        if any(understood.values()):
+            kinds = (f"{kind} {', '.join(names)}" for kind, names in understood.items() if names)
+            yield f"Read the request as: {'; '.join(kinds)}."
+        else:
+            yield "Found nothing to look for in the request, so the list does not depend on it."
+        if reading.unknown:
+            yield f"Too few reviews, or none, have these words: {', '.join(reading.unknown)}."
+        if reading.cut_short:
+            yield f"Only the request's first {MOST_WISHES} wishes count."
+
+
+def _tally(favour: int, against: int, total: int) -> str:
+    if total == 1:
+        return f"its one review speaks {'for' if favour else 'against'} it"
+    (most, side), (rest, other) = sorted([(favour, "for"), (against, "against")], reverse=True)
+    return f"{most:,} of {total:,} reviews speak{'s' * (most == 1)} {side} it" + f", and {rest:,} {other}" * (
+        rest > 0
+    )

@@ -1,0 +1,96 @@
+"""How far each item's reviews bear out a wish."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from saywhy.arrays import Array
+from saywhy.ranking.results import Passage
+from saywhy.ranking.words.index import NEGATED, POLARITIES, SENTENCE_BITS, WordIndex
+from saywhy.ranking.words.wishes import Matches, Wish
+
+DOUBT = 30  # An item starts with this many typical reviews, so that a few of its own move it little.
+HEARSAY = 2  # Support of this much counts half: one voice may be chance, and ten are not.
+CLEAR = 0.25  # A vote at least this strong is counted as for or against.
+LEADERS = 0.02  # The share of items whose support sets the scale
+QUOTES = 3
+
+
+def votes(matches: Matches, wish: Wish) -> Array:
+    """From -1 for a sentence that denies the wish to 1 for one that grants it."""
+    stance = np.arange(4 * NEGATED)
+    polarity = POLARITIES.take(stance % NEGATED, mode="clip")
+    negated, opposed = stance & NEGATED > 0, stance >= 2 * NEGATED
+    granted = (negated == opposed) != wish.unwanted
+    code = matches.stance + matches.opposed * np.uint16(2 * NEGATED)
+    # "Scary" and "bitter" darken their sentences by themselves, which is no objection if they are wished for.
+    plain = np.bincount(code[:: len(code) // 2_000 + 1], minlength=len(stance)) * (granted & ~negated)
+    gloom = 0 if wish.praised else min(0, plain @ polarity / max(plain.sum(), 1))
+    said = np.clip((0.2 if wish.praised else 0.5) + polarity - gloom, -1, 1)
+    table = np.where(
+        granted, np.where(negated, np.clip(0.5 + polarity, 0, 1), said), -np.clip(0.7 - polarity, 0.1, 1)
+    )
+    return table.astype(np.float32).take(code)
+
+
+@dataclass(frozen=True)
+class Support:
+    index: WordIndex
+    wish: Wish
+    matches: Matches
+    vote: Array  # Per match
+    bounds: Array  # Each item's matches
+    favour: Array  # Per item: the sum of its reviews' votes for the wish; a review has one vote at most
+    objection: Array
+    counts: Array  # (for, against) × items: its reviews with a clear vote
+
+    @classmethod
+    def of(cls, index: WordIndex, matches: Matches, wish: Wish) -> Self:
+        vote, bounds = votes(matches, wish), index.item_bounds(matches.sentence)
+        slot = matches.sentence >> SENTENCE_BITS
+        last = np.flatnonzero(np.append(slot[1:] != slot[:-1], len(slot) > 0))
+        verdict = np.diff(vote.cumsum(dtype=np.float64).take(last), prepend=0).clip(-1, 1).astype(np.float32)
+        columns = np.array([verdict.clip(0), (-verdict).clip(0), verdict >= CLEAR, verdict <= -CLEAR])
+        runs = last.searchsorted(bounds)
+        spoken = np.flatnonzero(np.diff(runs))
+        sums = np.zeros((4, len(bounds) - 1), np.float32)
+        sums[:, spoken] = np.add.reduceat(columns, runs[spoken], axis=1)
+        return cls(index, wish, matches, vote, bounds, sums[0], sums[1], sums[2:].astype(np.int32))
+
+    def scores(self) -> Array:
+        """Between -1.5 and 1.5: 0 for a typical item, and about 1 for those that lead.
+
+        It levels off, so that an item that meets every wish beats one that excels at a single one.
+        """
+        reviews = np.diff(self.index.item_slots).astype(np.float32)
+        net = self.favour**2 / (self.favour + HEARSAY) - self.objection
+        excess = (net - reviews * (net.sum() / max(reviews.sum(), 1))) / (reviews + DOUBT)
+        leaders = max(1, int(LEADERS * min(len(excess), 2_000)))
+        # What is unwanted shows in the items that have it, since most items just lack it.
+        lead = np.partition(np.abs(excess) if self.wish.unwanted else excess, -leaders)[-leaders:].mean()
+        return 1.5 * excess / (np.abs(excess) + max(lead / 2, 1e-4))
+
+    @cached_property
+    def _spans(self) -> Array:
+        return np.ptp(self.matches.offsets, axis=0)
+
+    def passages(self, item: int, side: int) -> list[Passage]:
+        """The best sentences for the wish (side 1) or against it (-1). Each mark is a word's first byte."""
+        index, run = self.index, slice(self.bounds[item], self.bounds[item + 1])
+        sentence, vote = self.matches.sentence[run], side * self.vote[run]
+        rows = index.rows(sentence)
+        merit = index.appeal[rows] * vote * (vote >= CLEAR)
+        if len(self.matches.offsets) > 1:
+            merit /= (
+                2 * len(self.matches.offsets) + self._spans[run] / 4
+            )  # Adjacent words are surely a phrase.
+        passages = []
+        for best in (-merit).argsort(kind="stable")[:QUOTES].tolist():
+            if merit[best] > 0:
+                start, offsets = int(index.start[rows[best]]), self.matches.offsets[:, run.start + best]
+                marks = tuple((start + offset, start + offset) for offset in sorted(offsets.tolist()))
+                review = int(index.review[sentence[best] >> SENTENCE_BITS])
+                passages.append(Passage(review, start, start + int(index.length[rows[best]]), marks))
+        return passages
