@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from saywhy.cli import asking, changing, evaluate, learning, showing
+from saywhy.cli import asking, changing, evaluate, learning, serving, showing
 from saywhy.cli.terminal import Notices, notice
 from saywhy.errors import SaywhyError
 from saywhy.progress import log
@@ -27,6 +27,7 @@ COMMANDS = (
     evaluate.evaluate,
     changing.update,
     changing.forget,
+    serving.serve,
 )
 for command in COMMANDS:
     app.command()(command)

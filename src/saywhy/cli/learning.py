@@ -1,24 +1,33 @@
 """Commands that read reviews: demo, fit and mine."""
 
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated
 
 from typer import Option
 
 import saywhy
-from saywhy.cli import options
+from saywhy.cli import options, serving
 from saywhy.cli.asking import print_picks
 from saywhy.cli.terminal import notice, say
 from saywhy.errors import SaywhyError
 
 
-def demo() -> None:
+def demo(
+    serve: Annotated[bool, Option("--serve", help="Serve the web page and the API for them.")] = False,
+    port: serving.Port = 8000,
+) -> None:
     """Fit invented hotel reviews, and compare a business trip with a family holiday."""
     from saywhy.demo import sample
 
     reviews, hotels = sample()
     say(f"Reading {len(reviews):,} invented reviews of {len(hotels)} invented hotels.")
     model = saywhy.fit(reviews, hotels)
+    if serve:
+        with TemporaryDirectory(prefix="saywhy-demo-") as folder:
+            model.save(folder)
+            serving.serve(Path(folder), port=port, workers=1)
+        return
     for title, context in (("A business trip", "business"), ("A family holiday", "family")):
         say()
         say(f"{title} in Port Alder", bold=True, underline=True)
