@@ -42,8 +42,9 @@ def evaluate(
     query: options.Sql = None,
 ) -> None:
     """Compare methods on reviews that they have not seen."""
-    from saywhy.data import write_table
+    from saywhy.data import check_format, write_table
 
+    check_format(out or "-")
     for path in map(Path, filter(None, [out, report])):
         _check_destination(path, [*reviews, *filter(None, [items])])
     found = saywhy.evaluate(

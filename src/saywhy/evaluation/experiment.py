@@ -49,10 +49,8 @@ def evaluate(
     for spec in plan.compared:
         parse_method(spec)
     mining = Mining.of(miner=miner, domain=domain, lexicon=lexicon)
-    listed = None if items is None else read_items(items)
-    read = read_reviews(
-        reviews, columns=columns, scale=scale, query=query, **({"dates": dates} if dates else {})
-    )
+    read = read_reviews(reviews, columns=columns, scale=scale, dates=dates, query=query)
+    listed = None if items is None else read_items(items, read.table["item"].unique())
     for line in read.report:
         log.info(line)
 
@@ -74,7 +72,7 @@ def evaluate(
         folds.append(fold.cases)
         for label, mark in found.items():
             marks.setdefault(label, []).append(mark)
-    results, comparisons = summarise(folds, marks, sorted({*plan.lengths}), _pairs(plan, list(marks)))
+    results, comparisons = summarise(folds, marks, plan.lengths, _pairs(plan, list(marks)))
     held = np.concatenate([cases.item for cases in folds])
     unscored = int((held < 0).sum())
     return Evaluation(results, comparisons, len(held), unscored, plan, cleaned, fold, trade_off, exhibits)
@@ -85,7 +83,7 @@ def _run(fold: Fold, plan: Plan) -> tuple[dict[str, Marks], TradeOff]:
     if plan.shuffle_text:
         shuffled = fold.shuffled(plan.seed)
         runs += [(SHUFFLED.format(spec), spec, shuffled) for spec in plan.compared if spec != BASELINE]
-    lengths = sorted({*plan.lengths})
+    lengths = plan.lengths
     marks: dict[str, Marks] = {}
     for label, spec, corpus in track(runs, "Fitting and ranking"):
         scorer = parse_method(spec).fit(corpus)

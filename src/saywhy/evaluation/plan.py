@@ -1,6 +1,6 @@
 """What an evaluation compares, and on which reviews."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import date
 from typing import Annotated, Any, Literal
 
@@ -58,7 +58,7 @@ class Plan:
                 raise SaywhyError(f"{name} is a setting of the {protocol} protocol, not of {plan.protocol}")
         if strangers := {method for pair in plan.pairs for method in pair} - {*plan.compared}:
             raise SaywhyError(f"pairs: {min(strangers)!r} is not among the methods")
-        return plan
+        return replace(plan, lengths=tuple(sorted({*plan.lengths})))
 
     @property
     def compared(self) -> list[str]:

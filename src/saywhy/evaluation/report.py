@@ -28,7 +28,7 @@ STYLE: dict = {
 
 
 def write_report(found: Evaluation, path: Path) -> None:
-    lengths = sorted({*found.plan.lengths})
+    lengths = found.plan.lengths
     overview = [found.summary(), plots.intervals(found), found.by_segment()]
     figures = [plots.heat_map(found), plots.trade_off(found)]
     details = {

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Annotated, Literal
 
 import numpy as np
 from annotated_types import Interval
 from scipy.sparse import csc_array, csr_array, hstack
 
-from saywhy.arrays import Array, bounds_of
+from saywhy.arrays import Array, bounds_of, gather, owners
 from saywhy.methods.base import Claim, Explanation, Method, Scorer
 from saywhy.methods.corpus import LIKED, Corpus, Queries
 from saywhy.methods.popular import Popular, PopularScorer
@@ -104,23 +105,25 @@ class EaseScorer(Scorer):
     weights: csr_array
     popular: PopularScorer
 
+    @cached_property
     def _prior(self) -> Array:
         return self.popular.likes * (TIE_BREAK / max(self.popular.likes.max(), 1))
 
     def score(self, queries: Queries) -> Array:
         items = queries.history.item
-        history = _mean_by_cell(np.ones(len(items)), queries.owner, items, (len(queries), len(self._prior())))
-        return (history @ self.weights).toarray() + self._prior()
+        history = _mean_by_cell(np.ones(len(items)), queries.owner, items, (len(queries), len(self._prior)))
+        return (history @ self.weights).toarray() + self._prior
 
     def explain(self, query: Queries) -> Explanation:
         history = np.unique(query.history.item)
-        rows = self.weights[history]
+        cells, bounds = gather(self.weights.indptr, history)
+        source, target, pull = history[owners(bounds)], self.weights.indices[cells], self.weights.data[cells]
 
         def describe(part: int, item: int) -> Claim | None:
             if part:
                 return self.popular.explain(query).describe(0, item)
-            pull = rows[:, [item]].toarray().ravel()
-            sources = [int(history[row]) for row in np.argsort(-pull, kind="stable")[:2] if pull[row] > 0]
-            return Claim("history", "chosen by reviewers of {items}", tuple(sources)) if sources else None
+            links = np.flatnonzero((target == item) & (pull > 0))
+            strongest = source[links[np.argsort(-pull[links], kind="stable")[:2]]].tolist()
+            return Claim("history", "chosen by reviewers of {items}", tuple(strongest)) if strongest else None
 
-        return Explanation(np.stack([rows.sum(axis=0), self._prior()]), describe)
+        return Explanation(np.stack([np.bincount(target, pull, len(self._prior)), self._prior]), describe)

@@ -36,7 +36,9 @@ def plain_relevance(weighting, term, context):
 
 
 @pytest.mark.parametrize("weighting", ["mi", "ig", "chi"])
-def test_equations_9_to_11_match_plain_loops(weighting):
+@pytest.mark.parametrize("chunk", [50, 10_000])
+def test_equations_9_to_11_match_plain_loops(weighting, chunk, monkeypatch):
+    monkeypatch.setattr("saywhy.methods.contextual.weighting.CHUNK", chunk)
     counts = TermCounts.of(corpus_of(REVIEWS, 12).evidence)
     found = RELEVANCE[weighting](counts)[counts.uses[:, 0] > 0]
     expected = [[plain_relevance(weighting, term, context) for context in range(3)] for term in range(9)]

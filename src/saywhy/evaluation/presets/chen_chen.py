@@ -102,7 +102,7 @@ def _terms(found: Evaluation) -> Table:
 
 
 def _accuracy(found: Evaluation, title: str, segment: str, rows: list[Row], note: str) -> Table:
-    columns = [(metric, n) for metric in ("hit", "mrr") for n in sorted({*found.plan.lengths})]
+    columns = [(metric, n) for metric in ("hit", "mrr") for n in found.plan.lengths]
 
     def cell(row: Row, metric: str, n: int) -> str:
         marks = (

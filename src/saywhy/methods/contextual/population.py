@@ -8,7 +8,7 @@ import numpy as np
 
 from saywhy.arrays import Array, Groups
 from saywhy.methods.contextual.preferences import Population, moments, regression_rows
-from saywhy.methods.corpus import Corpus, Records
+from saywhy.methods.corpus import Corpus
 
 # What Eq. 1 takes from the ratings: their mean, or the rating of a review with no opinions. Most opinions
 # are praise, so with the mean an aspect that is nearly always praised can get a negative weight.
@@ -34,14 +34,17 @@ class Raters:
     def of(cls, corpus: Corpus, centring: Centre) -> Self:
         records = corpus.records
         rated = ~np.isnan(records.rating)
-        centre = float(_centre(records, rated, centring))
         # A review with no user is the one review of somebody.
         anonymous = corpus.user < 0
         author = np.where(anonymous, corpus.n_users + anonymous.cumsum() - 1, corpus.user)
         everyone = np.flatnonzero(np.bincount(author[rated]))
         chosen = np.random.default_rng(0).permutation(everyone)[:USERS]
         taken, bounds = Groups.by(np.where(rated, author, -1), corpus.n_users + len(author)).take(chosen)
-        rows = regression_rows(records.opinions[taken], records.rating[taken], centre)
+        opinions, rating = records.opinions[taken], records.rating[taken]
+        centre = float(records.rating[rated].sum(dtype=np.float64) / max(rated.sum(), 1))
+        if centring == "intercept" and len(taken):
+            centre = _intercept(opinions, rating)
+        rows = regression_rows(opinions, rating, centre)
 
         lengths, width = np.diff(bounds), rows.shape[1]
         stacks = [rows[bounds[:-1][lengths == n, None] + np.arange(n)] for n in range(1, width + 1)]
@@ -100,15 +103,12 @@ def _starts(raters: Raters, frequency: Array) -> Iterator[Population]:
         yield Population(raters.centre, mean, np.diag((share * spread).clip(max=1)), (1 - share) * error)
 
 
-def _centre(records: Records, rated: Array, centre: Centre) -> float:
-    rating = records.rating[rated].astype(np.float64)
-    if centre == "mean" or not len(rating):
-        return rating.sum() / max(len(rating), 1)
-    opinions = records.opinions[rated].astype(np.float64)
-    typical = opinions.mean(axis=0)
-    opinions -= typical
-    slopes = np.linalg.solve(opinions.T @ opinions + np.eye(len(typical)), opinions.T @ rating)
-    return rating.mean() - typical @ slopes
+def _intercept(opinions: Array, rating: Array) -> float:
+    """That of one ridge regression on all these reviews."""
+    typical = opinions.mean(axis=0, dtype=np.float64)
+    centred = opinions - typical
+    slopes = np.linalg.solve(centred.T @ centred + np.eye(len(typical)), centred.T @ rating)
+    return float(rating.mean(dtype=np.float64) - typical @ slopes)
 
 
 def _expect(raters: Raters, population: Population) -> tuple[Array, Array, float, float]:

@@ -11,6 +11,7 @@ from saywhy.mining.evidence import Evidence
 
 Weighting = Literal["chi", "ig", "mi", "frequency"]
 LEAST_WEIGHT, MOST_WEIGHT = 0.1, 3.0
+CHUNK = 1 << 22  # Sentences are counted this many at a time, which bounds the memory.
 
 
 @dataclass(frozen=True)
@@ -30,22 +31,30 @@ class TermCounts:
 
     @classmethod
     def of(cls, evidence: Evidence) -> Self:
-        opinions, labels, aspects = evidence.opinions, evidence.sentences.contexts, len(evidence.aspects)
-        term = opinions.term * np.int32(aspects) + opinions.aspect
-        shape = (len(labels), int(term.max(initial=0)) + 1)
-        uses = csr_array((np.ones(len(term), np.int32), (opinions.sentence, term)), shape=shape)
-        # One pass over the sentences that have a context leaves a few hundred sets of contexts.
-        labelled = np.flatnonzero(labels)
-        sets, sizes = np.unique(labels[labelled], return_counts=True)
-        cells = (np.searchsorted(sets, labels[labelled]), labelled)
-        in_set = csr_array((np.ones(len(labelled), np.int32), cells), shape=(len(sets), len(labels)))
-        members = context_bits(sets, len(evidence.contexts)).astype(np.float64)
+        aspects, sentences = len(evidence.aspects), len(evidence.sentences.contexts)
+        terms = (int(evidence.opinions.term.max(initial=0)) + 1) * aspects
+        chunks = (_count(evidence, start, terms) for start in range(0, sentences + 1, CHUNK))
+        uses, uses_within, holding, holding_within, within = map(sum, zip(*chunks, strict=True))
+        return cls(np.arange(terms) % aspects, uses, uses_within, holding, holding_within, within, sentences)
 
-        def totals(counts: csr_array) -> tuple[Array, Array]:
-            return counts.sum(axis=0)[:, None].astype(np.float64), (in_set @ counts).T @ members
 
-        aspect = np.arange(shape[1]) % max(aspects, 1)
-        return cls(aspect, *totals(uses), *totals(uses.sign()), sizes @ members, len(labels))
+def _count(evidence: Evidence, start: int, terms: int) -> list[Array]:
+    """The five arrays of counts, in one chunk of sentences."""
+    found, labels = evidence.opinions, evidence.sentences.contexts[start : start + CHUNK]
+    rows = slice(*np.searchsorted(found.sentence, np.array([start, start + CHUNK], found.sentence.dtype)))
+    term = found.term[rows] * len(evidence.aspects) + found.aspect[rows]
+    uses = csr_array((np.ones_like(term), (found.sentence[rows] - start, term)), shape=(len(labels), terms))
+    # One pass over the sentences that have a context leaves a few hundred sets of contexts.
+    labelled = np.flatnonzero(labels)
+    sets, sizes = np.unique(labels[labelled], return_counts=True)
+    cells = (np.searchsorted(sets, labels[labelled]), labelled)
+    in_set = csr_array((np.ones(len(labelled), np.int32), cells), shape=(len(sets), len(labels)))
+    members = context_bits(sets, len(evidence.contexts)).astype(np.float64)
+
+    def totals(counts: csr_array) -> tuple[Array, Array]:
+        return counts.sum(axis=0)[:, None].astype(np.float64), (in_set @ counts).T @ members
+
+    return [*totals(uses), *totals(uses.sign()), sizes @ members]
 
 
 def context_bits(sets: Array, contexts: int) -> Array:
