@@ -8,6 +8,7 @@ from saywhy.methods.base import Method
 from saywhy.methods.contextual import Contextual, Freer, Prefilter, Simpler
 from saywhy.methods.ease import Ease
 from saywhy.methods.popular import Popular
+from saywhy.methods.terms import ItemKnn, RecRank, Rules, UserKnn
 
 METHODS: dict[str, type[Method]] = {
     "popular": Popular,
@@ -16,6 +17,10 @@ METHODS: dict[str, type[Method]] = {
     "prefilter": Prefilter,
     "simpler": Simpler,
     "contextual": Contextual,
+    "item-knn": ItemKnn,
+    "user-knn": UserKnn,
+    "rules": Rules,
+    "recrank": RecRank,
 }
 DEFAULT_METHOD = "contextual"
 

@@ -1,0 +1,54 @@
+"""The facts that reasons rest on, so that a reason is given only where it is true."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from saywhy.arrays import Array, Stored
+from saywhy.methods.base import Claim
+from saywhy.methods.corpus import Corpus
+from saywhy.methods.likeness import telling_terms
+from saywhy.methods.terms.matrices import entries
+from saywhy.methods.terms.profiles import Profiles, TermSet
+
+_SHOWN_ITEMS, _SHOWN_TERMS = 2, 3
+_TRIED = 20  # The most items of a history that are looked at for one reason.
+
+
+@dataclass(frozen=True)
+class Grounds(Stored):
+    fans: csr_array  # items × users
+    marks: csr_array  # items × columns of `terms`: how strongly each term marks the item
+    terms: TermSet
+
+    @classmethod
+    def of(cls, corpus: Corpus, terms: TermSet) -> Self:
+        marks = telling_terms(corpus)[:, terms.terms]
+        return cls(Profiles.of_users(corpus).liked().T.tocsr(), marks, terms)
+
+    def liked_with(self, item: int, others: Array) -> Claim | None:
+        """Names the first of the others that someone liked as well as the item."""
+        fans = entries(self.fans, item)[0]
+        shared = [
+            other
+            for other in others[others != item][:_TRIED].tolist()
+            if len(np.intersect1d(fans, entries(self.fans, other)[0], assume_unique=True))
+        ]
+        claim = Claim("history", "liked by people who liked {items}", tuple(shared[:_SHOWN_ITEMS]))
+        return claim if shared else None
+
+    def described_like(self, item: int, others: Array) -> Claim | None:
+        """Names the first of the others that shares marking terms with the item."""
+        for other in others[others != item][:_TRIED].tolist():
+            if terms := self.shared_terms(item, *entries(self.marks, other)):
+                return Claim("terms", "like {items}: reviewers describe both as {terms}", (other,), terms)
+        return None
+
+    def shared_terms(self, item: int, columns: Array, weights: Array) -> tuple[int, ...]:
+        """The terms among these that mark the item most, as indices in the vocabulary."""
+        own, strength = entries(self.marks, item)
+        shared, here, there = np.intersect1d(own, columns, assume_unique=True, return_indices=True)
+        best = np.argsort(-strength[here] * weights[there], kind="stable")[:_SHOWN_TERMS]
+        return tuple(self.terms.terms[shared[best]].tolist())

@@ -1,0 +1,100 @@
+"""A network that learns to tell each item from its terms; how sure it is re-ranks the item (Section 3.2)."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Self
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from saywhy.arrays import Array
+from saywhy.methods.base import Claim
+from saywhy.methods.corpus import Corpus, Queries
+from saywhy.methods.terms.grounds import Grounds
+from saywhy.methods.terms.matrices import entries
+from saywhy.methods.terms.profiles import Profiles, TermSet, rarity, weigh
+from saywhy.methods.terms.reranking import Reranker
+from saywhy.methods.terms.space import principal_components
+from saywhy.progress import log, track
+
+_NARROWEST, _WIDEST = 8, 200  # A hidden layer's nodes.
+_VARIANCE = 0.5
+_BATCH = 256
+_RATE = 0.02
+
+
+def layer_size(matrix: csr_array) -> int:
+    """The number of principal components that cover half of a matrix's variance."""
+    covered = np.cumsum(principal_components(matrix, _WIDEST)[2])
+    return int(np.clip(np.searchsorted(covered, _VARIANCE) + 1, _NARROWEST, _WIDEST))
+
+
+def forward(inputs: csr_array, weights: list[Array]) -> tuple[Array, Array]:
+    """The two hidden layers. `weights` holds a matrix and a bias for each layer, the output layer last."""
+    first = np.tanh(inputs @ weights[0] + weights[1])
+    return first, np.tanh(first @ weights[2] + weights[3])
+
+
+def gradients(inputs: csr_array, weights: list[Array]) -> list[Array]:
+    """Of the cross-entropy, by backpropagation, where input row i should light output i alone."""
+    from scipy.special import expit
+
+    first, second = forward(inputs, weights)
+    error = expit(second @ weights[4].T + weights[5]) - np.eye(len(second), dtype=second.dtype)
+    at_second = error @ weights[4] * (1 - second**2)
+    at_first = at_second @ weights[2].T * (1 - first**2)
+    layers = (inputs.T @ at_first, at_first), (first.T @ at_second, at_second), (error.T @ second, error)
+    return [gradient for matrix, delta in layers for gradient in (matrix, delta.sum(axis=0))]
+
+
+def train(inputs: csr_array, hidden: tuple[int, int], epochs: int) -> list[Array]:
+    """RMSprop on batches of items. A batch trains only its own outputs, so time is linear in the items."""
+    rng, count = np.random.default_rng(0), inputs.shape[0]
+    weights = []
+    # Input rows have length 1, as if the first layer had a single input.
+    for (rows, columns), fan_in in zip(pairwise([inputs.shape[1], *hidden]), (1, hidden[0]), strict=True):
+        weights += [rng.normal(0, fan_in**-0.5, (rows, columns)), np.zeros(columns)]
+    weights += [np.zeros((count, hidden[1])), np.full(count, -np.log(min(count, _BATCH)))]
+    weights = [weight.astype(np.float32) for weight in weights]
+    squares = [np.zeros_like(weight) for weight in weights]
+    batches = -(-count // _BATCH)
+    for _ in track(range(epochs), "Training the network"):
+        for batch in np.array_split(rng.permutation(count), batches):
+            # The hidden layers take a step for each batch, and an output only one in an epoch.
+            places = [(slice(None), _RATE / batches)] * 4 + [(batch, _RATE)] * 2
+            found = gradients(inputs[batch], [w[rows] for w, (rows, _) in zip(weights, places, strict=True)])
+            for weight, square, gradient, (rows, rate) in zip(weights, squares, found, places, strict=True):
+                square[rows] = 0.9 * square[rows] + 0.1 * gradient**2
+                weight[rows] -= rate * gradient / np.sqrt(square[rows] + 1e-8)
+    return weights
+
+
+@dataclass(frozen=True)
+class Network(Reranker):
+    output: Array  # Each item's own output, given its terms.
+    grounds: Grounds
+
+    @classmethod
+    def of(cls, corpus: Corpus, terms: TermSet, epochs: int) -> Self:
+        from scipy.special import expit
+        from threadpoolctl import threadpool_limits
+
+        counts = terms.counts(Profiles.of_items(corpus))
+        inputs = weigh(counts, rarity(counts))
+        hidden = layer_size(Profiles.of_users(corpus).ratings()), layer_size(inputs)
+        log.info(f"The network has {len(terms):,} inputs, and hidden layers of {hidden[0]} and {hidden[1]}.")
+        with threadpool_limits(1):  # BLAS rounds differently on more threads.
+            weights = train(inputs, hidden, epochs)
+            output = expit((forward(inputs, weights)[1] * weights[4]).sum(axis=1) + weights[5])
+        return cls(output, Grounds.of(corpus, terms))
+
+    def factors(self, queries: Queries) -> Array:
+        return self.output
+
+    def describer(self, query: Queries) -> Callable[[int], Claim | None]:
+        def describe(item: int) -> Claim | None:
+            terms = self.grounds.shared_terms(item, *entries(self.grounds.marks, item))
+            return Claim("terms", "reviewers single it out with {terms}", terms=terms) if terms else None
+
+        return describe

@@ -1,0 +1,102 @@
+"""Reviews summed by user, by item or by query: the matrices that the paper's methods start from."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, Self
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from saywhy.arrays import Array, Stored, owners
+from saywhy.methods.corpus import LIKED, Corpus, Queries, Records
+from saywhy.methods.terms.matrices import tally, unit_rows, with_values
+from saywhy.text.tokens import Tag
+
+TermKind = Literal["none", "nouns", "adjectives", "both"]
+_TAGS = {"none": [], "nouns": [Tag.NOUN], "adjectives": [Tag.ADJECTIVE], "both": [Tag.NOUN, Tag.ADJECTIVE]}
+
+
+@dataclass(frozen=True)
+class Profiles:
+    """Reviews, each belonging to one of `count` owners, or to none (-1)."""
+
+    records: Records
+    owner: Array
+    count: int
+    n_items: int
+
+    @classmethod
+    def of_users(cls, corpus: Corpus) -> Self:
+        return cls(corpus.records, corpus.user, corpus.n_users, corpus.n_items)
+
+    @classmethod
+    def of_items(cls, corpus: Corpus) -> Self:
+        return cls(corpus.records, corpus.records.item, corpus.n_items, corpus.n_items)
+
+    @classmethod
+    def of_queries(cls, queries: Queries, n_items: int) -> Self:
+        return cls(queries.history, queries.owner, len(queries), n_items)
+
+    @cached_property
+    def stars(self) -> Array:
+        """Each review's rating; one with none gets four stars or two, by its opinions."""
+        rating = self.records.rating
+        return np.where(np.isnan(rating), np.where(self.records.liked, LIKED, 2), rating)
+
+    def items(self, values: Array | float = 1) -> csr_array:
+        """Owners × items: the sum of a value over the reviews."""
+        return tally(self.owner, self.records.item, (self.count, self.n_items), values)
+
+    def ratings(self) -> csr_array:
+        """Owners × items: the mean rating."""
+        reviews = self.items()
+        return with_values(reviews, self.items(self.stars.clip(0.1)).data / reviews.data)
+
+    def liked(self) -> csr_array:
+        """Owners × items: 1 for four stars or more."""
+        return self.items(self.records.liked).sign()
+
+    def favoured(self) -> csr_array:
+        """Owners × items: 1 above the owner's own mean, or for all where their ratings are all equal."""
+        stars, owner = self.stars.astype(float), self.owner
+        margin = stars * np.bincount(owner)[owner] - np.bincount(owner, stars)[owner]
+        above = margin > 1e-6
+        return self.items(above | (np.bincount(owner, above) == 0)[owner]).sign()
+
+
+@dataclass(frozen=True)
+class TermSet(Stored):
+    """The commonest terms of one kind, as columns from the rarest to the commonest."""
+
+    terms: Array  # Each column's index in the vocabulary.
+    columns: Array  # Each vocabulary term's column, or -1.
+
+    @classmethod
+    def of(cls, corpus: Corpus, kind: TermKind, most: int) -> Self:
+        tags = corpus.evidence.vocabulary.tags
+        reviews = np.bincount(corpus.records.terms.indices, minlength=len(tags))
+        shared = np.flatnonzero(np.isin(tags, _TAGS[kind]) & (reviews > 1))
+        terms = shared[np.argsort(reviews[shared], kind="stable")][-most:]
+        columns = np.full(len(tags), -1, np.int32)
+        columns[terms] = np.arange(len(terms))
+        return cls(terms, columns)
+
+    def __len__(self) -> int:
+        return len(self.terms)
+
+    def counts(self, profiles: Profiles) -> csr_array:
+        """Owners × columns: how often each term was written."""
+        written = profiles.records.terms
+        owner = profiles.owner[owners(written.indptr)]
+        return tally(owner, self.columns[written.indices], (profiles.count, len(self)), written.data)
+
+
+def rarity(counts: csr_array) -> Array:
+    """Each column's inverse document frequency."""
+    holders = np.bincount(counts.indices, minlength=counts.shape[1])
+    return np.log((counts.shape[0] + 1) / np.maximum(holders, 1)).astype(np.float32)
+
+
+def weigh(counts: csr_array, rarity: Array) -> csr_array:
+    """TF-IDF rows of length 1."""
+    return unit_rows(with_values(counts, np.log1p(counts.data) * rarity[counts.indices]))
