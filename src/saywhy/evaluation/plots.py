@@ -77,9 +77,9 @@ def trade_off(found: Evaluation) -> Figure:
         )
         right.plot(curve["setting"], curve["ndcg"], "o-", color=ACCENT)
         right.set(xlabel="Diversity setting", ylabel=f"NDCG@{n}")
-        for axes in (left, right):
-            axes.set_ylim(0, axes.get_ylim()[1] * 1.05)
-            axes.grid(axis="y")
+        right.set_ylim(0, right.get_ylim()[1] * 1.05)
+        left.grid(axis="y")
+        right.grid(axis="y")
 
     note = (
         f"{found.methods[0]}, on {len(found.trade_off.queries):,} queries: the variety that each setting "

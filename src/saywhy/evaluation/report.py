@@ -20,6 +20,7 @@ STYLE: dict = {
     "axes.edgecolor": "#c5cad0",
     "axes.spines.right": False,
     "axes.spines.top": False,
+    "figure.constrained_layout.wspace": 0.06,
     "font.size": 10,
     "grid.color": "#e8eaed",
     "svg.hashsalt": "saywhy",  # The same evaluation gives the same bytes.
