@@ -6,10 +6,11 @@ from saywhy.errors import SaywhyError
 from saywhy.evaluation.exhibits import Exhibit
 from saywhy.evaluation.outcome import Evaluation
 from saywhy.evaluation.plan import Plan
-from saywhy.evaluation.presets import chen_chen
+from saywhy.evaluation.presets import chen_chen, shepitsen_tomuro
 
 PRESETS = {
     "chen-chen": chen_chen,
+    "shepitsen-tomuro": shepitsen_tomuro,
 }
 
 

@@ -9,6 +9,7 @@ from scipy.sparse import csr_array, vstack
 
 from saywhy.arrays import Array, Stored, gather, owners
 from saywhy.methods.terms.matrices import largest, lengths, tally
+from saywhy.progress import log
 
 MOST_SETS = 200_000  # Of one size; past it, the least support rises.
 _CONSEQUENTS = 100  # The most rules kept for one antecedent.
@@ -29,7 +30,10 @@ def frequent_sets(transactions: csr_array, support: int, size: int, most: int = 
     single = np.flatnonzero(counts >= support)
     levels = [ItemSets(single[:, None], counts[single])]
     while len(levels) < size:
-        grown, support = _grow(levels[-1].items, transactions, by_item, support, most)
+        grown, asked = _grow(levels[-1].items, transactions, by_item, support, most)
+        if asked > support:
+            log.info(f"Sets of {len(levels) + 1} items are too many, so their least support is {asked:,}.")
+        support = asked
         levels.append(grown)
     return levels
 
@@ -38,9 +42,11 @@ def _grow(
     sets: Array, transactions: csr_array, by_item: csr_array, support: int, most: int
 ) -> tuple[ItemSets, int]:
     """The frequent sets that add a later item to one of these, and the support that was asked of them."""
-    work = np.cumsum(
-        (by_item @ np.diff(transactions.indptr))[sets].min(axis=1) + np.diff(by_item.indptr)[sets].sum(axis=1)
+    # A set's cost is the transactions of its items, and the items in those of the cheapest.
+    cost = np.diff(by_item.indptr)[sets].sum(axis=1) + (by_item @ np.diff(transactions.indptr))[sets].min(
+        axis=1
     )
+    work = np.cumsum(cost)
     found = np.empty((3, 0), np.int64)
     for block in np.split(np.arange(len(sets)), np.flatnonzero(np.diff(work // _BLOCK_CELLS)) + 1):
         holders = by_item[sets[block, 0]]

@@ -1,0 +1,124 @@
+"""Figures 3 to 5 of Shepitsen & Tomuro, and a test of each claim that they draw from them."""
+
+from typing import Any
+
+from saywhy.evaluation.exhibits import Exhibit, Figure, Table
+from saywhy.evaluation.outcome import SIGNIFICANCE, Evaluation
+from saywhy.evaluation.plan import Plan
+
+FAMILIES = {"rules": "Association rules", "user-knn": "User-based", "item-knn": "Item-based"}
+FILTERS = ("user-knn", "item-knn")
+KINDS = ("nouns", "adjectives", "both")
+COLOURS = ("#8a9199", "#1f6f8b", "#d9822b", "#7b4fa3", "#3d9a5b")
+
+Panels = dict[str, dict[str, str]]  # Each panel's curves: a label, and its method.
+
+
+def _with(method: str, terms: str) -> str:
+    return f"{method}:terms={terms}"
+
+
+def _authority(method: str) -> str:
+    return f"{_with(method, 'none')},rerank=authority"
+
+
+def _network(method: str, terms: str) -> str:
+    return f"{_with(method, 'none')},rerank=network,rerank_terms={terms}"
+
+
+FIGURES: dict[str, Panels] = {
+    "Figure 3: review terms": {
+        name: {"no terms": _with(method, "none")} | {kind: _with(method, kind) for kind in KINDS}
+        for method, name in FAMILIES.items()
+    },
+    "Figure 4: re-ranking": {
+        FAMILIES[method]: {"no re-ranking": _with(method, "none")}
+        | {f"network, {kind}": _network(method, kind) for kind in KINDS}
+        | {"authority": _authority(method)}
+        for method in FILTERS
+    },
+    "Figure 5: RecRank": {
+        f"Against {FAMILIES[method].lower()} filtering": {"filtering, no terms": _with(method, "none")}
+        | {f"RecRank, {kind}": _with("recrank", kind) for kind in KINDS}
+        | {"filtering, nouns": _with(method, "nouns")}
+        for method in FILTERS
+    },
+}
+# Each claim, with the pairs whose first method it says is the better; the last says that they are level.
+CLAIMS = {
+    "Nouns help": [(_with(m, "nouns"), _with(m, "none")) for m in FAMILIES],
+    "Nouns help most": [(_with(m, "nouns"), _with(m, kind)) for m in FAMILIES for kind in KINDS[1:]],
+    "Authority helps": [(_authority(m), _with(m, "none")) for m in FILTERS],
+    "Adjectives help the network": [
+        (_network(m, "adjectives"), rival)
+        for m in FILTERS
+        for rival in (_with(m, "none"), _network(m, "nouns"))
+    ],
+    "RecRank beats user-based": [
+        (_with("recrank", "nouns"), _with("user-knn", t)) for t in ("none", "nouns")
+    ],
+    "RecRank is level with item-based": [
+        (_with("recrank", "nouns"), _with("item-knn", t)) for t in ("none", "nouns")
+    ],
+}
+_DRAWN = (spec for panels in FIGURES.values() for curves in panels.values() for spec in curves.values())
+PLAN = Plan(
+    methods=tuple(dict.fromkeys([_with("item-knn", "nouns"), *_DRAWN])),
+    pairs=tuple(pair for pairs in CLAIMS.values() for pair in pairs),
+    protocol="k-fold",
+    liked="own-mean",
+    contexts=False,
+    lengths=(2, 5, 10, 20, 50),
+)
+
+
+def exhibits(found: Evaluation) -> list[Exhibit]:
+    return [*(_curves(found, title, panels) for title, panels in FIGURES.items()), _claims(found)]
+
+
+def _curves(found: Evaluation, title: str, panels: Panels) -> Figure:
+    lengths = sorted({*found.plan.lengths})
+
+    def draw(figure: Any) -> None:
+        for axes, (name, curves) in zip(
+            figure.subplots(1, len(panels), sharey=True), panels.items(), strict=True
+        ):
+            for colour, (label, method) in zip(COLOURS, curves.items(), strict=False):
+                x, y = ([found.value(method, metric, n) for n in lengths] for metric in ("diversity", "f"))
+                axes.plot(x, y, "o-", color=colour, label=label, markersize=3)
+                axes.plot(x[-1], y[-1], "o", color=colour, markersize=7)
+            axes.set(title=name, xlabel="Diversity")
+            axes.grid(axis="y")
+        figure.axes[0].set(ylabel="F-score", ylim=(0, None))
+        figure.legend(
+            *figure.axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=5, frameon=False
+        )
+
+    sizes = ", ".join(map(str, lengths))
+    return Figure(
+        title,
+        draw,
+        f"A curve joins lists of {sizes} items, the longest at the large dot. Up and right is better.",
+    )
+
+
+def _claims(found: Evaluation) -> Table:
+    n, verdicts = found.plan.headline, ("level", "better", "worse")
+    rows = [
+        [
+            claim,
+            *pair,
+            *(
+                " / ".join(f"{found.value(m, metric, n):.{places}f}" for m in pair)
+                for metric, places in (("f", 4), ("diversity", 2))
+            ),
+            verdicts[found.lead(*pair, "f", n, "all", SIGNIFICANCE)],
+        ]
+        for claim, pairs in CLAIMS.items()
+        for pair in pairs
+    ]
+    header = ["Claim", "Method", "Against", f"F@{n}", f"Diversity@{n}", "By F"]
+    note = (
+        f"Better or worse by a paired t test, Holm-corrected p < {SIGNIFICANCE}; level where it cannot tell."
+    )
+    return Table("The paper's claims", header, rows, note, numeric=False)
