@@ -34,7 +34,8 @@ def appeal(texts: pl.Series, batch: Batch, text_of: Array) -> Array:
     lengths = each(len, tokens.words, np.int32)
     ordinary = each(str.isalnum, tokens.words) & each(str.isascii, tokens.words)
     roles[(roles == _PLAIN) & (lengths == 1) & ~ordinary] = _STRAY
-    near_end = tokens.text_bounds[text_of + 1] - np.arange(len(text_of)) <= 2
+    sentence = np.arange(len(text_of))
+    near_end = (tokens.text_bounds[text_of + 1] - sentence <= 2) & (sentence > tokens.text_bounds[text_of])
     scores = np.empty(len(text_of), np.uint8)
     columns = tokens.word, tokens.tag, tokens.capital, tokens.start, tokens.end
     _score(roles, lengths, *columns, bounds, near_end, scores)
@@ -79,7 +80,7 @@ def _score(
         score *= 0.6 if brackets % 2 or quotes % 2 else 0.9 if brackets else 1.0
         score *= 0.6 if 2 * capitals > count else 1.0
         score *= 1.0 if verbs else 0.8
-        # "Ann and Bob, Leeds" at the end of a review; "Sturdy." is one word too, but no noun.
+        # "Ann and Bob, Leeds" at the end of a review, but not "Lovely."
         signature = near_end[s] and count <= _MOST_NAME_TOKENS and not common and not verbs
         signature &= capitals > 1 or (capitals == 1 and tag[first] != Tag.ADJECTIVE.value)
         scores[s] = 0 if signature or end[last - 1] - start[first] > LONGEST_QUOTE else max(1, int(score))

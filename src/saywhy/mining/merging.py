@@ -1,7 +1,8 @@
 """Join the batches' results, as they arrive, without ever holding two copies of them."""
 
 from dataclasses import fields
-from typing import Any, Generic, TypeVar
+from tempfile import TemporaryFile
+from typing import IO, Any, Generic, TypeVar, cast
 
 import numpy as np
 from numba import njit
@@ -11,30 +12,37 @@ from saywhy.arrays import Array
 
 T = TypeVar("T")
 
+SPILL_BYTES = 128 << 20
+
 
 class Column:
-    """An array that grows in place: the system moves a large buffer's pages rather than its bytes."""
+    """An array that grows in place, and in a temporary file once it is large."""
 
     def __init__(self) -> None:
         self._bytes = bytearray()
+        self._file: IO[bytes] | None = None
 
     def add(self, values: Array) -> None:
         self._dtype = values.dtype
         self._bytes += np.ascontiguousarray(values).data
+        if self._file or len(self._bytes) > SPILL_BYTES:
+            self._file = self._file or TemporaryFile()  # noqa: SIM115
+            self._file.write(self._bytes)
+            self._bytes.clear()
 
-    def array(self) -> Array:
-        return np.frombuffer(self._bytes, self._dtype)
-
-    def truncate(self, length: int) -> None:
-        del self._bytes[length * self._dtype.itemsize :]
+    def finish(self) -> Array:
+        if self._file is None:
+            return np.frombuffer(self._bytes, self._dtype)
+        with self._file:  # The map outlives it, and the system frees the disk when that goes too.
+            return np.asarray(np.memmap(self._file, self._dtype, "r+"))
 
 
 class Table(Generic[T]):
     """A dataclass of arrays that grows."""
 
     def __init__(self, kind: type[T]) -> None:
-        self._kind: Any = kind
-        self._columns = {field.name: Column() for field in fields(self._kind)}
+        self._kind = kind
+        self._columns = {field.name: Column() for field in fields(cast(Any, kind))}
         self.length = 0
 
     def add(self, rows: T) -> None:
@@ -42,8 +50,8 @@ class Table(Generic[T]):
             column.add(getattr(rows, name))
         self.length += len(getattr(rows, name))
 
-    def whole(self) -> T:
-        return self._kind(**{name: column.array() for name, column in self._columns.items()})
+    def finish(self) -> T:
+        return self._kind(**{name: column.finish() for name, column in self._columns.items()})
 
 
 class Matrix:
@@ -58,14 +66,12 @@ class Matrix:
         self._indices.add(provisional.take(rows.indices))
         self._lengths.add(np.diff(rows.indptr).astype(np.int32, copy=False))
 
-    def whole(self, final: Array, width: int) -> csr_array:
+    def finish(self, final: Array, width: int) -> csr_array:
         """Cells whose final column is -1 are dropped."""
-        lengths = self._lengths.array()
-        cells = _renumber(final, self._data.array(), self._indices.array(), lengths)
-        self._data.truncate(cells)
-        self._indices.truncate(cells)
+        data, indices, lengths = self._data.finish(), self._indices.finish(), self._lengths.finish()
+        cells = _renumber(final, data, indices, lengths)
         bounds = np.cumsum(lengths, out=lengths) if cells < 2**31 else np.cumsum(lengths, dtype=np.int64)
-        return csr_array((self._data.array(), self._indices.array(), bounds), shape=(len(bounds) - 1, width))
+        return csr_array((data[:cells], indices[:cells], bounds), shape=(len(bounds) - 1, width))
 
 
 @njit(cache=True, nogil=True)

@@ -83,13 +83,13 @@ def mine(
     return Evidence(
         aspects=tuple(miner.domain.aspects),
         contexts=tuple(miner.domain.contexts),
-        sentences=sentences.whole(),
-        opinions=opinions.whole(),
-        review_contexts=contexts.array(),
-        english=english.array(),
+        sentences=sentences.finish(),
+        opinions=opinions.finish(),
+        review_contexts=contexts.finish(),
+        english=english.finish(),
         vocabulary=vocabulary,
-        terms=terms.whole(final, len(vocabulary)),
-        sentence_terms=sentence_terms.whole(final, len(vocabulary)),
+        terms=terms.finish(final, len(vocabulary)),
+        sentence_terms=sentence_terms.finish(final, len(vocabulary)),
         mentions=link(mentions, catalog.codes(reviews.table["item"]), len(catalog))
         if names
         else csr_array((len(reviews), len(catalog)), dtype=np.uint8),

@@ -6,12 +6,9 @@ from functools import cache
 from html.entities import name2codepoint
 
 import numpy as np
-from numba.extending import register_jitable
 
 from saywhy.arrays import Array
-
-# A part of a kernel. It allocates nothing, so it can do without reference counts, which are slow.
-helper = register_jitable(_nrt=False)
+from saywhy.text.kernels import helper
 
 # Kinds of character. Those from DIGIT on make up words.
 IGNORED, SPACE, NEWLINE, PARAGRAPH, MARK, DIGIT, LETTER, CAPITAL = range(8)

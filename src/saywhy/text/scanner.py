@@ -15,11 +15,11 @@ from saywhy.text.characters import (
     PARAGRAPH,
     character_tables,
     decode,
-    helper,
     key,
     keys_of,
     position,
 )
+from saywhy.text.kernels import helper
 
 _APOSTROPHE, _DOT, _COMMA, _COLON, _SEMICOLON, _HYPHEN, _SLASH, _OPEN, _CLOSE, _N, _O, _T = b"'.,:;-/()not"
 _END_OF_WORD = ord("\n")
@@ -137,7 +137,7 @@ def _mark_end(codes: Array, kinds: Array, start: int) -> tuple[int, int]:
     return end, start + 1
 
 
-@njit(cache=True, nogil=True, _nrt=False)
+@njit(cache=True, nogil=True)
 def _scan(
     data: Array, data_bounds: Array, plain: Array, kind_of: Array,
     codes: Array, kinds: Array, offsets: Array,

@@ -9,7 +9,7 @@ from saywhy.text.scanner import Scan
 from saywhy.text.tokens import lookup
 
 LONGEST_SENTENCE = 250  # In tokens; it bounds the work that is quadratic in a sentence's length.
-_WRAPPED_LINE = 50  # A line of at least these bytes may have been wrapped by a program.
+_WRAPPED_LINE = 40  # A line of at least these bytes may have been wrapped by a program.
 
 _WORD, _TITLE, _SHORT, _DOMAIN, _OPENER, _DOT, _STOP, _ELLIPSIS, _CLOSER, _MARK = range(10)
 _WORDS = {
@@ -51,12 +51,12 @@ def _mark_starts(roles: Array, word: Array, capital: Array, start: Array, gap: A
         elif ending == _WORD:
             # "Great stay We arrived late": a heading or a sentence that has lost its full stop.
             new = role == _OPENER and capital[t] and not capital[t - 1] and roles[word[t - 1]] < _DOT
-        elif ending == _ELLIPSIS:
-            new = capital[t]
         else:
-            new = not (role == _DOMAIN and gap[t] == 0) and not (
-                role == _MARK and gap[t] == 0 and not capital[t + 1 if t + 1 < len(word) else t]
+            opens = capital[t] or (
+                role >= _CLOSER and t + 1 < len(word) and capital[t + 1] and not gap[t + 1]
             )
+            continues = gap[t] == 0 and (role == _DOMAIN or role == _MARK)  # noqa: SIM109
+            new = opens if ending == _ELLIPSIS or continues else True
         starts[t] = new
         if new:
             first = t

@@ -55,6 +55,7 @@ class Reader:
             match,
         )
         self._sense = lru_cache(4_096)(self._find_sense)
+        self._aspects = {words_of(name): aspect for aspect, name in enumerate(domain.aspects)}
         listed = domain.context_words.values()
         self._aliases = {words_of(alias) for words in listed for alias in words.aliases}
         self._unless = {words_of(phrase) for words in listed for phrase in expand(words.unless)}
@@ -67,7 +68,7 @@ class Reader:
                 words = [word for word in words if word.start not in place]
         known = []
         for word in self._without_values(words, text, reading):
-            if self._sense(word.text).terms or len(self.labels.items(tuple(stem([word.text])))):
+            if self._knows(word):
                 known.append(word)
             elif contexts := self._contexts([word]):
                 reading.contexts |= contexts
@@ -79,6 +80,10 @@ class Reader:
                 break
             self._add(phrase, text, reading)
         return reading
+
+    def _knows(self, word: Word) -> bool:
+        reviewed = self._sense(word.text).terms or words_of(word.text) in self._aspects
+        return bool(reviewed or len(self.labels.items(self._stems([word]))))
 
     def _without_values(self, words: list[Word], text: str, reading: Reading) -> Iterator[Word]:
         """The content words, less those that name a value of a field, which become conditions."""
@@ -145,9 +150,8 @@ class Reader:
         if len(phrase) == 1 and not contexts:
             if first.text in NEARNESS:  # Of a place that became a filter, or of nothing
                 return
-            named = [words_of(aspect) for aspect in self.domain.aspects]
-            if words_of(first.text) in named and not unwanted:
-                reading.aspects.append(named.index(words_of(first.text)))
+            if words_of(first.text) in self._aspects and not unwanted:
+                reading.aspects.append(self._aspects[words_of(first.text)])
                 return
         label = " ".join(text[first.start : phrase[-1].end].split())
         if unwanted:

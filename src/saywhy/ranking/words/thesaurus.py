@@ -81,7 +81,7 @@ _MEANINGS = """
 
 
 def _meanings() -> dict[str, tuple[list[str], list[str]]]:
-    meanings = {}
+    meanings: dict[str, tuple[list[str], list[str]]] = {}
     for line in _MEANINGS.strip().splitlines():
         sides = [side.split() for side in line.split("/")]
         stems = [stem([word.strip("()") for word in side]) for side in sides]

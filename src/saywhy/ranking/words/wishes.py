@@ -67,7 +67,8 @@ def _any_of(index: WordIndex, sense: Sense) -> Matches:
 def _beside(index: WordIndex, found: Matches, sense: Sense) -> Matches:
     """The matches that have a word of this sense nearby, with the nearest one added."""
     nearest = np.full(len(found.sentence), REACH + 1, np.int16)
-    stance, offset, opposed = (np.zeros(len(nearest), dtype) for dtype in (np.uint8, np.uint8, np.bool_))
+    stance, offset = np.zeros((2, len(nearest)), np.uint8)
+    opposed = np.zeros(len(nearest), np.bool_)
     for term in sense.terms:
         postings = index.postings(term)
         ours, theirs = _shared(found.sentence, postings)

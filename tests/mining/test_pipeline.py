@@ -1,0 +1,172 @@
+import pickle
+from collections import Counter
+from concurrent.futures import Executor, Future
+from dataclasses import fields, is_dataclass
+
+import numpy as np
+import polars as pl
+import pytest
+from scipy.sparse import issparse
+
+from saywhy.data import read_catalog, read_reviews
+from saywhy.data.reviews import Reviews
+from saywhy.mining import Mining, batches, merging, pipeline, vocabulary
+from saywhy.mining.pipeline import batch_of, mine, opinions_table, sample
+from saywhy.text.stopwords import STOP_WORDS
+from saywhy.text.tokens import Tag
+
+
+def reviews_of(*texts, **columns):
+    return read_reviews(
+        pl.DataFrame({"item": [f"i{n}" for n in range(len(texts))], "text": texts, **columns})
+    )
+
+
+def in_partitions(reviews, size):
+    frame, whole = reviews.collect(), Reviews.of(reviews.collect()[:0])
+    for start in range(0, len(frame), size):
+        whole = whole.extend(Reviews.of(frame[start : start + size]))
+    return whole
+
+
+def plain(value):
+    if is_dataclass(value):
+        return [plain(getattr(value, field.name)) for field in fields(value)]
+    if issparse(value):
+        return [value.shape, value.indptr.tolist(), value.indices.tolist(), value.data.tolist()]
+    return value.tolist() if isinstance(value, np.ndarray) else value
+
+
+@pytest.fixture(scope="module")
+def reviews(invented):
+    return read_reviews(invented[0]).filter(np.arange(len(read_reviews(invented[0]))) < 300)
+
+
+@pytest.fixture(scope="module")
+def miner(reviews):
+    return Mining.of(miner="paper", domain="hotel").learn(sample(reviews))
+
+
+@pytest.fixture
+def mined(miner):
+    return lambda reviews, **options: mine(reviews, miner, read_catalog(None, reviews), **options)
+
+
+def test_terms_are_the_counts_of_content_words(reviews, mined):
+    evidence, frame = mined(reviews), reviews.collect()
+    tokens = batch_of(frame["text"].to_list(), titles=frame["title"].to_list()).tokens
+    review = np.arange(len(frame)).repeat(np.diff(tokens.sentence_bounds[tokens.text_bounds[::2]]))
+    expected = Counter(
+        (row, tokens.stems[word], tag or Tag.ADVERB)
+        for row, word, tag in zip(review.tolist(), tokens.word.tolist(), tokens.tag.tolist(), strict=True)
+        if (form := tokens.words[word]).isalnum() and not form.isdigit() and len(form) > 1
+        if form not in STOP_WORDS and (tag or form in ("near", "across", "opposite", "beside"))
+    )
+    terms, cells = (
+        [*zip(evidence.vocabulary.stems.tolist(), evidence.vocabulary.tags, strict=True)],
+        evidence.terms.tocoo(),
+    )
+    assert terms == sorted(set(terms))
+    assert evidence.terms.has_canonical_format
+    assert {(r, *terms[c]): n for r, c, n in zip(cells.row, cells.col, cells.data, strict=True)} == expected
+
+
+def test_sentences_list_their_terms_with_place_and_negation(mined):
+    evidence = mined(reviews_of("Big rooms. The room was not clean. Small rooms.", title=["A pool"]))
+    cells, words = evidence.sentence_terms, evidence.vocabulary.words
+    assert [(words[term], place) for term, place in zip(cells.indices, cells.data, strict=True)] == [
+        ("pool", 3), ("big", 1), ("rooms", 5), ("rooms", 5), ("clean", -18), ("small", 1), ("rooms", 7),
+    ]  # fmt: skip
+    assert evidence.sentences.start.tolist() == [-1, 0, 11, 35]
+
+
+def test_counts_stop_at_255(mined):
+    assert mined(reviews_of("The pool. " * 300)).terms.data.tolist() == [255]
+
+
+class Pickling(Executor):
+    """Passes work and results as another process would get them."""
+
+    def submit(self, function, task):
+        future = Future()
+        function, task = pickle.loads(pickle.dumps((function, task)))
+        future.set_result(pickle.loads(pickle.dumps(function(task))))
+        return future
+
+
+def test_partitions_batches_spilling_and_executors_change_nothing(reviews, miner, mined, monkeypatch):
+    expected, table = plain(mined(reviews)), opinions_table(reviews, miner)
+    cut = in_partitions(reviews, 70)
+    assert plain(mined(cut)) == plain(mined(cut, executor=Pickling())) == expected
+    monkeypatch.setattr(batches, "BATCH_BYTES", 5_000)
+    monkeypatch.setattr(merging, "SPILL_BYTES", 1_000)
+    assert plain(mined(cut)) == expected
+    assert opinions_table(cut, miner).equals(table)
+
+
+def test_a_given_vocabulary_gains_no_terms(mined):
+    known = mined(reviews_of("The pool and the garden.")).vocabulary
+    later = mined(reviews_of("The gardens and the zebra.", "The zebra."), vocabulary=known)
+    assert later.vocabulary is known
+    assert later.terms.toarray().tolist() == [[1, 0], [0, 0]]
+
+
+def test_rare_terms_are_pruned_from_large_corpora(mined, monkeypatch):
+    reviews = in_partitions(
+        reviews_of("The pool and the zebra.", "The pools.", "The bar.", "The bar, the pools."), 1
+    )
+    assert mined(reviews).vocabulary.words.tolist() == ["bar", "pools", "zebra"]
+    monkeypatch.setattr(vocabulary, "least_reviews", lambda n: 2)
+    assert mined(reviews).terms.toarray().tolist() == [[0, 1], [0, 1], [1, 0], [1, 1]]
+    monkeypatch.setattr(vocabulary, "MOST_TERMS", 1)
+    assert mined(reviews).vocabulary.words.tolist() == ["pools"]
+
+
+def test_an_endless_vocabulary_is_held_in_bounded_memory(mined, monkeypatch):
+    monkeypatch.setattr(vocabulary, "MOST_WORDS", 10)
+    evidence = mined(in_partitions(reviews_of(*(f"The pool and the zebra{n}." for n in range(60))), 2))
+    assert len(evidence.vocabulary) <= 10
+    assert evidence.terms[:, [0]].sum() == 60
+
+
+def test_past_a_limit_only_each_items_latest_reviews_are_listed_by_sentence(mined, monkeypatch):
+    monkeypatch.setattr(pipeline, "INDEXED_REVIEWS", 3)
+    times = ["2020-01-03", "2020-01-01", "2020-01-02", "2019-01-01"]
+    evidence = mined(reviews_of(*["The pool."] * 4, item=["a", "a", "a", "b"], time=times))
+    assert np.diff(evidence.sentence_terms.indptr).tolist() == [1, 0, 1, 1]
+    assert evidence.terms.sum() == 4
+
+
+def test_other_languages_give_terms_and_no_opinions(mined):
+    evidence = mined(reviews_of("Das ist ein sehr gutes Hotel mit Pool und Service.", None, rating=[5, 4]))
+    assert evidence.english.tolist() == [False, True]
+    assert "gutes" in evidence.vocabulary.words.tolist()
+    assert not len(evidence.opinions.score)
+
+
+def test_no_reviews(miner, mined):
+    none = read_reviews([])
+    assert mined(none).terms.shape == (0, 0)
+    assert opinions_table(none, miner).is_empty()
+    assert len(sample(none)[0].rating) == 0
+
+
+def test_opinions_have_character_offsets(miner):
+    texts = [None, "😀 Café! " + "We walked on. " * 700 + "With our kids, the “room” was great."]
+    table = opinions_table(reviews_of(*texts, title=["Rude staff", None]), miner)
+    assert table.columns == ["row", "aspect", "score", "contexts", "term", "start", "end"]
+    assert table.select("row", "aspect", "start").row(0) == (0, "service", None)
+    row, aspect, score, contexts, _, start, end = table.row(-1)
+    assert (row, aspect, score > 0, contexts, texts[1][start:end]) == (1, "room", True, ["family"], "room")
+
+
+def test_the_sample_is_bounded_even_and_repeatable():
+    reviews = reviews_of(
+        *(f"Stay number {n:04} was good." for n in range(1_000)), rating=[1] * 500 + [5] * 500
+    )
+    reviews = in_partitions(reviews, 100)
+    (batch,), (again,) = sample(reviews, 1_200), sample(reviews, 1_200)
+    assert 1_000 < len(batch.tokens.word) < 1_500
+    assert batch.rating.mean() == 3
+    assert batch.tokens.words == again.tokens.words
+    assert len(sample(reviews)[0].rating) == 1_000

@@ -1,0 +1,164 @@
+import numpy as np
+import polars as pl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import saywhy
+from saywhy.ranking.words.index import NEGATED, SENTENCE_BITS
+from saywhy.text.stems import stem
+
+# Invented: what a third of each hotel's reviews say. All have the same stars.
+SAID = {
+    "calm": "Our room was wonderfully quiet at night.",
+    "loud": "Our room was not quiet at all.",
+    "noisy": "The street outside was terribly noisy.",
+    "shore": "😀 The hotel is close to a lovely beach.",
+    "inland": "Sadly the hotel is far from the beach.",
+    "smoky": "The corridors stank of smoke, which was awful.",
+    "dear": "The rooms are very expensive.",
+    "fair": "The rooms are not expensive at all.",
+    "garage": "We loved the free parking.",
+    "green": "We loved the free concerts in the park.",
+    "play": "The kids loved the great playground.",
+}
+
+
+@pytest.fixture(scope="module")
+def hotels():
+    rows = [
+        (
+            item,
+            f"{item}{n}",
+            f"We stayed {n + 2} nights and had a good breakfast. {said if n % 3 == 0 else ''}",
+        )
+        for item, said in SAID.items()
+        for n in range(60)
+    ]
+    rows += [("lone", "ann", "The quietest, most wonderfully quiet room! So quiet. Quiet and perfect.")]
+    reviews = pl.DataFrame(rows, ["item", "user", "text"], orient="row").with_columns(rating=5)
+    items = pl.DataFrame(
+        {"item": [*SAID, "lone", "new"], "name": [None] * 12 + ["Lighthouse Lodge"]}
+    ).with_columns(
+        city=pl.Series(["Seattle Washington"] * 2 + ["Good Hope"] * 10 + ["Oslo"]),
+        price=pl.Series([100.0] * 6 + [300.0, 90.0] + [100.0] * 5),
+        tags=pl.Series([[]] * 12 + [["sauna", "dog run"]], dtype=pl.List(pl.String)),
+    )
+    return saywhy.fit(reviews, items, method="popular", domain="hotel")
+
+
+def ranked(model, text, **query):
+    return [pick.item for pick in model.recommend(text=text, n=20, **query)]
+
+
+def reading(model, text):
+    return model.recommend(text=text).notices[0].removeprefix("Read the request as: ")
+
+
+@pytest.mark.parametrize(
+    ("text", "best", "worst"),
+    [
+        ("quiet", "calm", {"loud", "noisy"}),
+        ("somewhere that isn't noisy", "calm", {"loud", "noisy"}),
+        ("near the beach", "shore", {"inland"}),
+        ("not far from the beach", "shore", {"inland"}),
+        ("not too expensive", "fair", {"dear"}),
+        ("free parking", "garage", set()),
+        ("with the kids", "play", set()),
+        ("no smoking", None, {"smoky"}),
+        ("a lighthouse", "new", set()),
+        ("with a sauna", "new", set()),
+    ],
+)
+def test_reviewers_decide_the_order(hotels, text, best, worst):
+    items = ranked(hotels, text)
+    assert best in (None, items[0])
+    reviewed = [item for item in items if item in SAID]
+    assert set(reviewed[len(reviewed) - len(worst) :]) == worst
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("quiet, near the beach, with the kids", 'context family; wishes "quiet", "near the beach", "kids".'),
+        ("a hotel in Seattle for a family trip", "context family; where city=Seattle Washington."),
+        ("quiet but not in Seattle", 'where city!=Seattle Washington; wishes "quiet".'),
+        ("no smoking and free parking", 'wishes "no smoking", "free parking".'),
+        ("I don't want smoke or kids", 'wishes "not smoke", "not kids".'),
+        ("great service, under $1,200 a night", "care about service; where price<=1200."),
+        ("a good breakfast", 'wishes "breakfast".'),
+    ],
+)
+def test_the_notice_says_how_the_request_was_read(hotels, text, expected):
+    assert reading(hotels, text) == expected
+
+
+def test_unknown_words_are_named_and_change_nothing(hotels):
+    assert (
+        "Too few reviews, or none, have these words: zorbing."
+        in hotels.recommend(text="quiet zorbing").notices
+    )
+    assert ranked(hotels, "quiet zorbing") == ranked(hotels, "quiet")
+    assert ranked(hotels, "zorbing?!") == ranked(hotels, None)
+
+
+def test_values_filter_within_the_querys_own_filter(hotels):
+    assert ranked(hotels, "quiet in seattle") == ["calm", "loud"]
+    assert ranked(hotels, "in Seattle", where="city=Oslo") == []
+
+
+def test_reasons_count_reviews_and_quote_the_deciding_words(hotels):
+    picks = {pick.item: pick for pick in hotels.recommend(text="near the beach", n=20)}
+    reason, (quote,) = picks["shore"].reasons[0], picks["shore"].reasons[0].quotes
+    assert (reason.kind, reason.text) == ("request", '"near the beach": 20 of 60 reviews speak for it')
+    assert quote.text == SAID["shore"]
+    assert [quote.text[start:end] for start, end in quote.marks] == ["close", "beach"]
+    against = picks["inland"].reasons[0]
+    assert (against.kind, against.quotes[0].text) == ("drawback", SAID["inland"])
+    assert all(sum(r.weight for r in pick.reasons) == pytest.approx(pick.score) for pick in picks.values())
+
+
+def test_a_batch_gives_the_same_lists(hotels):
+    texts = ["quiet in Seattle", "near the beach, no smoking"]
+    lists = hotels.recommend_batch([{"text": text} for text in texts], n=20)
+    assert lists["item"].to_list() == ranked(hotels, texts[0]) + ranked(hotels, texts[1])
+
+
+def test_postings_point_at_their_words(model):
+    known = model._held.knowledge
+    index, texts = known.words, known.shelf.archive.texts
+    checked = 0
+    for term in np.unique(index.head):
+        sentence, stance, offset = index.postings(term)
+        assert (np.diff(sentence.astype(np.int64)) > 0).all()
+        assert (stance % NEGATED < 127).all()
+        review, rows = index.review[sentence >> SENTENCE_BITS], index.rows(sentence)
+        assert (np.diff(known.shelf.records.item[review]) >= 0).all()
+        for k in np.flatnonzero(index.appeal[rows])[:3]:
+            rest = texts[review[k]].encode()[index.start[rows[k]] + offset[k] :].decode().lower()
+            word = "".join(c if c.isalnum() else " " for c in rest).split()[0]
+            assert stem([word]) == [known.vocabulary.stems[term]]
+            checked += 1
+    assert checked > 100
+
+
+def test_erased_reviews_leave_no_postings(hotels):
+    known = hotels._held.knowledge
+    gone = known.shelf.records.item == known.catalog.code["calm"]
+    quiet = known.words.head[known.vocabulary.find(["quiet"]).max()]
+    rest = known.words.without(gone)
+    assert not gone[rest.review[rest.sentence >> SENTENCE_BITS]].any()
+    assert rest.count(quiet) == known.words.count(quiet) - 20
+
+
+WORDS = (
+    "quiet no not n't too near the beach in Seattle , and or free parking good kids under $5 sauna İ 😀 - '"
+)
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.text(max_size=60) | st.lists(st.sampled_from(WORDS.split()), max_size=40).map(" ".join))
+def test_any_request_gets_finite_scores_that_its_reasons_add_up_to(hotels, text):
+    for pick in hotels.recommend(text=text):
+        assert np.isfinite(pick.score)
+        assert sum(reason.weight for reason in pick.reasons) == pytest.approx(pick.score, abs=1e-3)
