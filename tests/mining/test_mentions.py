@@ -58,7 +58,12 @@ def test_a_mention_is_a_title_that_stands_alone(text, expected):
 
 
 def test_a_name_that_is_mostly_an_ordinary_word_is_not_trusted():
-    assert named("We went Home.", "I stayed home.", "No place like home.") == [[], [], []]
+    assert named("It is longer than Home.", "I stayed home.", "No place like home.") == [[], [], []]
+
+
+def test_a_name_with_other_uses_must_be_seen_to_stand_for_an_item():
+    assert named("We went Home.", "I stayed home.") == [[], []]
+    assert named("It is a longer game than Home.", "I stayed home.") == [["Home"], []]
 
 
 def test_the_name_of_a_person_is_not_trusted():
@@ -68,6 +73,12 @@ def test_the_name_of_a_person_is_not_trusted():
 def test_a_name_that_is_never_quoted_is_not_trusted_where_titles_are():
     found = named(*['It beats "Glass Harbor".'] * 5, *["I adore Nora Vale."] * 5)
     assert found == [["Glass Harbor"]] * 5 + [[]] * 5
+
+
+def test_a_name_is_a_part_of_the_item_whose_reviewers_call_it_one():
+    texts = ["The best song is Glass Harbor.", *["It is longer than Glass Harbor."] * 6]
+    mentions = link([names_of(NAMES).find(batch(texts))], np.array([0, 0, 1, 1, 1, 1, 1]), len(NAMES))
+    assert mentions.nonzero()[0].tolist() == [2, 3, 4, 5, 6]
 
 
 def test_partitions_add_up_to_the_whole():

@@ -24,6 +24,7 @@ from saywhy.text.tokens import Tokens
 # Reviewers write "Pink Moon (Remastered)" and "Portal™" without their trimmings.
 _TRIMMINGS = re.compile(r"[™®©]|(?<=\S) [(\[][^()\[\]]*[)\]]$")
 _LONGEST_NAME = 16  # words
+_TITLES = (Use.TITLE, Use.QUOTED)
 # A name is trusted while it has at most this many such uses for each use as a title.
 _MOST_ORDINARY, _MOST_MAKER, _MOST_PART = 1.0, 0.12, 0.3
 _HABIT_OF_QUOTING = 0.2  # The share of titles in quotation marks from which their absence tells.
@@ -37,6 +38,7 @@ class Sightings:
     review: Array  # A row per name written with capitals.
     item: Array
     use: Array
+    whole: Array
     ordinary: tuple[Array, Array]  # The items whose names were written in lower case, and how often.
 
 
@@ -68,38 +70,50 @@ class Names:
     def find(self, tokens: Tokens) -> Sightings:
         """From tokens in which text 2r is the title of review r, and text 2r + 1 its body."""
         matches = self.phrases.find(tokens).outermost()
-        item, use = self.item[matches.phrase], uses(tokens, matches)
+        item, (use, whole) = self.item[matches.phrase], uses(tokens, matches)
         use[item < 0] = Use.UNCLEAR
         noted = (use != Use.UNCLEAR) & (use != Use.ORDINARY)
         text = np.searchsorted(tokens.text_bounds, matches.sentence[noted], "right") - 1
         ordinary = np.unique(item[use == Use.ORDINARY], return_counts=True)
-        return Sightings(len(tokens.text_bounds) // 2, text // 2, item[noted], use[noted], ordinary)
+        return Sightings(
+            len(tokens.text_bounds) // 2, text // 2, item[noted], use[noted], whole[noted], ordinary
+        )
 
 
 def link(batches: Sequence[Sightings], reviewed: Array, n_items: int) -> csr_array:
     """Reviews × items: 1 where a review names an item other than the one that it reviews."""
     ordinary = np.zeros(n_items, np.int64)
-    rows = [np.empty((3, 0), np.int32)]
+    rows = [np.empty((4, 0), np.int32)]
     for batch, start in zip(batches, bounds_of([batch.n_reviews for batch in batches]), strict=False):
         ordinary[batch.ordinary[0]] += batch.ordinary[1]
-        rows.append(np.array([batch.review + start, batch.item, batch.use], np.int32))
-    review, item, use = np.hstack(rows)
-    quoted, elsewhere = use == Use.QUOTED, item != reviewed[review]
-    title = quoted | (use == Use.TITLE)
-
-    def count(where: Array) -> Array:
-        return np.bincount(item[where], minlength=n_items)
-
-    quoting = quoted.sum() / max(title.sum(), 1)
-    due_quotes = count(elsewhere & title) * quoting * (quoting >= _HABIT_OF_QUOTING)
-    trusted = (
-        (ordinary <= _MOST_ORDINARY * count(title))
-        & (count(use == Use.MAKER) <= _MOST_MAKER * count(title))
-        # An item's own reviews speak of its parts whatever its name is.
-        & (count(elsewhere & (use == Use.PART)) <= _MOST_PART * count(elsewhere & title))
-        # Where titles are often quoted, a name that hardly ever is belongs to a person or a place.
-        & ((due_quotes < 2) | (count(elsewhere & quoted) >= due_quotes / 4))
-    )
-    kept = title & elsewhere & trusted[item]
+        rows.append(np.array([batch.review + start, batch.item, batch.use, batch.whole], np.int32))
+    review, item, use, whole = np.hstack(rows)
+    title, elsewhere = np.isin(use, _TITLES), item != reviewed[review]
+    # A compilation may hold a song that has the name of another album.
+    pair = np.unique(reviewed[review].astype(np.int64) * n_items + item, return_inverse=True)[1]
+    contained = 2 * np.bincount(pair, use == Use.PART) > np.bincount(pair, title)
+    kept = title & elsewhere & ~contained[pair] & _trusted(item, use, whole > 0, elsewhere, ordinary)[item]
     named = csr_array((kept[kept], (review[kept], item[kept])), shape=(len(reviewed), n_items))
     return named.astype(np.uint8)
+
+
+def _trusted(item: Array, use: Array, whole: Array, elsewhere: Array, ordinary: Array) -> Array:
+    """Whether each item's name, where it is written as a title, can be taken to mean that item."""
+
+    def count(where: Array) -> Array:
+        return np.bincount(item[where], minlength=len(ordinary))
+
+    title, quoted, part = np.isin(use, _TITLES), use == Use.QUOTED, use == Use.PART
+    titles, mentions, makers = count(title), count(title & elsewhere), count(use == Use.MAKER)
+    quoting = quoted.sum() / max(title.sum(), 1)
+    due_quotes = mentions * quoting * (quoting >= _HABIT_OF_QUOTING)
+    return (
+        (ordinary <= _MOST_ORDINARY * titles)
+        & (makers <= _MOST_MAKER * titles)
+        # An item's own reviews speak of its parts whatever its name is, so only the others count.
+        & (count(part & elsewhere) <= _MOST_PART * mentions)
+        # Where titles are often quoted, a name that hardly ever is belongs to a person or a place.
+        & ((due_quotes < 2) | (count(quoted & elsewhere) >= due_quotes / 4))
+        # A name that has other uses must be seen to stand for a whole item.
+        & ((ordinary + makers + count(part) == 0) | (count(title & elsewhere & whole) >= mentions / 4))
+    )

@@ -38,8 +38,9 @@ _WORDS = {
     _Cue.PRONOUN: "i",
     _Cue.BEFORE_MAKER: "by featuring feat ft",
     _Cue.AFTER_MAKER: "'s series franchise games albums books novels films movies universe trilogy titles",
-    _Cue.PART: "song songs track tracks singles hit hits tune tunes jam ballad classics version chapter",
-    _Cue.WHOLE: "album albums lp debut book novel film movie game games than",
+    _Cue.PART: "song songs track tracks single singles hit hits tune tunes jam ballad ballads anthem "
+    "remix cuts selections classics version chapter",
+    _Cue.WHOLE: "album albums lp debut book novel film movie game games hotel stayed restaurant than",
 }
 _CUES = {
     word: sum(cue for cue, words in _WORDS.items() if word in words.split())
@@ -47,10 +48,10 @@ _CUES = {
 }
 
 
-def uses(tokens: Tokens, matches: Matches) -> Array:
-    """The Use of each match."""
+def uses(tokens: Tokens, matches: Matches) -> tuple[Array, Array]:
+    """The Use of each match, and whether the words around it speak of whole items."""
     if not len(matches.last):
-        return np.empty(0, np.uint8)
+        return np.empty(0, np.uint8), np.empty(0, bool)
     cues = lookup(tokens.words, _CUES) | np.fromiter(map(str.isdigit, tokens.words), bool) * _Cue.NUMBER
     found = np.full(len(matches.last), Use.ORDINARY, np.uint8)
     numbered = (cues[tokens.word[matches.last]] & _Cue.NUMBER) > 0
@@ -75,6 +76,8 @@ def uses(tokens: Tokens, matches: Matches) -> Array:
 
     steps = np.arange(1, _REACH + 1)[:, None]
     near = np.vstack([first - steps, last + steps])
+    whole = np.zeros(len(found), bool)
+    whole[marked] = has(_Cue.WHOLE, near).any(axis=0)
     quoted = has(_Cue.QUOTE, first - 1)
     unclosed = quoted & ~has(_Cue.QUOTE, last + 1) & ~has(_Cue.QUOTE, last + 2)
     verdicts = [
@@ -82,8 +85,8 @@ def uses(tokens: Tokens, matches: Matches) -> Array:
         (has(_Cue.BEFORE_MAKER, first - 1) | has(_Cue.AFTER_MAKER, last + 1), Use.MAKER),
         ((last == start) | unclosed | has(_Cue.NUMBER, last + 1), Use.UNCLEAR),
         (continues(first, -1) | continues(last, 1), Use.UNCLEAR),
-        (has(_Cue.PART, near).any(axis=0) & ~has(_Cue.WHOLE, near).any(axis=0), Use.PART),
+        (has(_Cue.PART, near).any(axis=0) & ~whole[marked], Use.PART),
         (quoted, Use.QUOTED),
     ]
     found[marked] = np.select(*zip(*verdicts, strict=True), Use.TITLE)
-    return found
+    return found, whole

@@ -47,7 +47,7 @@ class _TwoStages(_TermsMethod):
     mix: Share = 0.5  # λ, the weight of ratings against terms
     rerank: Literal["none", "authority", "network", "recrank"] = "none"
     rerank_terms: TermKind = "both"
-    epochs: Annotated[int, Interval(ge=1, le=1_000)] = 20  # The network's.
+    epochs: Annotated[int, Interval(ge=1, le=1_000)] = 10  # The network's.
 
     def fit(self, corpus: Corpus) -> Scorer:
         terms = TermSet.of(corpus, self.terms, self.vocabulary)
