@@ -13,13 +13,13 @@ from saywhy.errors import SaywhyError
 from saywhy.methods import DEFAULT_METHOD, parse_method
 from saywhy.mining import DEFAULT_MINER, Mining
 from saywhy.progress import log
-from saywhy.ranking import batch, profiles
+from saywhy.ranking import batch, lists, profiles
+from saywhy.ranking.holdings import Holdings
 from saywhy.ranking.query import Id, Query, Where
-from saywhy.ranking.recommender import Recommender
 from saywhy.ranking.results import Picks
 from saywhy.store import changes
 from saywhy.store.folder import Folder
-from saywhy.store.live import Live, recommender_of
+from saywhy.store.live import Live, holdings_of
 from saywhy.store.snapshot import Recipe, Snapshot
 
 Path = str | os.PathLike[str]
@@ -38,49 +38,49 @@ class Model:
     """A fitted recommender. Threads may share it. Once saved or loaded, it follows its folder."""
 
     def __init__(self, source: Snapshot | Folder) -> None:
-        self._source = Live(source) if isinstance(source, Folder) else (source, recommender_of(source))
+        self._source = Live(source) if isinstance(source, Folder) else (source, holdings_of(source))
 
     def recommend(self, user: Id | None = None, **query: Any) -> Picks:
         """A ranked list with reasons. The keywords are the fields of `saywhy.Query`."""
-        return self._recommender.recommend(Query(user, **query))
+        return lists.recommend(self._held, Query(user, **query))
 
     def recommend_batch(self, queries: Any, n: int = 10) -> pl.DataFrame:
         """Lists without reasons (`query`, `rank`, `item`, `score`), for a table or a list of queries."""
-        return batch.lists(self._recommender, queries, n)
+        return batch.answer(self._held, queries, n)
 
     def similar(self, item: Id, where: Where = None, n: int = 10) -> Picks:
         """The items that reviewers describe most like this one."""
-        return self._recommender.similar(item, where, n)
+        return lists.similar(self._held, item, Query(where=where, n=n))
 
     def search(self, name: str, n: int = 10) -> list[profiles.Match]:
         """The items whose names hold every word given."""
-        return profiles.search(self._recommender, name, n)
+        return profiles.search(self._held, name, n)
 
     def summary(self) -> profiles.Summary:
         """The model's size, aspects, contexts and filter fields."""
-        return profiles.summary(self._recommender)
+        return profiles.summary(self._held)
 
     def item(self, item: Id, quotes: int = 3) -> profiles.ItemProfile:
         """What reviewers say of an item, by aspect and context, with up to three quotes of each sign."""
-        return profiles.item(self._recommender, item, quotes)
+        return profiles.item(self._held, item, quotes)
 
     def user(self, user: Id) -> profiles.UserProfile:
         """A user's reviews, and how much each aspect weighs in their ratings."""
-        return profiles.user(self._recommender, user)
+        return profiles.user(self._held, user)
 
     def context(self, context: str) -> profiles.ContextProfile:
         """What matters in a context."""
-        return profiles.context(self._recommender, context)
+        return profiles.context(self._held, context)
 
     def domain(self) -> str:
         """The learned domain as TOML, which can be edited and passed to `fit`."""
-        return self._recommender.knowledge.miner.to_toml()
+        return self._held.knowledge.miner.to_toml()
 
     def mine(self, reviews: Any, **reading: Any) -> pl.DataFrame:
         """A row per opinion in any texts, read as the model's own reviews were."""
         from saywhy.mining.pipeline import opinions_table
 
-        return opinions_table(read_texts(reviews, **reading), self._recommender.knowledge.miner)
+        return opinions_table(read_texts(reviews, **reading), self._held.knowledge.miner)
 
     def save(self, path: Path) -> None:
         """Write the model to a folder, which it follows from then on. What that folder has received stays."""
@@ -95,16 +95,16 @@ class Model:
 
     def add_reviews(self, reviews: Any, **reading: Unpack[Reading]) -> changes.Receipt:
         """Store new reviews. They count in histories and evidence at once; in all else after `refit`."""
-        folder, recommender = self._live.folder, self._recommender
-        reading["scale"] = reading.get("scale") or recommender.scale
-        return changes.add_reviews(folder, recommender, read_reviews(reviews, **reading))
+        folder, held = self._live.folder, self._held
+        reading["scale"] = reading.get("scale") or held.scale
+        return changes.add_reviews(folder, held, read_reviews(reviews, **reading))
 
     def update_items(self, items: Any) -> int:
         """Add items, or change their fields. An item whose `available` is false is never recommended."""
-        return changes.change_items(self._live.folder, self._recommender, read_items(items))
+        return changes.change_items(self._live.folder, self._held, read_items(items))
 
     def forget(self, *, user: Id | None = None, item: Id | None = None, review: Id | None = None) -> int:
-        """Erase one of these from results and from the folder, for good. Gives the number of reviews removed."""
+        """Erase one of these from results and from the folder, for good. Gives how many reviews went."""
         given = {
             kind: id for kind, id in {"user": user, "item": item, "review": review}.items() if id is not None
         }
@@ -117,18 +117,23 @@ class Model:
         """Fit again on all that the model holds."""
         folder = self._live.folder
         with folder.writing():
-            snapshot, recommender = self._now()
-            reviews = snapshot.knowledge.shelf.archive.reviews(recommender.catalog)
-            reviews, catalog, included = changes.with_journal(reviews, recommender.catalog, folder.journal)
+            snapshot, held = self._now()
+            reviews = snapshot.knowledge.shelf.archive.reviews(held.catalog)
+            reviews, catalog, included = changes.with_journal(reviews, held.catalog, folder.journal)
             changes.install(
                 folder, fitting.learn(reviews, catalog, snapshot.recipe, included), changes_seen=0
             )
 
-    def _now(self) -> tuple[Snapshot, Recommender]:
+    @property
+    def settled(self) -> bool:
+        """A hint, which never blocks, that the next call need not wait for a write or catch up with one."""
+        return not isinstance(self._source, Live) or self._source.settled
+
+    def _now(self) -> tuple[Snapshot, Holdings]:
         return self._source.now() if isinstance(self._source, Live) else self._source
 
     @property
-    def _recommender(self) -> Recommender:
+    def _held(self) -> Holdings:
         return self._now()[1]
 
     @property

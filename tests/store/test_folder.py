@@ -76,7 +76,7 @@ def flip(path):
     path.write_bytes(content)
 
 
-@pytest.mark.parametrize("name", ["manifest.json", "*.texts.data.npy", "*.arrow"])
+@pytest.mark.parametrize("name", ["manifest.json", "*.texts.data.npy", "*.parquet"])
 @pytest.mark.parametrize("harm", [Path.unlink, lambda path: os.truncate(path, 40), flip])
 def test_a_damaged_model_says_so_and_can_be_replaced(folder, fitted_folder, name, harm):
     harm(next(generation(folder).glob(name)))
@@ -101,7 +101,7 @@ def test_a_path_with_no_model_says_so(tmp_path):
 
 def test_a_model_holds_no_pickle(folder):
     for path in generation(folder).iterdir():
-        assert path.suffix in (".json", ".arrow") or not np.load(path, allow_pickle=False).dtype.hasobject
+        assert path.suffix in (".json", ".parquet") or not np.load(path, allow_pickle=False).dtype.hasobject
 
 
 def test_asking_imports_no_heavy_library(fitted_folder):

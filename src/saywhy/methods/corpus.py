@@ -61,6 +61,18 @@ class Records(Stored):
             csr_array(terms, shape=(len(rows), self.terms.shape[1])),
         )
 
+    def likes(self, items: list[int]) -> "Records":
+        """Five stars and no words for each item, with the aspects and terms of these records."""
+        count = len(items)
+        return Records(
+            item=np.array(items, np.int32),
+            rating=np.full(count, 5, np.float32),
+            day=np.full(count, np.nan, np.float32),
+            contexts=np.zeros(count, np.uint32),
+            opinions=np.zeros((count, self.opinions.shape[1]), np.float32),
+            terms=csr_array((count, self.terms.shape[1]), dtype=np.uint8),
+        )
+
     def extend(self, later: "Records") -> "Records":
         columns = ("item", "rating", "day", "contexts", "opinions")
         joined = {name: np.concatenate([getattr(self, name), getattr(later, name)]) for name in columns}

@@ -8,14 +8,15 @@ import polars as pl
 
 from saywhy.data import as_id, read_table
 from saywhy.errors import SaywhyError
+from saywhy.ranking.holdings import Holdings
+from saywhy.ranking.lists import rank
 from saywhy.ranking.query import Query, check_length
-from saywhy.ranking.recommender import Recommender
 
 FIELDS = ("query", "user", "context", "text", "where", "care", "liked", "exclude")
 LISTS = pl.Schema({"query": pl.String, "rank": pl.Int64, "item": pl.String, "score": pl.Float64})
 
 
-def lists(recommender: Recommender, source: Any, n: int) -> pl.DataFrame:
+def answer(held: Holdings, source: Any, n: int) -> pl.DataFrame:
     """A query with no id of its own is named by its row, from 0."""
     check_length(n)
     rows = (
@@ -30,11 +31,11 @@ def lists(recommender: Recommender, source: Any, n: int) -> pl.DataFrame:
         queries.append(Query(**said))
     if not queries:
         return LISTS.to_frame()
-    query, item, score = map(np.concatenate, zip(*recommender.rank(queries, n), strict=True))
-    rank = np.arange(len(query)) - np.searchsorted(query, query) + 1
-    items = recommender.catalog.table["item"].gather(item)
+    query, item, score = map(np.concatenate, zip(*rank(held, queries, n), strict=True))
+    place = np.arange(len(query)) - np.searchsorted(query, query) + 1
+    items = held.catalog.table["item"].gather(item)
     return pl.DataFrame(
-        {"query": pl.Series(labels).gather(query), "rank": rank, "item": items, "score": score}, LISTS
+        {"query": pl.Series(labels).gather(query), "rank": place, "item": items, "score": score}, LISTS
     )
 
 

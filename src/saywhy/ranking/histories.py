@@ -1,46 +1,36 @@
-"""Finding what a visitor has reviewed."""
+"""Gathering what each visitor has reviewed."""
 
 from collections.abc import Sequence
 from functools import reduce
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from saywhy.arrays import Array, bounds_of, owners
 from saywhy.methods.corpus import Queries, Records
-from saywhy.ranking.shelf import Shelf
+from saywhy.ranking.ask import Ask
+from saywhy.ranking.holdings import Holdings
 
 
-def of_users(shelves: Sequence[Shelf], users: Sequence[str | None]) -> list[tuple[Records, Array]]:
-    """The users' reviews, in pieces: records, and for each the position of its user."""
-    pieces: list[tuple[Records, Array]] = []
-    for shelf in shelves:
-        codes = np.array([-1 if user is None else shelf.archive.users.find(user) for user in users], np.int64)
-        rows, bounds = shelf.by_user.take(codes)
-        if len(rows) or not pieces:
+def gather(held: Holdings, asks: Sequence[Ask]) -> tuple[Queries, Array]:
+    """What a method is asked, and which items each query may get."""
+    pieces: list[tuple[Records, Array]] = []  # Reviews, and the query that each belongs to
+    for shelf in held.shelves:
+        users = [-1 if ask.user is None else shelf.archive.users.find(ask.user) for ask in asks]
+        if not pieces or max(users) >= 0:
+            rows, bounds = shelf.by_user.take(np.array(users))
             pieces.append((shelf.records.take(rows), owners(bounds)))
-    return pieces
-
-
-def of_likes(items: list[int], like: Records) -> Records:
-    """Five stars and no words for each item, in the shape of other records."""
-    count = len(items)
-    return Records(
-        item=np.array(items, np.int32),
-        rating=np.full(count, 5, np.float32),
-        day=np.full(count, np.nan, np.float32),
-        contexts=np.zeros(count, np.uint32),
-        opinions=np.zeros((count, like.opinions.shape[1]), np.float32),
-        terms=csr_array((count, like.terms.shape[1]), dtype=np.uint8),
-    )
-
-
-def as_queries(pieces: list[tuple[Records, Array]], contexts: Array, n_items: int) -> Queries:
-    """Join the pieces query by query, leaving out items that came after the fit."""
+    pieces += [(own, np.full(len(own), query)) for query, ask in enumerate(asks) for own in ask.own]
     history = reduce(Records.extend, (records for records, _ in pieces))
     owner = np.concatenate([owner for _, owner in pieces])
-    known = np.flatnonzero((history.item >= 0) & (history.item < n_items))
-    if len(pieces) > 1 or len(known) < len(history):
+
+    candidates = np.array([ask.allowed for ask in asks])
+    seen = ~np.array([ask.include_seen for ask in asks])[owner] & (history.item >= 0)
+    candidates[owner[seen], history.item[seen]] = False
+
+    if len(pieces) > 1:
+        # The method knows only the fitted items.
+        known = np.flatnonzero((history.item >= 0) & (history.item < held.fitted_items))
         rows = known[np.argsort(owner[known], kind="stable")]
         history, owner = history.take(rows), owner[rows]
-    return Queries(history, bounds_of(np.bincount(owner, minlength=len(contexts))), contexts)
+    contexts = np.array([ask.contexts for ask in asks], np.uint32)
+    return Queries(history, bounds_of(np.bincount(owner, minlength=len(asks))), contexts), candidates

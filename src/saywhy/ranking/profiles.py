@@ -11,9 +11,10 @@ import polars as pl
 from saywhy import limits
 from saywhy.data import as_id
 from saywhy.errors import SaywhyError, UnknownError
-from saywhy.ranking import histories
-from saywhy.ranking.query import Id, check_length
-from saywhy.ranking.recommender import Recommender
+from saywhy.ranking.ask import Ask
+from saywhy.ranking.histories import gather
+from saywhy.ranking.holdings import Holdings
+from saywhy.ranking.query import Id, Query, check_length
 from saywhy.ranking.results import Quote
 from saywhy.ranking.testimony import ANY, COMPLAINT, PRAISE
 from saywhy.ranking.witnesses import Witnesses
@@ -96,17 +97,17 @@ class ContextProfile:
     usual: dict[str, float]  # and of all opinions.
 
 
-def summary(recommender: Recommender) -> Summary:
-    domain, table = recommender.knowledge.miner.domain, recommender.catalog.table
-    sizes = [len(shelf.archive.by_id) for shelf in recommender.shelves]
+def summary(held: Holdings) -> Summary:
+    domain, table = held.domain, held.catalog.table
+    sizes = [len(shelf.archive.by_id) for shelf in held.shelves]
     fields = [_field(column) for column in table.drop("item", "name") if column.count()]
     return Summary(
-        method=recommender.method,
+        method=held.method,
         domain=domain.name,
         items=table["item"].count(),
         reviews=sum(sizes),
         recent=sum(sizes[1:]),
-        scale=recommender.scale,
+        scale=held.scale,
         aspects=[*domain.aspects],
         contexts=[*domain.contexts],
         fields=fields,
@@ -124,27 +125,27 @@ def _field(column: pl.Series) -> Field:
     return Field(column.name, counts["value"].head(LISTED_VALUES).to_list())
 
 
-def search(recommender: Recommender, name: str, n: int) -> list[Match]:
+def search(held: Holdings, name: str, n: int) -> list[Match]:
     """Shorter names first, as the closer matches."""
     check_length(n)
     if len(name) > limits.REQUEST_CHARACTERS:
         raise SaywhyError(f"the name is over the limit of {limits.REQUEST_CHARACTERS:,} characters")
     shown = pl.col("name").str.to_lowercase()
     holds = [shown.str.contains(word, literal=True) for word in dict.fromkeys(name.lower().split())]
-    table = recommender.catalog.table.select("item", name=pl.coalesce("name", "item")).drop_nulls()
+    table = held.catalog.table.select("item", name=pl.coalesce("name", "item")).drop_nulls()
     found = table.filter(True, *holds).sort(shown.str.len_chars(), "name", "item").head(n)
     return [Match(*row) for row in found.iter_rows()]
 
 
-def item(recommender: Recommender, id: Id, most_quotes: int) -> ItemProfile:
-    code, domain = recommender.code(id), recommender.knowledge.miner.domain
+def item(held: Holdings, id: Id, most_quotes: int) -> ItemProfile:
+    code, domain = held.code(id), held.domain
     contexts = [None, *domain.contexts]
     witnesses = Witnesses(
-        recommender.shelves, np.array([code]), [*range(ANY, len(contexts) - 1)], len(domain.aspects)
+        held.shelves, np.array([code]), [*range(ANY, len(contexts) - 1)], len(domain.aspects)
     )
 
     def quotes(context: int, aspect: int, side: int) -> list[Quote]:
-        found = witnesses.quotes((0, context, aspect), side, newest_first=True)
+        found = witnesses.quotes(0, [context], aspect, side, newest_first=True)
         return list({quote.text: quote for quote in found}.values())[:most_quotes] if most_quotes else []
 
     verdicts = [
@@ -152,21 +153,21 @@ def item(recommender: Recommender, id: Id, most_quotes: int) -> ItemProfile:
         for c, a in product(range(len(contexts)), range(len(domain.aspects)))
         if any(count := witnesses.counts[0, c, a].tolist())
     ]
-    archives = [shelf.archive for shelf in recommender.shelves]
+    archives = [shelf.archive for shelf in held.shelves]
     ratings = pl.Series(np.concatenate([a.rating[(a.item == code) & a.kept] for a in archives])).fill_nan(
         None
     )
     mean = float(ratings.sum()) / ratings.count() if ratings.count() else None
-    attributes = recommender.catalog.table.drop("item").row(code, named=True)
+    attributes = held.catalog.table.drop("item").row(code, named=True)
     attributes = {
         field: value for field, value in attributes.items() if value is not None and field != "name"
     }
-    return ItemProfile(as_id(id), recommender.catalog.names[code], attributes, len(ratings), mean, verdicts)
+    return ItemProfile(as_id(id), held.catalog.names[code], attributes, len(ratings), mean, verdicts)
 
 
-def user(recommender: Recommender, id: Id) -> UserProfile:
-    knowledge, catalog, visits = recommender.knowledge, recommender.catalog, []
-    for shelf in recommender.shelves:
+def user(held: Holdings, id: Id) -> UserProfile:
+    knowledge, catalog, visits = held.knowledge, held.catalog, []
+    for shelf in held.shelves:
         archive = shelf.archive
         for row in shelf.rows_of(as_id(id)).tolist():
             code, rating = archive.item[row], round(float(archive.rating[row]), 2)
@@ -176,30 +177,25 @@ def user(recommender: Recommender, id: Id) -> UserProfile:
             )
     if not visits:
         raise UnknownError(f"user {as_id(id)!r} has no reviews here")
-    pieces = histories.of_users(recommender.shelves, [as_id(id)])
-    weights = knowledge.population.weights(
-        histories.as_queries(pieces, np.zeros(1, np.uint32), len(catalog))
-    )[0]
+    weights = knowledge.population.weights(gather(held, [Ask.of(held, Query(id))])[0])[0]
     return UserProfile(
-        as_id(id), visits, *(_by_aspect(recommender, w) for w in (weights, knowledge.population.mean))
+        as_id(id), visits, *(_by_aspect(held, w) for w in (weights, knowledge.population.mean))
     )
 
 
-def context(recommender: Recommender, name: str) -> ContextProfile:
-    knowledge, domain = recommender.knowledge, recommender.knowledge.miner.domain
+def context(held: Holdings, name: str) -> ContextProfile:
+    knowledge, domain = held.knowledge, held.domain
     index = domain.context_bits([name]).bit_length() - 1
     testimony, size = knowledge.shelf.testimony, (len(knowledge.catalog), len(domain.aspects))
     here, everywhere = (testimony.totals(*size, context).sum(axis=(1, 2)) for context in (index, ANY))
     return ContextProfile(
         context=domain.contexts[index],
-        reviews=sum(
-            int(np.count_nonzero(shelf.records.contexts >> index & 1)) for shelf in recommender.shelves
-        ),
-        weights=_by_aspect(recommender, knowledge.context_weights[:, index]),
-        shares=_by_aspect(recommender, here / max(here.sum(), 1)),
-        usual=_by_aspect(recommender, everywhere / max(everywhere.sum(), 1)),
+        reviews=sum(int(np.count_nonzero(shelf.records.contexts >> index & 1)) for shelf in held.shelves),
+        weights=_by_aspect(held, knowledge.context_weights[:, index]),
+        shares=_by_aspect(held, here / max(here.sum(), 1)),
+        usual=_by_aspect(held, everywhere / max(everywhere.sum(), 1)),
     )
 
 
-def _by_aspect(recommender: Recommender, values: np.ndarray) -> dict[str, float]:
-    return dict(zip(recommender.knowledge.miner.domain.aspects, values.tolist(), strict=True))
+def _by_aspect(held: Holdings, values: np.ndarray) -> dict[str, float]:
+    return dict(zip(held.domain.aspects, values.tolist(), strict=True))

@@ -10,7 +10,7 @@ from saywhy.arrays import Strings
 from saywhy.data import Catalog, Reviews
 from saywhy.errors import SaywhyError
 from saywhy.progress import log
-from saywhy.ranking.recommender import Recommender
+from saywhy.ranking.holdings import Holdings
 from saywhy.store import items
 from saywhy.store.erasure import erase, rows_to_erase
 from saywhy.store.folder import Folder
@@ -79,37 +79,35 @@ def with_journal(reviews: Reviews, catalog: Catalog, journal: Journal) -> tuple[
     return reviews, Catalog(catalog.table.filter(listed).sort("item")), last
 
 
-def add_reviews(folder: Folder, recommender: Recommender, reviews: Reviews) -> Receipt:
-    """A review that is sent again counts once. A held id on other content is refused, with the whole batch."""
+def add_reviews(folder: Folder, held: Holdings, reviews: Reviews) -> Receipt:
+    """A review that is sent again counts once. A held id on other content refuses the whole batch."""
     frame = reviews.collect()
     new = np.ones(len(frame), bool)
     for place, (review, item, text) in enumerate(frame.select("review", "item", "text").iter_rows()):
-        for archive in (shelf.archive for shelf in recommender.shelves):
+        for archive in (shelf.archive for shelf in held.shelves):
             if (row := archive.find(review)) >= 0:
-                if (recommender.catalog.ids[archive.item[row]], archive.texts[row]) != (item, text or ""):
+                if (held.catalog.ids[archive.item[row]], archive.texts[row]) != (item, text or ""):
                     raise SaywhyError(
                         f"the id {review!r} belongs to a different review; give this one its own id"
                     )
                 new[place] = False
     added, erased = folder.journal.add_reviews(frame.filter(new)) if new.any() else (0, 0)
     if reviews.items is not None:
-        change_items(
-            folder, recommender, reviews.items.filter(~pl.col("item").is_in(recommender.catalog.ids))
-        )
+        change_items(folder, held, reviews.items.filter(~pl.col("item").is_in(held.catalog.ids)))
     return Receipt(added, len(frame) - added - erased, erased, list(reviews.report))
 
 
-def change_items(folder: Folder, recommender: Recommender, table: pl.DataFrame) -> int:
+def change_items(folder: Folder, held: Holdings, table: pl.DataFrame) -> int:
     if len(table):
-        folder.journal.change_items(items.cells(items.conform(table, recommender.catalog)))
+        folder.journal.change_items(items.cells(items.conform(table, held.catalog)))
     return len(table)
 
 
 def forget(live: Live, kind: str, id: str) -> int:
     """Erase from results at once, and then from every file. Gives the number of reviews removed."""
-    folder, (_, recommender) = live.folder, live.now()
+    folder, (_, held) = live.folder, live.now()
     erased = {its_kind: {id} if its_kind == kind else set() for its_kind in KINDS}
-    count = sum(int(rows_to_erase(shelf, recommender.catalog, erased).sum()) for shelf in recommender.shelves)
+    count = sum(int(rows_to_erase(shelf, held.catalog, erased).sum()) for shelf in held.shelves)
     folder.journal.erase(kind, id)
     with folder.writing():
         unfinished = folder.journal.unfinished()

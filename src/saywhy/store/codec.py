@@ -25,7 +25,7 @@ def write(value: Any, folder: Path) -> dict[str, Any]:
     def encode(value: Any, name: str) -> Any:
         match value:
             case np.ndarray() | pl.DataFrame():
-                suffix = "npy" if isinstance(value, np.ndarray) else "arrow"
+                suffix = "npy" if isinstance(value, np.ndarray) else "parquet"
                 return {"file": files.setdefault(id(value), (f"{name}.{suffix}", value))[0]}
             case csr_array():
                 return {"csr": encode((value.data, value.indices, value.indptr, *value.shape), name)}
@@ -53,7 +53,8 @@ def write(value: Any, folder: Path) -> dict[str, Any]:
             if isinstance(content, np.ndarray):
                 np.save(file, content, allow_pickle=False)
             else:
-                content.write_ipc(file)
+                # Not Arrow, whose buffers keep the bytes of strings that have been erased.
+                content.write_parquet(file, compression="uncompressed")
             file.flush()
             os.fsync(file.fileno())
         return name, _fingerprint(folder / name)
@@ -71,8 +72,8 @@ def read(written: dict[str, Any], folder: Path) -> Any:
         path = folder / Path(name).name
         if _fingerprint(path) != written["files"][name]:
             raise ValueError(f"{name} has changed since it was written")
-        if path.suffix == ".arrow":
-            return pl.read_ipc(path.read_bytes())
+        if path.suffix == ".parquet":
+            return pl.read_parquet(path.read_bytes())
         return np.asarray(np.load(path, mmap_mode="r", allow_pickle=False))
 
     if written["checksum"] != _checksum(written):

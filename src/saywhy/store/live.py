@@ -1,13 +1,13 @@
 """A model as it stands now: the current generation, with the journal laid over it."""
 
+import os
 import threading
 from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
 
-from saywhy.ranking.filters import Filters
-from saywhy.ranking.recommender import Recommender
+from saywhy.ranking.holdings import Holdings, Stock
 from saywhy.ranking.shelf import Shelf
 from saywhy.store import items
 from saywhy.store.erasure import erase
@@ -17,10 +17,9 @@ from saywhy.store.snapshot import Snapshot
 SHELF_REVIEWS = 512  # Later reviews are mined in runs of this many, so that a new one re-mines only its run.
 
 
-def recommender_of(snapshot: Snapshot) -> Recommender:
+def holdings_of(snapshot: Snapshot) -> Holdings:
     knowledge, recipe = snapshot.knowledge, snapshot.recipe
-    catalog = knowledge.catalog
-    return Recommender(knowledge, recipe.method, recipe.scale, catalog, (knowledge.shelf,), Filters(catalog))
+    return Holdings(recipe.method, recipe.scale, Stock(knowledge, knowledge.catalog), (knowledge.shelf,))
 
 
 class Live:
@@ -30,62 +29,70 @@ class Live:
         self.folder = folder
         self._lock = threading.Lock()
         self._version = 0
+        self._touched: int | None = None
         self._open()
 
-    def now(self) -> tuple[Snapshot, Recommender]:
+    def now(self) -> tuple[Snapshot, Holdings]:
         with self._lock:
+            touched = self._last_touched()
             if self.folder.generation() != self._generation:
                 self._open()
             version = self.folder.journal.version()
             if version != self._version:
                 self._catch_up()
-                self._version = version
-            return self._snapshot, self._recommender
+            self._version, self._touched = version, touched
+            return self._snapshot, self._holdings
+
+    @property
+    def settled(self) -> bool:
+        """A hint that `now` has nothing to wait for. Every write adds or renames a file in the folder."""
+        return not self._lock.locked() and self._touched is not None and self._touched == self._last_touched()
+
+    def _last_touched(self) -> int | None:
+        try:
+            return os.stat(self.folder.path).st_mtime_ns
+        except OSError:
+            return None
 
     def _open(self) -> None:
         self.folder.journal.close()
         self._generation, self._snapshot = self.folder.read()
         self._version = 0
-        self._forget_overlay()
+        self._clear_overlay()
 
-    def _forget_overlay(self) -> None:
-        self._recommender = recommender_of(self._snapshot)
-        self._catalog_key: object = None
+    def _clear_overlay(self) -> None:
+        self._holdings = holdings_of(self._snapshot)
+        self._stocked: object = ([], (0, 0))
         self._shelves: dict[tuple[int, ...], Shelf | None] = {}
 
     def _catch_up(self) -> None:
-        journal, snapshot = self.folder.journal, self._snapshot
-        knowledge = erase(snapshot.knowledge, journal.unfinished())
-        if knowledge is not snapshot.knowledge:
-            self._snapshot = snapshot = replace(snapshot, knowledge=knowledge)
-            self._forget_overlay()
+        journal, included = self.folder.journal, self._snapshot.included
+        knowledge = erase(self._snapshot.knowledge, journal.unfinished())
+        if knowledge is not self._snapshot.knowledge:
+            self._snapshot = replace(self._snapshot, knowledge=knowledge)
+            self._clear_overlay()
 
         # Reviews first: the catalogue, read after them, then has every item that they name.
-        numbers = journal.review_numbers(snapshot.included)
-        new_items = [
-            item for item in journal.reviewed_items(snapshot.included) if item not in knowledge.catalog.code
-        ]
-        if (key := (new_items, journal.last_change())) != self._catalog_key:
-            before, catalog = (
-                self._recommender.catalog,
-                items.changed(knowledge.catalog, journal.item_changes(), new_items),
-            )
+        numbers = journal.review_numbers(included)
+        new_items = [item for item in journal.reviewed_items(included) if item not in knowledge.catalog.code]
+        if (stocked := (new_items, journal.last_change())) != self._stocked:
+            before = self._holdings.catalog
+            catalog = items.changed(knowledge.catalog, journal.item_changes(), new_items)
             if catalog.ids[: len(before)] != before.ids:
-                self._shelves = {}
-            self._recommender = replace(self._recommender, catalog=catalog, filters=Filters(catalog))
-            self._catalog_key = key
+                self._shelves = {}  # They know items by their codes.
+            self._holdings, self._stocked = replace(self._holdings, stock=Stock(knowledge, catalog)), stocked
 
         runs = [tuple(run) for _, run in groupby(numbers, lambda number: number // SHELF_REVIEWS)]
         self._shelves = {
             run: self._shelves[run] if run in self._shelves else self._shelve(run) for run in runs
         }
-        later = [shelf for shelf in self._shelves.values() if shelf]
-        self._recommender = replace(self._recommender, shelves=(knowledge.shelf, *later))
+        self._holdings = replace(
+            self._holdings, shelves=(knowledge.shelf, *filter(None, self._shelves.values()))
+        )
 
     def _shelve(self, run: tuple[int, ...]) -> Shelf | None:
         knowledge = self._snapshot.knowledge
         reviews = self.folder.journal.reviews(run[0], run[-1])
-        reviews = reviews.filter(
-            np.array([knowledge.shelf.archive.find(r) < 0 for r in reviews.table["review"]], bool)
-        )
-        return Shelf.of(reviews, knowledge.mine(reviews, self._recommender.catalog)) if reviews else None
+        unfitted = [knowledge.shelf.archive.find(review) < 0 for review in reviews.table["review"]]
+        reviews = reviews.filter(np.array(unfitted, bool))
+        return Shelf.of(reviews, knowledge.mine(reviews, self._holdings.catalog)) if reviews else None
