@@ -9,6 +9,7 @@ from scipy.sparse import csr_array
 
 from saywhy.arrays import Array
 from saywhy.mining.miner import Batch
+from saywhy.text.kernels import scratch
 from saywhy.text.stopwords import STOP_WORDS
 from saywhy.text.tokens import Tag, Tokens, each, lookup
 
@@ -71,7 +72,7 @@ def _taken(words: list[str], indices: Array) -> list[str]:
 
 def _room(tokens: Tokens, rows: int) -> tuple[Array, Array, Array]:
     cells = len(tokens.word)
-    return np.empty(cells, np.int16), np.empty(cells, np.int32), np.zeros(rows + 1, np.int32)
+    return scratch(cells, np.int16), scratch(cells, np.int32), np.zeros(rows + 1, np.int32)
 
 
 def _matrix(values: Array, columns: Array, bounds: Array, width: int) -> csr_array:

@@ -27,7 +27,7 @@ def map_in_order(
     else:
         threads = min(pl.thread_pool_size(), _MOST_THREADS)
         with ThreadPoolExecutor(threads) as pool:
-            yield from track(_results(function, tasks, pool, 2 * threads), description, len(tasks))
+            yield from track(_results(function, tasks, pool, threads + 1), description, len(tasks))
 
 
 def _results(function: Callable[[T], R], tasks: Sequence[T], executor: Executor, ahead: int) -> Iterator[R]:

@@ -19,7 +19,7 @@ from saywhy.text.characters import (
     keys_of,
     position,
 )
-from saywhy.text.kernels import helper
+from saywhy.text.kernels import helper, scratch
 
 _APOSTROPHE, _DOT, _COMMA, _COLON, _SEMICOLON, _HYPHEN, _SLASH, _OPEN, _CLOSE, _N, _O, _T = b"'.,:;-/()not"
 _END_OF_WORD = ord("\n")
@@ -44,17 +44,16 @@ class Scan(NamedTuple):
 
 
 def scan(texts: Strings) -> Scan:
-    # Room for the worst case costs nothing: pages that are never written are never allocated.
     most = len(texts.data)
     longest = int(np.diff(texts.bounds).max(initial=0)) + 2
     characters = np.empty(longest, np.int32), np.empty(longest, np.uint8), np.empty(longest, np.int32)
     buckets = np.full(256 << (most >> 13).bit_length(), -1, np.int32)
     chains, keys, spellings = (
-        np.empty(most, np.int32),
-        np.empty(most, np.uint64),
-        np.empty(2 * most, np.int32),
+        scratch(most, np.int32),
+        scratch(most, np.uint64),
+        scratch(2 * most, np.int32),
     )
-    columns = [np.empty(most, dtype) for dtype in (np.int32, np.bool_, np.int32, np.int32, np.uint8)]
+    columns = [scratch(most, dtype) for dtype in (np.int32, np.bool_, np.int32, np.int32, np.uint8)]
     bounds = np.zeros(len(texts) + 1, np.int64)
     table = buckets, chains, keys, spellings
     spelled = _scan(texts.data, texts.bounds, *character_tables(), *characters, *table, *columns, bounds)
