@@ -1,5 +1,7 @@
 """From reviews to a snapshot."""
 
+from concurrent.futures import Executor
+
 import numpy as np
 
 from saywhy.data import Catalog, Reviews
@@ -13,16 +15,20 @@ from saywhy.ranking.knowledge import Knowledge
 from saywhy.store.snapshot import Recipe, Snapshot
 
 
-def prepare(reviews: Reviews, catalog: Catalog, mining: Mining) -> tuple[Miner, Corpus]:
+def prepare(
+    reviews: Reviews, catalog: Catalog, mining: Mining, executor: Executor | None = None
+) -> tuple[Miner, Corpus]:
     """Learn the domain from a sample of the reviews, then mine them all."""
     from saywhy.mining.pipeline import mine, sample
 
-    miner = mining.learn(sample(reviews))
-    return miner, Corpus.of(reviews, catalog, mine(reviews, miner, catalog))
+    miner = mining.learn(sample(reviews, executor=executor))
+    return miner, Corpus.of(reviews, catalog, mine(reviews, miner, catalog, executor=executor))
 
 
-def learn(reviews: Reviews, catalog: Catalog, recipe: Recipe, included: int) -> Snapshot:
-    miner, corpus = prepare(reviews, catalog, recipe.mining)
+def learn(
+    reviews: Reviews, catalog: Catalog, recipe: Recipe, included: int, executor: Executor | None = None
+) -> Snapshot:
+    miner, corpus = prepare(reviews, catalog, recipe.mining, executor)
     _report(corpus.evidence)
     return Snapshot(recipe, Knowledge.of(reviews, miner, corpus, parse_method(recipe.method)), included)
 

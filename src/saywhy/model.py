@@ -8,6 +8,7 @@ from typing import Any, TypedDict, Unpack
 import polars as pl
 
 from saywhy import fitting
+from saywhy.cluster import workers
 from saywhy.data import as_id, read_catalog, read_items, read_reviews, read_texts
 from saywhy.errors import SaywhyError
 from saywhy.methods import DEFAULT_METHOD, parse_method
@@ -152,11 +153,13 @@ def fit(
     miner: str = DEFAULT_MINER,
     lexicon: Path | None = None,
     out: Path | None = None,
+    cluster: str | None = None,
     **reading: Unpack[Reading],
 ) -> Model:
     """Learn from reviews: paths, a database URL with a `query`, or Polars, pandas or Arrow tables.
 
     With `out`, the model is saved there, and learns from the reviews that the folder has received too.
+    With `cluster`, the address of a Dask scheduler, its workers read the text.
     """
     parse_method(method)  # Every mistake that can be seen now is reported before the long work.
     mining = Mining.of(miner=miner, domain=domain, lexicon=lexicon)
@@ -164,15 +167,17 @@ def fit(
     if folder:
         folder.check_ours()
     changes_seen = folder.journal.last_change()[0] if folder else 0
-    read = read_reviews(reviews, **reading)
-    for line in read.report:
-        log.info(line)
-    catalog, recipe = read_catalog(items, read), Recipe(method, mining, read.scale)
-    if not folder:
-        return Model(fitting.learn(read, catalog, recipe, included=0))
-    read, catalog, included = changes.with_journal(read, catalog, folder.journal)
-    changes.install(folder, fitting.learn(read, catalog, recipe, included), changes_seen)
-    return Model(folder)
+    with workers(cluster) as executor:
+        read = read_reviews(reviews, on_disk=executor is not None, **reading)
+        for line in read.report:
+            log.info(line)
+        catalog, recipe, included = read_catalog(items, read), Recipe(method, mining, read.scale), 0
+        if folder:
+            read, catalog, included = changes.with_journal(read, catalog, folder.journal)
+        snapshot = fitting.learn(read, catalog, recipe, included, executor)
+    if folder:
+        changes.install(folder, snapshot, changes_seen)
+    return Model(folder or snapshot)
 
 
 def mine(

@@ -51,10 +51,13 @@ def fit(
     scale: options.Scale = None,
     dates: options.Dates = None,
     query: options.Sql = None,
+    cluster: Annotated[
+        str | None, Option(metavar="ADDRESS", help="A Dask scheduler, to read the text.")
+    ] = None,
 ) -> None:
     """Learn a model from reviews."""
     reading = options.given(columns, scale=scale, dates=dates, query=query)
-    learning = options.given(domain=domain, method=method, miner=miner, lexicon=lexicon)
+    learning = options.given(domain=domain, method=method, miner=miner, lexicon=lexicon, cluster=cluster)
     summary = saywhy.fit(reviews, items, out=out, **learning, **reading).summary()
     notice(f"Saved {out}: {summary.method}, on {summary.reviews:,} reviews of {summary.items:,} items.")
 

@@ -15,6 +15,7 @@ from saywhy.data.intake import Intake
 from saywhy.data.items import carried_items
 from saywhy.data.ratings import STARS, THUMBS, Ratings, Scale, parse_scale
 from saywhy.data.reviews import SCHEMA, TEXT_SCHEMA, Reviews
+from saywhy.data.spill import Texts
 from saywhy.data.times import check_order, parse_times
 from saywhy.errors import SaywhyError
 
@@ -29,14 +30,16 @@ def read_reviews(
     scale: Scale | str | None = None,
     query: str | None = None,
     dates: str | None = None,
+    on_disk: bool = False,
 ) -> Reviews:
     """Reviews from a path, a folder, "-", a database URL, a table, a list of dicts, or a list of those.
 
     `columns` names the column of a role, or "" for none. `dates` is "day-first" or "month-first".
+    `on_disk` keeps all text in temporary files, which other processes can read.
     """
     given = parse_scale(scale)
     check_order(dates)
-    intake = Intake()
+    intake = Intake(texts=Texts(on_disk))
     intake.read(sources, columns, query, text_only=False)
     if not intake.batches:
         return Reviews.of(pl.Schema(SCHEMA | TEXT_SCHEMA).to_frame())

@@ -34,6 +34,7 @@ class _Spilled:
 class Texts:
     """Batches of text, which are cut into partitions once it is known which rows stay."""
 
+    on_disk: bool = False  # Even while it is small
     batches: list[pl.DataFrame | _Spilled] = field(default_factory=list)
     lengths: list[int] = field(default_factory=list)
     size: int = 0
@@ -42,7 +43,7 @@ class Texts:
     def add(self, batch: pl.DataFrame) -> None:
         self.size += int(batch.estimated_size())
         self.lengths.append(len(batch))
-        self.batches.append(batch if self.size <= MEMORY_BYTES else self._spill(batch))
+        self.batches.append(self._spill(batch) if self.on_disk or self.size > MEMORY_BYTES else batch)
 
     def partitions(self, keep: Array) -> tuple[tuple[Partition, ...], Array]:
         """Partitions of the kept rows, all but the last of PARTITION_REVIEWS, and their bounds."""
