@@ -9,8 +9,10 @@ import numpy as np
 from saywhy.arrays import Stored
 from saywhy.errors import SaywhyError
 from saywhy.mining.contexts import adopt_contexts
+from saywhy.mining.discovery import discover
 from saywhy.mining.domain import Domain
 from saywhy.mining.domain_files import BUILT_IN, read_domain
+from saywhy.mining.learned.miner import LearnedMiner
 from saywhy.mining.lexicon import Lexicon, read_lexicon
 from saywhy.mining.miner import Batch, Miner
 from saywhy.mining.paper.miner import PaperMiner
@@ -19,8 +21,8 @@ from saywhy.mining.wording import expand
 from saywhy.progress import log
 from saywhy.text.tokens import lookup
 
-MINERS: dict[str, type[Miner]] = {"paper": PaperMiner}
-DEFAULT_MINER = "paper"
+MINERS: dict[str, type[Miner]] = {"learned": LearnedMiner, "paper": PaperMiner}
+DEFAULT_MINER = "learned"
 FITTING = 0.007  # A built-in domain fits when its markers are this share of the tokens.
 
 
@@ -49,7 +51,7 @@ class Mining(Stored):
     def learn(self, batches: list[Batch]) -> Miner:
         sample = Sample.of(batches)
         domain = adopt_contexts(self.domain or choose_domain(sample), batches)
-        return MINERS[self.miner].learn(sample, domain, self.lexicon)
+        return MINERS[self.miner].learn(sample, discover(domain, sample), self.lexicon)
 
 
 def choose_domain(sample: Sample) -> Domain:

@@ -16,6 +16,7 @@ class AspectWords(Stored):
     seeds: Words = ()  # All that the paper's miner starts from
     terms: Words = ()  # More nouns that name the aspect
     implied: Words = ()  # Words that judge it without naming it, such as "overpriced"
+    hints: Words = ()  # Words that point to it when their sentence has nothing surer
     attribute: bool = False  # Whether it is a quality of other aspects: "a clean room" is about cleanliness.
 
 
@@ -26,6 +27,7 @@ class ContextWords(Stored):
     keywords: Words = ()  # All that the paper's miner looks for
     aliases: Words = ()  # More names for it, in a query or a context column
     phrases: Words = ()  # More ways to state it in a review
+    hints: Words = ()  # Signs of it, which count when a review states nothing of its kind
     unless: Words = ()  # Phrases that only seem to state it
 
 
@@ -35,6 +37,7 @@ class Domain(Stored):
     aspect_words: dict[str, AspectWords]
     context_words: dict[str, ContextWords]
     discover: int = 0  # How many more aspects to look for in the reviews
+    fixed: bool = False  # Whether its lists are final, so that a miner adds no words
     suitability: str = ""  # The aspect that "good for families" judges, when no other is named
     markers: Words = ()  # Words by which `auto` knows the domain
     ignore: Words = ()  # Words and phrases that name no aspect
@@ -58,6 +61,11 @@ class Domain(Stored):
         """The aspect with this name or term."""
         return _choose(name, self._aspect_names, "aspect", self.aspects)
 
+    def knows(self, phrase: str) -> bool:
+        """Whether the phrase is listed, as an aspect's, as a context's or as one to ignore."""
+        words = words_of(phrase)
+        return words in self._aspect_names or words in self._context_names or words in self._ignored
+
     def contexts_in(self, label: str) -> int:
         """The set of contexts in a value of a context column, such as "Travelled with family"."""
         words, names = words_of(label), self._context_names
@@ -67,6 +75,10 @@ class Domain(Stored):
         return sum({1 << names[span] for span in spans if span in names})
 
     @cached_property
+    def _ignored(self) -> set[Words]:
+        return set(map(words_of, expand(self.ignore)))
+
+    @cached_property
     def _context_names(self) -> dict[Words, int]:
         return _names(
             self.contexts, [(*words.keywords, *words.aliases) for words in self.context_words.values()]
@@ -74,7 +86,9 @@ class Domain(Stored):
 
     @cached_property
     def _aspect_names(self) -> dict[Words, int]:
-        return _names(self.aspects, [(*w.implied, *w.terms, *w.seeds) for w in self.aspect_words.values()])
+        return _names(
+            self.aspects, [(*w.hints, *w.implied, *w.terms, *w.seeds) for w in self.aspect_words.values()]
+        )
 
 
 def _names(names: Words, synonyms: list[Words]) -> dict[Words, int]:

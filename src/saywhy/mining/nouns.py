@@ -1,23 +1,28 @@
 """The frequent nouns and noun phrases of a sample, which are the candidates for aspect terms."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
 from saywhy.arrays import Array, owners
 from saywhy.mining.miner import SEVERAL
-from saywhy.mining.sample import Sample
 from saywhy.text.tokens import Tag
+
+if TYPE_CHECKING:
+    from saywhy.mining.sample import Sample
 
 MOST = 2500
 RARE = 100_000  # A candidate is in at least one sentence in so many.
 PAIRED = 0.1  # A noun phrase holds at least this share of the uses of one of its words.
+REACH, NEIGHBOURS = 4, 1500  # A noun's company: the commonest words, within a few tokens
+LANDMARKS, DIMENSIONS = 500, 50
 
 
 @dataclass(frozen=True)
 class Nouns:
     names: list[str]  # Commonest first, each in its commonest spelling
+    vectors: Array  # Of unit length; nouns that keep the same company are close.
     # A row per use:
     noun: Array
     first: Array
@@ -25,10 +30,12 @@ class Nouns:
     sentence: Array
 
     @classmethod
-    def of(cls, sample: Sample) -> Self:
+    def of(cls, sample: "Sample") -> Self:
         tokens, size = sample.tokens, len(sample.tokens.words)
         sentence_of = owners(tokens.sentence_bounds)
-        wordlike = np.array([word.isalpha() and len(word) > 1 for word in tokens.words], bool)
+        wordlike = (
+            np.array([word.isalpha() and len(word) > 1 for word in tokens.words], bool) & ~sample.proper
+        )
         at = np.flatnonzero(tokens.tag == Tag.NOUN)
         at = at[wordlike[tokens.word[at]]]
         word, sentence = sample.usual[tokens.word[at]].astype(np.int64), sentence_of[at]
@@ -52,8 +59,37 @@ class Nouns:
         chosen = np.argsort(-counts, kind="stable")[: min(MOST, np.count_nonzero(counts >= least))]
         number = np.full(len(counts), -1, np.int32)
         number[chosen] = np.arange(len(chosen))
-        spellings = ([key] if key < size else divmod(pairs[key - size], size) for key in chosen)
-        names = [" ".join(tokens.words[w] for w in spelling) for spelling in spellings]
+        names = sample.spell(chosen, pairs)
         noun = number[word]
         kept = noun >= 0
-        return cls(names, noun[kept], first[kept], at[kept], sentence[kept])
+        noun, first, last = noun[kept], first[kept], at[kept]
+        return cls(
+            names, _embed(_company(sample, noun, first, last, len(names))), noun, first, last, sentence[kept]
+        )
+
+
+def _company(sample: "Sample", noun: Array, first: Array, last: Array, size: int) -> Array:
+    """Nouns × common words: how often they are near each other."""
+    tokens = sample.tokens
+    rank = np.argsort(np.argsort(-sample.uses, kind="stable")).clip(max=NEIGHBOURS).astype(np.int16)
+    neighbour = np.where(tokens.tag != Tag.OTHER, rank[tokens.word], NEIGHBOURS)
+    near = (at for step in range(1, REACH + 1) for at in (first - step, last + step))
+    cells = np.concatenate([noun * (NEIGHBOURS + 1) + neighbour.take(at, mode="clip") for at in near])
+    counts = np.bincount(cells, minlength=size * (NEIGHBOURS + 1)).reshape(size, NEIGHBOURS + 1)
+    return counts[:, :NEIGHBOURS].astype(np.float32)
+
+
+def _embed(counts: Array) -> Array:
+    """Positive pointwise mutual information, on the principal components of the commonest nouns."""
+    if not counts.any():
+        return counts[:, :1]
+    expected = np.outer(counts.sum(1), counts.sum(0) / counts.sum())
+    vectors = _unit(np.log((counts + 1) / (expected + 1)).clip(0))
+    vectors -= vectors[:LANDMARKS].mean(0)
+    landmarks = vectors[:LANDMARKS]
+    axes = np.linalg.eigh(landmarks @ landmarks.T).eigenvectors[:, -DIMENSIONS:]
+    return _unit(vectors @ _unit(axes.T @ landmarks).T)
+
+
+def _unit(rows: Array) -> Array:
+    return rows / (np.linalg.norm(rows, axis=1, keepdims=True) + 1e-6)

@@ -10,6 +10,7 @@ from scipy.sparse import csr_array
 
 from saywhy.arrays import Array, bounds_of
 from saywhy.mining.miner import Batch
+from saywhy.mining.nouns import Nouns
 from saywhy.mining.wording import fold
 from saywhy.text.tokens import Tokens, lookup
 
@@ -62,6 +63,16 @@ class Sample(Batch):
         return np.bincount(self.tokens.word, minlength=len(self.tokens.words))
 
     @cached_property
+    def proper(self) -> Array:
+        """Whether each word is a name: it mostly has a capital, and not just for starting a sentence."""
+        tokens = self.tokens
+        capitals, openings = (
+            np.bincount(tokens.word[at], minlength=len(tokens.words))
+            for at in (tokens.capital, tokens.sentence_bounds[:-1])
+        )
+        return capitals - openings > 0.6 * (self.uses - openings)
+
+    @cached_property
     def usual(self) -> Array:
         """For each word, the commoner of its singular and its plural."""
         words, commonest = self.tokens.words, dict[str, int]()
@@ -69,6 +80,18 @@ class Sample(Batch):
         usual = np.empty(len(words), np.int32)
         usual[order] = [commonest.setdefault(fold(words[w]), w) for w in order.tolist()]
         return usual
+
+    @cached_property
+    def nouns(self) -> Nouns:
+        return Nouns.of(self)
+
+    def spell(self, keys: Array, pairs: Array) -> list[str]:
+        """Keys number the words and then the pairs, where words a and b are a × the number of words + b."""
+        words, size = self.tokens.words, len(self.tokens.words)
+        return [
+            " ".join(words[w] for w in ([key] if key < size else divmod(pairs[key - size], size)))
+            for key in keys
+        ]
 
     def count_reviews(self, keys: Array, sentence: Array, size: int) -> Array:
         """How many reviews use each key in range(size), given the sentence of each use."""

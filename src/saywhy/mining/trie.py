@@ -6,7 +6,7 @@ from saywhy.arrays import Array
 from saywhy.mining.matcher import HYPHEN, UNLISTED
 
 
-@njit(cache=True, nogil=True, _nrt=False)
+@njit(cache=True, nogil=True)
 def walk(
     numbers: Array, word: Array, sentence_bounds: Array,
     labels: Array, edge_bounds: Array, step: Array, child: Array, found: Array,

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import product
 
 _WORD = re.compile(r"n't|\w+?(?=n't)|'(?:s|re|ve|ll|d|m)\b|\w+(?:'(?!(?:s|re|ve|ll|d|m)\b)\w+)*|[^\w\s-]")
@@ -24,6 +25,7 @@ def forms(folded: str) -> list[str]:
     return [spelling for spelling in spellings if fold(spelling) == folded]
 
 
+@lru_cache(1 << 15)
 def words_of(phrase: str) -> tuple[str, ...]:
     """A phrase's folded words, cut as the tokeniser cuts them. A hyphen counts as a space."""
     return tuple(map(fold, _WORD.findall(phrase.lower().replace("’", "'").replace("_", " "))))

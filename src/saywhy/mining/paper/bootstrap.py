@@ -7,7 +7,6 @@ from scipy.sparse import csr_array
 
 from saywhy.arrays import Array
 from saywhy.mining.domain import AspectWords, Domain
-from saywhy.mining.nouns import Nouns
 from saywhy.mining.matcher import Matcher
 from saywhy.mining.sample import Sample
 from saywhy.mining.wording import expand, words_of
@@ -15,12 +14,12 @@ from saywhy.mining.wording import expand, words_of
 ROUNDS = 6
 TERMS_PER_ROUND = 5
 SIGNIFICANT = 10.83  # Chi-square with one degree of freedom, at the 0.001 level
-LOYAL = 0.4  # The least share of a term's sentences in its aspect. Without it, "price" drifts to "september".
+LIFT = 3  # How much likelier a term makes its aspect, at least. Without this, "price" drifts to "september".
 
 
 def bootstrap(domain: Domain, sample: Sample) -> Domain:
     """The domain with nothing but seeds and keywords, and with the terms that were found among its seeds."""
-    nouns, tokens = Nouns.of(sample), sample.tokens
+    nouns, tokens = sample.nouns, sample.tokens
     seeds = [list(expand(words.seeds)) for words in domain.aspect_words.values()]
     found = Matcher((seed, aspect) for aspect, listed in enumerate(seeds) for seed in listed).find(tokens)
     hits = np.zeros((len(tokens.sentence_bounds) - 1, len(seeds)), np.int32)
@@ -32,11 +31,12 @@ def bootstrap(domain: Domain, sample: Sample) -> Domain:
     taken = {words_of(seed) for listed in seeds for seed in listed}
     free = np.array([words_of(name) not in taken for name in nouns.names], bool)
 
-    for _ in range(ROUNDS):
+    for _ in range(0 if domain.fixed else ROUNDS):
         # A sentence goes to the aspect with most hits, or to each of those that tie.
         given = (hits == hits.max(1, keepdims=True)) & (hits > 0)
         both, with_term = present @ given, present.sum(1)
-        scores = chi_square(both, with_term, given.sum(0), len(hits)) * (both >= LOYAL * with_term[:, None])
+        scores = chi_square(both, with_term, given.sum(0), len(hits))
+        scores *= both * float(len(hits)) >= LIFT * np.outer(with_term, given.sum(0))
         eligible = free[:, None] & (scores == scores.max(1, keepdims=True)) & (scores > SIGNIFICANT)
         if not eligible.any():
             break
@@ -47,7 +47,7 @@ def bootstrap(domain: Domain, sample: Sample) -> Domain:
             hits[:, aspect] += present[best].sum(0)
             free[best] = False
     grown = {name: AspectWords(tuple(listed)) for name, listed in zip(domain.aspects, seeds, strict=True)}
-    return replace(domain, aspect_words=grown, ignore=())
+    return replace(domain, aspect_words=grown, ignore=(), fixed=True)
 
 
 def chi_square(both: Array, with_term: Array, in_aspect: Array, sentences: int) -> Array:

@@ -10,17 +10,21 @@ from saywhy.arrays import Array, bounds_of, gather, owners
 from saywhy.mining.contexts import carry_forward, declared_contexts, unite
 from saywhy.mining.domain import Domain
 from saywhy.mining.lexicon import Lexicon, own_lexicon
+from saywhy.mining.matcher import Matcher, Matches
 from saywhy.mining.miner import Batch, Findings, Miner
 from saywhy.mining.paper.bootstrap import bootstrap
-from saywhy.mining.matcher import Matcher, Matches
 from saywhy.mining.sample import Sample
 from saywhy.mining.wording import expand
 from saywhy.text.tokens import Tag, Tokens, lookup
 
 NEGATION_REACH = 4  # Tokens after a negation word
 _NEGATION, _BUT, _PAUSE = 1, 2, 3
-_ROLES = dict.fromkeys("no not n't never none nothing neither nor without hardly barely".split(), _NEGATION)
-_ROLES |= {"but": _BUT} | dict.fromkeys(", ; : -- ( ) ...".split(), _PAUSE)
+_WORDS = {
+    _NEGATION: "no not n't never none nothing neither nor non without hardly barely",
+    _BUT: "but",
+    _PAUSE: ", ; : -- ( ) ...",
+}
+_ROLES = {word: role for role, words in _WORDS.items() for word in words.split()}
 
 
 @dataclass(frozen=True)

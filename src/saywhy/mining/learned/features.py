@@ -1,0 +1,86 @@
+"""The hashed features of a clause, and the kernels that weigh them and learn their weights."""
+
+import numpy as np
+from numba import njit
+
+from saywhy.arrays import Array
+from saywhy.mining.learned.clauses import Mood, Role
+from saywhy.mining.learned.slots import HEDGE, PASSED, START, slot
+from saywhy.mining.miner import SEVERAL
+from saywhy.text.kernels import helper
+from saywhy.text.tokens import Tag
+
+MEANING = np.array([1, -0.6, -0.6, 0.3, 0, 0], np.float32)  # By Mood: what is left of a word's plain meaning
+STRESS = 1.4
+HEDGE_REACH = 3
+_slot = helper(slot)
+
+
+@helper
+def _features(
+    keys: Array, word: Array, tag: Array, role: Array, mood: Array, first: int, end: int,
+    slots: Array, values: Array,
+) -> int:  # fmt: skip
+    """Write the features of a clause's tokens, and count them."""
+    n, hedged, subject, previous = 0, first, np.uint64(PASSED), np.uint64(START)
+    stress = meaning = np.float32(1)
+    for t in range(first, end):
+        key, m = keys[word[t]], mood[t]
+        if m == Mood.ASIDE.value or key == PASSED:
+            continue
+        # A word and its denial share a weight. What is peculiar to the denial has one of its own.
+        slots[n], values[n] = _slot(key, np.uint64(0)), MEANING[m] * stress
+        slots[n + 1], values[n + 1] = _slot(key, previous), meaning
+        n += 2
+        if m != Mood.STATED.value:
+            slots[n], values[n] = _slot(key, np.uint64(m)), 1
+            n += 1
+        if tag[t] == Tag.ADJECTIVE.value:
+            if subject != PASSED and (t + 1 == end or tag[t + 1] != Tag.NOUN.value):
+                slots[n], values[n] = _slot(subject, key), MEANING[m]  # "The walls are thin" is "thin walls".
+                n += 1
+            if t < hedged and m == Mood.STATED.value:
+                slots[n], values[n], hedged = HEDGE, 1, first  # "A bit" anything is seldom praise.
+                n += 1
+        subject = key if tag[t] == Tag.NOUN.value else subject
+        hedged = t + 1 + HEDGE_REACH if role[t] == Role.SLIGHTLY.value else hedged
+        stress = np.float32(STRESS if Role.VERY.value <= role[t] <= Role.SO.value else 1)
+        previous, meaning = key, MEANING[m]
+    return n
+
+
+@njit(cache=True, nogil=True)
+def weigh(
+    keys: Array, word: Array, tag: Array, role: Array, mood: Array, bounds: Array, slots: Array, values: Array,
+    weights: Array, total: Array, peak: Array,
+) -> None:  # fmt: skip
+    """Write the sum of each clause's weighted features, and the size of the largest."""
+    for c in range(len(total)):
+        summed = largest = np.float32(0)
+        for f in range(_features(keys, word, tag, role, mood, bounds[c], bounds[c + 1], slots, values)):
+            part = weights[slots[f]] * values[f]
+            summed, largest = summed + part, max(largest, abs(part))
+        total[c], peak[c] = summed, largest
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def descend(
+    keys: Array, word: Array, tag: Array, role: Array, mood: Array, bounds: Array, slots: Array, values: Array,
+    order: Array, review: Array, target: Array, rate: float, inertia: float, state: Array,
+) -> None:  # fmt: skip
+    """A pass of AdaGrad on logistic loss. A target's sign is the label, and its size the weight.
+
+    A row of `state` holds a slot's weight, its squared gradients, its count of reviews and the latest of them.
+    """
+    for c in order:
+        count, total = _features(keys, word, tag, role, mood, bounds[c], bounds[c + 1], slots, values), 0.0
+        for f in range(count):
+            total += state[slots[f], 0] * values[f]
+        error = target[c] - abs(target[c]) * np.tanh(total / 2)
+        for f in range(count):
+            s, gradient = slots[f], error * values[f]
+            state[s, 2] += state[s, 3] != review[c] + 1
+            state[s, 3] = review[c] + 1
+            if state[s, 2] >= SEVERAL:
+                state[s, 1] += gradient * gradient
+                state[s, 0] += rate * gradient / np.sqrt(inertia + state[s, 1])

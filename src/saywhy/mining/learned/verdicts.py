@@ -1,0 +1,45 @@
+"""From the polarity of clauses to the score of each opinion."""
+
+import numpy as np
+
+from saywhy.arrays import Array, gather, owners
+from saywhy.mining.learned.clauses import Clauses, Link, Role
+from saywhy.text.tokens import Tag
+
+NEIGHBOURS = 3  # Clauses on either side
+# How much of a neighbour counts, by Link: of one that names nothing, and of one that has its own target.
+CONTINUES = np.array([0, 0.9, 0.7, 0.4], np.float32)
+COLOURS = np.array([0, 0.4, 0.3, 0], np.float32)
+GOODWILL = 0.4  # Reviewers mention what they like more often than what they dislike.
+OPINIONATED = 0.3  # A mention is neutral if nothing near it weighs this much.
+PLAIN = 1.0  # A clause with anything this weighty in it plainly gives an opinion.
+STRONGEST, SCALE = 2.0, 5.0
+
+
+def complete(total: Array, tag: Array, clauses: Clauses) -> Array:
+    """The clauses' polarity, where one such as "but not for a couple" reverses the one before."""
+    after = np.flatnonzero(clauses.link == Link.BUT)
+    after = after[clauses.role[clauses.bounds[after] + 1] == Role.NO]
+    at, bounds = gather(clauses.bounds, after)
+    says = (tag[at] >= Tag.ADJECTIVE) & (clauses.role[at] == Role.PLAIN)
+    elliptical = after[np.bincount(owners(bounds), says, len(after)) == 0]
+    total[elliptical] = -total[elliptical - 1]
+    return total
+
+
+def scores(clause: Array, total: Array, peak: Array, link: Array) -> Array:
+    """Of opinions in these clauses. "The room was small, dark and damp" is one verdict in three clauses."""
+    targeted = np.zeros(len(link), bool)
+    targeted[clause] = True
+    link = np.append(link, np.uint8(Link.SENTENCE))
+    verdict, weightiest = total[clause], peak[clause]
+    for step in (1, -1):
+        rows, at, reach = np.arange(len(clause)), clause, np.ones(len(clause), np.float32)
+        for _ in range(NEIGHBOURS):
+            joint = link[at + (step > 0)]
+            going = np.flatnonzero(joint)
+            rows, at, joint = rows[going], at[going] + step, joint[going]
+            reach = reach[going] * np.where(targeted[at], COLOURS[joint], CONTINUES[joint])
+            verdict[rows] += reach * total[at]
+            weightiest[rows] = np.maximum(weightiest[rows], reach * peak[at])
+    return STRONGEST * np.tanh((verdict + GOODWILL) / SCALE) * (weightiest >= OPINIONATED)
