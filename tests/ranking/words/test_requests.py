@@ -162,3 +162,9 @@ def test_any_request_gets_finite_scores_that_its_reasons_add_up_to(hotels, text)
     for pick in hotels.recommend(text=text):
         assert np.isfinite(pick.score)
         assert sum(reason.weight for reason in pick.reasons) == pytest.approx(pick.score, abs=1e-3)
+
+
+def test_a_catalogue_of_bare_ids_and_one_review():
+    model = saywhy.fit([{"item": "a", "text": "The strap is very sturdy."}])
+    (pick,) = model.recommend(text="a sturdy strap")
+    assert pick.reasons[0].text == '"sturdy strap": its one review speaks for it'

@@ -11,6 +11,7 @@ from saywhy.arrays import Array, Groups
 from saywhy.data import Catalog
 from saywhy.ranking.words.syntax import WORD
 from saywhy.text.stems import stem
+from saywhy.text.tokens import lookup
 
 LONGEST_VALUE = 8  # In words; a longer value is a description, and no filter.
 _MOST_VALUES = 20_000  # Of one field
@@ -45,8 +46,8 @@ class Labels:
         distinct = words["value"].unique().to_list()
         stems = stem(distinct)
         self._stems = {word: number for number, word in enumerate(dict.fromkeys(stems))}
-        numbers = [self._stems[word] for word in stems]
-        keys = words["value"].replace_strict(distinct, numbers, return_dtype=pl.Int32).to_numpy()
+        numbers = dict(zip(distinct, map(self._stems.__getitem__, stems), strict=True))
+        keys = lookup(words["value"].to_list(), numbers)
         self._by_stem, self._item = Groups.by(keys, len(self._stems)), words["item"].to_numpy()
 
     def _index_values(self) -> None:

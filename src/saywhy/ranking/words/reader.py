@@ -11,8 +11,8 @@ from saywhy.mining.evidence import Vocabulary
 from saywhy.mining.wording import expand, words_of
 from saywhy.ranking.words.index import WordIndex
 from saywhy.ranking.words.labels import LONGEST_VALUE, Labels, Value
-from saywhy.ranking.words.syntax import Word, price_limits, words_in
-from saywhy.ranking.words.thesaurus import MEANINGS, NEARNESS
+from saywhy.ranking.words.syntax import Word, label, price_limits, words_in
+from saywhy.ranking.words.thesaurus import KINDS, MEANINGS, NEARNESS
 from saywhy.ranking.words.wishes import Matches, Sense, Wish, frequency
 from saywhy.text.stems import stem
 from saywhy.text.tokens import Tag
@@ -20,8 +20,10 @@ from saywhy.text.tokens import Tag
 LONGEST_PHRASE = 3
 MOST_WISHES = 12
 CONTEXT_WEIGHT = 0.6  # The method knows of contexts too, so their words count for less.
+QUALITY_WEIGHT = 0.8  # In "a sturdy guitar stand", being a stand comes first.
 BOND = 0.05  # Words are a phrase if they stand together in this share of the rarest one's sentences.
-_SHORT_NEGATIONS = frozenset(("no", "not too", "without", "nothing", "nothing too", "less", "avoid"))
+ESTABLISHED = 20  # Or in this many, if the first describes the second.
+COMMON = 0.25  # A word with this many sentences per review says little by itself.
 _VALUE_CUES = frozenset(("in", "by", "from"))
 _ALIAS_CUES = frozenset(("", "for", "on", "with", "a", "my", "travelling", "traveling", "dining", "eating"))
 
@@ -56,6 +58,8 @@ class Reader:
         )
         self._sense = lru_cache(4_096)(self._find_sense)
         self._aspects = {words_of(name): aspect for aspect, name in enumerate(domain.aspects)}
+        kinds = {kind: self._frequency(self._sense(kind)) for kind in KINDS}
+        self._kinds = set(stem([kind for kind, uses in kinds.items() if 2 * uses >= max(kinds.values())]))
         listed = domain.context_words.values()
         self._aliases = {words_of(alias) for words in listed for alias in words.aliases}
         self._unless = {words_of(phrase) for words in listed for phrase in expand(words.unless)}
@@ -68,6 +72,8 @@ class Reader:
                 words = [word for word in words if word.start not in place]
         known = []
         for word in self._without_values(words, text, reading):
+            if self._kinds.intersection(stem([word.text])):
+                continue
             if self._knows(word):
                 known.append(word)
             elif contexts := self._contexts([word]):
@@ -132,44 +138,59 @@ class Reader:
             return bool(len(self.labels.items(self._stems([*phrase, word]))))
         if word.text in NEARNESS:
             return last.text in NEARNESS
-        if self._contexts([last]) and self._contexts([word]):
+        if self._contexts([word]) and (self._contexts([last]) or self._tag(last) == Tag.ADJECTIVE):
             return False
         together = len(self.match(senses).sentence)
-        rarest = min(frequency(self.index, sense) for sense in senses)
-        describes = last.text in NEARNESS or (
-            self._tag(last) == Tag.ADJECTIVE and self._tag(word) == Tag.NOUN
-        )
-        if self._tag(last) == self._tag(word) == Tag.ADJECTIVE:  # "Dark atmospheric" is two wishes.
+        rarest = min(map(self._frequency, senses))
+        tags = self._tag(last), self._tag(word)
+        if tags == (Tag.ADJECTIVE, Tag.ADJECTIVE):  # "Dark atmospheric" is two wishes.
             return False
-        return together >= min(3, rarest) and (together >= BOND * rarest or (describes and len(phrase) == 1))
+        describes = len(phrase) == 1 and (last.text in NEARNESS or tags == (Tag.ADJECTIVE, Tag.NOUN))
+        return together >= max(BOND * rarest, min(3, rarest)) or (describes and together >= ESTABLISHED)
 
     def _add(self, phrase: list[Word], text: str, reading: Reading) -> None:
         first, unwanted = phrase[0], phrase[0].negation >= 0
         contexts = self._contexts(phrase)
         reading.contexts |= contexts
-        if len(phrase) == 1 and not contexts:
-            if first.text in NEARNESS:  # Of a place that became a filter, or of nothing
-                return
-            if words_of(first.text) in self._aspects and not unwanted:
-                reading.aspects.append(self._aspects[words_of(first.text)])
-                return
-        label = " ".join(text[first.start : phrase[-1].end].split())
-        if unwanted:
-            negation = " ".join(text[first.negation : first.start].split())
-            label = f"{negation} {label}" if negation.lower() in _SHORT_NEGATIONS else f"not {label}"
         senses = self._senses(phrase)
-        core = min(senses, key=lambda sense: (sense == self._sense("near"), frequency(self.index, sense)))
+        if len(phrase) == 1 and first.text in NEARNESS:  # Of a place that became a filter, or of nothing
+            return
+        if len(phrase) == 1 and not unwanted and words_of(first.text) in self._aspects:
+            # Every hotel has a room, so only its praise matters; but few games have puzzles.
+            telling = 0 < self._frequency(senses[0]) < COMMON * len(self.index.review)
+            if first.praised or not telling:
+                reading.aspects.append(self._aspects[words_of(first.text)])
+            if not telling:
+                return
         wish = Wish(
-            label,
+            label(phrase, text),
             senses if all(sense.terms for sense in senses) else (),
             self._stems(phrase),
             unwanted,
             first.praised and not unwanted,
-            CONTEXT_WEIGHT if contexts and len(phrase) == 1 else 1.0,
-            core if len(senses) > 1 and not core.opposite else None,
+            self._weight(phrase, contexts),
+            None if unwanted else self._core(senses),
         )
         if not any((wish.senses, wish.stems) == (other.senses, other.stems) for other in reading.wishes):
             reading.wishes.append(wish)
+
+    def _weight(self, phrase: list[Word], contexts: int) -> float:
+        if len(phrase) > 1:
+            return 1.0
+        return (
+            CONTEXT_WEIGHT if contexts else QUALITY_WEIGHT if self._tag(phrase[0]) == Tag.ADJECTIVE else 1.0
+        )
+
+    def _core(self, senses: tuple[Sense, ...]) -> Sense | None:
+        things = [sense for sense in senses if not sense.opposite]
+        if len(senses) == 1 or not things:
+            return None
+        core = min(things, key=self._frequency)
+        most = max(COMMON * len(self.index.review), min(map(self._frequency, senses)))
+        return core if self._frequency(core) <= most else None
+
+    def _frequency(self, sense: Sense) -> int:
+        return frequency(self.index, sense)
 
     def _contexts(self, phrase: list[Word]) -> int:
         spelled = " ".join(word.text for word in phrase)

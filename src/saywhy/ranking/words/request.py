@@ -22,9 +22,10 @@ from saywhy.ranking.words.thesaurus import MEANINGS
 from saywhy.ranking.words.wishes import Wish, match
 
 STRENGTH = 4.0  # An item that leads on a wish gains this many spreads of the method's scores.
+_TAIL = 3.0  # The best of those scores counts as at most this many spreads above their mean.
 CARE = 2.0  # For an aspect that the request names
 FALLBACK = 0.3  # The share of a phrase's score that its core gives: "on the beach" is near it too.
-LABEL_WEIGHTS = 0.15, 1.2  # What a wish's words in a name or attribute give with many reviews, and with none
+LABEL_WEIGHTS = 0.15, 1.0  # What a wish's words in a name or attribute give with many reviews, and with none
 PRICE_WEIGHT = 0.5
 _CHEAP, _DEAR = MEANINGS["cheap"]
 _CACHED_WISHES = 32
@@ -51,7 +52,7 @@ class Request:
     def parts(self, scores: Array) -> Array:
         """Wishes × items, on the scale of a method's scores."""
         # Counts such as popularity have a long tail, whose end a wish must be able to outweigh.
-        spread = max(scores.std(), (scores.max() - scores.mean()) / STRENGTH) or 1
+        spread = max(scores.std(), (scores.max() - scores.mean()) / _TAIL) or 1
         return spread * np.array([answer.scores for answer in self.answers])
 
     def describe(self, part: int, item: int) -> Reason | None:
@@ -104,12 +105,12 @@ class Requests:
         if wish.senses:
             support = Support.of(self.index, self._match(wish.senses), wish)
             said = support.scores()
-            if wish.core and not wish.unwanted:
+            if wish.core:
                 said += FALLBACK * (Support.of(self.index, self._match((wish.core,)), wish).scores() - said)
             scores[: len(said)] = said
         labelled = self.labels.items(wish.stems)
         least, most = LABEL_WEIGHTS
-        scores[labelled] += sign * (least + (most - least) / (1 + bool(support) * self.reviews[labelled] / 3))
+        scores[labelled] += sign * (least + (most - least) / (1 + bool(support) * self.reviews[labelled]))
         if self.labels.price is not None and len(wish.stems) == 1 and wish.stems[0] in _CHEAP + _DEAR:
             dearness = (2 * self.labels.price.rank() - 1) / max(self.labels.price.count(), 1) - 1
             scores += (

@@ -70,7 +70,10 @@ class Support:
         leaders = max(1, int(LEADERS * min(len(excess), 2_000)))
         # What is unwanted shows in the items that have it, since most items just lack it.
         lead = np.partition(np.abs(excess) if self.wish.unwanted else excess, -leaders)[-leaders:].mean()
-        return 1.5 * excess / (np.abs(excess) + max(lead / 2, 1e-4))
+        scores = 1.5 * excess / (np.abs(excess) + max(lead / 2, 1e-4))
+        # Where a wish is seldom spoken of, one review can put an item in the lead. That is not yet a fact.
+        trust = 0.5 if self.wish.unwanted else self.favour / (self.favour + 1)
+        return np.where(scores > 0, scores * trust, scores)
 
     @cached_property
     def _spans(self) -> Array:

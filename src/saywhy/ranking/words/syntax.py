@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from saywhy.ranking.words.thesaurus import FILLER, NEARNESS, NEGATIONS, PRAISE, TURNS, UNJOINED
+from saywhy.ranking.words.thesaurus import FILLER, NEARNESS, NEGATIONS, PRAISE, TURNS, UNJOINED, USES
 
 WORD = r"[^\W_]+"
 _TOKEN = re.compile(
@@ -16,7 +16,11 @@ _PRICE = re.compile(
     r"(?(sign)|\s?(?:[$€£]|dollars|euros?|pounds|bucks|(?=(?:a|per) night)))(?:\s*(?:a|per|/)\s*night)?",
     re.I,
 )
-_LINKS = frozenset(("to", "from", "of", "by", "the", "a", "an"))  # "Close to the beach" is one phrase.
+_PLAIN_NEGATION = re.compile(
+    r"(?:not?|non|without|nothing|less|avoid)(?:\s+(?:too|so|very|an?|any))?[\s-]*", re.I
+)
+# "Late at night" and "walking distance to the beach" are one phrase each.
+_LINKS, _NEAR_LINKS = {"of", "at", "the"}, {"to", "from", "by", "a", "an", *UNJOINED}
 
 
 class Word(NamedTuple):
@@ -30,9 +34,8 @@ class Word(NamedTuple):
 
     @property
     def is_content(self) -> bool:
-        return self.text.isalnum() and not any(
-            self.text in words for words in (FILLER, NEGATIONS, PRAISE, UNJOINED)
-        )
+        filler = any(self.text in words for words in (FILLER, NEGATIONS, PRAISE, UNJOINED))
+        return self.text.isalnum() and not filler and not (self.text in USES and self.before in ("to", "can"))
 
 
 def words_in(text: str) -> Iterator[Word]:
@@ -55,10 +58,18 @@ def words_in(text: str) -> Iterator[Word]:
             follows, spoken, near = word.end, word.end, spelling in NEARNESS
         elif spelling in PRAISE:
             praised, follows = True, -1
-        elif not (near and (spelling in _LINKS or spelling in UNJOINED)):
+        elif not (spelling in _LINKS or (near and spelling in _NEAR_LINKS)):
             follows, near = -1, False
             praised &= spelling not in TURNS or spelling == "for"
         before = spelling
+
+
+def label(phrase: list[Word], text: str) -> str:
+    """The phrase as the request has it: "not too loud", but "not smoke" for "I don't want noise or smoke"."""
+    start, end, negation = phrase[0].start, phrase[-1].end, phrase[0].negation
+    if negation >= 0 and _PLAIN_NEGATION.fullmatch(text, negation, start):
+        start, negation = negation, -1
+    return "not " * (negation >= 0) + " ".join(text[start:end].split())
 
 
 def price_limits(text: str) -> Iterator[tuple[str, str, range]]:

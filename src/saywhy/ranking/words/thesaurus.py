@@ -21,9 +21,11 @@ FILLER = STOP_WORDS | _set(
     """want wants wanted need needs needed looking find show give recommend suggest suggestion like love
     prefer please ideally preferably hoping hope searching seeking make makes take takes bring let kind sort
     type bit plenty full offers offering serves serving feel feels travelling traveling suitable ideal
-    hotel hotels motel restaurant restaurants place places spot stay staying trip visit getaway game games
-    album albums record cd music book books beer beers product products item items option options"""
+    place places spot stay staying trip visit getaway product products item items option options somewhere"""
 )
+# "A hotel with a restaurant": the one that reviews use most is what the items are, and the others are wishes.
+KINDS = _set("hotel restaurant game album book beer wine film movie app")
+USES = _set("play use listen eat drink read watch")  # "To play with my kids"
 NEARNESS = _set("near close nearby next walking steps far")
 UNJOINED = _set("distance")  # Of "walking distance", which NEARNESS has said already
 
