@@ -18,7 +18,7 @@ from saywhy.methods.likeness import item_vectors
 from saywhy.mining import Mining
 from saywhy.mining.miner import Miner
 from saywhy.mining.pipeline import mine
-from saywhy.ranking.recommender import BATCH_CELLS
+from saywhy.ranking.lists import BATCH_CELLS
 from saywhy.ranking.top import top
 
 TAIL = 0.2  # The rarely reviewed items together have this share of the training reviews.
