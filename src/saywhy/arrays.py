@@ -8,6 +8,9 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from saywhy.spool import Column, chunks
 
 Array = NDArray[Any]
 
@@ -67,10 +70,11 @@ class Strings(Stored):
         """A copy in which these strings, given in order, are empty."""
         lengths = np.diff(self.bounds)
         lengths[rows] = 0
-        kept = zip(
-            np.append(0, self.bounds[rows + 1]), np.append(self.bounds[rows], len(self.data)), strict=True
-        )
-        return type(self)(np.concatenate([self.data[start:end] for start, end in kept]), bounds_of(lengths))
+        data = Column()
+        for start, end in zip([0, *self.bounds[rows + 1]], [*self.bounds[rows], len(self.data)], strict=True):
+            for chunk in chunks(end - start):
+                data.add(self.data[start:end][chunk])
+        return type(self)(data.finish(), bounds_of(lengths))
 
     def find(self, string: str) -> int:
         """The position of a string among sorted strings, or -1."""
@@ -96,6 +100,14 @@ def gather(bounds: Array, runs: Array) -> tuple[Array, Array]:
     lengths = bounds[runs + 1] - starts
     taken = bounds_of(lengths)
     return np.arange(taken[-1]) + (starts - taken[:-1]).repeat(lengths), taken
+
+
+def column_counts(matrix: csr_array) -> Array:
+    """How many rows have each column. In chunks, since `bincount` makes a wider copy of its input."""
+    counts = np.zeros(matrix.shape[1], np.int64)
+    for cells in chunks(matrix.nnz):
+        counts += np.bincount(matrix.indices[cells], minlength=len(counts))
+    return counts
 
 
 @dataclass(frozen=True)

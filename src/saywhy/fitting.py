@@ -12,6 +12,7 @@ from saywhy.mining.evidence import Evidence
 from saywhy.mining.miner import Miner
 from saywhy.progress import log
 from saywhy.ranking.knowledge import Knowledge
+from saywhy.spool import chunks
 from saywhy.store.snapshot import Recipe, Snapshot
 
 
@@ -35,12 +36,10 @@ def learn(
 
 def _report(evidence: Evidence) -> None:
     opinions, count = evidence.opinions, len(evidence.english)
-    with_opinion = np.count_nonzero(
-        np.bincount(evidence.sentences.review[opinions.sentence[opinions.score != 0]])
-    )
+    opined = np.zeros(count, bool)
+    for rows in chunks(len(opinions.score)):
+        opined[evidence.sentences.review[opinions.sentence[rows][opinions.score[rows] != 0]]] = True
     with_context = np.count_nonzero(evidence.review_contexts)
-    log.info(
-        f"{with_opinion / count:.0%} of reviews gave an opinion, and {with_context / count:.0%} a context."
-    )
+    log.info(f"{opined.mean():.0%} of reviews gave an opinion, and {with_context / count:.0%} a context.")
     if foreign := count - np.count_nonzero(evidence.english):
         log.info(f"{foreign:,} reviews are not in English; they count as ratings and terms only.")

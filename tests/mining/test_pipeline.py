@@ -8,9 +8,10 @@ import polars as pl
 import pytest
 from scipy.sparse import issparse
 
+from saywhy import spool
 from saywhy.data import read_catalog, read_reviews
 from saywhy.data.reviews import Reviews
-from saywhy.mining import Mining, batches, merging, pipeline, vocabulary
+from saywhy.mining import Mining, batches, pipeline, vocabulary
 from saywhy.mining.pipeline import batch_of, mine, opinions_table, sample
 from saywhy.text.stopwords import STOP_WORDS
 from saywhy.text.tokens import Tag
@@ -99,7 +100,7 @@ def test_partitions_batches_spilling_and_executors_change_nothing(reviews, miner
     cut = in_partitions(reviews, 70)
     assert plain(mined(cut)) == plain(mined(cut, executor=Pickling())) == expected
     monkeypatch.setattr(batches, "BATCH_BYTES", 5_000)
-    monkeypatch.setattr(merging, "SPILL_BYTES", 1_000)
+    monkeypatch.setattr(spool, "SPILL_BYTES", 1_000)
     assert plain(mined(cut)) == expected
     assert opinions_table(cut, miner).equals(table)
 

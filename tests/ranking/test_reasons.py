@@ -21,7 +21,7 @@ def reasons(model, **query):
 
 def test_counts_and_quotes_come_from_the_asked_context():
     family = ["We came with our kids. The pool was wonderful for all of us."] * 5
-    family += ["We came with our kids. The pool was dirty."]
+    family += ["We came with our kids. The pool was awful."]
     model = fit([*family, *["I was here on business. The gym was really excellent and very modern."] * 9])
     reason = reasons(model, context="family", care="facility")["facility"]
     assert reason.text == "83% of 6 family mentions of the facility are positive"

@@ -43,7 +43,7 @@ def test_a_full_disk_leaves_the_earlier_model_whole(folder, model, invented, mon
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
     old = generation(folder)
-    monkeypatch.setattr(np, "save", full)
+    monkeypatch.setattr(os, "fsync", full)
     with pytest.raises(SaywhyError, match="No space left"):
         saywhy.fit(*invented, method="popular", out=folder)
     assert generation(folder) == old

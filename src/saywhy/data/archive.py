@@ -1,6 +1,5 @@
 """Reviews as a model keeps them: whole, in arrays that open memory-mapped."""
 
-import tempfile
 from bisect import bisect_left
 from dataclasses import dataclass, replace
 from datetime import date
@@ -14,6 +13,7 @@ import polars as pl
 from saywhy.arrays import Array, Stored, Strings, bounds_of
 from saywhy.data.catalog import Catalog
 from saywhy.data.reviews import PARTITION_REVIEWS, SCHEMA, TEXT_SCHEMA, Reviews
+from saywhy.spool import Column, release
 
 
 @dataclass(frozen=True)
@@ -86,19 +86,28 @@ class Archive(Stored):
         columns = [
             [strings[row] or None for row in range(start, end)] for strings in (self.titles, self.texts)
         ]
+        release()
         return pl.DataFrame(columns, TEXT_SCHEMA, orient="col")
 
-    def without(self, gone: Array) -> Self:
-        """A copy with no trace of the reviews where `gone` is true, nor of users who wrote no other."""
-        rows = np.flatnonzero(gone)
+    def hide(self, gone: Array) -> Self:
+        """A copy without the ids of the reviews where `gone` is true, nor of users who wrote no other."""
         user = np.where(gone, -1, self.user)
-        remaining = np.unique(user[user >= 0])
+        remaining = np.bincount(user + 1, minlength=len(self.users) + 1)[1:] > 0
+        users = self.users.blank(np.flatnonzero(~remaining))
         return replace(
             self,
-            ids=self.ids.blank(rows),
+            ids=self.ids.blank(np.flatnonzero(gone)),
             by_id=self.by_id[~gone[self.by_id]],
-            users=Strings.of([self.users[code] for code in remaining]),
-            user=np.where(user < 0, -1, np.searchsorted(remaining, user)).astype(np.int32),
+            users=Strings(users.data, users.bounds[np.append(True, remaining)]),
+            user=np.append(np.cumsum(remaining, dtype=np.int32) - 1, np.int32(-1))[user],
+        )
+
+    def scrub(self) -> Self:
+        """A copy that keeps nothing of the hidden reviews."""
+        gone = ~self.kept
+        rows = np.flatnonzero(gone)
+        return replace(
+            self,
             rating=np.where(gone, np.nan, self.rating),
             time=np.where(gone, np.datetime64("NaT", "ms"), self.time),
             contexts=self.contexts.blank(rows),
@@ -107,18 +116,11 @@ class Archive(Stored):
         )
 
 
-def _spool(reviews: Reviews) -> tuple[Strings, Strings]:
-    """All titles and all texts, gathered in nameless files so that they need not fit in memory."""
-    with tempfile.TemporaryFile() as titles, tempfile.TemporaryFile() as texts:
-        lengths: tuple[list[Array], list[Array]] = ([], [])
-        for partition in reviews.partitions:
-            for column, file, sizes in zip(partition(), (titles, texts), lengths, strict=True):
-                strings = Strings.of(column)
-                file.write(strings.data.data)
-                sizes.append(np.diff(strings.bounds))
-        spooled = []
-        for file, sizes in zip((titles, texts), lengths, strict=True):
-            file.flush()
-            data = np.memmap(file, np.uint8, "r") if file.tell() else np.empty(0, np.uint8)
-            spooled.append(Strings(np.asarray(data), bounds_of(np.concatenate(sizes))))
-    return spooled[0], spooled[1]
+def _spool(reviews: Reviews) -> list[Strings]:
+    """All titles and all texts, a partition at a time."""
+    columns = [(Column(), Column(np.int64)) for _ in TEXT_SCHEMA]
+    for partition in reviews.partitions:
+        for strings, (data, lengths) in zip(map(Strings.of, partition()), columns, strict=True):
+            data.add(strings.data)
+            lengths.add(np.diff(strings.bounds))
+    return [Strings(data.finish(), bounds_of(lengths.finish())) for data, lengths in columns]

@@ -11,6 +11,7 @@ from saywhy.arrays import Array, Groups, Stored, gather, owners
 from saywhy.data.catalog import Catalog
 from saywhy.data.reviews import Reviews
 from saywhy.mining.evidence import Evidence
+from saywhy.spool import chunks
 
 LIKED = 4.0
 
@@ -29,14 +30,19 @@ class Records(Stored):
     @classmethod
     def of(cls, reviews: Reviews, catalog: Catalog, evidence: Evidence) -> Self:
         table, found, aspects = reviews.table, evidence.opinions, len(evidence.aspects)
-        cells = evidence.sentences.review[found.sentence].astype(np.int64) * aspects + found.aspect
-        opinions = np.bincount(cells, found.score, len(reviews) * aspects)
+        opinions = np.zeros((len(reviews), aspects), np.float32)
+        for rows in chunks(len(found.score)):
+            cells = (
+                evidence.sentences.review[found.sentence[rows]].astype(np.int64) * aspects
+                + found.aspect[rows]
+            )
+            np.add.at(opinions.ravel(), cells, found.score[rows])
         return cls(
             item=catalog.codes(table["item"]),
             rating=table["rating"].to_numpy(),
             day=(table["time"].dt.epoch("s") / 86_400).to_numpy().astype(np.float32),
             contexts=evidence.review_contexts,
-            opinions=opinions.astype(np.float32).reshape(len(reviews), aspects),
+            opinions=opinions,
             terms=evidence.terms,
         )
 

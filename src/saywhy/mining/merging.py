@@ -1,40 +1,16 @@
 """Join the batches' results, as they arrive, without ever holding two copies of them."""
 
 from dataclasses import fields
-from tempfile import TemporaryFile
-from typing import IO, Any, Generic, TypeVar, cast
+from typing import Any, Generic, TypeVar, cast
 
 import numpy as np
 from numba import njit
 from scipy.sparse import csr_array
 
 from saywhy.arrays import Array
+from saywhy.spool import Column, release
 
 T = TypeVar("T")
-
-SPILL_BYTES = 128 << 20
-
-
-class Column:
-    """An array that grows in place, and in a temporary file once it is large."""
-
-    def __init__(self) -> None:
-        self._bytes = bytearray()
-        self._file: IO[bytes] | None = None
-
-    def add(self, values: Array) -> None:
-        self._dtype = values.dtype
-        self._bytes += np.ascontiguousarray(values).data
-        if self._file or len(self._bytes) > SPILL_BYTES:
-            self._file = self._file or TemporaryFile()  # noqa: SIM115
-            self._file.write(self._bytes)
-            self._bytes.clear()
-
-    def finish(self) -> Array:
-        if self._file is None:
-            return np.frombuffer(self._bytes, self._dtype)
-        with self._file:  # The map outlives it, and the system frees the disk when that goes too.
-            return np.asarray(np.memmap(self._file, self._dtype, "r+"))
 
 
 class Table(Generic[T]):
@@ -70,6 +46,7 @@ class Matrix:
         """Cells whose final column is -1 are dropped."""
         data, indices, lengths = self._data.finish(), self._indices.finish(), self._lengths.finish()
         cells = _renumber(final, data, indices, lengths)
+        release()
         bounds = np.cumsum(lengths, out=lengths) if cells < 2**31 else np.cumsum(lengths, dtype=np.int64)
         return csr_array((data[:cells], indices[:cells], bounds), shape=(len(bounds) - 1, width))
 

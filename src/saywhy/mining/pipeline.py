@@ -15,10 +15,11 @@ from saywhy.mining.batches import Part, batch_of, parts_of, sizes
 from saywhy.mining.digest import digest, tabulate
 from saywhy.mining.evidence import Evidence, Opinions, Sentences, Vocabulary
 from saywhy.mining.mentions import Names, link
-from saywhy.mining.merging import Column, Matrix, Table
+from saywhy.mining.merging import Matrix, Table
 from saywhy.mining.miner import Batch, Miner
 from saywhy.mining.vocabulary import WordTally
 from saywhy.mining.workers import map_in_order
+from saywhy.spool import Column
 
 __all__ = ["batch_of", "mine", "opinions_table", "sample"]
 

@@ -1,7 +1,8 @@
 """All that one fit learns."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 from saywhy.arrays import Array, Stored
 from saywhy.data import Catalog, Reviews
@@ -10,10 +11,12 @@ from saywhy.methods.contextual import Population, context_weights, fit_populatio
 from saywhy.methods.corpus import Corpus
 from saywhy.mining.evidence import Vocabulary
 from saywhy.mining.miner import Miner
+from saywhy.progress import track
 from saywhy.ranking.likeness import Likeness
 from saywhy.ranking.shelf import Shelf
 from saywhy.ranking.standing import Standing
 from saywhy.ranking.words.index import WordIndex
+from saywhy.spool import release
 
 
 @dataclass(frozen=True)
@@ -31,19 +34,21 @@ class Knowledge(Stored):
 
     @classmethod
     def of(cls, reviews: Reviews, miner: Miner, corpus: Corpus, method: Method) -> Self:
-        shelf = Shelf.of(reviews, corpus)
-        return cls(
-            catalog=corpus.catalog,
-            shelf=shelf,
-            miner=miner,
-            vocabulary=corpus.evidence.vocabulary,
-            scorer=method.fit(corpus),
-            standing=Standing.of(shelf.testimony.totals(corpus.n_items, len(corpus.evidence.aspects))),
-            likeness=Likeness.of(corpus),
-            words=WordIndex.of(corpus),
-            population=fit_population(corpus),
-            context_weights=context_weights(corpus.evidence),
-        )
+        evidence = corpus.evidence
+        steps: dict[str, Callable[[], Any]] = {
+            "scorer": lambda: method.fit(corpus),
+            "likeness": lambda: Likeness.of(corpus),
+            "shelf": lambda: Shelf.of(reviews, corpus),
+            "words": lambda: WordIndex.of(corpus),
+            "population": lambda: fit_population(corpus),
+            "context_weights": lambda: context_weights(evidence),
+        }
+        learned = {}
+        for name, step in track(steps.items(), "Learning"):
+            release()
+            learned[name] = step()
+        standing = Standing.of(learned["shelf"].testimony.totals(corpus.n_items, len(evidence.aspects)))
+        return cls(corpus.catalog, miner=miner, vocabulary=evidence.vocabulary, standing=standing, **learned)
 
     def mine(self, reviews: Reviews, catalog: Catalog) -> Corpus:
         """Read other reviews as the fitted ones were read."""

@@ -8,6 +8,7 @@ import numpy as np
 from saywhy.arrays import Array, Stored
 from saywhy.methods.corpus import Records
 from saywhy.mining.evidence import Evidence
+from saywhy.spool import Column, chunks
 
 ANY = -1  # The context that holds every opinion.
 PRAISE, COMPLAINT = 0, 1
@@ -30,35 +31,44 @@ class Testimony(Stored):
     @classmethod
     def of(cls, records: Records, evidence: Evidence) -> Self:
         opinions, sentences, aspects = evidence.opinions, evidence.sentences, len(evidence.aspects)
-        merit = _merit(records, evidence)
-        review = sentences.review[opinions.sentence]
-        cell = (records.item[review].astype(np.int64) * aspects + opinions.aspect) * 2 + (opinions.score < 0)
-        signed = np.flatnonzero(opinions.score)
-        order = signed[np.argsort(cell[signed] << 8 | 255 - merit[signed], kind="stable")]
+        order, cell, merit = _ranked(records, evidence)
         contexts = opinions.contexts[order]
-
         keys, counts, quotes = [], [], []
         for context in range(ANY, len(evidence.contexts)):
-            rows = order if context == ANY else order[contexts >> context & 1 > 0]
-            pair, side = np.divmod(cell[rows], 2)
-            pairs = pair[np.diff(pair, prepend=-1) > 0]
-            count = np.bincount(np.searchsorted(pairs, pair) * 2 + side, minlength=2 * len(pairs))
-            places = (np.cumsum(count) - count)[:, None] + np.arange(QUOTES)
-            best = rows.take(places, mode="clip")
+            within = slice(None) if context == ANY else np.flatnonzero(contexts >> context & 1)
+            cells, rows = cell[within], order[within]
+            pairs = cells[np.append(cells[:-1] >> 1 != cells[1:] >> 1, True)[: len(cells)]] >> 1
+            sides = (pairs[:, None] * 2 + np.arange(2, dtype=pairs.dtype)).ravel()
+            first = cells.searchsorted(sides)
+            count = np.diff(first, append=len(cells))
+            best = np.column_stack([rows.take(first + place, mode="clip") for place in range(QUOTES)])
+            best[(np.arange(QUOTES) >= count[:, None]) | (merit[best] == 0)] = -1
             keys.append(cell_keys(context, *np.divmod(pairs, max(aspects, 1))))
-            counts.append(count)
-            quotes.append(np.where((np.arange(QUOTES) < count[:, None]) & (merit[best] > 0), best, -1))
+            counts.append(count.astype(np.int32))
+            quotes.append(best)
+        del order, cell, contexts
 
-        # Numbering from the empty row's -1 keeps -1 for "no quote".
-        used, numbers = np.unique(np.concatenate([*quotes, np.full((2, QUOTES), -1)]), return_inverse=True)
-        used = used[1:]
-        sentence = opinions.sentence[used]
-        spans = sentences.start[sentence], sentences.end[sentence], opinions.start[used], opinions.end[used]
+        chosen = np.concatenate([*quotes, np.full((2, QUOTES), -1, np.int32)])
+        is_used = np.zeros(len(merit) + 1, bool)
+        is_used[chosen] = True
+        used = np.flatnonzero(is_used[:-1])
+        numbers = np.cumsum(is_used, dtype=np.int32) - 1
+        numbers[-1] = -1
+        passages = Column(np.int32)
+        for rows in (used[chunk] for chunk in chunks(len(used), 1 << 20)):
+            sentence = opinions.sentence[rows]
+            spans = (
+                sentences.start[sentence],
+                sentences.end[sentence],
+                opinions.start[rows],
+                opinions.end[rows],
+            )
+            passages.add(np.column_stack([merit[rows], sentences.review[sentence], *spans]))
         return cls(
             keys=np.concatenate([*keys, [np.iinfo(np.int64).max]]),
-            counts=np.concatenate([*counts, [0, 0]]).astype(np.int32).reshape(-1, 2),
-            quotes=(numbers - 1).astype(np.int32).reshape(-1, 2, QUOTES),
-            passages=np.column_stack([merit[used], review[used], *spans]),
+            counts=np.concatenate([*counts, np.zeros(2, np.int32)]).reshape(-1, 2),
+            quotes=numbers[chosen].reshape(-1, 2, QUOTES),
+            passages=passages.finish().reshape(-1, 6),
         )
 
     def cells(self, keys: Array) -> Array:
@@ -71,21 +81,26 @@ class Testimony(Stored):
         return self.counts[self.cells(cell_keys(context, np.arange(n_items), np.arange(aspects)[:, None]))]
 
 
-def _merit(records: Records, evidence: Evidence) -> Array:
-    """How well each opinion would serve as a quote, from 1 to 255; 0 if it must not be one.
-
-    The opinion, its whole sentence and the review's stars should all agree, and newer is better.
-    """
+def _ranked(records: Records, evidence: Evidence) -> tuple[Array, Array, Array]:
+    """The signed opinions by item, aspect, side and falling merit; the cell of each; and every merit."""
     opinions, sentences = evidence.opinions, evidence.sentences
-    review, sign = sentences.review[opinions.sentence], np.sign(opinions.score)
-    appeal = sentences.appeal[opinions.sentence]
-    stars = np.nan_to_num((records.rating - 3) / 2)[review] * sign
-    years = np.nan_to_num(np.nan_to_num(records.day).max(initial=0) - records.day) / 365
-    merit = (
-        (0.25 + 0.75 * appeal.astype(np.float32) / 255)
-        * (0.25 + np.minimum(np.abs(opinions.score), 1.5) / 2)
-        * (0.6 + 0.4 * sign * sentences.polarity[opinions.sentence])
-        * (0.8 + 0.2 * stars)
-        * (0.8 + 0.2 / (1 + years.clip(0)))[review]
-    )
-    return np.where(appeal > 0, (255 * merit).clip(1, 255), 0).astype(np.uint8)
+    stars = np.nan_to_num((records.rating - 3) / 2)
+    years = np.nan_to_num(np.nan_to_num(records.day).max(initial=0) - records.day).clip(0) / 365
+    merit, keys = np.empty(len(opinions.score), np.uint8), np.empty(len(opinions.score), np.int64)
+    for rows in chunks(len(merit)):
+        sentence, score = opinions.sentence[rows], opinions.score[rows]
+        review, sign, appeal = sentences.review[sentence], np.sign(score), sentences.appeal[sentence]
+        # In a good quote the opinion, its whole sentence and the stars all agree, and newer is better.
+        worth = (
+            (0.25 + 0.75 * appeal.astype(np.float32) / 255)
+            * (0.25 + np.minimum(np.abs(score), 1.5) / 2)
+            * (0.6 + 0.4 * sign * sentences.polarity[sentence])
+            * (0.8 + 0.2 * sign * stars[review])
+            * (0.8 + 0.2 / (1 + years[review]))
+        )
+        merit[rows] = np.where(appeal > 0, (255 * worth).clip(1, 255), 0)
+        cell = (records.item[review].astype(np.int64) * len(evidence.aspects) + opinions.aspect[rows]) * 2
+        keys[rows] = np.where(score == 0, -1, (cell + (score < 0)) << 8 | 255 - merit[rows])
+    order = keys.argsort(kind="stable")[np.count_nonzero(keys < 0) :].astype(np.int32)
+    keys >>= 8
+    return order, keys.astype(np.int32 if keys.max(initial=0) < 2**31 - 1 else np.int64)[order], merit

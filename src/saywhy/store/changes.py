@@ -12,7 +12,7 @@ from saywhy.errors import SaywhyError
 from saywhy.progress import log
 from saywhy.ranking.holdings import Holdings
 from saywhy.store import items
-from saywhy.store.erasure import erase, rows_to_erase
+from saywhy.store.erasure import hide, rows_to_erase, scrub
 from saywhy.store.folder import Folder
 from saywhy.store.journal import KINDS, Journal
 from saywhy.store.live import Live
@@ -44,7 +44,7 @@ def install(folder: Folder, snapshot: Snapshot, changes_seen: int, journal: Jour
         erased = folder.journal.erased_among(
             review=_each(archive.ids), user=_each(archive.users), item=listed
         )
-        folder.publish(replace(snapshot, knowledge=erase(knowledge, erased)))
+        folder.publish(replace(snapshot, knowledge=scrub(hide(knowledge, erased))))
         folder.journal.finish(unfinished)
         if changes_seen:
             folder.journal.drop_changes((cell[:2] for cell in items.cells(catalog.table)), changes_seen)
@@ -112,9 +112,9 @@ def forget(live: Live, kind: str, id: str) -> int:
     with folder.writing():
         unfinished = folder.journal.unfinished()
         _, snapshot = folder.read()
-        knowledge = erase(snapshot.knowledge, unfinished)
+        knowledge = hide(snapshot.knowledge, unfinished)
         if knowledge is not snapshot.knowledge:
-            folder.publish(replace(snapshot, knowledge=knowledge))
+            folder.publish(replace(snapshot, knowledge=scrub(knowledge)))
         folder.sweep()
         folder.journal.finish(unfinished)
     return count

@@ -6,13 +6,14 @@ import zlib
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import fields
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
 from saywhy.arrays import Array, Stored
+from saywhy.spool import chunks, mapped
 
 # A checksum covers a small file whole, and both ends of a large one, so that opening stays quick.
 CHECKED_BYTES = 1 << 19
@@ -51,7 +52,7 @@ def write(value: Any, folder: Path) -> dict[str, Any]:
     def save(name: str, content: Array | pl.DataFrame) -> tuple[str, list[int]]:
         with open(folder / name, "wb") as file:
             if isinstance(content, np.ndarray):
-                np.save(file, content, allow_pickle=False)
+                _write_array(file, content)
             else:
                 # Not Arrow, whose buffers keep the bytes of strings that have been erased.
                 content.write_parquet(file, compression="uncompressed")
@@ -74,7 +75,7 @@ def read(written: dict[str, Any], folder: Path) -> Any:
             raise ValueError(f"{name} has changed since it was written")
         if path.suffix == ".parquet":
             return pl.read_parquet(path.read_bytes())
-        return np.asarray(np.load(path, mmap_mode="r", allow_pickle=False))
+        return mapped(np.load(path, mmap_mode="r", allow_pickle=False))
 
     if written["checksum"] != _checksum(written):
         raise ValueError("its manifest has changed since it was written")
@@ -96,6 +97,16 @@ def read(written: dict[str, Any], folder: Path) -> Any:
         return node
 
     return decode(written["tree"])
+
+
+def _write_array(file: BinaryIO, array: Array) -> None:
+    """As `np.save` does, but without drawing a mapped array into memory whole."""
+    if array.dtype.hasobject:
+        raise TypeError("cannot store an array of objects")
+    np.lib.format.write_array_header_1_0(file, np.lib.format.header_data_from_array_1_0(array))
+    data = array.ravel("A").view(np.uint8)
+    for chunk in chunks(len(data), 1 << 25):
+        file.write(data[chunk].data)
 
 
 def _checksum(written: dict[str, Any]) -> int:

@@ -6,11 +6,12 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from saywhy.arrays import Array, Groups, bounds_of
+from saywhy.arrays import Array, Groups, bounds_of, column_counts
 from saywhy.data import Catalog
 from saywhy.methods.corpus import Records
 from saywhy.ranking.knowledge import Knowledge
 from saywhy.ranking.shelf import Shelf
+from saywhy.spool import Column, chunks
 from saywhy.store.journal import Erased
 
 
@@ -23,39 +24,50 @@ def rows_to_erase(shelf: Shelf, catalog: Catalog, erased: Erased) -> Array:
     return gone & archive.kept
 
 
-def erase(knowledge: Knowledge, erased: Erased) -> Knowledge:
-    """Without their ids, their text, or any word that only they used. Learned totals stay."""
+def hide(knowledge: Knowledge, erased: Erased) -> Knowledge:
+    """Quickly without their ids, so that they are in no history and no quote. The same, if it has none."""
     if not any(erased.values()):
         return knowledge
     shelf, catalog = knowledge.shelf, knowledge.catalog
     gone = rows_to_erase(shelf, catalog, erased)
     if not gone.any() and erased["item"].isdisjoint(catalog.code):
         return knowledge
-    archive, records = shelf.archive.without(gone), _blank(shelf.records, gone)
-    used = np.zeros(records.terms.shape[1], bool)
-    used[records.terms.indices] = True
+    archive = shelf.archive.hide(gone)
     return replace(
         knowledge,
         # An item's row stays, empty, since arrays are indexed by it.
         catalog=Catalog(catalog.table.select(pl.when(~pl.col("item").is_in(erased["item"])).then(pl.all()))),
-        shelf=replace(
-            shelf, archive=archive, records=records, by_user=Groups.by(archive.user, len(archive.users))
-        ),
-        vocabulary=knowledge.vocabulary.without(np.flatnonzero(~used)),
+        shelf=replace(shelf, archive=archive, by_user=Groups.by(archive.user, len(archive.users))),
+    )
+
+
+def scrub(knowledge: Knowledge) -> Knowledge:
+    """Without the hidden reviews' text, or any term that only they used. Learned totals stay."""
+    shelf = knowledge.shelf
+    gone = ~shelf.archive.kept
+    if not gone.any():
+        return knowledge
+    records = _blank(shelf.records, gone)
+    return replace(
+        knowledge,
+        shelf=replace(shelf, archive=shelf.archive.scrub(), records=records),
+        vocabulary=knowledge.vocabulary.without(np.flatnonzero(column_counts(records.terms) == 0)),
         words=knowledge.words.without(gone),
     )
 
 
 def _blank(records: Records, gone: Array) -> Records:
-    terms = records.terms
-    lengths = np.diff(terms.indptr)
-    kept = (~gone).repeat(lengths)
-    bounds = bounds_of(np.where(gone, 0, lengths)).astype(terms.indptr.dtype)
+    terms, data, indices = records.terms, Column(), Column(np.int32)
+    for rows in chunks(len(gone), 1 << 16):
+        kept = terms[rows][~gone[rows]]
+        data.add(kept.data)
+        indices.add(kept.indices.astype(terms.indices.dtype))
+    bounds = bounds_of(np.where(gone, 0, np.diff(terms.indptr))).astype(terms.indptr.dtype)
     return replace(
         records,
         rating=np.where(gone, np.nan, records.rating),
         day=np.where(gone, np.nan, records.day),
         contexts=np.where(gone, 0, records.contexts),
         opinions=np.where(gone[:, None], 0, records.opinions),
-        terms=csr_array((terms.data[kept], terms.indices[kept], bounds), shape=terms.shape),
+        terms=csr_array((data.finish(), indices.finish(), bounds), shape=terms.shape),
     )

@@ -10,7 +10,7 @@ import numpy as np
 from saywhy.ranking.holdings import Holdings, Stock
 from saywhy.ranking.shelf import Shelf
 from saywhy.store import items
-from saywhy.store.erasure import erase
+from saywhy.store.erasure import hide
 from saywhy.store.folder import Folder
 from saywhy.store.snapshot import Snapshot
 
@@ -67,7 +67,7 @@ class Live:
 
     def _catch_up(self) -> None:
         journal, included = self.folder.journal, self._snapshot.included
-        knowledge = erase(self._snapshot.knowledge, journal.unfinished())
+        knowledge = hide(self._snapshot.knowledge, journal.unfinished())
         if knowledge is not self._snapshot.knowledge:
             self._snapshot = replace(self._snapshot, knowledge=knowledge)
             self._clear_overlay()

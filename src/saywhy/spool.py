@@ -1,0 +1,74 @@
+"""Arrays that need not fit in memory: large ones live in files, and are mapped."""
+
+import mmap
+import threading
+from collections.abc import Iterator
+from tempfile import TemporaryFile
+from typing import IO, Any
+from weakref import WeakSet
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from saywhy.errors import StorageError
+
+SPILL_BYTES = 16 << 20
+CHUNK = 1 << 22
+
+_maps: WeakSet[mmap.mmap] = WeakSet()
+_lock = threading.Lock()
+
+
+class Column:
+    """An array that grows in place, and in a nameless temporary file once it is large."""
+
+    def __init__(self, dtype: DTypeLike = np.uint8) -> None:
+        self._dtype = dtype
+        self._bytes = bytearray()
+        self._file: IO[bytes] | None = None
+
+    def add(self, values: NDArray[Any]) -> None:
+        self._dtype = values.dtype
+        data = np.ascontiguousarray(values).data
+        if self._file is None and len(self._bytes) + data.nbytes <= SPILL_BYTES:
+            self._bytes += data
+            return
+        try:
+            self._file = self._file or TemporaryFile()  # noqa: SIM115
+            self._file.writelines([self._bytes, data])
+            self._file.flush()
+        except OSError as error:
+            raise StorageError(
+                f"cannot write a temporary file ({error}); set TMPDIR to a disk with room"
+            ) from None
+        self._bytes.clear()
+
+    def finish(self) -> NDArray[Any]:
+        if self._file is None:
+            return np.frombuffer(self._bytes, self._dtype)
+        with self._file:  # The map outlives it, and the system frees the disk when that goes too.
+            return mapped(np.memmap(self._file, self._dtype, "r+"))
+
+
+def mapped(array: np.memmap) -> NDArray[Any]:
+    """A plain array, which is quicker to index, whose pages `release` can give back."""
+    if isinstance(array.base, mmap.mmap):
+        with _lock:
+            _maps.add(array.base)
+    return np.asarray(array)
+
+
+def release() -> None:
+    """Give the mapped pages back to the system. They are read again when they are next used."""
+    if hasattr(mmap, "MADV_DONTNEED"):
+        with _lock:
+            for mapping in _maps:
+                mapping.madvise(mmap.MADV_DONTNEED)
+
+
+def chunks(length: int, size: int = CHUNK) -> Iterator[slice]:
+    """Slices for a pass over long arrays, during which little of them stays in memory."""
+    for start in range(0, length, size):
+        if start:
+            release()
+        yield slice(start, start + size)
