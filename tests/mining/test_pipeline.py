@@ -12,6 +12,7 @@ from saywhy import spool
 from saywhy.data import read_catalog, read_reviews
 from saywhy.data.reviews import Reviews
 from saywhy.mining import Mining, batches, pipeline, vocabulary
+from saywhy.mining.evidence import CAPITALISED, NEGATED
 from saywhy.mining.pipeline import batch_of, mine, opinions_table, sample
 from saywhy.text.stopwords import STOP_WORDS
 from saywhy.text.tokens import Tag
@@ -73,10 +74,11 @@ def test_terms_are_the_counts_of_content_words(reviews, mined):
 
 
 def test_sentences_list_their_terms_with_place_and_negation(mined):
-    evidence = mined(reviews_of("Big rooms. The room was not clean. Small rooms.", title=["A pool"]))
+    evidence = mined(reviews_of("Big rooms. The room was not clean. Small Rooms.", title=["A pool"]))
     cells, words = evidence.sentence_terms, evidence.vocabulary.words
     assert [(words[term], place) for term, place in zip(cells.indices, cells.data, strict=True)] == [
-        ("pool", 3), ("big", 1), ("rooms", 5), ("rooms", 5), ("clean", -18), ("small", 1), ("rooms", 7),
+        ("pool", 2), ("big", 0), ("rooms", 4), ("rooms", 4), ("clean", 17 + NEGATED),
+        ("small", 0), ("rooms", 6 + CAPITALISED),
     ]  # fmt: skip
     assert evidence.sentences.start.tolist() == [-1, 0, 11, 35]
 

@@ -8,6 +8,7 @@ from numba import njit
 from scipy.sparse import csr_array
 
 from saywhy.arrays import Array
+from saywhy.mining.evidence import CAPITALISED, NEGATED
 from saywhy.mining.miner import Batch
 from saywhy.text.kernels import scratch
 from saywhy.text.stopwords import STOP_WORDS
@@ -45,6 +46,7 @@ def count_terms(batch: Batch, negated: Array, indexed: Array) -> Counts:
     text = (
         tokens.word,
         tokens.tag,
+        tokens.capital,
         tokens.start,
         np.array(negated),
         tokens.sentence_bounds,
@@ -82,9 +84,9 @@ def _matrix(values: Array, columns: Array, bounds: Array, width: int) -> csr_arr
 @njit(cache=True, nogil=True)
 def _count(
     place: Array, stem: Array, fallback: Array,
-    word: Array, tag: Array, start: Array, negated: Array, sentence_bounds: Array, text_bounds: Array,
-    english: Array, indexed: Array, uses: Array, forms: Array, cell: Array,
-    counts: Array, review_columns: Array, review_bounds: Array,
+    word: Array, tag: Array, capital: Array, start: Array, negated: Array,
+    sentence_bounds: Array, text_bounds: Array, english: Array, indexed: Array,
+    uses: Array, forms: Array, cell: Array, counts: Array, review_columns: Array, review_bounds: Array,
     places: Array, sentence_columns: Array, listed_bounds: Array,
 ) -> None:  # fmt: skip
     cells = listed = 0
@@ -103,7 +105,8 @@ def _count(
                     cell[column], review_columns[cells], counts[cells] = cells, column, 0
                     cells += 1
                 counts[cell[column]] += counts[cell[column]] < 255
-                places[listed] = (1 - 2 * negated[t]) * (1 + (start[t] - start[first]) % 32_767)
+                flags = NEGATED * negated[t] + CAPITALISED * (capital[t] and t > first)
+                places[listed] = flags + ((start[t] - start[first]) & 255)
                 sentence_columns[listed] = column
                 listed += indexed[review]
             listed_bounds[s + 1] = listed

@@ -9,6 +9,8 @@ from scipy.sparse import csr_array
 from saywhy.arrays import Array, Stored, Strings
 from saywhy.text.tokens import Tag, lookup
 
+NEGATED, CAPITALISED = 1 << 8, 1 << 9  # Capitals count only after a sentence's first word.
+
 
 @dataclass(frozen=True)
 class Sentences(Stored):
@@ -74,7 +76,7 @@ class Evidence:
     english: Array  # bool per review
     vocabulary: Vocabulary
     terms: csr_array  # reviews × terms: counts, as uint8
-    # sentences × terms, as int16, with a cell per token in the order of the text: 1 + its byte offset in the
-    # sentence, negative where it is negated. Among millions of reviews, only each item's latest have theirs.
+    # sentences × terms, as int16, with a cell per token in the order of the text: its byte offset in the
+    # sentence modulo 256, plus NEGATED and CAPITALISED. Among millions of reviews, only the latest have cells.
     sentence_terms: csr_array
     mentions: csr_array  # reviews × items: 1 where a review names another item

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import saywhy
-from saywhy.ranking.words.index import NEGATED, SENTENCE_BITS
+from saywhy.ranking.words.index import NEGATED, POLARITIES, SENTENCE_BITS
 from saywhy.text.stems import stem
 
 # Invented: what a third of each hotel's reviews say. All have the same stars.
@@ -20,6 +20,8 @@ SAID = {
     "fair": "The rooms are not expensive at all.",
     "garage": "We loved the free parking.",
     "green": "We loved the free concerts in the park.",
+    "pets": "They were so kind to our dog, and to every dog.",
+    "pub": "We loved the Barking Dog next door.",
     "play": "The kids loved the great playground.",
 }
 
@@ -35,14 +37,15 @@ def hotels():
         for item, said in SAID.items()
         for n in range(60)
     ]
+    rows += [("pets", "bob", "Our dog liked it.")]
     rows += [("lone", "ann", "The quietest, most wonderfully quiet room! So quiet. Quiet and perfect.")]
     reviews = pl.DataFrame(rows, ["item", "user", "text"], orient="row").with_columns(rating=5)
     items = pl.DataFrame(
-        {"item": [*SAID, "lone", "new"], "name": [None] * 12 + ["Lighthouse Lodge"]}
+        {"item": [*SAID, "lone", "new"], "name": [None] * 14 + ["Lighthouse Lodge"]}
     ).with_columns(
-        city=pl.Series(["Seattle Washington"] * 2 + ["Good Hope"] * 10 + ["Oslo"]),
-        price=pl.Series([100.0] * 6 + [300.0, 90.0] + [100.0] * 5),
-        tags=pl.Series([[]] * 12 + [["sauna", "dog run"]], dtype=pl.List(pl.String)),
+        city=pl.Series(["Seattle Washington"] * 2 + ["Good Hope"] * 12 + ["Oslo"]),
+        price=pl.Series([100.0] * 6 + [300.0, 90.0] + [100.0] * 7),
+        tags=pl.Series([[]] * 14 + [["sauna", "dog run"]], dtype=pl.List(pl.String)),
     )
     return saywhy.fit(reviews, items, method="popular", domain="hotel")
 
@@ -65,6 +68,7 @@ def reading(model, text):
         ("not too expensive", "fair", {"dear"}),
         ("free parking", "garage", set()),
         ("with the kids", "play", set()),
+        ("with my dog", "pets", set()),
         ("no smoking", None, {"smoky"}),
         ("a lighthouse", "new", set()),
         ("with a sauna", "new", set()),
@@ -131,7 +135,7 @@ def test_postings_point_at_their_words(model):
     for term in np.unique(index.head):
         sentence, stance, offset = index.postings(term)
         assert (np.diff(sentence.astype(np.int64)) > 0).all()
-        assert (stance % NEGATED < 127).all()
+        assert (stance % NEGATED < len(POLARITIES)).all()
         review, rows = index.review[sentence >> SENTENCE_BITS], index.rows(sentence)
         assert (np.diff(known.shelf.records.item[review]) >= 0).all()
         for k in np.flatnonzero(index.appeal[rows])[:3]:

@@ -10,8 +10,9 @@ from saywhy.methods.corpus import Corpus
 
 SENTENCE_BITS = 10  # A posting is a review's slot, then this many bits for the sentence within it.
 MOST_SLOTS = (1 << 32 - SENTENCE_BITS) - 1
-NEGATED = 128  # A stance is this bit, plus the sentence's polarity in the steps below.
-POLARITIES = np.linspace(-1, 1, 127, dtype=np.float32)
+# A stance is a sentence's place among these polarities, plus bits for a word that is negated or capitalised.
+POLARITIES = np.linspace(-1, 1, 63, dtype=np.float32)
+NEGATED, CAPITALISED = 64, 128
 
 
 class Postings(NamedTuple):

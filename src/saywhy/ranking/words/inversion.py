@@ -44,8 +44,8 @@ def _scatter(
                     continue
                 if len(sentence):
                     sentence[cursor[stem]] = slot << SENTENCE_BITS | s - first
-                    stance[cursor[stem]] = polarity[s] + NEGATED * (places[cell] < 0)
-                    offset[cursor[stem]] = (abs(places[cell]) - 1) & 255
+                    stance[cursor[stem]] = polarity[s] + NEGATED * (places[cell] >> 8)  # Both flags
+                    offset[cursor[stem]] = places[cell] & 255
                 else:
                     uses[indices[cell]] += 1
                 latest[stem] = s

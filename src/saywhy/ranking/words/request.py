@@ -22,7 +22,7 @@ from saywhy.ranking.words.thesaurus import MEANINGS
 from saywhy.ranking.words.wishes import Wish, match
 
 STRENGTH = 4.0  # An item that leads on a wish gains this many spreads of the method's scores.
-_TAIL = 3.0  # The best of those scores counts as at most this many spreads above their mean.
+_TAIL = 2.0  # The best of those scores counts as at most this many spreads above their mean.
 CARE = 2.0  # For an aspect that the request names
 FALLBACK = 0.3  # The share of a phrase's score that its core gives: "on the beach" is near it too.
 LABEL_WEIGHTS = 0.15, 1.0  # What a wish's words in a name or attribute give with many reviews, and with none

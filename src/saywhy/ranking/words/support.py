@@ -8,30 +8,35 @@ import numpy as np
 
 from saywhy.arrays import Array
 from saywhy.ranking.results import Passage
-from saywhy.ranking.words.index import NEGATED, POLARITIES, SENTENCE_BITS, WordIndex
+from saywhy.ranking.words.index import CAPITALISED, NEGATED, POLARITIES, SENTENCE_BITS, WordIndex
 from saywhy.ranking.words.wishes import Matches, Wish
 
 DOUBT = 30  # An item starts with this many typical reviews, so that a few of its own move it little.
 HEARSAY = 2  # Support of this much counts half: one voice may be chance, and ten are not.
 CLEAR = 0.25  # A vote at least this strong is counted as for or against.
 LEADERS = 0.02  # The share of items whose support sets the scale
-QUOTES = 3
+AS_NAME = 0.2  # What an ordinary word counts for where it may be part of a name
+QUOTES = 2
+_OPPOSED = 256
 
 
 def votes(matches: Matches, wish: Wish) -> Array:
     """From -1 for a sentence that denies the wish to 1 for one that grants it."""
-    stance = np.arange(4 * NEGATED)
-    polarity = POLARITIES.take(stance % NEGATED, mode="clip")
-    negated, opposed = stance & NEGATED > 0, stance >= 2 * NEGATED
+    # The vote depends on a few bits alone, so it is worked out once for each combination of them.
+    code, codes = matches.stance + matches.opposed * np.uint16(_OPPOSED), np.arange(2 * _OPPOSED)
+    polarity = POLARITIES.take(codes % NEGATED, mode="clip")
+    negated, capitalised, opposed = (codes & bit > 0 for bit in (NEGATED, CAPITALISED, _OPPOSED))
     granted = (negated == opposed) != wish.unwanted
-    code = matches.stance + matches.opposed * np.uint16(2 * NEGATED)
+    seen = np.bincount(code[:: len(code) // 2_000 + 1], minlength=len(codes))
     # "Scary" and "bitter" darken their sentences by themselves, which is no objection if they are wished for.
-    plain = np.bincount(code[:: len(code) // 2_000 + 1], minlength=len(stance)) * (granted & ~negated)
+    plain = seen * (granted & ~negated)
     gloom = 0 if wish.praised else min(0, plain @ polarity / max(plain.sum(), 1))
     said = np.clip((0.2 if wish.praised else 0.5) + polarity - gloom, -1, 1)
     table = np.where(
         granted, np.where(negated, np.clip(0.5 + polarity, 0, 1), said), -np.clip(0.7 - polarity, 0.1, 1)
     )
+    if 2 * seen[capitalised].sum() < seen.sum():  # "The Barking Dog" is no dog, but "Louvre" is the Louvre.
+        table[capitalised] *= AS_NAME
     return table.astype(np.float32).take(code)
 
 

@@ -37,7 +37,7 @@ class Matches(NamedTuple):
     """A row per sentence that has all of a wish's words, in ascending order."""
 
     sentence: Array
-    stance: Array  # Negated where any of the words is
+    stance: Array  # The rarest word's, and negated where any of the words is
     opposed: Array  # bool: "noisy" for "quiet"
     offsets: Array  # words × rows
 
