@@ -1,0 +1,53 @@
+"""Who may ask what: the token, and the names that the server answers to."""
+
+import hmac
+from dataclasses import dataclass, field
+from ipaddress import ip_address
+from urllib.parse import urlsplit
+
+from starlette.exceptions import HTTPException
+
+from saywhy.errors import SaywhyError
+
+SET_A_TOKEN = "set SAYWHY_TOKEN to a long random secret"
+SEND_IT = "send it as 'Authorization: Bearer TOKEN'"
+
+
+@dataclass(frozen=True)
+class Access:
+    token: str = field(default="", repr=False)
+    hosts: tuple[str, ...] = ()  # Names to answer to, besides localhost and numeric addresses
+
+    def check_exposure(self, address: str) -> None:
+        """Refuse to be reachable from other machines, directly or through a proxy, without a token."""
+        if not self.token and not ip_address(address).is_loopback:
+            raise SaywhyError(f"other machines can reach {address}, so {SET_A_TOKEN} first")
+        if not self.token and self.hosts:
+            raise SaywhyError(f"--allow-host lets other machines in, so {SET_A_TOKEN} first")
+
+    def check_host(self, header: str) -> None:
+        """Another site's page can point its own name at this machine, but it cannot hide that name."""
+        try:
+            name = urlsplit(f"//{header}").hostname or ""
+            if name != "localhost" and name not in map(str.lower, self.hosts):
+                ip_address(name)
+        except ValueError:
+            message = f"unknown Host {header!r}; start the server with --allow-host NAME to answer to a name"
+            raise HTTPException(400, message) from None
+
+    def check_writer(self, authorization: str) -> None:
+        if not self.token:
+            raise HTTPException(403, f"writing is off; {SET_A_TOKEN}, restart the server, and {SEND_IT}")
+        self._check_token(authorization, "writing")
+
+    def check_user_named(self, authorization: str) -> None:
+        if self.token:
+            self._check_token(authorization, "naming a user")
+
+    def _check_token(self, authorization: str, deed: str) -> None:
+        scheme, _, given = authorization.partition(" ")
+        # Headers arrive decoded as Latin-1, which gives their bytes back.
+        right = hmac.compare_digest(given.strip().encode("latin-1"), self.token.encode())
+        if scheme.lower() != "bearer" or not right:
+            cause = "that is not the server's token" if authorization else f"{deed} needs the server's token"
+            raise HTTPException(401, f"{cause}; {SEND_IT}", {"WWW-Authenticate": "Bearer"})

@@ -1,0 +1,49 @@
+"""What endpoints give, where the library has no type for it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from typing_extensions import TypedDict
+
+from saywhy.ranking.results import Pick
+
+
+class Document(TypedDict):
+    """What saywhy recommend --json prints."""
+
+    method: str
+    notices: list[str]
+    items: list[Pick]
+
+
+class Entry(TypedDict):
+    """One place in one query's list."""
+
+    query: str
+    rank: int
+    item: str
+    score: float
+
+
+@dataclass
+class Health:
+    status: Literal["ok"]
+    items: int
+    reviews: int
+
+
+@dataclass
+class Updated:
+    updated: int
+
+
+@dataclass
+class Erased:
+    erased: int
+
+
+@dataclass
+class Problem:
+    """One line that names the cause."""
+
+    detail: str

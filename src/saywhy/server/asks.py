@@ -1,0 +1,190 @@
+"""What each endpoint takes. These settle types only: the library checks meaning, as it does for every caller.
+
+Tables are always lists of objects, since the library would take a text for a path or a database's URL.
+"""
+
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, RootModel
+
+from saywhy import limits
+
+T = TypeVar("T")
+QUICK_LENGTH = 50
+
+
+def _digits(value: Any) -> Any:
+    """A whole number of any size is an id too. One with a point is not, since it may have lost digits."""
+    return str(value) if type(value) is int else value
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+Id = Annotated[
+    str, Field(max_length=limits.ID_CHARACTERS), BeforeValidator(_digits, json_schema_input_type=str | int)
+]
+Several = Annotated[list[T], Field(fail_fast=True), BeforeValidator(_listed)]
+Cell = str | bool | int | float | None
+Length = Annotated[int, Field(ge=1, le=limits.LIST_LENGTH, description="How many items.")]
+Item = Annotated[Id, Field(description="An item's id.")]
+WHERE = "Conditions, such as city=Berlin or price<=150."
+
+
+class Ask(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True)
+
+    @property
+    def names_user(self) -> bool:
+        return getattr(self, "user", None) is not None
+
+    @property
+    def quick(self) -> bool:
+        """Whether the answer takes about as long as a plain query."""
+        return False
+
+    @property
+    def said(self) -> dict[str, Any]:
+        """The fields that were given, as the library's keywords."""
+        return self.model_dump(exclude_unset=True)
+
+
+class Review(Ask, extra="allow"):
+    """Any other field is read as a file's column would be."""
+
+    __pydantic_extra__: dict[str, Cell]
+
+    item: Annotated[Item, Field(min_length=1)]
+    text: str | None = None
+    user: Id | None = None
+    rating: float | str | None = None
+    """On the scale of the reviews that the model was fitted on."""
+    title: str | None = None
+    time: str | int | float | None = None
+    """Such as 2026-05-31 or 2026-05-31T18:00:00Z."""
+    context: str | None = None
+    review: Id | None = None
+    """The review's own id; by default a hash of its user, item and content."""
+
+
+class Listing(Ask, extra="allow"):
+    """Any other field is one to filter on. A field that is left out keeps its value."""
+
+    __pydantic_extra__: dict[str, Cell | list[str]]
+
+    item: Annotated[Item, Field(min_length=1)]
+    name: str | None = None
+    available: bool | None = None
+    """An item that is not available is never recommended."""
+
+
+class Listed(Ask):
+    """A request for one list with reasons, whose cost follows its length."""
+
+    n: Length = 10
+
+    @property
+    def quick(self) -> bool:
+        return self.n <= QUICK_LENGTH
+
+
+class Wish(Ask):
+    """What single and batch queries share."""
+
+    user: Id | None = None
+    """Whose reviews to go by. An unknown user gets a list that is not personal."""
+    context: Several[str] = []
+    """Such as family or business."""
+    text: str | None = Field(None, max_length=limits.REQUEST_CHARACTERS)
+    """A request in words."""
+    where: Several[str] = Field([], description=WHERE)
+    care: Several[str] = []
+    """Aspects that matter, each with a strength if not 1: cleanliness, or room=2."""
+    liked: Several[Id] = []
+    """Items that the visitor liked."""
+    exclude: Several[Id] = []
+    """Items to leave out."""
+
+
+class PlainQuery(Listed, Wish):
+    diversity: float = Field(0, ge=0, le=1)
+    """Trades relevance for variety."""
+    include_seen: bool = False
+    """Whether items in the history may be recommended."""
+
+
+class Mappings(Ask):
+    """JSON can also give conditions and priorities as objects."""
+
+    where: dict[str, Cell | list[Cell]] | Several[str] = []
+    """Conditions, as ["price<=150"] or {"city": ["Bonn", "Kiel"], "price<=": 150}."""
+    care: dict[str, float] | Several[str] = []
+    """Aspects that matter, as ["cleanliness"] or {"room": 2}."""
+
+
+class Query(Mappings, PlainQuery):  # type: ignore[misc]
+    reviews: list[Review] | None = Field(None, max_length=limits.HISTORY_REVIEWS)
+    """The visitor's own reviews, which are read for this query and not kept."""
+
+    @property
+    def quick(self) -> bool:
+        return super().quick and not self.reviews
+
+
+class BatchQuery(Mappings, Wish):  # type: ignore[misc]
+    query: Id | None = None
+    """What to call its list; by default its place, from 0."""
+
+
+class Batch(Ask):
+    queries: list[BatchQuery] = Field(max_length=limits.HTTP_BATCH)
+    n: Length = 10
+
+    @property
+    def names_user(self) -> bool:
+        return any(query.names_user for query in self.queries)
+
+
+class Similar(Listed):
+    item: Item
+    where: Several[str] = Field([], description=WHERE)
+
+
+class Search(Ask):
+    name: str = Field("", max_length=limits.REQUEST_CHARACTERS)
+    """Words that the name must hold."""
+    n: Length = 10
+
+
+class OneItem(Ask):
+    item: Item
+
+
+class Items(Ask):
+    item: Several[Id] = Field(max_length=limits.HTTP_ITEMS)
+    """Items' ids."""
+
+
+class OneUser(Ask):
+    user: Id
+
+
+class OneContext(Ask):
+    context: str
+
+
+class Erasure(Ask):
+    """Exactly one of these."""
+
+    user: Id | None = None
+    item: Id | None = None
+    review: Id | None = None
+
+
+class Reviews(RootModel[list[Review]]):
+    root: list[Review] = Field(fail_fast=True)
+
+
+class Listings(RootModel[list[Listing]]):
+    root: list[Listing] = Field(fail_fast=True)

@@ -1,0 +1,62 @@
+"""Health, and Prometheus metrics that add up over all workers."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import prometheus_client as prometheus
+from fastapi import FastAPI, Response
+from fastapi.responses import PlainTextResponse
+from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.multiprocess import MultiProcessCollector
+from prometheus_client.registry import Collector
+
+from saywhy.model import Model
+from saywhy.server.answers import Health
+
+SHARED = "PROMETHEUS_MULTIPROC_DIR"  # Where workers keep their counts, when there are several
+SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.02, 0.05, 0.1, 0.25, 1, 5, 30)
+
+
+class Metrics:
+    def __init__(self, model: Model) -> None:
+        self.registry = prometheus.CollectorRegistry()
+        self.registry.register(Sizes(model))
+        if shared := SHARED in os.environ:
+            MultiProcessCollector(self.registry)
+        own = None if shared else self.registry
+        self._requests = prometheus.Counter(
+            "saywhy_requests", "Requests answered.", ["method", "route", "status"], registry=own
+        )
+        self._seconds = prometheus.Histogram(
+            "saywhy_request_seconds", "Time to answer.", ["method", "route"], registry=own, buckets=SECONDS
+        )
+
+    def record(self, method: str, route: str, status: int, seconds: float) -> None:
+        self._requests.labels(method, route, status).inc()
+        self._seconds.labels(method, route).observe(seconds)
+
+
+@dataclass(eq=False)
+class Sizes(Collector):
+    model: Model
+
+    def collect(self) -> Iterator[GaugeMetricFamily]:
+        summary = self.model.summary()
+        yield GaugeMetricFamily("saywhy_items", "Items in the catalogue.", summary.items)
+        yield GaugeMetricFamily("saywhy_reviews", "Reviews held.", summary.reviews)
+        yield GaugeMetricFamily("saywhy_recent_reviews", "Reviews received since the fit.", summary.recent)
+
+
+def add_monitoring(app: FastAPI, model: Model, counts: Metrics) -> None:
+    @app.get("/health", tags=["Monitoring"])
+    def health() -> Health:
+        """Answers 200 while the model can be read, and 503 when it cannot."""
+        summary = model.summary()
+        return Health("ok", summary.items, summary.reviews)
+
+    @app.get("/metrics", tags=["Monitoring"], response_class=PlainTextResponse)
+    def metrics() -> Response:
+        """Requests, their times and the model's size, in Prometheus's text format."""
+        text = prometheus.generate_latest(counts.registry)
+        return Response(text, media_type=prometheus.CONTENT_TYPE_PLAIN_0_0_4)
