@@ -15,7 +15,9 @@ def fingerprints(rows: pl.DataFrame) -> Array:
     bare = (rows["user"].is_null() & ~rows["wordy"] & rows["review"].is_null()).to_numpy()
     if bare.any():
         alike = pl.DataFrame({"hash": hashes[bare], "source": rows["source"].filter(bare)})
-        hashes[bare] = mixed(hashes[bare], alike.select(pl.int_range(pl.len()).over(pl.all())).to_series())
+        hashes[bare] = mixed(
+            hashes[bare], alike.select(pl.int_range(pl.len()).over("hash", "source")).to_series()
+        )
     return hashes
 
 

@@ -26,6 +26,8 @@ def as_id(value: object) -> str:
 
 def id_column(column: pl.Series, role: str) -> pl.Series:
     """`as_id` for a column, with null for a missing id."""
+    if column.dtype.is_nested():
+        refuse(column.is_not_null(), as_text(column), f"the {role} id is a list, {{}}, not one value")
     ids = as_text(as_text(column).str.strip_chars())
     rounded = ids.str.contains(ROUNDED)
     if column.dtype.is_float():

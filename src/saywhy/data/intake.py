@@ -1,17 +1,20 @@
 """One pass over the sources, which keeps the small columns and sets the text aside."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from saywhy.data import rows
-from saywhy.data.columns import ATTRIBUTES, KNOWN, Layout, check_roles, key
+from saywhy.data.columns import Layout, check_roles
 from saywhy.data.formats import RECORDS, tables
 from saywhy.data.formats.table import ROW, Table, as_text
 from saywhy.data.ids import content_hashes
+from saywhy.data.names import ATTRIBUTES, KNOWN, key
 from saywhy.data.spill import Texts
 from saywhy.data.values import BadValue
 from saywhy.errors import SaywhyError
@@ -30,24 +33,25 @@ class Intake:
     def read(
         self, sources: Any, columns: Mapping[str, str] | None, query: str | None, text_only: bool
     ) -> None:
-        chosen = check_roles(columns)
-        wanted = KNOWN | {key(name) for name in chosen.values() if name}
-        for table in tables(sources, lambda name: key(name) in wanted, query or "SELECT * FROM reviews"):
-            layout = Layout(table.name, chosen)
-            self.sources.append((table, layout))
-            for batch in table.batches if table.name == RECORDS else track(table.batches, "Reading"):
-                found = layout.select(batch)
-                if table.unit == "row" or not layout.columns:  # Only JSON's columns can come later.
-                    _check(layout, text_only)
-                numbers = batch.select(pl.lit(len(self.sources) - 1, pl.Int32).alias("source"), ROW)
-                with self.located(numbers):
-                    self._add(found, numbers, text_only)
-            if layout.seen:
-                _check(layout, text_only)
-            else:
-                table.notes.append("it has no rows")
+        batches = self._batches(sources, check_roles(columns), query, text_only)
+        is_small = isinstance(sources, list) and all(isinstance(source, Mapping) for source in sources[:1])
+        for found, numbers in batches if is_small else track(batches, "Reading"):
+            with self.located(numbers):
+                self._add(found, numbers, text_only)
+        if query and not any(table.queried for table, _ in self.sources):
+            raise SaywhyError("a query needs a database to run on, such as sqlite:///shop.db")
         if self.sources and not self.batches:
             raise SaywhyError(f"{self.sources[0][0].name} has no rows")
+
+    def describe(self) -> list[str]:
+        """A line for each set of sources that were read alike."""
+        alike = defaultdict(list)
+        for table, layout in self.sources:
+            alike["; ".join(filter(None, [layout.describe(), *table.notes]))].append(table.name)
+        return [
+            f"Read {first}{f' and {len(more):,} more' if more else ''}: {how}"
+            for how, (first, *more) in alike.items()
+        ]
 
     def place(self, rows: pl.DataFrame, position: int) -> str:
         return self.sources[rows["source"][position]][0].place(rows[ROW][position])
@@ -60,11 +64,29 @@ class Intake:
         except BadValue as error:
             raise SaywhyError(f"{self.place(rows, error.position)}: {error}") from None
 
+    def _batches(
+        self, sources: Any, chosen: dict[str, str], query: str | None, text_only: bool
+    ) -> Iterator[tuple[dict[str, pl.Series], pl.DataFrame]]:
+        wanted = KNOWN | {key(name) for name in chosen.values() if name}
+        for table in tables(sources, lambda name: key(name) in wanted, query or "SELECT * FROM reviews"):
+            layout, number = Layout(table.name, chosen), len(self.sources)
+            self.sources.append((table, layout))
+            batch = None
+            for batch in table.batches:
+                found = layout.select(batch)
+                if not table.open_ended:
+                    _check(layout, text_only)
+                yield found, pl.DataFrame({"source": np.full(len(batch), number, np.int32), ROW: batch[ROW]})
+            if batch is None:
+                table.notes.append("it has no rows")
+            else:
+                _check(layout, text_only)
+
     def _add(self, columns: dict[str, pl.Series], numbers: pl.DataFrame, text_only: bool) -> None:
         texts = rows.texts(columns, len(numbers))
         self.texts.add(texts)
         if text_only:
-            columns = {role: columns[role] for role in ("context", "tags") if role in columns}
+            columns = {role: columns[role] for role in ("context", "tags", "rating") if role in columns}
         facts = rows.facts(columns, len(numbers))
         hashes = pl.Series("hash", content_hashes(facts.hstack(texts)))
         wordy = (texts["title"].is_not_null() | texts["text"].is_not_null()).alias("wordy")

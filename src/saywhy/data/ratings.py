@@ -45,7 +45,7 @@ def parse_scale(scale: Scale | str | None) -> Scale | None:
 class Ratings:
     text: pl.Series  # As written.
     values: Array  # NaN for none.
-    tops: Array  # What a value says that it is out of: 5 for "4/5", 1 for a thumb, NaN for a bare number.
+    tops: Array  # What a value says it is out of: 5 for "4/5", 1 for a thumb, NaN for a bare number.
 
     @classmethod
     def parse(cls, text: pl.Series) -> Self:
@@ -59,7 +59,7 @@ class Ratings:
         return cls(text, values, tops)
 
     def guess(self, thumbs: bool) -> Scale:
-        """The scale that the values leave no doubt about. `thumbs` is whether the column's name suggests it."""
+        """The scale that the values leave no doubt about. `thumbs` is what the column's name suggests."""
         if len(stated := self.tops[self.tops > 0]):
             return self._out_of(float(stated[0]))
         rated = self.values[~np.isnan(self.values)]
@@ -88,7 +88,7 @@ class Ratings:
         highs = np.where(foreign, self.tops, high)
         self._refuse(
             (values > highs) | (values < np.where(bare, low, min(low, 0))),
-            f"the rating {{}} is outside the scale {low:g} to {high:g}; correct it, or set another with --scale",
+            f"the rating {{}} is outside the scale {low:g} to {high:g}",
         )
         stretched = 1 + 4 * (values - lows) / (highs - lows)
         return np.where((highs == 5) & (lows >= 0), values.clip(0.5), stretched.clip(1)).astype(np.float32)

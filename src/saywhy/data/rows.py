@@ -1,11 +1,15 @@
 """One batch of a source's columns as checked rows, before ratings and dates are settled."""
 
+from functools import reduce
+from operator import or_
+
+import numpy as np
 import polars as pl
 
 from saywhy import limits
-from saywhy.data.formats.table import as_text
+from saywhy.data.formats.table import as_text, nulls
 from saywhy.data.ids import PLACEHOLDER, id_column
-from saywhy.data.times import milliseconds
+from saywhy.data.times import split_times
 from saywhy.data.values import NO, YES, refuse, words
 
 UNPUBLISHED = (
@@ -35,54 +39,39 @@ def texts(columns: dict[str, pl.Series], count: int) -> pl.DataFrame:
 
 
 def facts(columns: dict[str, pl.Series], count: int) -> pl.DataFrame:
-    """All but the text. `rating` and `date` are as written; `time` is for sources that have a type for it."""
-    review, user, item = (
-        id_column(columns[role], role).alias(role) if role in columns else _nulls(role, count)
+    """All but the text. `rating` is still as written, and a time is still a `day` and a `clock`."""
+    found = {
+        role: id_column(columns[role], role) if role in columns else nulls(count)
         for role in ("review", "user", "item")
-    )
-    nameless = user.str.contains(PLACEHOLDER).fill_null(False)
-    typed = "time" in columns and columns["time"].dtype in (pl.Date, pl.Datetime)
-    context = _text(columns, "context", count)
+    }
+    found["nameless"] = found["user"].str.contains(PLACEHOLDER).fill_null(False)
+    found["user"] = found["user"].set(found["nameless"], None)
+    found["rating"], found["context"] = _text(columns, "rating", count), _context(columns, count)
+    no_times = nulls(count), nulls(count, pl.Int64)
+    found["day"], found["clock"] = split_times(columns["time"]) if "time" in columns else no_times
+    found["unpublished"] = _unpublished(columns, count)
+    return pl.DataFrame(found)
+
+
+def _context(columns: dict[str, pl.Series], count: int) -> pl.Series:
     if "tags" in columns and "context" not in columns:
-        tags = (
-            as_text(columns["tags"]).str.extract_all(TRIP_TAG).list.eval(pl.element().str.strip_chars("' "))
-        )
-        context = as_text(tags).alias("context")
+        tags = as_text(columns["tags"]).str.extract_all(TRIP_TAG)
+        return as_text(tags.list.eval(pl.element().str.strip_chars("' ")))
+    context = _text(columns, "context", count)
     message = f"the context is longer than the limit of {limits.ID_CHARACTERS:,} characters"
     refuse(context.str.len_chars() > limits.ID_CHARACTERS, context, message)
-    return pl.DataFrame(
-        [
-            review,
-            user.set(nameless, None),
-            item,
-            context,
-            _text(columns, "rating", count),
-            _text({} if typed else columns, "time", count).alias("date"),
-            milliseconds(columns["time"]).alias("time") if typed else _nulls("time", count).cast(pl.Int64),
-            nameless.alias("nameless"),
-            _unpublished(columns, count).alias("unpublished"),
-        ]
-    )
+    return context
 
 
 def _unpublished(columns: dict[str, pl.Series], count: int) -> pl.Series:
-    marked = pl.repeat(False, count, eager=True)
-    # A bare "NO" under `state` is more likely a place than a verdict.
-    for role, refusals in (("status", []), ("published", NO), ("hidden", YES)):
-        if role in columns:
-            said = words(as_text(columns[role]))
-            refused = (
-                said.is_in(refusals)
-                if role == "hidden"
-                else said.is_in(refusals) | said.str.contains(UNPUBLISHED)
-            )
-            marked |= refused.fill_null(False)
-    return marked
+    said = {
+        role: words(as_text(columns[role])) for role in ("status", "published", "hidden") if role in columns
+    }
+    marks = [said[role].str.contains(UNPUBLISHED) for role in said.keys() - {"hidden"}]
+    # Not for a status, where a bare "NO" is more likely a place than a verdict.
+    marks += [said[role].is_in(flag) for role, flag in (("published", NO), ("hidden", YES)) if role in said]
+    return reduce(or_, (mark.fill_null(False) for mark in marks), pl.Series(np.zeros(count, bool)))
 
 
 def _text(columns: dict[str, pl.Series], role: str, count: int) -> pl.Series:
-    return as_text(columns[role]).alias(role) if role in columns else _nulls(role, count)
-
-
-def _nulls(name: str, count: int) -> pl.Series:
-    return pl.Series(name, dtype=pl.String).clear(count)
+    return (as_text(columns[role]) if role in columns else nulls(count)).alias(role)

@@ -13,7 +13,7 @@ from saywhy.arrays import Array, bounds_of
 from saywhy.data.reviews import PARTITION_REVIEWS, Partition
 from saywhy.errors import SaywhyError
 
-MEMORY_BYTES = 256_000_000
+MEMORY_BYTES = 32_000_000
 
 
 @dataclass(frozen=True)

@@ -2,15 +2,17 @@
 
 import os
 import sys
+from io import BytesIO
+from itertools import chain
 from pathlib import Path
 from secrets import token_hex
 from typing import Any
 
 import polars as pl
 
-from saywhy.data.columns import key
 from saywhy.data.formats import tables
-from saywhy.data.formats.table import ROW, as_text
+from saywhy.data.formats.table import ROW, as_text, stacked
+from saywhy.data.names import key
 from saywhy.errors import SaywhyError
 
 QUERY_COLUMNS = {"query", "user", "context", "text", "where"}
@@ -28,17 +30,9 @@ def read_table(source: Any) -> pl.DataFrame:
     batches = [batch for table in found for batch in table.batches]
     if not batches:
         raise SaywhyError("the table has no rows")
-    dtypes: dict[str, set[pl.DataType]] = {}
-    for batch in batches:
-        for name, dtype in batch.schema.items():
-            dtypes.setdefault(name, set()).add(dtype)
-    texts = {name for name, kinds in dtypes.items() if len(kinds) > 1 or pl.String in kinds}
-    frames = (pl.DataFrame([as_text(c) if c.name in texts else c for c in batch]) for batch in batches)
-    frame = pl.concat(frames, how="diagonal", rechunk=True)
-    spelled = {
-        key(name): name for name in reversed(frame.columns) if key(name) in QUERY_COLUMNS - dtypes.keys()
-    }
-    return frame.rename({name: plain for plain, name in spelled.items()}).drop(ROW)
+    frame = pl.DataFrame([as_text(c) if c.dtype == pl.String else c for c in stacked(batches)])
+    names = {key(name): name for name in frame.columns if key(name) in QUERY_COLUMNS - set(frame.columns)}
+    return frame.rename({name: plain for plain, name in names.items()}).drop(ROW)
 
 
 def check_format(path: str | Path) -> str:
@@ -50,7 +44,7 @@ def check_format(path: str | Path) -> str:
 
 
 def write_table(frame: pl.DataFrame, path: str | Path) -> None:
-    """In the format of the extension, or to standard output as CSV for "-". A file appears whole or not at all."""
+    """In the format of the extension, or as CSV on standard output for "-". A file is whole or absent."""
     suffix = check_format(path)
     if str(path) == "-":
         sys.stdout.write(_defused(_flat(frame)).write_csv())
@@ -96,24 +90,20 @@ def _defused(frame: pl.DataFrame) -> pl.DataFrame:
 
 
 def _workbook(frame: pl.DataFrame) -> bytes:
-    """Text goes into cells of the text type, which no spreadsheet runs, so it needs no apostrophe."""
-    from io import BytesIO
-
+    """Text goes into text cells, which no spreadsheet runs, so it needs no apostrophe."""
     import xlsxwriter
 
-    longest = max((c.str.len_chars().max() or 0 for c in frame if c.dtype == pl.String), default=0)  # type: ignore[type-var]
-    if len(frame) > EXCEL_ROWS or longest > EXCEL_CHARACTERS:  # type: ignore[operator]
+    lengths = (column.str.len_chars() for column in frame if column.dtype == pl.String)
+    if len(frame) > EXCEL_ROWS or any((length > EXCEL_CHARACTERS).any() for length in lengths):
         raise SaywhyError(
             f"Excel holds {EXCEL_ROWS:,} rows and {EXCEL_CHARACTERS:,} characters a cell; write CSV or Parquet"
         )
-    options = {"constant_memory": True, "remove_timezone": True, "default_date_format": "yyyy-mm-dd hh:mm:ss"}
-    finite = pl.selectors.float()
+    options = {"constant_memory": True, "remove_timezone": True, "default_date_format": "yyyy-mm-dd"}
+    floats = pl.selectors.float()
+    finite = frame.with_columns(pl.when(floats.is_finite()).then(floats))
     with xlsxwriter.Workbook(content := BytesIO(), options) as book:
         sheet = book.add_worksheet()
         sheet.add_write_handler(str, type(sheet).write_string)
-        sheet.write_row(0, 0, frame.columns)
-        for number, row in enumerate(
-            frame.with_columns(pl.when(finite.is_finite()).then(finite)).iter_rows(), 1
-        ):
+        for number, row in enumerate(chain([frame.columns], finite.iter_rows())):
             sheet.write_row(number, 0, row)
     return content.getvalue()

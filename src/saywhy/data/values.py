@@ -21,7 +21,7 @@ def refuse(bad: pl.Series, values: pl.Series, message: str) -> None:
     """Raise for the first bad value, if any, which stands in the message for {}."""
     if bad.any():
         position = bad.arg_true()[0]
-        raise BadValue(message.format(repr(str(values[position])[:60])), position)
+        raise BadValue(message.replace("{}", repr(str(values[position])[:60]), 1), position)
 
 
 def words(text: pl.Series) -> pl.Series:
@@ -30,23 +30,17 @@ def words(text: pl.Series) -> pl.Series:
     return text.set(text.is_in(MISSING), None)
 
 
-def flags(text: pl.Series) -> pl.Series:
-    """Booleans from `words`, with null for any other word."""
-    meanings = dict.fromkeys(YES, True) | dict.fromkeys(NO, False)
-    return text.replace_strict(meanings, default=None, return_dtype=pl.Boolean)
-
-
 def amounts(text: pl.Series) -> pl.Series | None:
-    """Floats from `words` such as 1,299.50, 1.299,50 € or $12, if all are numbers and can be read but one way."""
+    """Floats from `words` such as 1,299.50 or 12,50 €, if all are numbers and can be read but one way."""
     if text.str.extract(r"(\p{Sc})").drop_nulls().n_unique() > 1:
         return None
     bare = text.str.replace(r"^\p{Sc} ?| ?\p{Sc}$", "").str.replace("−", "-")
     readings = []
     for point, comma in (".,", ",."):
-        number = rf"^[-+]?((0|[1-9][0-9]{{0,14}}|[1-9][0-9]{{0,2}}([{comma} '][0-9]{{3}})+)([{point}][0-9]+)?|[{point}][0-9]+)(e[-+][0-9]{{1,2}})?$"
-        if bare.str.contains(number).all():
-            plain = bare.str.replace_all(f"[{comma} ']", "").str.replace(",", ".")
-            readings.append(plain.cast(pl.Float64))
+        whole = f"(0|[1-9][0-9]{{0,14}}|[1-9][0-9]{{0,2}}([{comma} '][0-9]{{3}})+)"
+        fraction = f"[{point}][0-9]+"
+        if bare.str.contains(f"^[-+]?({whole}({fraction})?|{fraction})(e[-+][0-9][0-9]?)?$").all():
+            readings.append(bare.str.replace_all(f"[{comma} ']", "").str.replace(",", ".").cast(pl.Float64))
     # 1.234 alone is a decimal, as programs write it; 1,234 alone could be either.
     if len(readings) == 2 and bare.str.contains(",").any() and not text.str.contains("^[$£]").any():
         return None

@@ -34,7 +34,7 @@ def tables(sources: Any, wanted: Wanted, query: str) -> Iterator[Table]:
     elif isinstance(sources, str | os.PathLike):
         yield from _path(Path(sources), wanted, query)
     elif isinstance(sources, Mapping):
-        yield from tables([sources], wanted, query)
+        yield from tables(_from_mapping(sources), wanted, query)
     elif not isinstance(sources, list | tuple):
         yield _guarded(read_frame(sources))
     elif any(isinstance(source, Mapping) for source in sources):
@@ -42,6 +42,16 @@ def tables(sources: Any, wanted: Wanted, query: str) -> Iterator[Table]:
     else:
         for source in sources:
             yield from tables(source, wanted, query)
+
+
+def _from_mapping(source: Mapping[Any, Any]) -> list[Mapping[Any, Any]]:
+    """One record, or the records in a dict of columns."""
+    columns = source.values()
+    if len(columns) < 2 or not all(isinstance(column, list | tuple) for column in columns):
+        return [source]
+    if len(set(map(len, columns))) > 1:
+        raise SaywhyError("the columns differ in length")
+    return [dict(zip(source, row, strict=True)) for row in zip(*columns, strict=True)]
 
 
 def _path(path: Path, wanted: Wanted, query: str) -> Iterator[Table]:

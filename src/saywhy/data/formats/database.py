@@ -28,7 +28,7 @@ def read_database(url: str, query: str) -> Table:
         path = Path(rest[1:].partition("?")[0])
         return read_sqlite(path, str(path), query)
     if dialect in ("postgres", "postgresql"):
-        return Table("the PostgreSQL query", "row", _postgres(f"postgresql://{rest}", query))
+        return Table("the PostgreSQL query", "row", _postgres(f"postgresql://{rest}", query), queried=True)
     raise SaywhyError(f"cannot read this {scheme}:// URL: use a file, sqlite:///FILE or postgresql://...")
 
 
@@ -40,7 +40,7 @@ def read_sqlite(path: Path, name: str, query: str) -> Table:
         except sqlite3.Error as error:
             raise SaywhyError(f"cannot query {name}: {error}") from None
 
-    return Table(name, "row", batches())
+    return Table(name, "row", batches(), queried=True)
 
 
 def _postgres(url: str, query: str) -> Iterator[pl.DataFrame]:

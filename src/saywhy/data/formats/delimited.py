@@ -27,7 +27,7 @@ def read_delimited(stream: TextIO, name: str, wanted: Wanted) -> Table:
     stream.seek(0)
     head = stream.read(BLOCK)
     headers = {separator: find_header(_first_rows(head, separator), wanted) for separator in SEPARATORS}
-    separator = max(SEPARATORS, key=lambda s: (headers[s][0], -headers[s][1]))
+    separator = max(SEPARATORS, key=lambda s: (headers[s][0][0], headers[s][0][1] > 1, -headers[s][1]))
     position = headers[separator][1]
     spaced = all(cell.startswith(" ") for cell in _row(head, separator, position)[1:] or [""])
     unquoted = separator == "\t" and _is_unquoted(head)

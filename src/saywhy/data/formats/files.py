@@ -15,6 +15,11 @@ from saywhy.errors import SaywhyError
 
 BLOCK = 1 << 20
 FREE_BYTES = 20_000_000  # Up to this size, a file may expand by any factor.
+# What Windows and spreadsheets save. With more to choose from, one accent is too little to go on.
+ENCODINGS = [
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "cp1250", "cp1251", "mac-roman", "cp932", "gb18030", "big5hkscs", "cp949"),
+]
 
 
 @contextmanager
@@ -45,7 +50,7 @@ def first_bytes(path: Path) -> bytes:
 def check_expansion(name: str, packed: int, unpacked: int) -> None:
     if unpacked > FREE_BYTES + limits.EXPANSION * packed:
         raise SaywhyError(
-            f"{name} expands past the limit of {limits.EXPANSION} times its size; if it is sound, unpack it first"
+            f"{name} expands past the limit of {limits.EXPANSION} times its size; unpack it first"
         )
 
 
@@ -58,9 +63,11 @@ def open_text(path: Path, name: str) -> TextIO:
         blocks = iter(lambda: file.read(BLOCK) + file.readline(BLOCK), b"")
         block = next((block for block in blocks if not block.isascii() or b"\0" in block), b"")
     lines = (line for line in block.splitlines(keepends=True) if b"\0" in block[:99] or not line.isascii())
-    encoding = chardet.detect(b"".join(lines), prefer_superset=True)["encoding"]
+    encoding = chardet.detect(b"".join(lines), prefer_superset=True, include_encodings=ENCODINGS)["encoding"]
     if encoding is None:
         raise SaywhyError(f"{name} is not CSV, TSV, JSON, Parquet, Excel or SQLite")
+    if "’".encode() in block and not encoding.lower().startswith("utf"):
+        raise SaywhyError(f"{name} mixes UTF-8 with another encoding; save it again as UTF-8")
     return path.open(encoding=encoding, newline="")
 
 

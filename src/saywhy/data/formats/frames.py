@@ -5,6 +5,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from saywhy.data.formats.table import BATCH_ROWS, ROW, Table, column_names, series_of
@@ -58,5 +59,5 @@ def _numbered(name: str, batches: Iterable[pl.DataFrame]) -> Iterator[pl.DataFra
         while structs := [column for column, dtype in batch.schema.items() if dtype == pl.Struct]:
             batch = batch.unnest(structs, separator=".")
         batch = batch.rename(dict(zip(batch.columns, column_names(name, batch.columns), strict=True)))
-        yield batch.hstack([pl.int_range(start, start + len(batch), eager=True).alias(ROW)])
+        yield batch.hstack([pl.Series(ROW, np.arange(start, start + len(batch)))])
         start += len(batch)

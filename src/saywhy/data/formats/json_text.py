@@ -65,6 +65,8 @@ def _values(stream: TextIO, name: str) -> Iterator[tuple[int, Any, int]]:
             if held or in_array:
                 raise _invalid(name, line + error.lineno - 1, error) from None
             return
+        except ValueError as error:  # A number of thousands of digits
+            raise _invalid(name, line + buffer.count("\n", 0, start), error) from None
         yield 0, value, end - start
         start = end
 

@@ -34,7 +34,7 @@ def read_records(name: str, unit: str, values: Iterable[tuple[int, Any, int]]) -
                 yield place, record, size // len(records)
 
     batches = (frame_of(numbers, _columns(name, records)) for numbers, records in batched(rows()))
-    table = Table(name, unit, batches)
+    table = Table(name, unit, batches, open_ended=True)
     return table
 
 
@@ -45,16 +45,22 @@ def _records(value: Any) -> list[Any]:
     for key, inner in value.items() if isinstance(value, dict) else ():
         if isinstance(inner, list) and all(isinstance(part, dict) for part in inner):
             if str(key).lower() == NESTED:
-                # What is repeated on every row must be short.
-                outer = {
-                    k: v for k, v in value.items() if k != key and len(str(v)) <= 4 * limits.ID_CHARACTERS
-                }
-                return [{**outer, key: part} for part in inner] or [outer]
+                outer = {k: v for k, v in value.items() if k != key}
+                short = _short(outer)
+                return [{**short, key: part} for part in inner] or [outer]
             if inner and _is_envelope(value, key):
                 return _records(inner)
         elif isinstance(inner, dict) and _is_envelope(value, key) and (held := _records(inner)) != [inner]:
             return held
     return [value]
+
+
+def _short(record: Record) -> Record:
+    """Without its long values, since it is about to be repeated on many rows."""
+    fields = {key: _short(value) if isinstance(value, dict) else value for key, value in record.items()}
+    return {
+        key: v for key, v in fields.items() if isinstance(v, dict) or len(str(v)) <= 2 * limits.ID_CHARACTERS
+    }
 
 
 def _is_envelope(record: Record, key: object) -> bool:

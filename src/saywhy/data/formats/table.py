@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
 from decimal import Decimal
+from itertools import chain
 from typing import Any, TypeVar
 
 import numpy as np
@@ -27,8 +28,10 @@ Wanted = Callable[[str], bool]
 class Table:
     name: str
     unit: str  # What ROW counts: lines, rows or records.
-    batches: Iterable[pl.DataFrame]  # A later batch may have more columns, or other types.
+    batches: Iterable[pl.DataFrame]
     notes: list[str] = field(default_factory=list)  # Complete once the batches are read.
+    queried: bool = False  # Whether it came from a database.
+    open_ended: bool = False  # Whether a later batch may bring new columns, or other types.
 
     def place(self, row: int) -> str:
         return f"{self.name}, {self.unit} {row}"
@@ -74,7 +77,7 @@ def series_of(values: Sequence[Any]) -> pl.Series:
     kinds = set(map(type, values)) - {type(None)}
     if kinds in ({float}, {bool}):
         return pl.Series(values)
-    if kinds & {list, tuple}:
+    if kinds & {list, tuple, np.ndarray}:
         return pl.Series([None if v is None else list(_leaves(v)) for v in values], dtype=pl.List(pl.String))
     texts = values if kinds <= {str} else [spelled(value) for value in values]
     try:
@@ -91,7 +94,7 @@ def spelled(value: object) -> str | None:
         return value
     if isinstance(value, bool):
         return str(value).lower()
-    if isinstance(value, float | Decimal | date) and value != value:
+    if type(value).__name__ == "NAType" or (isinstance(value, float | Decimal | date) and value != value):
         return None
     if isinstance(value, float) and value.is_integer() and abs(value) < EXACT_FLOATS:
         return str(int(value))
@@ -123,8 +126,35 @@ def as_text(column: pl.Series) -> pl.Series:
     return column.set(empty, None) if empty.any() else column
 
 
+def stacked(frames: list[pl.DataFrame]) -> pl.DataFrame:
+    """One under another. A column whose type differs between them becomes text, or lists if some are."""
+    if len(frames) == 1:
+        return frames[0]
+    dtypes: dict[str, dict[pl.DataType, None]] = {}
+    for column in chain.from_iterable(frames):
+        dtypes.setdefault(column.name, {}).update({column.dtype: None} if column.count() else {})
+
+    def common(column: pl.Series) -> pl.Series:
+        kinds = list(dtypes[column.name])
+        lists = pl.List(pl.String)
+        dtype = kinds[0] if len(kinds) == 1 else lists if lists in kinds else pl.String()
+        if column.dtype == dtype:
+            return column
+        if not column.count():
+            return nulls(len(column), dtype).alias(column.name)
+        return as_text(column).str.split("\0") if dtype == lists else as_text(column)
+
+    return pl.concat(
+        [pl.DataFrame(list(map(common, frame))) for frame in frames], how="diagonal", rechunk=True
+    )
+
+
+def nulls(count: int, dtype: pl.DataType | type[pl.DataType] = pl.String) -> pl.Series:
+    return pl.Series(dtype=dtype).extend_constant(None, count)
+
+
 def _leaves(value: object) -> Iterator[str]:
-    if isinstance(value, list | tuple):
+    if isinstance(value, list | tuple | np.ndarray):
         for part in value:
             yield from _leaves(part)
     elif not isinstance(value, dict) and (text := spelled(value)):

@@ -2,14 +2,16 @@
 
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
 from saywhy.data.formats.files import check_expansion
 from saywhy.data.formats.grid import HEAD_ROWS, find_header
-from saywhy.data.formats.table import ROW, Table, Wanted, column_names
+from saywhy.data.formats.table import BATCH_ROWS, ROW, Table, Wanted, column_names
 from saywhy.errors import SaywhyError
 
 MOST_CELLS = 100_000_000
@@ -41,10 +43,25 @@ def read_workbook(path: Path, name: str, wanted: Wanted) -> Iterator[Table]:
     others = [sheet for sheet in grids if headers[sheet] != best]
     for sheet, grid in grids.items():
         if sheet not in others:
+            header = found[sheet][1]
             grid.columns = column_names(name, best)
-            rows = grid.with_columns(pl.int_range(1, len(grid) + 1).alias(ROW))[found[sheet][1] + 1 :]
+            rows = _flag_rounded(grid[header + 1 :], partial(book.load_sheet, sheet, header_row=header))
+            rows = rows.with_columns((pl.int_range(pl.len()) + header + 2).alias(ROW))
             notes = [f"sheets with other columns were not read: {', '.join(others)}"] if others else []
-            yield Table(f"{name}, sheet {sheet}" if len(grids) > 1 else name, "row", [rows], notes)
+            place = f"{name}, sheet {sheet}" if len(grids) > 1 else name
+            yield Table(place, "row", rows.iter_slices(BATCH_ROWS), notes)
+
+
+def _flag_rounded(rows: pl.DataFrame, load: Callable[[], Any]) -> pl.DataFrame:
+    """Excel keeps 15 digits of a number. Longer ones get an exponent, so that they cannot pass for ids."""
+    for position, column in enumerate(rows):
+        long = column.str.contains(r"^[0-9]{16,}$")
+        if long.any() and load().available_columns()[position].dtype in ("float", "int"):
+            flagged = [
+                f"{float(cell):.14E}" if is_long else cell for cell, is_long in zip(column, long, strict=True)
+            ]
+            rows = rows.with_columns(pl.Series(column.name, flagged))
+    return rows
 
 
 def _check_size(path: Path, name: str) -> None:
