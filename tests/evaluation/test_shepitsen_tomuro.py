@@ -18,7 +18,7 @@ def test_the_preset_draws_f_score_against_diversity(tmp_path):
     ]
     assert curve.get_xydata().tolist() == expected
 
-    _, method, against, scores, *_ = claims.rows[0]
-    assert scores == f"{found.value(method, 'f', 10):.4f} / {found.value(against, 'f', 10):.4f}"
+    scores = [f"{found.value(f'rules:terms={kind}', 'f', 10):.4f}" for kind in ("nouns", "none")]
+    assert claims.rows[0][:3] == ["rules: nouns against none", *scores]
     found.report(tmp_path / "report.html")
     assert "Figure 5: RecRank" in (tmp_path / "report.html").read_text("utf-8")

@@ -88,5 +88,5 @@ def uses(tokens: Tokens, matches: Matches) -> tuple[Array, Array]:
         (has(_Cue.PART, near).any(axis=0) & ~whole[marked], Use.PART),
         (quoted, Use.QUOTED),
     ]
-    found[marked] = np.select(*zip(*verdicts, strict=True), Use.TITLE)
+    found[marked] = np.select([case for case, _ in verdicts], [use for _, use in verdicts], Use.TITLE)
     return found, whole

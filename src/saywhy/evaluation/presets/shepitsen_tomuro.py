@@ -44,27 +44,29 @@ FIGURES: dict[str, Panels] = {
         for method in FILTERS
     },
 }
-# Each claim, with the pairs whose first method it says is the better; the last says that they are level.
+# The paper holds the first method of each pair to be the better, but RecRank to be level with item-knn.
 CLAIMS = {
-    "Nouns help": [(_with(m, "nouns"), _with(m, "none")) for m in FAMILIES],
-    "Nouns help most": [(_with(m, "nouns"), _with(m, kind)) for m in FAMILIES for kind in KINDS[1:]],
-    "Authority helps": [(_authority(m), _with(m, "none")) for m in FILTERS],
-    "Adjectives help the network": [
-        (_network(m, "adjectives"), rival)
-        for m in FILTERS
-        for rival in (_with(m, "none"), _network(m, "nouns"))
-    ],
-    "RecRank beats user-based": [
-        (_with("recrank", "nouns"), _with("user-knn", t)) for t in ("none", "nouns")
-    ],
-    "RecRank is level with item-based": [
-        (_with("recrank", "nouns"), _with("item-knn", t)) for t in ("none", "nouns")
-    ],
+    **{
+        f"{method}: nouns against {kind}": (_with(method, "nouns"), _with(method, kind))
+        for kind in ("none", "adjectives", "both")
+        for method in FAMILIES
+    },
+    **{f"{m}: authority against none": (_authority(m), _with(m, "none")) for m in FILTERS},
+    **{
+        f"{method}: adjectives' network against {name}": (_network(method, "adjectives"), rival)
+        for method in FILTERS
+        for name, rival in [("none", _with(method, "none")), ("nouns'", _network(method, "nouns"))]
+    },
+    **{
+        f"recrank against {_with(method, kind)}": (_with("recrank", "nouns"), _with(method, kind))
+        for method in FILTERS
+        for kind in ("none", "nouns")
+    },
 }
 _DRAWN = (spec for panels in FIGURES.values() for curves in panels.values() for spec in curves.values())
 PLAN = Plan(
     methods=tuple(dict.fromkeys([_with("item-knn", "nouns"), *_DRAWN])),
-    pairs=tuple(pair for pairs in CLAIMS.values() for pair in pairs),
+    pairs=tuple(CLAIMS.values()),
     protocol="k-fold",
     liked="own-mean",
     contexts=False,
@@ -107,18 +109,14 @@ def _claims(found: Evaluation) -> Table:
     rows = [
         [
             claim,
-            *pair,
-            *(
-                " / ".join(f"{found.value(m, metric, n):.{places}f}" for m in pair)
-                for metric, places in (("f", 4), ("diversity", 2))
-            ),
+            *(f"{found.value(method, metric, n):.4f}" for metric in ("f", "diversity") for method in pair),
             verdicts[found.lead(*pair, "f", n, "all", SIGNIFICANCE)],
         ]
-        for claim, pairs in CLAIMS.items()
-        for pair in pairs
+        for claim, pair in CLAIMS.items()
     ]
-    header = ["Claim", "Method", "Against", f"F@{n}", f"Diversity@{n}", "By F"]
+    header = ["Comparison", f"F@{n}", "against", f"Diversity@{n}", "against", "By F"]
     note = (
-        f"Better or worse by a paired t test, Holm-corrected p < {SIGNIFICANCE}; level where it cannot tell."
+        "The paper finds the first better each time, but RecRank level with item-knn. "
+        f"Paired t tests, Holm-corrected p < {SIGNIFICANCE}; level where they cannot tell."
     )
-    return Table("The paper's claims", header, rows, note, numeric=False)
+    return Table("The paper's claims", header, rows, note)
