@@ -82,7 +82,8 @@ def test_terms_are_the_commonest_of_their_kind_that_two_reviews_use(kind, most, 
     assert TermSet.of(corpus, kind, most).terms.tolist() == expected
 
 
-def test_counts_do_not_overflow_and_two_reviews_of_an_item_give_their_mean():
+def test_counts_do_not_overflow_and_two_reviews_of_an_item_give_their_mean(monkeypatch):
+    monkeypatch.setattr("saywhy.methods.terms.profiles._CHUNK_REVIEWS", 1)
     corpus = corpus_of([0, 0], [0, 0], [5, 2], [[200], [200]])
     users = Profiles.of_users(corpus)
     assert TermSet.of(corpus, "nouns", 9).counts(users).toarray().tolist() == [[400]]

@@ -7,13 +7,15 @@ from typing import Literal, Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from saywhy.arrays import Array, Stored, owners
+from saywhy.arrays import Array, Stored, column_counts
 from saywhy.methods.corpus import LIKED, Corpus, Queries, Records
 from saywhy.methods.terms.matrices import tally, unit_rows, with_values
+from saywhy.spool import chunks
 from saywhy.text.tokens import Tag
 
 TermKind = Literal["none", "nouns", "adjectives", "both"]
 _TAGS = {"none": [], "nouns": [Tag.NOUN], "adjectives": [Tag.ADJECTIVE], "both": [Tag.NOUN, Tag.ADJECTIVE]}
+_CHUNK_REVIEWS = 1 << 17
 
 
 @dataclass(frozen=True)
@@ -74,7 +76,7 @@ class TermSet(Stored):
     @classmethod
     def of(cls, corpus: Corpus, kind: TermKind, most: int) -> Self:
         tags = corpus.evidence.vocabulary.tags
-        reviews = np.bincount(corpus.records.terms.indices, minlength=len(tags))
+        reviews = column_counts(corpus.records.terms)
         shared = np.flatnonzero(np.isin(tags, _TAGS[kind]) & (reviews > 1))
         terms = shared[np.argsort(reviews[shared], kind="stable")][-most:]
         columns = np.full(len(tags), -1, np.int32)
@@ -86,15 +88,17 @@ class TermSet(Stored):
 
     def counts(self, profiles: Profiles) -> csr_array:
         """Owners × columns: how often each term was written."""
-        written = profiles.records.terms
-        owner = profiles.owner[owners(written.indptr)]
-        return tally(owner, self.columns[written.indices], (profiles.count, len(self)), written.data)
+        written, total = profiles.records.terms, csr_array((profiles.count, len(self)), dtype=np.float32)
+        for rows in chunks(len(profiles.owner), _CHUNK_REVIEWS):
+            bounds = written.indptr[rows.start : rows.stop + 1]
+            cells, owner = slice(bounds[0], bounds[-1]), profiles.owner[rows].repeat(np.diff(bounds))
+            total += tally(owner, self.columns[written.indices[cells]], total.shape, written.data[cells])
+        return total
 
 
 def rarity(counts: csr_array) -> Array:
     """Each column's inverse document frequency."""
-    holders = np.bincount(counts.indices, minlength=counts.shape[1])
-    return np.log((counts.shape[0] + 1) / np.maximum(holders, 1)).astype(np.float32)
+    return np.log((counts.shape[0] + 1) / column_counts(counts).clip(1)).astype(np.float32)
 
 
 def weigh(counts: csr_array, rarity: Array) -> csr_array:
