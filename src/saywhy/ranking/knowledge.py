@@ -38,7 +38,7 @@ class Knowledge(Stored):
         steps: dict[str, Callable[[], Any]] = {
             "scorer": lambda: method.fit(corpus),
             "likeness": lambda: Likeness.of(corpus),
-            "shelf": lambda: Shelf.of(reviews, corpus),
+            "shelf": lambda: Shelf.of(reviews, corpus, miner),
             "words": lambda: WordIndex.of(corpus),
             "population": lambda: fit_population(corpus),
             "context_weights": lambda: context_weights(evidence),

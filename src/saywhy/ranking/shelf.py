@@ -7,6 +7,8 @@ from saywhy.arrays import Array, Groups, Stored
 from saywhy.data.archive import Archive
 from saywhy.data.reviews import Reviews
 from saywhy.methods.corpus import Corpus, Records
+from saywhy.mining import Miner
+from saywhy.ranking.merit import merits
 from saywhy.ranking.results import Passage, Quote
 from saywhy.ranking.testimony import Testimony
 
@@ -19,8 +21,8 @@ class Shelf(Stored):
     testimony: Testimony
 
     @classmethod
-    def of(cls, reviews: Reviews, corpus: Corpus) -> Self:
-        testimony = Testimony.of(corpus.records, corpus.evidence)
+    def of(cls, reviews: Reviews, corpus: Corpus, miner: Miner) -> Self:
+        testimony = Testimony.of(corpus, merits(corpus, miner))
         return cls(Archive.of(reviews, corpus.catalog), corpus.records, corpus.by_user, testimony)
 
     def rows_of(self, user: str) -> Array:

@@ -6,8 +6,7 @@ from typing import Self
 import numpy as np
 
 from saywhy.arrays import Array, Stored
-from saywhy.methods.corpus import Records
-from saywhy.mining.evidence import Evidence
+from saywhy.methods.corpus import Corpus
 from saywhy.spool import Column, chunks
 
 ANY = -1  # The context that holds every opinion.
@@ -29,9 +28,11 @@ class Testimony(Stored):
     passages: Array  # Columns: merit, review, the sentence's start and end, the term's start and end
 
     @classmethod
-    def of(cls, records: Records, evidence: Evidence) -> Self:
+    def of(cls, corpus: Corpus, merit: Array) -> Self:
+        """`merit` says how well each opinion would serve as a quote."""
+        evidence = corpus.evidence
         opinions, sentences, aspects = evidence.opinions, evidence.sentences, len(evidence.aspects)
-        order, cell, merit = _ranked(records, evidence)
+        order, cell = _ranked(corpus, merit)
         contexts = opinions.contexts[order]
         keys, counts, quotes = [], [], []
         for context in range(ANY, len(evidence.contexts)):
@@ -81,26 +82,13 @@ class Testimony(Stored):
         return self.counts[self.cells(cell_keys(context, np.arange(n_items), np.arange(aspects)[:, None]))]
 
 
-def _ranked(records: Records, evidence: Evidence) -> tuple[Array, Array, Array]:
-    """The signed opinions by item, aspect, side and falling merit; the cell of each; and every merit."""
-    opinions, sentences = evidence.opinions, evidence.sentences
-    stars = np.nan_to_num((records.rating - 3) / 2)
-    years = np.nan_to_num(np.nan_to_num(records.day).max(initial=0) - records.day).clip(0) / 365
-    merit, keys = np.empty(len(opinions.score), np.uint8), np.empty(len(opinions.score), np.int64)
+def _ranked(corpus: Corpus, merit: Array) -> tuple[Array, Array]:
+    """The signed opinions by item, aspect, side and falling merit; and a number for the first three."""
+    evidence, opinions, keys = corpus.evidence, corpus.evidence.opinions, np.empty(len(merit), np.int64)
     for rows in chunks(len(merit)):
-        sentence, score = opinions.sentence[rows], opinions.score[rows]
-        review, sign, appeal = sentences.review[sentence], np.sign(score), sentences.appeal[sentence]
-        # In a good quote the opinion, its whole sentence and the stars all agree, and newer is better.
-        worth = (
-            (0.25 + 0.75 * appeal.astype(np.float32) / 255)
-            * (0.25 + np.minimum(np.abs(score), 1.5) / 2)
-            * (0.6 + 0.4 * sign * sentences.polarity[sentence])
-            * (0.8 + 0.2 * sign * stars[review])
-            * (0.8 + 0.2 / (1 + years[review]))
-        )
-        merit[rows] = np.where(appeal > 0, (255 * worth).clip(1, 255), 0)
-        cell = (records.item[review].astype(np.int64) * len(evidence.aspects) + opinions.aspect[rows]) * 2
-        keys[rows] = np.where(score == 0, -1, (cell + (score < 0)) << 8 | 255 - merit[rows])
+        item = corpus.records.item[evidence.sentences.review[opinions.sentence[rows]]].astype(np.int64)
+        cell = (item * len(evidence.aspects) + opinions.aspect[rows]) * 2 + (opinions.score[rows] < 0)
+        keys[rows] = np.where(opinions.score[rows] == 0, -1, cell << 8 | 255 - merit[rows])
     order = keys.argsort(kind="stable")[np.count_nonzero(keys < 0) :].astype(np.int32)
     keys >>= 8
-    return order, keys.astype(np.int32 if keys.max(initial=0) < 2**31 - 1 else np.int64)[order], merit
+    return order, keys.astype(np.int32 if keys.max(initial=0) < 2**31 - 1 else np.int64)[order]

@@ -95,4 +95,6 @@ class Live:
         reviews = self.folder.journal.reviews(run[0], run[-1])
         unfitted = [knowledge.shelf.archive.find(review) < 0 for review in reviews.table["review"]]
         reviews = reviews.filter(np.array(unfitted, bool))
-        return Shelf.of(reviews, knowledge.mine(reviews, self._holdings.catalog)) if reviews else None
+        if not reviews:
+            return None
+        return Shelf.of(reviews, knowledge.mine(reviews, self._holdings.catalog), knowledge.miner)
