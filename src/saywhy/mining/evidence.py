@@ -77,6 +77,6 @@ class Evidence:
     vocabulary: Vocabulary
     terms: csr_array  # reviews × terms: counts, as uint8
     # sentences × terms, as int16, with a cell per token in the order of the text: its byte offset in the
-    # sentence modulo 256, plus NEGATED and CAPITALISED. Among millions of reviews, only the latest have cells.
+    # sentence modulo 256, plus NEGATED and CAPITALISED. Of millions of reviews, only the latest have cells.
     sentence_terms: csr_array
     mentions: csr_array  # reviews × items: 1 where a review names another item

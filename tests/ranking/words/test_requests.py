@@ -86,6 +86,8 @@ def test_reviewers_decide_the_order(hotels, text, best, worst):
     [
         ("quiet, near the beach, with the kids", 'context family; wishes "quiet", "near the beach", "kids".'),
         ("a hotel in Seattle for a family trip", "context family; where city=Seattle Washington."),
+        ("in Seattle, Washington or Oslo", "where city=Oslo|Seattle Washington."),
+        ("works, for work", "context business."),
         ("quiet but not in Seattle", 'where city!=Seattle Washington; wishes "quiet".'),
         ("no smoking and free parking", 'wishes "no smoking", "free parking".'),
         ("I don't want smoke or kids", 'wishes "not smoke", "not kids".'),
@@ -166,6 +168,21 @@ def test_any_request_gets_finite_scores_that_its_reasons_add_up_to(hotels, text)
     for pick in hotels.recommend(text=text):
         assert np.isfinite(pick.score)
         assert sum(reason.weight for reason in pick.reasons) == pytest.approx(pick.score, abs=1e-3)
+
+
+def test_reviews_with_no_text():
+    model = saywhy.fit([{"item": "a", "user": "u", "rating": 5}])
+    assert model.recommend(text="quiet").notices[:2] == [
+        "Found nothing to look for in the request, so the list does not depend on it.",
+        "Too few reviews, or none, have these words: quiet.",
+    ]
+
+
+def test_items_added_later_are_found_by_name(folder):
+    model = saywhy.load(folder)
+    model.update_items([{"item": "later", "name": "Zeppelin House", "city": "Tromsø"}])
+    assert ranked(model, "zeppelin")[0] == "later"
+    assert ranked(model, "quiet, in Tromsø") == ["later"]
 
 
 def test_a_catalogue_of_bare_ids_and_one_review():

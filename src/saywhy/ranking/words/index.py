@@ -5,8 +5,10 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from saywhy.arrays import Array, Stored, bounds_of, gather
+from saywhy.arrays import Array, Stored, bounds_of
 from saywhy.methods.corpus import Corpus
+from saywhy.mining.evidence import Evidence
+from saywhy.spool import Column, chunks
 
 SENTENCE_BITS = 10  # A posting is a review's slot, then this many bits for the sentence within it.
 MOST_SLOTS = (1 << 32 - SENTENCE_BITS) - 1
@@ -42,20 +44,22 @@ class WordIndex(Stored):
     def of(cls, corpus: Corpus) -> Self:
         from saywhy.ranking.words.inversion import invert
 
-        records, sentences, cells = corpus.records, corpus.evidence.sentences, corpus.evidence.sentence_terms
-        sentence_bounds = np.searchsorted(sentences.review, np.arange(len(records) + 1, dtype=np.int32))
-        review = np.flatnonzero(np.diff(cells.indptr[sentence_bounds]))[-MOST_SLOTS:]
-        review = review[np.lexsort((-records.day[review], records.item[review]))]
-        rows, first_sentence = gather(sentence_bounds, review)
-        polarity = np.rint((sentences.polarity[rows] + 1) * (len(POLARITIES) // 2)).astype(np.uint8)
+        records, evidence = corpus.records, corpus.evidence
+        of_review, first_cell, polarity, start, length, appeal = _listed_sentences(evidence)
+        first = np.flatnonzero(np.append(of_review[:1] >= 0, of_review[1:] != of_review[:-1]))
+        count, review = np.diff(first, append=len(of_review)), of_review[first]
+        order = np.lexsort((-records.day[review], records.item[review]))[:MOST_SLOTS]
+        first, count, review = first[order], count[order], review[order]
         return cls(
-            *invert(cells, corpus.evidence.vocabulary, rows, first_sentence, polarity),
+            *invert(
+                evidence, first, count, np.append(first_cell, evidence.sentence_terms.indptr[-1:]), polarity
+            ),
             item_slots=bounds_of(np.bincount(records.item[review], minlength=corpus.n_items)),
-            review=review.astype(np.int32),
-            first_sentence=first_sentence,
-            start=sentences.start[rows],
-            length=(sentences.end[rows] - sentences.start[rows]).astype(np.uint8),
-            appeal=sentences.appeal[rows],
+            review=review,
+            first_sentence=first,
+            start=start,
+            length=length,
+            appeal=appeal,
         )
 
     def without(self, gone: Array) -> Self:
@@ -78,3 +82,18 @@ class WordIndex(Stored):
     def rows(self, sentence: Array) -> Array:
         """The postings' rows in `start`, `length` and `appeal`."""
         return self.first_sentence[sentence >> SENTENCE_BITS] + (sentence & (1 << SENTENCE_BITS) - 1)
+
+
+def _listed_sentences(evidence: Evidence) -> list[Array]:
+    """The review, first cell, polarity, start, length and appeal of the sentences that have terms listed."""
+    sentences, bounds = evidence.sentences, evidence.sentence_terms.indptr
+    columns = [Column() for _ in range(6)]
+    for rows in chunks(max(len(sentences.review), 1)):
+        listed = rows.start + np.flatnonzero(bounds[1:][rows] > bounds[:-1][rows])
+        polarity = np.rint((sentences.polarity[listed] + 1) * (len(POLARITIES) // 2)).astype(np.uint8)
+        start = sentences.start[listed]
+        length = (sentences.end[listed] - start).astype(np.uint8)
+        values = sentences.review[listed], bounds[listed], polarity, start, length, sentences.appeal[listed]
+        for column, value in zip(columns, values, strict=True):
+            column.add(value)
+    return [column.finish() for column in columns]

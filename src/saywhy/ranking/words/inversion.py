@@ -3,20 +3,21 @@
 import numpy as np
 import polars as pl
 from numba import njit
-from scipy.sparse import csr_array
 
 from saywhy.arrays import Array, bounds_of
-from saywhy.mining.evidence import Vocabulary
+from saywhy.mining.evidence import Evidence
 from saywhy.ranking.words.index import NEGATED, SENTENCE_BITS
 
 
-def invert(
-    cells: csr_array, vocabulary: Vocabulary, rows: Array, first_sentence: Array, polarity: Array
-) -> tuple[Array, Array, Array, Array, Array, Array]:
-    """The bounds, sentence, stance, offset, head and uses of a WordIndex. `rows` are the slots' sentences."""
+def invert(evidence: Evidence, first: Array, count: Array, first_cell: Array, polarity: Array) -> list[Array]:
+    """The bounds, sentence, stance, offset, head and uses of a WordIndex.
+
+    `first` and `count` give each slot's sentences, and the other two have a row per sentence.
+    """
+    cells, vocabulary = evidence.sentence_terms, evidence.vocabulary
     head = pl.Series(vocabulary.stems.tolist(), dtype=pl.String).rank("min").to_numpy().astype(np.int32) - 1
     uses = np.zeros(len(head), np.int64)
-    source = cells.indptr, cells.indices, cells.data, head, rows, first_sentence, polarity
+    source = first_cell, cells.indices, cells.data, head, first, count, polarity
 
     def run(cursor: Array, size: int) -> tuple[Array, Array, Array]:
         postings = np.empty(size, np.uint32), np.empty(size, np.uint8), np.empty(size, np.uint8)
@@ -26,19 +27,19 @@ def invert(
     counts = np.zeros(len(head), np.int64)
     run(counts, 0)
     bounds = bounds_of(counts)
-    return bounds, *run(bounds[:-1].copy(), int(bounds[-1])), head, uses
+    return [bounds, *run(bounds[:-1].copy(), int(bounds[-1])), head, uses]
 
 
 @njit(cache=True, nogil=True)
 def _scatter(
-    indptr: Array, indices: Array, places: Array, head: Array, rows: Array, first_sentence: Array,
+    first_cell: Array, indices: Array, places: Array, head: Array, firsts: Array, counts: Array,
     polarity: Array, latest: Array, uses: Array, cursor: Array, sentence: Array, stance: Array, offset: Array,
 ) -> None:  # fmt: skip
     """With no room for postings, it only counts them. A stem has one posting in a sentence: its first."""
-    for slot in range(len(first_sentence) - 1):
-        first = first_sentence[slot]
-        for s in range(first, min(first_sentence[slot + 1], first + (1 << SENTENCE_BITS))):
-            for cell in range(indptr[rows[s]], indptr[rows[s] + 1]):
+    for slot in range(len(firsts)):
+        first = firsts[slot]
+        for s in range(first, first + min(counts[slot], 1 << SENTENCE_BITS)):
+            for cell in range(first_cell[s], first_cell[s + 1]):
                 stem = head[indices[cell]]
                 if latest[stem] == s:
                     continue

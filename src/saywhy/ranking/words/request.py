@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import lru_cache
 
 import numpy as np
 
@@ -13,13 +13,14 @@ from saywhy.mining.domain import Domain
 from saywhy.mining.evidence import Vocabulary
 from saywhy.ranking.results import Quote, Reason
 from saywhy.ranking.shelf import Shelf
+from saywhy.ranking.words.dictionary import CACHED, Dictionary
 from saywhy.ranking.words.index import WordIndex
 from saywhy.ranking.words.labels import Labels
 from saywhy.ranking.words.reader import MOST_WISHES, Reader, Reading
 from saywhy.ranking.words.support import Support
 from saywhy.ranking.words.syntax import WORD
 from saywhy.ranking.words.thesaurus import MEANINGS
-from saywhy.ranking.words.wishes import Wish, match
+from saywhy.ranking.words.wishes import Wish
 
 STRENGTH = 4.0  # An item that leads on a wish gains this many spreads of the method's scores.
 _TAIL = 2.0  # The best of those scores counts as at most this many spreads above their mean.
@@ -28,7 +29,6 @@ FALLBACK = 0.3  # The share of a phrase's score that its core gives: "on the bea
 LABEL_WEIGHTS = 0.15, 1.0  # What a wish's words in a name or attribute give with many reviews, and with none
 PRICE_WEIGHT = 0.5
 _CHEAP, _DEAR = MEANINGS["cheap"]
-_CACHED_WISHES = 32
 _WORD = re.compile(WORD)
 
 
@@ -91,9 +91,9 @@ class Requests:
         self.index, self.domain, self.shelf, self.labels = index, domain, shelf, Labels(catalog)
         self.reviews = np.zeros(len(catalog), np.float32)
         self.reviews[: len(index.item_slots) - 1] = np.diff(index.item_slots)
-        self._match = lru_cache(_CACHED_WISHES)(partial(match, index))
-        self._answer = lru_cache(_CACHED_WISHES)(self._find_answer)
-        self.reader = Reader(index, vocabulary, domain, self.labels, self._match)
+        self.dictionary = Dictionary(index, vocabulary)
+        self.reader = Reader(self.dictionary, self.labels, domain)
+        self._answer = lru_cache(CACHED)(self._find_answer)
 
     def read(self, text: str) -> Request:
         reading = self.reader.read(text)
@@ -103,19 +103,19 @@ class Requests:
         scores, support = np.zeros(len(self.reviews), np.float32), None
         sign = -1 if wish.unwanted else 1
         if wish.senses:
-            support = Support.of(self.index, self._match(wish.senses), wish)
+            support = Support.of(self.index, self.dictionary.match(wish.senses), wish)
             said = support.scores()
             if wish.core:
-                said += FALLBACK * (Support.of(self.index, self._match((wish.core,)), wish).scores() - said)
+                alone = Support.of(self.index, self.dictionary.match((wish.core,)), wish)
+                said += FALLBACK * (alone.scores() - said)
             scores[: len(said)] = said
         labelled = self.labels.items(wish.stems)
         least, most = LABEL_WEIGHTS
         scores[labelled] += sign * (least + (most - least) / (1 + bool(support) * self.reviews[labelled]))
-        if self.labels.price is not None and len(wish.stems) == 1 and wish.stems[0] in _CHEAP + _DEAR:
-            dearness = (2 * self.labels.price.rank() - 1) / max(self.labels.price.count(), 1) - 1
-            scores += (
-                PRICE_WEIGHT * sign * (1 if wish.stems[0] in _DEAR else -1) * dearness.fill_null(0).to_numpy()
-            )
+        price = self.labels.price
+        if price is not None and len(wish.stems) == 1 and wish.stems[0] in _CHEAP + _DEAR:
+            dearness = ((2 * price.rank() - 1) / max(price.count(), 1) - 1).fill_null(0).to_numpy()
+            scores += PRICE_WEIGHT * dearness * (sign if wish.stems[0] in _DEAR else -sign)
         return Answer(wish, STRENGTH * wish.weight * scores, support, labelled)
 
     def _notices(self, reading: Reading) -> Iterator[str]:

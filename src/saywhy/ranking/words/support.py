@@ -30,8 +30,9 @@ def votes(matches: Matches, wish: Wish) -> Array:
     seen = np.bincount(code[:: len(code) // 2_000 + 1], minlength=len(codes))
     # "Scary" and "bitter" darken their sentences by themselves, which is no objection if they are wished for.
     plain = seen * (granted & ~negated)
-    gloom = 0 if wish.praised else min(0, plain @ polarity / max(plain.sum(), 1))
-    said = np.clip((0.2 if wish.praised else 0.5) + polarity - gloom, -1, 1)
+    praised = wish.praised and not wish.unwanted
+    gloom = 0 if praised else min(0, plain @ polarity / max(plain.sum(), 1))
+    said = np.clip((0.2 if praised else 0.5) + polarity - gloom, -1, 1)
     table = np.where(
         granted, np.where(negated, np.clip(0.5 + polarity, 0, 1), said), -np.clip(0.7 - polarity, 0.1, 1)
     )

@@ -30,7 +30,7 @@ class Wish:
     unwanted: bool = False
     praised: bool = False  # "A good story": a mention is not enough.
     weight: float = 1.0
-    core: Sense | None = None  # Of a phrase: its rarest word, if that is a thing rather than a quality
+    core: Sense | None = None  # Of a phrase: the word that may stand in for it
 
 
 class Matches(NamedTuple):
