@@ -12,20 +12,23 @@ import numpy as np
 
 from saywhy.data import read_reviews
 from saywhy.mining.learned.clauses import parse
-from saywhy.mining.learned.polarity import PRIOR, Polarity, Weights, own_seeds, save_prior
-from saywhy.mining.learned.slots import SLOTS
+from saywhy.mining.learned.polarity import PRIOR, own_seeds, save_prior
+from saywhy.mining.learned.slots import Weights
+from saywhy.mining.learned.teaching import fit, lessons
 from saywhy.mining.pipeline import sample
 from saywhy.mining.sample import Sample
 
 TOKENS_PER_FILE = 15_000_000
-RATE = 0.1
 LEAST_WEIGHT = 0.1
 
 
 def learn_prior(files: list[Path]) -> Weights:
-    reviews = Sample.of([batch for file in files for batch in sample(read_reviews(file), TOKENS_PER_FILE)])
-    blank = Polarity(own_seeds(), Weights.of(np.zeros(SLOTS)))
-    return Weights.of(blank.taught(reviews, parse(reviews.tokens), RATE).learned.table(), LEAST_WEIGHT)
+    samples = [Sample.of(sample(read_reviews(file), TOKENS_PER_FILE)) for file in files]
+    everything = Sample.of([*samples])
+    # Each file has its own seeds, and its own balance of praise and complaints.
+    target = np.concatenate([lessons(own_seeds(), reviews, parse(reviews.tokens))[1] for reviews in samples])
+    learned = fit(Weights.none(), everything, parse(everything.tokens), target)
+    return Weights.of(learned.table(), LEAST_WEIGHT)
 
 
 if __name__ == "__main__":

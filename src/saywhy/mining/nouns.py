@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 MOST = 2500
 RARE = 100_000  # A candidate is in at least one sentence in so many.
+MOSTLY = 0.6  # A noun is tagged as one in at least this share of its uses.
 PAIRED = 0.1  # A noun phrase holds at least this share of the uses of one of its words.
 REACH, NEIGHBOURS = 4, 1500  # A noun's company: the commonest words, within a few tokens
 LANDMARKS, DIMENSIONS = 500, 50
@@ -37,6 +38,7 @@ class Nouns:
             np.array([word.isalpha() and len(word) > 1 for word in tokens.words], bool) & ~sample.proper
         )
         at = np.flatnonzero(tokens.tag == Tag.NOUN)
+        wordlike &= np.bincount(tokens.word[at], minlength=size) >= MOSTLY * sample.uses
         at = at[wordlike[tokens.word[at]]]
         word, sentence = sample.usual[tokens.word[at]].astype(np.int64), sentence_of[at]
         least = max(SEVERAL, len(tokens.sentence_bounds) / RARE)

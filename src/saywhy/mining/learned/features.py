@@ -13,13 +13,20 @@ from saywhy.text.tokens import Tag
 MEANING = np.array([1, -0.6, -0.6, 0.3, 0, 0], np.float32)  # By Mood: what is left of a word's plain meaning
 STRESS = 1.4
 HEDGE_REACH = 3
+SLOT, WORD = 0, 1  # The rows of `features`. WORD is -1 except for a word on its own.
 _slot = helper(slot)
 
 
 @helper
-def _features(
+def _add(features: Array, values: Array, n: int, slot: int, word: int, value: float) -> int:
+    features[SLOT, n], features[WORD, n], values[n] = slot, word, value
+    return n + 1
+
+
+@helper
+def _describe(
     keys: Array, word: Array, tag: Array, role: Array, mood: Array, first: int, end: int,
-    slots: Array, values: Array,
+    features: Array, values: Array,
 ) -> int:  # fmt: skip
     """Write the features of a clause's tokens, and count them."""
     n, hedged, subject, previous = 0, first, np.uint64(PASSED), np.uint64(START)
@@ -29,19 +36,18 @@ def _features(
         if m == Mood.ASIDE.value or key == PASSED:
             continue
         # A word and its denial share a weight. What is peculiar to the denial has one of its own.
-        slots[n], values[n] = _slot(key, np.uint64(0)), MEANING[m] * stress
-        slots[n + 1], values[n + 1] = _slot(key, previous), meaning
-        n += 2
+        n = _add(features, values, n, _slot(key, np.uint64(0)), word[t], MEANING[m] * stress)
+        n = _add(features, values, n, _slot(key, previous), -1, meaning)
         if m != Mood.STATED.value:
-            slots[n], values[n] = _slot(key, np.uint64(m)), 1
-            n += 1
+            n = _add(features, values, n, _slot(key, np.uint64(m)), -1, 1)
         if tag[t] == Tag.ADJECTIVE.value:
             if subject != PASSED and (t + 1 == end or tag[t + 1] != Tag.NOUN.value):
-                slots[n], values[n] = _slot(subject, key), MEANING[m]  # "The walls are thin" is "thin walls".
-                n += 1
+                n = _add(features, values, n, _slot(subject, key), -1, MEANING[m])  # As if "thin walls"
             if t < hedged and m == Mood.STATED.value:
-                slots[n], values[n], hedged = HEDGE, 1, first  # "A bit" anything is seldom praise.
-                n += 1
+                n, hedged = (
+                    _add(features, values, n, np.uint64(HEDGE), -1, 1),
+                    first,
+                )  # "A bit" is seldom praise.
         subject = key if tag[t] == Tag.NOUN.value else subject
         hedged = t + 1 + HEDGE_REACH if role[t] == Role.SLIGHTLY.value else hedged
         stress = np.float32(STRESS if Role.VERY.value <= role[t] <= Role.SO.value else 1)
@@ -51,34 +57,37 @@ def _features(
 
 @njit(cache=True, nogil=True)
 def weigh(
-    keys: Array, word: Array, tag: Array, role: Array, mood: Array, bounds: Array, slots: Array, values: Array,
-    weights: Array, total: Array, peak: Array,
+    keys: Array, word: Array, tag: Array, role: Array, mood: Array, bounds: Array,
+    features: Array, values: Array,
+    seeds: Array, weights: Array, total: Array, peak: Array,
 ) -> None:  # fmt: skip
     """Write the sum of each clause's weighted features, and the size of the largest."""
     for c in range(len(total)):
         summed = largest = np.float32(0)
-        for f in range(_features(keys, word, tag, role, mood, bounds[c], bounds[c + 1], slots, values)):
-            part = weights[slots[f]] * values[f]
+        for f in range(_describe(keys, word, tag, role, mood, bounds[c], bounds[c + 1], features, values)):
+            w = features[WORD, f]
+            part = (weights[features[SLOT, f]] + seeds[w] * np.float32(w >= 0)) * values[f]
             summed, largest = summed + part, max(largest, abs(part))
         total[c], peak[c] = summed, largest
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@njit(cache=True, nogil=True)
 def descend(
-    keys: Array, word: Array, tag: Array, role: Array, mood: Array, bounds: Array, slots: Array, values: Array,
+    keys: Array, word: Array, tag: Array, role: Array, mood: Array, bounds: Array,
+    features: Array, values: Array,
     order: Array, review: Array, target: Array, rate: float, inertia: float, state: Array,
 ) -> None:  # fmt: skip
     """A pass of AdaGrad on logistic loss. A target's sign is the label, and its size the weight.
 
-    A row of `state` holds a slot's weight, its squared gradients, its count of reviews and the latest of them.
+    A row of `state` is a slot's weight, its squared gradients, its count of reviews and the last of them.
     """
     for c in order:
-        count, total = _features(keys, word, tag, role, mood, bounds[c], bounds[c + 1], slots, values), 0.0
+        count, total = _describe(keys, word, tag, role, mood, bounds[c], bounds[c + 1], features, values), 0.0
         for f in range(count):
-            total += state[slots[f], 0] * values[f]
+            total += state[features[SLOT, f], 0] * values[f]
         error = target[c] - abs(target[c]) * np.tanh(total / 2)
         for f in range(count):
-            s, gradient = slots[f], error * values[f]
+            s, gradient = features[SLOT, f], error * values[f]
             state[s, 2] += state[s, 3] != review[c] + 1
             state[s, 3] = review[c] + 1
             if state[s, 2] >= SEVERAL:

@@ -12,7 +12,8 @@ from saywhy.mining.learned.clauses import Clauses, Mood, parse
 from saywhy.mining.learned.growth import grow
 from saywhy.mining.learned.polarity import Polarity
 from saywhy.mining.learned.situations import Situated, Situations
-from saywhy.mining.learned.targets import Targets
+from saywhy.mining.learned.targets import IMPLIED, NAMED, Targets
+from saywhy.mining.learned.teaching import teach
 from saywhy.mining.learned.verdicts import PLAIN, SCALE, complete, scores
 from saywhy.mining.lexicon import Lexicon
 from saywhy.mining.matcher import Matches
@@ -28,28 +29,29 @@ class LearnedMiner(Miner):
     def learn(cls, sample: Sample, domain: Domain, lexicon: Lexicon | None) -> Self:
         clauses = parse(sample.tokens)
         domain = domain if domain.fixed else replace(grow(domain, sample, clauses), fixed=True)
-        return cls.of(domain, Polarity.untaught(lexicon).taught(sample, clauses))
+        return cls.of(domain, teach(Polarity.untaught(lexicon), sample, clauses))
 
     @classmethod
     def of(cls, domain: Domain, polarity: Polarity) -> Self:
         return cls(domain, Targets(domain).terms + Situations(domain).phrases, polarity)
 
     def read(self, batch: Batch) -> Findings:
-        clauses = parse(batch.tokens)
+        tokens, clauses = batch.tokens, parse(batch.tokens)
         english = batch.english[batch.sentence_review]
-        total, peak = self.polarity.weigh(batch.tokens, clauses)
-        total = complete(total, batch.tokens.tag, clauses)
+        total, peak = self.polarity.weigh(tokens, clauses)
+        total = complete(total, tokens.tag, clauses)
         situated = self._situations.find(batch, clauses)
-        found = self._targets.find(batch.tokens, clauses, peak >= PLAIN)
+        found = self._targets.find(tokens, clauses, peak >= PLAIN)
         found = found.take(english[clauses.sentence[clauses.clause[found.last]]])
-        found, aspect, clause = self._with_suitability(found, clauses, situated)
+        found, clause = self._with_suitability(found, clauses, situated)
+        aspect, kind = self._term_table[:, found.label]
         polarity = np.tanh(np.bincount(clauses.sentence, total, len(english)) / SCALE) * english
         return Findings(
             first=found.first,
             last=found.last,
             term=found.label,
             aspect=aspect,
-            score=scores(clause, total, peak, clauses.link),
+            score=scores(clause, kind == IMPLIED, total, peak, clauses.link),
             contexts=situated.clause_contexts[clause],
             sentence_contexts=situated.sentence_contexts,
             sentence_polarity=polarity.astype(np.float32),
@@ -59,26 +61,31 @@ class LearnedMiner(Miner):
 
     def _with_suitability(
         self, found: Matches, clauses: Clauses, situated: Situated
-    ) -> tuple[Matches, Array, Array]:
-        """The targets with their aspects and clauses, and one more for each "good for families" that has none.
+    ) -> tuple[Matches, Array]:
+        """The targets and their clauses, with one more for each "good for families" that has none.
 
-        It takes the target before it in its sentence, or else the domain's aspect for suitability.
+        It takes the target before it in its sentence. Failing that, the context's own phrase is the term.
         """
-        clause, aspect = clauses.clause[found.last], self._targets.aspect[found.label]
+        clause, suited = clauses.clause[found.last], situated.suited
         covered = np.zeros(len(clauses.link), bool)
         covered[situated.stretch[clause]] = True
-        stretch = situated.stretch[clauses.clause[situated.suited.first]]
-        bare = situated.suited.take(~covered[stretch] & (np.diff(stretch, prepend=-1) > 0))
-        bare_clause = clauses.clause[bare.first]
-        place = np.searchsorted(found.first, bare.first)
+        stretch = situated.stretch[clauses.clause[suited.first]]
+        bare = suited.take(~covered[stretch] & (np.diff(stretch, prepend=-1) > 0))
+        bare_clause, place = clauses.clause[bare.first], np.searchsorted(found.first, bare.first)
         earlier = np.append(clauses.sentence[clause], -1)[place - 1] == clauses.sentence[bare_clause]
+        rows, added = (
+            np.array(found),
+            np.array([bare.first, bare.last, bare.label + len(self._targets.terms)]),
+        )
+        added[:, earlier] = rows[:, place[earlier] - 1]
+        return Matches(*np.insert(rows, place, added, axis=1)), np.insert(clause, place, bare_clause)
+
+    @cached_property
+    def _term_table(self) -> Array:
+        """The aspect and the kind of each term. Contexts' phrases stand for the aspect of suitability."""
         suitability = self.domain.aspects.index(self.domain.suitability or self.domain.aspects[0])
-        added = bare.first, bare.last, bare.label + len(self._targets.terms), np.full(len(place), suitability)
-        columns = []
-        for column, new in zip((*found, aspect), added, strict=True):
-            new[earlier] = column[place[earlier] - 1]
-            columns.append(np.insert(column, place, new))
-        return Matches(*columns[:3]), columns[3], np.insert(clause, place, bare_clause)
+        suited = np.full((len(self._situations.phrases), 2), (suitability, NAMED), np.uint8)
+        return np.hstack([[self._targets.aspect, self._targets.kind], suited.T])
 
     @cached_property
     def _targets(self) -> Targets:

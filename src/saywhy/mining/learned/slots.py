@@ -1,17 +1,48 @@
 """Where in a table of weights each word, and each pair of words, has its slot."""
 
 from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Self
 from zlib import crc32
 
 import numpy as np
 
-from saywhy.arrays import Array
+from saywhy.arrays import Array, Stored
 
 BITS = 21
 SLOTS = 1 << BITS
 HEDGE = 0  # The slot of a hedged adjective
 START = 99  # The key before a clause's first word
 PASSED = crc32(b"-")  # The key of the hyphen, which pairs pass over
+NEGLIGIBLE = 0.02
+
+
+@dataclass(frozen=True)
+class Weights(Stored):
+    """The slots that are not empty."""
+
+    slots: Array  # int32, sorted
+    values: Array  # float16
+
+    @classmethod
+    def of(cls, table: Array, least: float = NEGLIGIBLE) -> Self:
+        slots = np.flatnonzero(np.abs(table) >= least)
+        return cls(slots.astype(np.int32), table[slots].astype(np.float16))
+
+    @classmethod
+    def none(cls) -> Self:
+        return cls.of(np.empty(0))
+
+    def table(self) -> Array:
+        table = np.zeros(SLOTS, np.float32)
+        table[self.slots] = self.values
+        return table
+
+
+def slots_of(phrases: Collection[str]) -> Array:
+    """Each phrase goes by its last two words. The empty word's key is 0."""
+    words = [["", "", *phrase.split()] for phrase in phrases]
+    return slot(keys_of([w[-1] for w in words]), keys_of([w[-2] for w in words]))
 
 
 def keys_of(words: Collection[str]) -> Array:
