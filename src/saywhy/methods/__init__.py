@@ -5,12 +5,14 @@ from typing import Any
 
 from saywhy.errors import SaywhyError
 from saywhy.methods.base import Method
+from saywhy.methods.blend import Blend
 from saywhy.methods.contextual import Contextual, Freer, Prefilter, Simpler
 from saywhy.methods.ease import Ease
 from saywhy.methods.popular import Popular
 from saywhy.methods.terms import ItemKnn, RecRank, Rules, UserKnn
 
 METHODS: dict[str, type[Method]] = {
+    "blend": Blend,
     "popular": Popular,
     "ease": Ease,
     "freer": Freer,
@@ -22,7 +24,7 @@ METHODS: dict[str, type[Method]] = {
     "rules": Rules,
     "recrank": RecRank,
 }
-DEFAULT_METHOD = "contextual"
+DEFAULT_METHOD = "blend"
 
 
 def parse_method(spec: str) -> Method:

@@ -1,15 +1,20 @@
 """Items as vectors of the words that set their reviews apart, and a few topics that sum those up."""
 
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Self
+
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from saywhy.arrays import Array, Groups
+from saywhy.arrays import Array, Groups, bounds_of
 from saywhy.methods.corpus import Corpus
 
-TOPICS = 64
-TERMS_PER_ITEM = 300
-CELLS = 16_000_000  # The most terms that are kept for a whole catalogue.
-CHUNK_REVIEWS = 32_768
+TERMS_PER_ITEM = 400
+MOST_TOPICS = 96
+CELLS = 8_000_000  # The most numbers in a table with a row per item, so that large catalogues stay quick.
+CHUNK = 1 << 15  # About this many reviews are worked on at a time.
 
 
 def unit(rows: Array) -> Array:
@@ -17,13 +22,30 @@ def unit(rows: Array) -> Array:
     return rows / np.sqrt(np.einsum("ij,ij->i", rows, rows) + np.float32(1e-20))[:, None]
 
 
-def keep_largest(matrix: csr_array, count: int) -> csr_array:
-    """Drops, in place, all but each row's `count` largest values (and their ties)."""
-    for row in np.flatnonzero(np.diff(matrix.indptr) > count):
-        values = matrix.data[matrix.indptr[row] : matrix.indptr[row + 1]]
-        values[values < np.partition(values, -count)[-count]] = 0
-    matrix.eliminate_zeros()
+def unit_rows(matrix: csr_array) -> csr_array:
+    """The same, in place, for a sparse matrix."""
+    matrix.data /= np.sqrt(matrix.power(2).sum(axis=1) + 1e-20).repeat(np.diff(matrix.indptr))
     return matrix
+
+
+def affordable(wanted: int, items: int) -> int:
+    """How many columns a table with a row per item may have."""
+    return max(min(wanted, CELLS // items), min(wanted, 16))
+
+
+def chunks(sizes: Array, size: int = CHUNK) -> Iterable[Array]:
+    """The positions of these sizes, in runs whose sizes add up to about `size`."""
+    starts = np.unique(bounds_of(sizes)[:-1] // size, return_index=True)[1]
+    return (np.arange(start, end) for start, end in pairwise([*starts, len(sizes)]))
+
+
+def keep_largest(matrix: csr_array, count: int) -> csr_array:
+    """Drops, in place, all but each row's `count` largest values."""
+    for row in np.flatnonzero(np.diff(matrix.indptr) > count).tolist():
+        values = matrix.data[matrix.indptr[row] : matrix.indptr[row + 1]]
+        values[values.argpartition(-count)[:-count]] = 0
+    matrix.eliminate_zeros()
+    return matrix.copy()  # A copy lets go of the dropped cells' memory.
 
 
 def leading_directions(matrix: csr_array, count: int) -> Array:
@@ -35,37 +57,63 @@ def leading_directions(matrix: csr_array, count: int) -> Array:
         return np.zeros((matrix.shape[1], 1), np.float32)
     basis = np.random.default_rng(0).standard_normal((matrix.shape[0], width), np.float32)
     with threadpool_limits(1):  # LAPACK rounds differently on more threads.
-        for _ in range(3):
+        for _ in range(2):
             basis = np.linalg.qr(matrix @ (matrix.T @ basis))[0]
         projected = matrix.T @ basis
         energy, rotation = np.linalg.eigh(projected.T @ projected)
-        return (projected @ rotation[:, -count:]) / np.sqrt(np.maximum(energy[-count:], 1e-4))
+        return projected @ (rotation[:, -count:] / np.sqrt(np.maximum(energy[-count:], 1e-4)))
 
 
-def telling_terms(corpus: Corpus) -> csr_array:
-    """Items × terms, in unit rows: how far more of an item's reviews use a term than chance would have."""
-    terms, items = corpus.records.terms, corpus.n_items
-    reviews = Groups.by(corpus.records.item, items)
-    share = np.bincount(terms.indices, minlength=terms.shape[1]) / max(terms.nnz, 1)
-    chunks = []
-    for chunk in np.array_split(np.arange(items), len(corpus.records) // CHUNK_REVIEWS + 1):
-        rows, bounds = reviews.take(chunk)
-        used = terms[rows]
-        merged = (np.ones(used.nnz, np.float32), used.indices, used.indptr[bounds])
-        counts = csr_array(merged, shape=(len(chunk), terms.shape[1]))
-        counts.sum_duplicates()
-        expected = counts.sum(axis=1).repeat(np.diff(counts.indptr)) * share[counts.indices]
-        counts.data[:] = np.maximum(np.sqrt(counts.data) - np.sqrt(expected), 0)
-        chunks.append(keep_largest(counts, min(TERMS_PER_ITEM, CELLS // items)))
-    found = vstack(chunks, format="csr")
-    found.data /= np.sqrt(found.power(2).sum(axis=1)).repeat(np.diff(found.indptr))
-    return found
+@dataclass(frozen=True)
+class Topics:
+    """What the reviews say of the items. An item of which nothing is written has rows of zeros."""
+
+    terms: csr_array  # items × terms, in unit rows: how far an item's reviews use a term beyond chance
+    directions: Array  # terms × topics
+    vectors: Array  # items × topics, in unit rows
+
+    @classmethod
+    def of(cls, corpus: Corpus, kept: Array) -> Self:
+        """From the reviews where a Boolean array is true."""
+        terms = _telling_terms(corpus, kept)
+        # More reviews can tell more topics apart.
+        count = min(max(round(2 * len(kept) ** (1 / 3)), 16), MOST_TOPICS)
+        directions = leading_directions(terms, affordable(count, corpus.n_items))
+        return cls(terms, directions, unit(terms @ directions))
+
+
+def topics(corpus: Corpus) -> Topics:
+    """Those of all the reviews, computed once per corpus."""
+    cache = vars(corpus)
+    if "topics" not in cache:
+        cache["topics"] = Topics.of(corpus, np.ones(len(corpus.records), bool))
+    return cache["topics"]
 
 
 def item_vectors(corpus: Corpus) -> Array:
-    """Items × topics, as float32 unit rows; zeros for an item of which nothing is written."""
-    cache = vars(corpus)
-    if "item_vectors" not in cache:
-        terms = telling_terms(corpus)
-        cache["item_vectors"] = unit(terms @ leading_directions(terms, TOPICS))
-    return cache["item_vectors"]
+    return topics(corpus).vectors
+
+
+def telling_terms(corpus: Corpus) -> csr_array:
+    return topics(corpus).terms
+
+
+def _telling_terms(corpus: Corpus, kept: Array) -> csr_array:
+    """The square root of each count less that of the expected count, where that is positive."""
+    terms, items = corpus.records.terms, corpus.n_items
+    # A long review counts for more than a short one, but not in proportion.
+    weight = (kept / np.sqrt(np.diff(terms.indptr) + 20)).astype(np.float32)
+    runs = (slice(start, start + CHUNK) for start in range(0, len(kept), CHUNK))
+    share = sum(weight[run] @ terms[run] for run in runs)
+    share /= max(share.sum(), 1e-9)
+    reviews, found = Groups.by(corpus.records.item, items), []
+    for chunk in chunks(np.diff(reviews.bounds)[1:]):
+        rows, bounds = reviews.take(chunk)
+        cells = (weight[rows], np.arange(len(rows), dtype=np.int32), bounds.astype(np.int32))
+        counts = csr_array(cells, shape=(len(chunk), len(rows))) @ terms[rows]
+        expected = counts.sum(axis=1).repeat(np.diff(counts.indptr)) * share[counts.indices]
+        counts.data = np.maximum(np.sqrt(counts.data) - np.sqrt(expected), 0)
+        found.append(keep_largest(counts, 2 * affordable(TERMS_PER_ITEM // 2, items)))
+    telling = vstack(found, format="csr")
+    telling.sort_indices()
+    return unit_rows(telling)

@@ -1,0 +1,139 @@
+"""What the catalogue says of items, which reaches even those with no reviews."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import ClassVar, Self
+
+import numpy as np
+import polars as pl
+from scipy.sparse import csr_array, hstack
+
+from saywhy.arrays import Array, gather, owners
+from saywhy.methods.base import Claim
+from saywhy.methods.blend.links import follow, trace
+from saywhy.methods.blend.signal import Asked, Describer, Signal, Training, Weight, literal
+from saywhy.methods.likeness import unit_rows
+
+MOST_HOLDERS = 5_000  # A label that more items have says too little to be worth following.
+MOST_AMOUNTS = 8
+
+
+@dataclass(frozen=True)
+class _LabelSignal(Signal):
+    """Items that share labels with those of the history, the rarer the better."""
+
+    labels: csr_array  # items × labels
+    holders: csr_array  # The same, transposed
+    column: Array  # Per label: an index in `claims`
+    claims: tuple[str, ...]
+
+    @staticmethod
+    def _columns(table: pl.DataFrame) -> Iterator[tuple[str, pl.Series]]:
+        """Each claim, with the items' labels for it: one each, or a list."""
+        raise NotImplementedError
+
+    @classmethod
+    def of(cls, training: Training) -> Self | None:
+        items, columns = training.n_items, dict(cls._columns(training.corpus.catalog.table))
+        blocks = [_one_hot(values) for values in columns.values()]
+        labels = hstack([csr_array((items, 0), dtype=np.float32), *blocks], format="csr")
+        holders = np.bincount(labels.indices)[labels.indices]
+        labels.data *= np.log((items + 1) / holders)
+        unit_rows(labels).data[(holders == 1) | (holders > MOST_HOLDERS)] = 0
+        labels.eliminate_zeros()
+        column = (
+            np.arange(len(blocks)).repeat([block.shape[1] for block in blocks]) if blocks else np.zeros(0)
+        )
+        return cls(labels, labels.T.tocsr(), column, tuple(columns)) if labels.nnz else None
+
+    def _held(self, asked: Asked) -> tuple[Array, Array, Array]:
+        """The history's labels, their pull, and the row of the history that has each."""
+        cells, bounds = gather(self.labels.indptr, asked.history.item)
+        row = owners(bounds)
+        return self.labels.indices[cells], self.labels.data[cells] * asked.pull[row], row
+
+    def features(self, asked: Asked) -> list[Array]:
+        labels, pull, row = self._held(asked)
+        return [follow(self.holders, labels, pull, asked.owner[row], len(asked)) / np.sqrt(asked.size)]
+
+    def describer(self, asked: Asked) -> Describer:
+        labels, pull, row = self._held(asked)
+        leading, source = trace(self.holders, labels, pull), asked.history.item[row]
+
+        def describe(item: int) -> Claim | None:
+            for place in leading(item):
+                if source[place] != item:
+                    return Claim("listing", self.claims[self.column[labels[place]]], (int(source[place]),))
+            return None
+
+        return describe
+
+
+def _one_hot(values: pl.Series) -> csr_array:
+    """Items × distinct labels."""
+    frame = values.alias("label").to_frame().with_row_index("item")
+    frame = (frame.explode("label") if values.dtype == pl.List else frame).drop_nulls().unique()
+    item, label = (
+        frame["item"].to_numpy().astype(np.int32),
+        frame["label"].rank("dense").to_numpy().astype(np.int32),
+    )
+    return csr_array((np.ones(len(item), np.float32), (item, label - 1)), (len(values), label.max(initial=0)))
+
+
+@dataclass(frozen=True)
+class NameSignal(_LabelSignal):
+    WEIGHTS: ClassVar = {"words": Weight(1.5, 0.3)}
+
+    @staticmethod
+    def _columns(table: pl.DataFrame) -> Iterator[tuple[str, pl.Series]]:
+        yield "named like {items}", table["name"].str.to_lowercase().str.extract_all(r"\w{2,}")
+
+
+@dataclass(frozen=True)
+class AttributeSignal(_LabelSignal):
+    WEIGHTS: ClassVar = {"values": Weight(1, 0.1)}
+
+    @staticmethod
+    def _columns(table: pl.DataFrame) -> Iterator[tuple[str, pl.Series]]:
+        for values in table.drop("item", "name"):
+            name = literal(values.name)
+            if values.dtype == pl.List:
+                yield f"shares {name} with {{items}}", values
+            elif not values.dtype.is_numeric():
+                yield f"same {name} as {{items}}", values.cast(pl.String)
+
+
+@dataclass(frozen=True)
+class LeaningSignal(Signal):
+    """A taste for much reviewed items or little reviewed ones, and for high or low amounts such as a price."""
+
+    WEIGHTS: ClassVar = {"fame": Weight(0.1), "amounts": Weight(0.2)}
+
+    traits: Array  # traits × items, in standard deviations from the typical review's item; fame comes first
+    claims: tuple[tuple[str, str], ...]  # Per trait, for low and for high
+
+    @classmethod
+    def of(cls, training: Training) -> Self:
+        table, weight = training.corpus.catalog.table, training.reviews + 1
+        amounts = [values for values in table if values.dtype.is_numeric() and values.count()][:MOST_AMOUNTS]
+        ranks = [values.rank().cast(pl.Float64).fill_null(strategy="mean").to_numpy() for values in amounts]
+        traits = np.stack([np.log(weight), *ranks])
+        traits -= np.average(traits, 1, weight)[:, None]
+        traits /= np.sqrt(np.average(traits**2, 1, weight) + 1e-6)[:, None]
+        claims = [(f"low {literal(values.name)}", f"high {literal(values.name)}") for values in amounts]
+        return cls(traits.astype(np.float32), (("little reviewed", "much reviewed"), *claims))
+
+    def features(self, asked: Asked) -> list[Array | None]:
+        leaning, amounts = asked.mean(self.traits.T[asked.history.item]), len(self.traits) > 1
+        return [leaning[:, :1] * self.traits[0], leaning[:, 1:] @ self.traits[1:] if amounts else None]
+
+    def describer(self, asked: Asked) -> Describer:
+        [leaning] = asked.mean(self.traits.T[asked.history.item])
+
+        def describe(item: int) -> Claim | None:
+            agreement = leaning * self.traits[:, item]
+            trait = agreement.argmax()
+            text = f"{self.claims[trait][int(leaning[trait] > 0)]}, like your earlier choices"
+            return Claim("leaning", text) if agreement[trait] > 0.25 else None
+
+        return describe

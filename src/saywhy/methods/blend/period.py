@@ -1,0 +1,50 @@
+"""When an item is reviewed, against when the user writes reviews."""
+
+from dataclasses import dataclass
+from typing import ClassVar, Self
+
+import numpy as np
+
+from saywhy.arrays import Array
+from saywhy.methods.base import Claim
+from saywhy.methods.blend.signal import Asked, Describer, Signal, Training, Weight
+from saywhy.methods.likeness import affordable
+
+PERIODS = 64
+BLUR = 0.05  # A review also counts in nearby periods, fading over this share of all of them.
+DOUBT = 3
+
+
+@dataclass(frozen=True)
+class PeriodSignal(Signal):
+    WEIGHTS: ClassVar = {"lift": Weight(0.2)}
+
+    edges: Array  # The days between periods, which each have as many reviews.
+    lifts: Array  # periods × items: the item's share of the period's reviews, over its share of all
+
+    @classmethod
+    def of(cls, training: Training) -> Self | None:
+        records, items = training.records, training.n_items
+        dated = training.kept & ~np.isnan(records.day)
+        if not dated.any():
+            return None
+        day, periods = records.day[dated], affordable(PERIODS, items)
+        edges = np.sort(day)[np.arange(1, periods) * len(day) // periods]
+        cells = edges.searchsorted(day) * items + records.item[dated]
+        counts = np.bincount(cells, minlength=periods * items).reshape(periods, items).astype(np.float32)
+        place = np.arange(periods, dtype=np.float32) / periods
+        nearby = np.exp(-abs(place[:, None] - place) / BLUR) @ counts
+        share = nearby.sum(axis=1, keepdims=True) / len(day)
+        return cls(edges, (nearby / share + DOUBT) / (counts.sum(axis=0) + DOUBT))
+
+    def features(self, asked: Asked) -> list[Array]:
+        day = asked.history.day
+        weights = np.zeros((len(asked), len(self.lifts)), np.float32)
+        np.add.at(weights, (asked.owner, self.edges.searchsorted(day)), ~np.isnan(day))
+        # A history with no dates lifts every item by 1.
+        return [np.log((weights @ self.lifts + 0.01) / (weights.sum(axis=1, keepdims=True) + 0.01))]
+
+    def describer(self, asked: Asked) -> Describer:
+        [[lift]] = self.features(asked)
+        claim = Claim("period", "reviewed most around the times of your own reviews")
+        return lambda item: claim if lift[item] > 0.4 else None
