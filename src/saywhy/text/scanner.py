@@ -53,7 +53,9 @@ def scan(texts: Strings) -> Scan:
         scratch(most, np.uint64),
         scratch(2 * most, np.int32),
     )
-    columns = [scratch(most, dtype) for dtype in (np.int32, np.bool_, np.int32, np.int32, np.uint8)]
+    word, start, end = (scratch(most, np.int32) for _ in range(3))
+    capital, gap = scratch(most, np.bool_), scratch(most, np.uint8)
+    columns = word, capital, start, end, gap
     bounds = np.zeros(len(texts) + 1, np.int64)
     table = buckets, chains, keys, spellings
     spelled = _scan(texts.data, texts.bounds, *character_tables(), *characters, *table, *columns, bounds)
@@ -62,7 +64,6 @@ def scan(texts: Strings) -> Scan:
         words = words.replace(stand_in, form)
     for column in columns:
         column.resize(bounds[-1], refcheck=False)
-    word, capital, start, end, gap = columns
     return Scan(words.split("\n")[:-1], word, capital, start, end, gap, bounds)
 
 

@@ -9,7 +9,9 @@ from saywhy.mining.evidence import Evidence
 from saywhy.ranking.words.index import NEGATED, SENTENCE_BITS
 
 
-def invert(evidence: Evidence, first: Array, count: Array, first_cell: Array, polarity: Array) -> list[Array]:
+def invert(
+    evidence: Evidence, first: Array, count: Array, first_cell: Array, polarity: Array
+) -> tuple[Array, Array, Array, Array, Array, Array]:
     """The bounds, sentence, stance, offset, head and uses of a WordIndex.
 
     `first` and `count` give each slot's sentences, and the other two have a row per sentence.
@@ -27,7 +29,7 @@ def invert(evidence: Evidence, first: Array, count: Array, first_cell: Array, po
     counts = np.zeros(len(head), np.int64)
     run(counts, 0)
     bounds = bounds_of(counts)
-    return [bounds, *run(bounds[:-1].copy(), int(bounds[-1])), head, uses]
+    return bounds, *run(bounds[:-1].copy(), int(bounds[-1])), head, uses
 
 
 @njit(cache=True, nogil=True)

@@ -18,7 +18,8 @@ LONGEST_PHRASE = 3
 MOST_WISHES = 12
 CONTEXT_WEIGHT = 0.6  # The method knows of contexts too, so their words count for less.
 QUALITY_WEIGHT = 0.8  # In "a sturdy guitar stand", being a stand comes first.
-_ALIAS_CUES = frozenset(("", "for", "on", "with", "a", "my", "travelling", "traveling", "dining", "eating"))
+_BEFORE_ALIAS = "for on with a my and very somewhere something travelling traveling dining eating"
+_ALIAS_CUES = frozenset(("", *_BEFORE_ALIAS.split()))
 
 
 @dataclass
