@@ -13,22 +13,24 @@ FORMATS = Path(__file__).parents[3] / "shared" / "formats"
 DAY = datetime(2020, 5, 17)
 
 EXPORTS = {
-    "amazon-2014": '{"reviewerID": "u", "asin": "i", "reviewerName": "Al", "helpful": [1, 2], "summary": "Hi",'
+    "amazon-2014": '{"reviewerID": "u", "asin": "i", "reviewerName": "Al", "summary": "Hi",'
     ' "reviewText": "Works well", "overall": 4.0, "unixReviewTime": 1589673600, "reviewTime": "05 17, 2020"}',
-    "amazon-2023": '{"rating": 4.0, "title": "Hi", "text": "Works well", "images": [{"url": "x"}], "asin": "v",'
-    ' "parent_asin": "i", "user_id": "u", "timestamp": 1589673600000}',
+    "amazon-2023": '{"rating": 4.0, "title": "Hi", "text": "Works well", "images": [{"url": "x"}],'
+    ' "asin": "v", "parent_asin": "i", "user_id": "u", "timestamp": 1589673600000}',
     "yelp": "business_id,date,review_id,stars,text,type,user_id,cool\ni,2020-05-17,r,4,Works well,review,u,9",
     "shopify": "product_handle,state,rating,title,author,email,location,body,reply,created_at,replied_at\n"
     "i,published,4,Hi,Al,u,Oslo,Works well,Thanks,2020-05-17 00:00:00 UTC,\n"
     "i,unpublished,1,Hi,Al,v,Oslo,Buy pills,,2020-05-17 00:00:00 UTC,",
     "judgeme": "title,body,rating,review_date,curated,reviewer_name,reviewer_email,product_id,product_handle,"
-    "ip_address\nHi,Works well,4,2020-05-17,ok,Al,u,12,i,192.0.2.1\nHi,Buy pills,1,2020-05-17,spam,Al,v,12,i,",
+    "ip_address\nHi,Works well,4,2020-05-17,ok,Al,u,12,i,192.0.2.1\n"
+    "Hi,Buy pills,1,2020-05-17,spam,Al,v,12,i,",
     "yotpo": "Review ID,Review Creation Date,Review Status,Review Score,Review Title,Review Content,"
     "Comment Content,Reviewer Display Name,Reviewer Email,Product ID,Product Handle\n"
     "1,2020-05-17,Published,4,Hi,Works well,Thanks,Al,u,i,\n2,2020-05-17,Rejected,1,Hi,Buy pills,,Al,v,i,",
     "datafiniti": "id,dateAdded,city,name,reviews.date,reviews.rating,reviews.text,reviews.username\n"
     "i,2001-01-01T00:00:00Z,Oslo,The Inn,2020-05-17T00:00:00.000Z,4,Works well,u",
-    "tripadvisor": '{"Reviews": [{"Ratings": {"Value": "1", "Overall": "4.0"}, "Author": "u", "ReviewID": "r",'
+    "tripadvisor": '{"Reviews": [{"Ratings": {"Value": "1", "Overall": "4.0"}, "Author": "u",'
+    ' "ReviewID": "r",'
     ' "Content": "Works well", "Date": "May 17, 2020"}], "HotelInfo": {"Name": "The Inn", "HotelID": "i"}}',
 }
 

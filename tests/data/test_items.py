@@ -11,7 +11,8 @@ REVIEWS = read_reviews([{"item": item, "text": "Fine"} for item in ("7", "007", 
 
 def test_the_catalogue_has_listed_and_reviewed_items_in_order(file):
     path = file(
-        "Our hotels\n\nHotel ID;Title;CITY;Price;Available;E-mail\nz;Zed;Oslo;99,5;no;z@example.com\n7;Inn;;1.200,00;Yes;\n"
+        "Our hotels\n\nHotel ID;Title;CITY;Price;Available;E-mail\n"
+        "z;Zed;Oslo;99,5;no;z@example.com\n7;Inn;;1.200,00;Yes;\n"
     )
     assert read_catalog(path, REVIEWS).table.to_dict(as_series=False) == {
         "item": ["007", "7", "b", "z"],

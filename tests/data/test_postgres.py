@@ -17,7 +17,9 @@ psycopg = pytest.importorskip("psycopg")
 
 PASSWORD = "s3cret-word"
 SETUP = """
-CREATE TABLE reviews (id uuid, customer_id bigint, sku text, stars numeric, body text, created_at timestamptz);
+CREATE TABLE reviews (
+    id uuid, customer_id bigint, sku text, stars numeric, body text, created_at timestamptz
+);
 INSERT INTO reviews VALUES
     ('00000000-0000-0000-0000-000000000001', 9148955329465708066, '007', 4.5, 'Café', '2024-02-13 12:00+02'),
     ('00000000-0000-0000-0000-000000000002', NULL, '7', NULL, '100% fine', NULL);

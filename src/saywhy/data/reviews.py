@@ -13,7 +13,7 @@ from saywhy.arrays import Array
 
 SCHEMA = pl.Schema(
     {
-        "review": pl.String,
+        "review": pl.String(),
         "user": pl.String,
         "item": pl.String,
         "rating": pl.Float32,  # In stars, whatever the file's scale: 5 is best, and 4 or more is liked.

@@ -61,7 +61,8 @@ class Texts:
         try:
             self.folder = self.folder or TemporaryDirectory(prefix="saywhy-")
             path = Path(self.folder.name, f"{len(self.batches)}.parquet")
-            batch.write_parquet(path, compression="lz4", statistics=False, row_group_size=2_048)
+            # Compressing it would cost half as much again as all the rest of reading.
+            batch.write_parquet(path, compression="uncompressed", statistics=False, row_group_size=2_048)
         except (OSError, pl.exceptions.PolarsError) as error:
             raise SaywhyError(
                 f"cannot write a temporary file ({error}); set TMPDIR to a disk with room"

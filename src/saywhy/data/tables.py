@@ -96,7 +96,7 @@ def _workbook(frame: pl.DataFrame) -> bytes:
     lengths = (column.str.len_chars() for column in frame if column.dtype == pl.String)
     if len(frame) > EXCEL_ROWS or any((length > EXCEL_CHARACTERS).any() for length in lengths):
         raise SaywhyError(
-            f"Excel holds {EXCEL_ROWS:,} rows and {EXCEL_CHARACTERS:,} characters a cell; write CSV or Parquet"
+            f"Excel holds {EXCEL_ROWS:,} rows and {EXCEL_CHARACTERS:,} characters a cell; write CSV instead"
         )
     options = {"constant_memory": True, "remove_timezone": True, "default_date_format": "yyyy-mm-dd"}
     floats = pl.selectors.float()

@@ -1,7 +1,7 @@
 """Nested records, from JSON or from Python, as flat rows."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import Any
 
@@ -70,10 +70,10 @@ def _is_envelope(record: Record, key: object) -> bool:
     )
 
 
-def _columns(source: str, records: list[Record], depth: int = 1) -> dict[str, pl.Series]:
+def _columns(source: str, records: Sequence[Record], depth: int = 1) -> dict[str, pl.Series]:
     keys = Counter(chain.from_iterable(records))
     kept = list(keys) if depth == 1 else [key for key, _ in keys.most_common(NESTED_KEYS)]
-    columns = {}
+    columns: dict[str, pl.Series] = {}
     for key, name in zip(kept, column_names(source, kept), strict=True):
         values = [record.get(key) for record in records]
         if dict in set(map(type, values)):
