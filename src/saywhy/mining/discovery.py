@@ -13,7 +13,8 @@ from saywhy.mining.sample import Sample
 from saywhy.text.tokens import Tag, lookup
 
 CANDIDATES = 120
-APART = 0.42  # Groups further apart than this, in mean cosine distance, are different aspects.
+LARGEST = 10  # A larger group is split: one name cannot stand for it.
+APART = 0.62  # Groups further apart than this, in mean cosine distance, are different aspects.
 ITEM_ITSELF = 0.15  # A noun that follows "this" so often is what is reviewed, not an aspect of it.
 SLIGHT = 0.02  # An aspect is judged at least this much, against the most judged one.
 _LINKING = dict.fromkeys(("is", "are", "was", "were", "'s", "feel", "feels", "looks", "sounds"), 1)
@@ -27,9 +28,13 @@ def discover(domain: Domain, sample: Sample) -> Domain:
     judged, after_this = _judged(nouns, sample)
     judged[[domain.knows(name) for name in nouns.names]] = 0
     best = np.argsort(-judged, kind="stable")[: min(CANDIDATES, np.count_nonzero(judged))]
-    groups = [best[members] for members in _groups(nouns.vectors[best])]
-    items = [group for group in groups if after_this[group[0]] > ITEM_ITSELF]
-    aspects = [group for group in groups if after_this[group[0]] <= ITEM_ITSELF]
+    items = [
+        noun
+        for group in _groups(nouns, best, len(best))
+        if after_this[group[0]] > ITEM_ITSELF
+        for noun in group
+    ]
+    aspects = _groups(nouns, best[~np.isin(best, items)], LARGEST)
     aspects.sort(key=lambda group: -judged[group].sum())
     found = {
         nouns.names[group[0]]: AspectWords(tuple(nouns.names[noun] for noun in group))
@@ -41,7 +46,7 @@ def discover(domain: Domain, sample: Sample) -> Domain:
         aspect_words=domain.aspect_words | found,
         discover=0,
         suitability=domain.suitability or next(iter(found), ""),
-        ignore=(*domain.ignore, *(nouns.names[noun] for group in items for noun in group)),
+        ignore=(*domain.ignore, *(nouns.names[noun] for noun in items)),
     )
 
 
@@ -66,11 +71,13 @@ def _judged(nouns: Nouns, sample: Sample) -> tuple[Array, Array]:
     return judged, np.bincount(nouns.noun, among({"this": 1}, nouns.first - 1), size) / uses
 
 
-def _groups(vectors: Array) -> list[Array]:
+def _groups(nouns: Nouns, chosen: Array, largest: int) -> list[Array]:
     from scipy.cluster.hierarchy import fcluster, linkage
 
-    if len(vectors) < 2:
-        return list(np.arange(len(vectors))[:, None])
+    if len(chosen) < 2:
+        return list(chosen[:, None])
+    vectors = nouns.vectors[chosen]
     distances = (1 - vectors @ vectors.T).clip(0)[np.triu_indices(len(vectors), 1)]
-    labels = fcluster(linkage(distances, "average"), APART, "distance")
-    return [np.flatnonzero(labels == label) for label in np.unique(labels)]
+    tree = linkage(distances, "average")
+    labels = fcluster(tree, 1, "monocrit", monocrit=np.maximum(tree[:, 2] / APART, tree[:, 3] / largest))
+    return [chosen[labels == label] for label in np.unique(labels)]

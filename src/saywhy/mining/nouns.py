@@ -17,7 +17,7 @@ RARE = 100_000  # A candidate is in at least one sentence in so many.
 MOSTLY = 0.6  # A noun is tagged as one in at least this share of its uses.
 PAIRED = 0.1  # A noun phrase holds at least this share of the uses of one of its words.
 REACH, NEIGHBOURS = 4, 1500  # A noun's company: the commonest words, within a few tokens
-LANDMARKS, DIMENSIONS = 500, 50
+LANDMARKS, DIMENSIONS = 500, 200
 
 
 @dataclass(frozen=True)

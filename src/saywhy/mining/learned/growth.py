@@ -16,7 +16,7 @@ from saywhy.text.tokens import Tag, each
 
 LEAST_USES = 10
 AMPLE = 15  # An aspect with so many terms has more to lose than to gain from guesses.
-ALIKE, VERY_ALIKE, MARGIN = 0.6, 0.8, 0.1  # Cosines, with an aspect's two nearest terms
+ALIKE, VERY_ALIKE, MARGIN = 0.4, 0.65, 0.08  # Cosines, with an aspect's two nearest terms
 LOYAL, LIFT, ATTACHED = 0.7, 2.0, 0.15
 SURE = 3.0  # Standard errors
 MOST_SIGNS = 50
@@ -37,7 +37,7 @@ def grow(domain: Domain, sample: Sample, clauses: Clauses) -> Domain:
 
 
 def _alike_nouns(domain: Domain, sample: Sample) -> tuple[Array, Array]:
-    """For each noun, the aspect whose terms keep the most similar company, and how similar, if it is clear."""
+    """For each noun, the aspect whose terms are most like it, and how like, or 0 if another is close."""
     nouns = sample.nouns
     number = {words_of(name): noun for noun, name in enumerate(nouns.names)}
     lists = [*(words.seeds + words.terms for words in domain.aspect_words.values()), domain.ignore]
@@ -68,7 +68,7 @@ def _loyal_adjectives(domain: Domain, sample: Sample, clauses: Clauses) -> tuple
 
 
 def _with_declared_signs(domain: Domain, sample: Sample) -> Domain:
-    """A word or pair of words hints at a context if the context column says so for most reviews that use it."""
+    """Words hint at a context if the context column gives it to most of the reviews that use them."""
     declared, tokens = declared_contexts(sample, domain), sample.tokens
     if not declared.any():
         return domain

@@ -35,7 +35,7 @@ def lessons(seeds: dict[str, float], batch: Batch, clauses: Clauses) -> tuple[di
 
 
 def fit(start: Weights, batch: Batch, clauses: Clauses, target: Array) -> Weights:
-    """Logistic regression of the targets on the clauses' features: one pass, over the reviews in any order."""
+    """Logistic regression of the targets on the clauses' features, in one pass over shuffled reviews."""
     from saywhy.mining.learned.features import descend
 
     review, taught = batch.sentence_review[clauses.sentence], np.flatnonzero(target)
