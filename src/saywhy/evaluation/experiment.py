@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from saywhy.data import read_items, read_reviews
+from saywhy.data import read_reviews
 from saywhy.errors import SaywhyError
 from saywhy.evaluation.fold import Fold
 from saywhy.evaluation.metrics import Marks
@@ -50,7 +50,6 @@ def evaluate(
         parse_method(spec)
     mining = Mining.of(miner=miner, domain=domain, lexicon=lexicon)
     read = read_reviews(reviews, columns=columns, scale=scale, dates=dates, query=query)
-    listed = None if items is None else read_items(items, read.table["item"].unique())
     for line in read.report:
         log.info(line)
 
@@ -67,7 +66,7 @@ def evaluate(
     folds = []
     marks: dict[str, list[Marks]] = {}
     for split in splits:
-        fold = Fold.of(cleaned, listed, split, mining, plan)
+        fold = Fold.of(cleaned, items, split, mining, plan)
         found, trade_off = _run(fold, plan)
         folds.append(fold.cases)
         for label, mark in found.items():

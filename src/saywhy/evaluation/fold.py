@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import polars as pl
@@ -54,9 +54,7 @@ class Fold:
     contexts: Array
 
     @classmethod
-    def of(
-        cls, reviews: Reviews, items: pl.DataFrame | None, split: Split, mining: Mining, plan: Plan
-    ) -> Self:
+    def of(cls, reviews: Reviews, items: Any, split: Split, mining: Mining, plan: Plan) -> Self:
         """Nothing but the cases is made from the held-out reviews."""
         train, everyone = reviews.filter(split.train), reviews.user_codes().astype(np.int64)
         catalog = read_catalog(items, train)

@@ -51,7 +51,10 @@ PLAN = Plan(
 
 
 def exhibits(found: Evaluation) -> list[Exhibit]:
-    ladder = "* better than the baseline above it; for MI, IG and CHI, than Simpler."
+    ladder = (
+        "Simpler, MI, IG and CHI are equal where the search for α chose 0, which turns context weights off.\n"
+        "* better than the baseline above it; for MI, IG and CHI, than Simpler."
+    )
     tables = [
         ("Table 7: new users", "new", NEW, ladder),
         ("Tables 8 and 9: repeat users", "repeat", REPEAT, f"{ladder} ◊ better than with LRM."),
