@@ -69,3 +69,8 @@ def tell(client, path, body=None):
 
 def items_of(document):
     return [pick["item"] for pick in document["items"]]
+
+
+def files_holding(folder, words):
+    files = [path for path in folder.rglob("*") if path.is_file()]
+    return [(path.name, word) for path in files for word in words if word.encode() in path.read_bytes()]

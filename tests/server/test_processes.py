@@ -6,13 +6,16 @@ import threading
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from itertools import count
+from contextlib import suppress
+from itertools import count, takewhile
 
 import httpx2
+import pytest
 from prometheus_client.parser import text_string_to_metric_families
-from server.running import ask, tell, until
+from server.running import ask, files_holding, tell, until
 
 import saywhy
+from saywhy.errors import UnknownError
 
 KILLS = 20
 
@@ -31,7 +34,7 @@ def is_closed(port):
         return probe.connect_ex(("127.0.0.1", port)) != 0
 
 
-def test_sigkill_loses_no_acknowledged_review(start, folder):
+def test_sigkill_loses_no_acknowledged_review_or_erasure(start, folder, invented):
     chance, numbers, acknowledged = random.Random(0), count(), []
 
     def write(client, unanswered):
@@ -47,18 +50,32 @@ def test_sigkill_loses_no_acknowledged_review(start, folder):
         except httpx2.TransportError:
             return pair
 
-    unanswered = [None] * 3
-    with ThreadPoolExecutor(len(unanswered)) as pool:
+    def forget(client):
+        """Each erasure writes a new generation, so some deaths fall in the middle of that."""
+        with suppress(httpx2.TransportError):
+            for user in fitted_users:
+                tell(client, "/forget", {"user": user})
+                forgotten.append(user)
+
+    unanswered, fitted_users, forgotten = [None] * 3, iter(invented[0]["user"].unique().sort()), []
+    with ThreadPoolExecutor(4) as pool:
         for _ in range(KILLS):
             server, before = start("serve", folder, "--workers=1"), len(acknowledged)
             writers = [pool.submit(write, server.client, pair) for pair in unanswered]
+            eraser = pool.submit(forget, server.client)
             until(lambda: len(acknowledged) > before)  # noqa: B023
-            time.sleep(chance.uniform(0, 0.1))
+            time.sleep(chance.uniform(0, 0.25))
             server.process.kill()
             server.process.wait()
             unanswered = [writer.result() for writer in writers]
+            eraser.result()
 
-    stored = Counter(visit.review for visit in saywhy.load(folder).user("writer").visits)
+    model = saywhy.load(folder)
+    assert forgotten
+    for user in forgotten:
+        with pytest.raises(UnknownError):
+            model.user(user)
+    stored = Counter(visit.review for visit in model.user("writer").visits)
     assert set(stored.values()) == {1}
     assert set(acknowledged) <= set(stored)
     assert set(stored) - set(acknowledged) <= {sent["review"] for pair in unanswered for sent in pair}
@@ -116,14 +133,21 @@ def test_refits_drop_no_request_and_no_review(start, folder, run):
             assert tell(server.client, "/reviews", sent[-1:])["added"] == 1
             assert held(server.client, "meanwhile") == Counter(each["review"] for each in sent)
 
-    with ThreadPoolExecutor(3) as pool:
-        readers, writer = [pool.submit(read) for _ in range(2)], pool.submit(write)
+    def forget():
+        for number in takewhile(lambda _: not done.wait(0.1), count()):
+            tell(server.client, "/reviews", [review(f"fleeting{number}", number)])
+            assert tell(server.client, "/forget", {"user": f"fleeting{number}"}) == {"erased": 1}
+
+    with ThreadPoolExecutor(4) as pool:
+        readers, writers = [pool.submit(read) for _ in range(2)], [pool.submit(write), pool.submit(forget)]
         try:
             assert run("update", folder)[0] == 0
             summary = tell(server.client, "/refit")
         finally:
             done.set()
-    writer.result()
+    for writer in writers:
+        writer.result()
+    assert files_holding(folder, ["fleeting"]) == []
     assert all(reader.result() for reader in readers)
     assert summary["recent"] < len(sent)
     assert held(server.client, "meanwhile") == Counter(each["review"] for each in sent)

@@ -3,17 +3,12 @@ import threading
 
 import httpx2
 import pytest
-from server.running import AUTHORIZED, ODD_IDS, ask, items_of, tell
+from server.running import AUTHORIZED, ODD_IDS, ask, files_holding, items_of, tell
 
 import saywhy
 from saywhy.store.live import Live
 
 REVIEW = {"user": "newcomer", "item": "h1", "rating": 5, "text": "The quokkish staff were wonderful."}
-
-
-def files_holding(folder, words):
-    files = [path for path in folder.rglob("*") if path.is_file()]
-    return [(path.name, word) for path in files for word in words if word.encode() in path.read_bytes()]
 
 
 def test_a_review_counts_at_once_and_once(writer):

@@ -3,13 +3,12 @@
 Tables are always lists of objects, since the library would take a text for a path or a database's URL.
 """
 
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, RootModel
 
 from saywhy import limits
 
-T = TypeVar("T")
 QUICK_LENGTH = 50
 
 
@@ -25,7 +24,8 @@ def _listed(value: Any) -> Any:
 Id = Annotated[
     str, Field(max_length=limits.ID_CHARACTERS), BeforeValidator(_digits, json_schema_input_type=str | int)
 ]
-Several = Annotated[list[T], Field(fail_fast=True), BeforeValidator(_listed)]
+Ids = Annotated[list[Id], Field(fail_fast=True), BeforeValidator(_listed)]
+Texts = Annotated[list[str], Field(max_length=limits.CONDITIONS), BeforeValidator(_listed)]
 Cell = str | bool | int | float | None
 Length = Annotated[int, Field(ge=1, le=limits.LIST_LENGTH, description="How many items.")]
 Item = Annotated[Id, Field(description="An item's id.")]
@@ -94,16 +94,16 @@ class Wish(Ask):
 
     user: Id | None = None
     """Whose reviews to go by. An unknown user gets a list that is not personal."""
-    context: Several[str] = []
+    context: Texts = []
     """Such as family or business."""
     text: str | None = Field(None, max_length=limits.REQUEST_CHARACTERS)
     """A request in words."""
-    where: Several[str] = Field([], description=WHERE)
-    care: Several[str] = []
+    where: Texts = Field([], description=WHERE)
+    care: Texts = []
     """Aspects that matter, each with a strength if not 1: cleanliness, or room=2."""
-    liked: Several[Id] = []
+    liked: Ids = []
     """Items that the visitor liked."""
-    exclude: Several[Id] = []
+    exclude: Ids = []
     """Items to leave out."""
 
 
@@ -117,9 +117,9 @@ class PlainQuery(Listed, Wish):
 class Mappings(Ask):
     """JSON can also give conditions and priorities as objects."""
 
-    where: dict[str, Cell | list[Cell]] | Several[str] = []
+    where: dict[str, Cell | list[Cell]] | Texts = []
     """Conditions, as ["price<=150"] or {"city": ["Bonn", "Kiel"], "price<=": 150}."""
-    care: dict[str, float] | Several[str] = []
+    care: dict[str, float] | Texts = []
     """Aspects that matter, as ["cleanliness"] or {"room": 2}."""
 
 
@@ -148,7 +148,7 @@ class Batch(Ask):
 
 class Similar(Listed):
     item: Item
-    where: Several[str] = Field([], description=WHERE)
+    where: Texts = Field([], description=WHERE)
 
 
 class Search(Ask):
@@ -162,7 +162,7 @@ class OneItem(Ask):
 
 
 class Items(Ask):
-    item: Several[Id] = Field(max_length=limits.HTTP_ITEMS)
+    item: Ids = Field(max_length=limits.HTTP_ITEMS)
     """Items' ids."""
 
 

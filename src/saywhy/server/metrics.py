@@ -2,7 +2,9 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from tempfile import TemporaryDirectory
 
 import prometheus_client as prometheus
 from fastapi import FastAPI, Response
@@ -14,8 +16,19 @@ from prometheus_client.registry import Collector
 from saywhy.model import Model
 from saywhy.server.answers import Health
 
-SHARED = "PROMETHEUS_MULTIPROC_DIR"  # Where workers keep their counts, when there are several
+SHARED = "PROMETHEUS_MULTIPROC_DIR"
 SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.02, 0.05, 0.1, 0.25, 1, 5, 30)
+
+
+@contextmanager
+def shared_by_workers() -> Iterator[None]:
+    """Processes started meanwhile keep their counts in one folder, where any of them can add them up."""
+    with TemporaryDirectory(prefix="saywhy-metrics-") as folder:
+        os.environ[SHARED] = folder
+        try:
+            yield
+        finally:
+            del os.environ[SHARED]
 
 
 class Metrics:

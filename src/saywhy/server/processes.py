@@ -10,7 +10,6 @@ from contextlib import suppress
 from copy import deepcopy
 from functools import partial
 from multiprocessing.process import BaseProcess
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import uvicorn
@@ -72,7 +71,7 @@ def serve(
         if workers == 1:
             uvicorn.Server(config).run([listener])
             return
-        with TemporaryDirectory(prefix="saywhy-metrics-") as os.environ[metrics.SHARED]:
+        with metrics.shared_by_workers():
             Multiprocess(config, [listener]).run()
 
 

@@ -2,7 +2,19 @@
 
 import { el } from "./dom.js";
 
-const FIELDS = ["item", "text", "context", "where", "care", "diversity", "user", "liked", "exclude", "include_seen", "n"];
+const FIELDS = [
+  "item",
+  "text",
+  "context",
+  "where",
+  "care",
+  "diversity",
+  "user",
+  "liked",
+  "exclude",
+  "include_seen",
+  "n",
+];
 
 /** The address's query, with the given fields replaced. A field takes one value, several, or null for none. */
 export function query(changes = {}) {
@@ -12,12 +24,19 @@ export function query(changes = {}) {
 }
 
 /** The names in a field that may also list them with commas. */
-export const names = (field) => query().getAll(field).flatMap((value) => value.split(","));
+export const names = (field) =>
+  query()
+    .getAll(field)
+    .flatMap((value) => value.split(","));
 
-export const without = (field, unwanted) => query().getAll(field).filter((value) => value !== unwanted);
+export const without = (field, unwanted) =>
+  query()
+    .getAll(field)
+    .filter((value) => value !== unwanted);
 
 /** A changed query starts again from a short list. */
-const href = (changes) => `./?${query("item" in changes ? changes : { n: null, ...changes })}`.replace(/\?$/, "");
+const href = (changes) =>
+  `./?${query("item" in changes ? changes : { n: null, ...changes })}`.replace(/\?$/, "");
 
 export function go(changes) {
   const target = new URL(href(changes), location);

@@ -20,7 +20,7 @@ export function card(pick, profile, noun, badge) {
   const told = pick.reasons.filter(({ kind }) => kind !== "other" || pick.reasons.length === 1);
   const drawbacksLast = told.toSorted((a, b) => (a.kind === "drawback") - (b.kind === "drawback"));
   const action = (field, text) => {
-    const onclick = () => go({ [field]: [...query().getAll(field), pick.item], item: null });
+    const onclick = () => go({ [field]: [...query().getAll(field), pick.item], n: query().get("n") });
     return el("button", { class: "quiet", onclick, "aria-label": `${text}: ${name}` }, text);
   };
   return el(
@@ -40,7 +40,14 @@ function reason({ kind, text, quotes }) {
 }
 
 function sum({ score, reasons }) {
-  const signed = (weight) => weight.toLocaleString("en", { minimumFractionDigits: 2, maximumFractionDigits: 2, signDisplay: "exceptZero" });
-  const rows = reasons.map(({ weight, text }) => el("tr", {}, el("td", {}, signed(weight)), el("td", {}, text)));
+  const signed = (weight) =>
+    weight.toLocaleString("en", {
+      minimumFractionDigits: 2,
+      maximumFractionDigits: 2,
+      signDisplay: "exceptZero",
+    });
+  const rows = reasons.map(({ weight, text }) =>
+    el("tr", {}, el("td", {}, signed(weight)), el("td", {}, text)),
+  );
   return el("details", {}, el("summary", {}, `Score ${score.toFixed(2)}`), el("table", {}, rows));
 }

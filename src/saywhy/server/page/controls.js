@@ -17,11 +17,12 @@ export function buildControls(summary, contexts) {
   const bound = (element, sync) => (syncs.push(() => sync(element)), element);
 
   function requestBox() {
-    const box = bound(byId("request").elements.text, (box) => (box.value = query().get("text") ?? ""));
-    box.placeholder = summary.domain in EXAMPLES ? `Try: ${EXAMPLES[summary.domain]}` : "Say it in your own words";
+    const box = editing("text", "", byId("request").elements.text);
+    box.placeholder =
+      summary.domain in EXAMPLES ? `Try: ${EXAMPLES[summary.domain]}` : "Say it in your own words";
     byId("request").addEventListener("submit", (event) => {
       event.preventDefault();
-      go({ text: box.value.trim() });
+      if (matchMedia("(pointer: coarse)").matches) box.blur(); // Puts a phone's keyboard away.
     });
   }
 
@@ -37,7 +38,8 @@ export function buildControls(summary, contexts) {
 
   /** A control for the part after the prefix, in those of a field's values that begin with it. */
   function editing(field, prefix, control, blank = "") {
-    const values = (own) => (field === "care" ? strengths() : query().getAll(field)).filter((v) => v.startsWith(prefix) === own);
+    const values = (own) =>
+      (field === "care" ? strengths() : query().getAll(field)).filter((v) => v.startsWith(prefix) === own);
     control.addEventListener("change", () => {
       go({ [field]: [...values(false), control.value !== blank && prefix + control.value] });
     });
@@ -47,13 +49,20 @@ export function buildControls(summary, contexts) {
   function filter({ name, values, low, high }, place) {
     if (low !== null) {
       const end = (sign, word, hint) => {
-        const attributes = { type: "number", step: "any", placeholder: number(hint), "aria-label": `${word} ${name}` };
+        const attributes = {
+          type: "number",
+          step: "any",
+          placeholder: number(hint),
+          "aria-label": `${word} ${name}`,
+        };
         return editing("where", name + sign, el("input", attributes));
       };
       const ends = el("div", { class: "range" }, end(">=", "Lowest", low), "to", end("<=", "Highest", high));
       return el("div", { class: "field" }, label(name), ends);
     }
-    const options = values.toSorted((a, b) => a.localeCompare(b)).map((value) => el("option", { value }, value));
+    const options = values
+      .toSorted((a, b) => a.localeCompare(b))
+      .map((value) => el("option", { value }, value));
     const open = values.length >= LISTED_VALUES;
     const control = open
       ? el("input", { list: `values-${place}`, placeholder: "Any" })
@@ -63,7 +72,12 @@ export function buildControls(summary, contexts) {
   }
 
   function slider(name, field, prefix, limits, describe) {
-    const input = editing(field, prefix, el("input", { type: "range", min: 0, "aria-label": name, ...limits }), "0");
+    const input = editing(
+      field,
+      prefix,
+      el("input", { type: "range", min: 0, "aria-label": name, ...limits }),
+      "0",
+    );
     const output = el("span", { class: "muted", "aria-hidden": "true" });
     function show() {
       output.textContent = describe(Number(input.value));
@@ -74,9 +88,11 @@ export function buildControls(summary, contexts) {
     return bound(el("label", { class: "slider" }, name, output, input), show);
   }
 
-  const group = (title, ...fields) => fields.flat().length > 0 && el("fieldset", {}, el("legend", {}, title), fields);
+  const group = (title, ...fields) =>
+    fields.flat().length > 0 && el("fieldset", {}, el("legend", {}, title), fields);
   const fields = summary.fields.filter(({ name }) => name !== "available");
-  const care = (aspect) => slider(label(aspect), "care", `${aspect}=`, { max: CARE.length - 1 }, (n) => CARE[n]);
+  const care = (aspect) =>
+    slider(label(aspect), "care", `${aspect}=`, { max: CARE.length - 1 }, (n) => CARE[n]);
   const user = el("input", { autocomplete: "off", placeholder: "Go by their reviews" });
 
   requestBox();

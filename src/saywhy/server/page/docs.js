@@ -21,8 +21,14 @@ function typeOf(given) {
 function fields(given) {
   const { anyOf, items, properties, required = [], description } = resolve(given);
   if (anyOf || items) return (anyOf ?? [items]).map(fields);
-  const row = ([name, schema]) => el("li", {}, describe(name, schema, required.includes(name)), fields(schema));
-  return properties && [description && el("p", { class: "muted" }, description), el("ul", {}, Object.entries(properties).map(row))];
+  const row = ([name, schema]) =>
+    el("li", {}, describe(name, schema, required.includes(name)), fields(schema));
+  return (
+    properties && [
+      description && el("p", { class: "muted" }, description),
+      el("ul", {}, Object.entries(properties).map(row)),
+    ]
+  );
 }
 
 const describe = (name, schema, required) => [
@@ -34,7 +40,13 @@ const describe = (name, schema, required) => [
 function operation(path, method, { summary, description, parameters = [], requestBody, responses }) {
   const sent = requestBody?.content["application/json"].schema;
   const [answer] = Object.values(responses[200].content);
-  const body = sent && el("textarea", { rows: 8, "aria-label": "Body", spellcheck: "false" }, JSON.stringify(sent.examples[0], null, 2));
+  const body =
+    sent &&
+    el(
+      "textarea",
+      { rows: 8, "aria-label": "Body", spellcheck: "false" },
+      JSON.stringify(sent.examples[0], null, 2),
+    );
   const output = el("pre", { tabindex: 0, "aria-live": "polite" });
 
   async function onsubmit(event) {
@@ -71,4 +83,7 @@ const operations = Object.entries(paths).flatMap(([path, methods]) =>
   Object.entries(methods).map(([method, details]) => [path, method.toUpperCase(), details]),
 );
 const groups = Map.groupBy(operations, ([, , { tags }]) => tags[0]);
-fill(byId("operations"), [...groups].map(([tag, members]) => [el("h2", {}, tag), members.map((member) => operation(...member))]));
+fill(
+  byId("operations"),
+  [...groups].map(([tag, members]) => [el("h2", {}, tag), members.map((member) => operation(...member))]),
+);

@@ -30,7 +30,8 @@ export function facts({ rating, reviews, attributes }, most = Infinity) {
   return el(
     "ul",
     { class: "facts" },
-    rating !== null && el("li", { class: "stars" }, rating.toFixed(1), el("span", { class: "unseen" }, " stars")),
+    rating !== null &&
+      el("li", { class: "stars" }, rating.toFixed(1), el("span", { class: "unseen" }, " stars")),
     el("li", {}, count(reviews, "review")),
     fields.slice(0, most).map(([name, value]) => el("li", { title: label(name) }, fact(name, value))),
   );
@@ -49,11 +50,17 @@ export function bars({ verdicts }) {
   const bar = (verdict) =>
     el(
       "li",
-      { class: mentions(verdict) < FEW && "few", title: `${verdict.positive} of ${count(mentions(verdict), "mention")}` },
+      {
+        class: mentions(verdict) < FEW && "few",
+        title: `${verdict.positive} of ${count(mentions(verdict), "mention")}`,
+      },
       el("span", {}, label(verdict.aspect)),
       el("span", { class: "bar", "--share": share(verdict) }),
       el("span", {}, percent(share(verdict))),
     );
   const rows = el("ul", {}, overall.filter((verdict) => shown.includes(verdict)).map(bar));
-  return shown.length > 0 && el("div", { class: "bars" }, el("p", { class: "caption" }, "Positive, in all reviews"), rows);
+  return (
+    shown.length > 0 &&
+    el("div", { class: "bars" }, el("p", { class: "caption" }, "Positive, in all reviews"), rows)
+  );
 }

@@ -15,7 +15,9 @@ export function heatmap(verdicts, context) {
   const panel = el("div", { class: "testimony", "aria-live": "polite" });
   const buttons = new Map(verdicts.map((verdict) => [verdict, cell(verdict, () => open(verdict, true))]));
   const grid = aspects.map((aspect) =>
-    contexts.map((context) => buttons.get(verdicts.find((v) => v.aspect === aspect && v.context === context))),
+    contexts.map((context) =>
+      buttons.get(verdicts.find((v) => v.aspect === aspect && v.context === context)),
+    ),
   );
 
   function open(chosen, reveal) {
@@ -24,7 +26,8 @@ export function heatmap(verdicts, context) {
       button.tabIndex = verdict === chosen ? 0 : -1; // One stop for Tab; arrows move within.
     }
     fill(panel, testimony(chosen));
-    if (reveal && panel.getBoundingClientRect().top > innerHeight - 200) panel.firstChild.scrollIntoView({ block: "center" });
+    if (reveal && panel.getBoundingClientRect().top > innerHeight - 200)
+      panel.firstChild.scrollIntoView({ block: "center" });
   }
 
   function onkeydown(event) {
@@ -38,11 +41,23 @@ export function heatmap(verdicts, context) {
     grid[row]?.[column]?.focus();
   }
 
-  const first = verdicts.filter((verdict) => verdict.context === (contexts.includes(context) ? context : null));
+  const first = verdicts.filter(
+    (verdict) => verdict.context === (contexts.includes(context) ? context : null),
+  );
   open(first.toSorted((a, b) => mentions(b) - mentions(a))[0], false);
-  const head = el("tr", {}, el("td"), contexts.map((context) => el("th", { scope: "col" }, label(context ?? "all"))));
+  const head = el(
+    "tr",
+    {},
+    el("td"),
+    contexts.map((context) => el("th", { scope: "col" }, label(context ?? "all"))),
+  );
   const rows = grid.map((cells, row) =>
-    el("tr", {}, el("th", { scope: "row" }, label(aspects[row])), cells.map((button) => el("td", {}, button))),
+    el(
+      "tr",
+      {},
+      el("th", { scope: "row" }, label(aspects[row])),
+      cells.map((button) => el("td", {}, button)),
+    ),
   );
   const table = el("table", { onkeydown }, el("thead", {}, head), el("tbody", {}, rows));
   return el("div", { class: "evidence" }, el("div", { class: "heatmap" }, table), panel);
@@ -53,14 +68,26 @@ const tally = (verdict) => `${percent(share(verdict))} positive of ${count(menti
 
 function cell(verdict, onclick) {
   const lean = share(verdict) - NEUTRAL;
-  const heat = (Math.min(Math.abs(lean) / (1 - NEUTRAL), 1) * mentions(verdict)) / (mentions(verdict) + DOUBT);
-  const attributes = { class: lean < 0 && "poor", "--heat": heat, "aria-label": `${title(verdict)}: ${tally(verdict)}`, onclick };
-  return el("button", attributes, percent(share(verdict)), el("small", {}, `of ${number(mentions(verdict))}`));
+  const heat =
+    (Math.min(Math.abs(lean) / (1 - NEUTRAL), 1) * mentions(verdict)) / (mentions(verdict) + DOUBT);
+  const attributes = {
+    class: lean < 0 && "poor",
+    "--heat": heat,
+    "aria-label": `${title(verdict)}: ${tally(verdict)}`,
+    onclick,
+  };
+  return el(
+    "button",
+    attributes,
+    percent(share(verdict)),
+    el("small", {}, `of ${number(mentions(verdict))}`),
+  );
 }
 
 function testimony(verdict) {
   const side = (caption, quotes, kind) =>
-    quotes.length > 0 && el("section", { class: kind }, el("p", { class: "caption" }, caption), quotes.map(quote));
+    quotes.length > 0 &&
+    el("section", { class: kind }, el("p", { class: "caption" }, caption), quotes.map(quote));
   return [
     el("h3", {}, title(verdict)),
     el("p", { class: "muted" }, tally(verdict)),

@@ -25,26 +25,38 @@ export async function showList(noun, contexts, signal) {
     card(pick, profiles.get(pick.item), noun, changed && move(before.items.indexOf(pick.item), place)),
   );
   const full = picks.length >= (query().get("n") ?? STEP) && picks.length < MOST_CARDS;
-  const tops = new Map([...document.querySelectorAll("#results .card")].map((old) => [old.dataset.item, old.offsetTop]));
+  const tops = new Map(
+    [...document.querySelectorAll("#results .card")].map((old) => [old.dataset.item, old.offsetTop]),
+  );
   const hadFocus = byId("results").contains(document.activeElement);
 
   byId("heading").textContent = heading(picks.length, noun);
   document.title = `${query().get("text") ?? byId("heading").textContent} · saywhy`;
   fill(
     byId("results"),
-    el("p", { class: "notices muted" }, [...names("context").map((name) => emphasis(contexts.get(name))), ...notices].join(" ")),
+    el(
+      "p",
+      { class: "notices muted" },
+      [...names("context").map((name) => emphasis(contexts.get(name))), ...notices].join(" "),
+    ),
     tags((item) => nameOf(profiles.get(item) ?? { item, name: item }, noun)),
     picks.length ? el("ol", { class: "cards" }, cards) : empty(noun),
     full && el("button", { class: "more", onclick: () => go({ n: picks.length + STEP }) }, "Show more"),
   );
   if (changed) slide(cards, tops);
-  if (hadFocus) (changed ? byId("heading") : (cards[before.items.length]?.querySelector("a") ?? byId("heading"))).focus({ preventScroll: true });
+  if (hadFocus)
+    (changed ? byId("heading") : (cards[before.items.length]?.querySelector("a") ?? byId("heading"))).focus({
+      preventScroll: true,
+    });
   before = { asked, items };
 }
 
 function heading(length, noun) {
   const contexts = names("context").map(label);
-  return (length ? `Top ${count(length, noun)}` : `No ${noun}s`) + (contexts.length ? ` · ${listing(contexts)}` : "");
+  return (
+    (length ? `Top ${count(length, noun)}` : `No ${noun}s`) +
+    (contexts.length ? ` · ${listing(contexts)}` : "")
+  );
 }
 
 function emphasis(context) {
@@ -57,26 +69,43 @@ function emphasis(context) {
 
 /** What the list is narrowed by, each with a way to drop it. */
 function tags(name) {
-  const tag = (text, changes) => el("button", { onclick: () => go(changes), "aria-label": `Remove ${text}` }, text);
-  const each = (field, describe) => query().getAll(field).map((value) => tag(describe(value), { [field]: without(field, value) }));
+  const tag = (text, changes) =>
+    el("button", { onclick: () => go(changes), "aria-label": `Remove ${text}` }, text);
+  const each = (field, describe) =>
+    query()
+      .getAll(field)
+      .map((value) => tag(describe(value), { [field]: without(field, value) }));
   const hidden = query().getAll("exclude").length;
   return el(
     "div",
     { class: "tags" },
-    each("where", (condition) => condition.replace("<=", " ≤ ").replace(">=", " ≥ ").replace("!=", " ≠ ").replace("=", ": ")),
+    each("where", (condition) =>
+      condition.replace("<=", " ≤ ").replace(">=", " ≥ ").replace("!=", " ≠ ").replace("=", ": "),
+    ),
     each("liked", (item) => `liked: ${name(item)}`),
     hidden > 0 && tag(`${hidden} hidden`, { exclude: null }),
   );
 }
 
 function empty(noun) {
-  const clear = el("button", { class: "primary", onclick: () => go({ where: null, exclude: null, text: null }) }, "Clear the filters");
+  const clear = el(
+    "button",
+    { class: "primary", onclick: () => go({ where: null, exclude: null, text: null }) },
+    "Clear the filters",
+  );
   return state("Nothing matches", `No ${noun} meets all of these conditions.`, clear);
 }
 
 function move(from, to) {
   if (from < 0) return el("span", { class: "move up" }, "new");
-  return from !== to && el("span", { class: `move ${from > to ? "up" : "down"}` }, `${from > to ? "up" : "down"} ${Math.abs(from - to)}`);
+  return (
+    from !== to &&
+    el(
+      "span",
+      { class: `move ${from > to ? "up" : "down"}` },
+      `${from > to ? "up" : "down"} ${Math.abs(from - to)}`,
+    )
+  );
 }
 
 /** Each card starts from where it stood. */

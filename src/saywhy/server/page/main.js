@@ -15,7 +15,9 @@ const main = document.querySelector("main");
 async function start() {
   const summary = await get("summary");
   const profiles = await Promise.all(summary.contexts.map((context) => get("context", { context })));
-  const contexts = new Map(profiles.filter(({ reviews }) => reviews).map((profile) => [profile.context, profile]));
+  const contexts = new Map(
+    profiles.filter(({ reviews }) => reviews).map((profile) => [profile.context, profile]),
+  );
   const syncControls = buildControls(summary, [...contexts.keys()]);
   const noun = nounOf(summary);
   let latest;
@@ -58,6 +60,9 @@ function reveal(isItem) {
 
 history.scrollRestoration = "manual";
 start().catch((error) => {
-  fill(byId("profile"), failure(error, () => location.reload()));
+  fill(
+    byId("profile"),
+    failure(error, () => location.reload()),
+  );
   reveal(true);
 });

@@ -13,8 +13,14 @@ const SIMILAR = 6;
 
 export async function showProfile(noun, signal) {
   const item = query().get("item");
-  const [profile, similar] = await Promise.all([get("item", { item }, signal), get("similar", { item, n: SIMILAR }, signal)]);
-  const profiles = await profilesOf(similar.items.map((pick) => pick.item), signal);
+  const [profile, similar] = await Promise.all([
+    get("item", { item }, signal),
+    get("similar", { item, n: SIMILAR }, signal),
+  ]);
+  const profiles = await profilesOf(
+    similar.items.map((pick) => pick.item),
+    signal,
+  );
   signal.throwIfAborted();
 
   const heading = el("h1", { tabindex: -1 }, nameOf(profile, noun));
@@ -33,6 +39,8 @@ export async function showProfile(noun, signal) {
         ]
       : state("No opinions yet", `No review of this ${noun} gives one.`),
     el("h2", {}, `Similar ${noun}s`),
-    cards.length ? el("ol", { class: "cards similar" }, cards) : state("None to show", similar.notices.join(" ")),
+    cards.length
+      ? el("ol", { class: "cards similar" }, cards)
+      : state("None to show", similar.notices.join(" ")),
   );
 }

@@ -12,7 +12,9 @@ export const sentence = (text) => text.replace(/^\p{L}/u, (letter) => letter.toU
 export const label = (name) => sentence(name.replaceAll(/[-_]/g, " "));
 
 /** What the model's items are. */
-export const nounOf = ({ domain }) => (["hotel", "restaurant", "book", "product"].includes(domain) ? domain : "item");
+export const nounOf = ({ domain }) =>
+  ["hotel", "restaurant", "book", "product"].includes(domain) ? domain : "item";
 
 /** An item with no name goes by its id, which needs a noun when it is only digits. */
-export const nameOf = ({ item, name }, noun) => (name === item && /^\d+$/.test(item) ? `${label(noun)} ${item}` : name);
+export const nameOf = ({ item, name }, noun) =>
+  name === item && /^\d+$/.test(item) ? `${label(noun)} ${item}` : name;
