@@ -1,6 +1,6 @@
 """Find listed words and phrases among tokens."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -30,8 +30,14 @@ class Matcher:
     Of two labels for one phrase, the later holds.
     """
 
-    def __init__(self, labelled: Iterable[tuple[str, int]]) -> None:
-        phrases = {words: label for phrase, label in labelled if (words := words_of(phrase))}
+    def __init__(
+        self,
+        labelled: Iterable[tuple[str, int]],
+        cut: Callable[[str], tuple[str, ...]] = words_of,
+        spell: Callable[[str], list[str]] = forms,
+    ) -> None:
+        """`cut` gives a phrase's words, and `spell` the tokens that count as a word."""
+        phrases = {words: label for phrase, label in labelled if (words := cut(phrase))}
         numbers = {"": 0, "-": HYPHEN}
         for words in phrases:
             for word in words:
@@ -49,7 +55,7 @@ class Matcher:
         parent, step, child = (
             np.array(sorted((*edge, child) for edge, child in edges.items()), np.int32).reshape(-1, 3).T
         )
-        self._numbers = {form: number for word, number in numbers.items() if word for form in forms(word)}
+        self._numbers = {form: number for word, number in numbers.items() if word for form in spell(word)}
         self._trie = labels, bounds_of(np.bincount(parent, minlength=len(labels))), step.copy(), child.copy()
 
     def find(self, tokens: Tokens) -> Matches:

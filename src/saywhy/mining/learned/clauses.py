@@ -47,6 +47,7 @@ class Mood(IntEnum):
     SUPPOSED = auto()
     ASIDE = auto()  # Said of something else
     EXCESSIVE = auto()  # After "too"
+    UNBEATABLE = auto()  # The comparative in "couldn't be nicer"
 
 
 class Link(IntEnum):

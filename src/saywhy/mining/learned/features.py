@@ -5,12 +5,14 @@ from numba import njit
 
 from saywhy.arrays import Array
 from saywhy.mining.learned.clauses import Mood, Role
-from saywhy.mining.learned.slots import HEDGE, PASSED, START, slot
+from saywhy.mining.learned.slots import PASSED, START, WANTING, slot
 from saywhy.mining.miner import SEVERAL
 from saywhy.text.kernels import helper
 from saywhy.text.tokens import Tag
 
-MEANING = np.array([1, -0.6, -0.6, 0.3, 0, 0], np.float32)  # By Mood: what is left of a word's plain meaning
+MEANING = np.array(
+    [1, -0.6, -0.6, 0.3, 0, 0, 2.5], np.float32
+)  # By Mood: what is left of a word's plain meaning
 STRESS = 1.4
 HEDGE_REACH = 3
 SLOT, WORD = 0, 1  # The rows of `features`. WORD is -1 except for a word on its own.
@@ -31,6 +33,7 @@ def _describe(
     """Write the features of a clause's tokens, and count them."""
     n, hedged, subject, previous = 0, first, np.uint64(PASSED), np.uint64(START)
     stress = meaning = np.float32(1)
+    wanting = False
     for t in range(first, end):
         key, m = keys[word[t]], mood[t]
         if m == Mood.ASIDE.value or key == PASSED:
@@ -43,16 +46,13 @@ def _describe(
         if tag[t] == Tag.ADJECTIVE.value:
             if subject != PASSED and (t + 1 == end or tag[t + 1] != Tag.NOUN.value):
                 n = _add(features, values, n, _slot(subject, key), -1, MEANING[m])  # As if "thin walls"
-            if t < hedged and m == Mood.STATED.value:
-                n, hedged = (
-                    _add(features, values, n, np.uint64(HEDGE), -1, 1),
-                    first,
-                )  # "A bit" is seldom praise.
+            wanting |= m == Mood.EXCESSIVE.value or (t < hedged and m == Mood.STATED.value)
+        wanting |= m == Mood.WISHED.value
         subject = key if tag[t] == Tag.NOUN.value else subject
         hedged = t + 1 + HEDGE_REACH if role[t] == Role.SLIGHTLY.value else hedged
         stress = np.float32(STRESS if Role.VERY.value <= role[t] <= Role.SO.value else 1)
         previous, meaning = key, MEANING[m]
-    return n
+    return _add(features, values, n, np.uint64(WANTING), -1, 1) if wanting else n
 
 
 @njit(cache=True, nogil=True)

@@ -8,8 +8,8 @@ from saywhy.text.kernels import helper
 from saywhy.text.tokens import Tag
 
 REACH = 8  # The most tokens that a negation or a wish covers
+NEGATION_LENGTH = 4  # "Could not have been"
 TAIL = 2  # The most that a negation covers after its first noun or adjective: "not clean or quiet"
-SUBJECT = 3  # A name within so many tokens of a pause is what the clause is about.
 
 
 @njit(cache=True, nogil=True)
@@ -35,7 +35,7 @@ def mark(
                 continue
             if shaped:
                 _scope(role, tag, mood, start, t)
-                _compare(role, tag, capital, oblique, mood, start, t, first)
+                _compare(role, tag, capital, mood, start, t, first)
             # Bare nouns share a verdict with their neighbour: "good food and wine", "food and wine are good".
             if not says and link[count - 1] == Link.AND.value:
                 count, says = count - 1, True
@@ -61,10 +61,12 @@ def _scope(role: Array, tag: Array, mood: Array, start: int, end: int) -> None:
             opener, scope = Role.PLAIN.value, Mood.STATED.value
         if opener == Role.CANNOT.value and Role.SO.value <= r <= Role.MORE.value:
             until, scope = t, Mood.STATED.value  # "Couldn't be nicer", "never been so pleased"
-            for u in range(opened, t):
-                mood[u] = scope
-        elif opener == Role.MIGHT.value and r == Role.MORE.value:
-            scope = Mood.WISHED.value
+            for u in range(max(start, opened - NEGATION_LENGTH), t):
+                mood[u] = Mood.ASIDE.value if u < opened and tag[u] != Tag.NOUN.value else scope
+            mood[t] = Mood.UNBEATABLE.value
+            continue
+        if opener == Role.MIGHT.value and r == Role.MORE.value:
+            scope = mood[t - 1] = Mood.WISHED.value
         elif opener == Role.NO.value and Tag.NOUN.value <= tag[t] <= Tag.ADJECTIVE.value:
             until = min(until, t + 1 + TAIL)
         mood[t] = scope
@@ -84,21 +86,14 @@ def _scope(role: Array, tag: Array, mood: Array, start: int, end: int) -> None:
 
 
 @helper
-def _compare(
-    role: Array, tag: Array, capital: Array, oblique: Array, mood: Array, start: int, end: int, first: int
-) -> None:
-    """ "Better pizza next door" is a complaint, and "the Ritz has nicer rooms" is not about this hotel."""
+def _compare(role: Array, tag: Array, capital: Array, mood: Array, start: int, end: int, first: int) -> None:
+    """Praise for another is a complaint ("better next door") or an aside ("the Ritz has nicer rooms")."""
     compares = elsewhere = named = than = False
     for t in range(start, end):
-        named |= (
-            first < t < start + SUBJECT
-            and capital[t]
-            and tag[t] == Tag.NOUN.value
-            and not (oblique[t] or compares)
-        )
+        named |= t > first and capital[t] and tag[t] == Tag.NOUN.value and not compares
         compares |= role[t] == Role.MORE.value
         elsewhere |= role[t] == Role.ELSEWHERE.value and mood[t] == Mood.STATED.value
-        than |= role[t] == Role.THAN.value or role[t] >= Role.NO.value
+        than |= role[t] == Role.THAN.value or role[t] >= Role.MIGHT.value
     if compares and not than and (elsewhere or named):
         for t in range(start, end):
             mood[t] = Mood.WISHED.value if elsewhere else Mood.ASIDE.value

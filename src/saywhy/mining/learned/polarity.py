@@ -12,13 +12,13 @@ import numpy as np
 
 from saywhy.arrays import Array, Stored
 from saywhy.mining.learned.clauses import Clauses
-from saywhy.mining.learned.slots import HEDGE, NEGLIGIBLE, Weights, keys_of, slots_of
+from saywhy.mining.learned.slots import NEGLIGIBLE, WANTING, Weights, keys_of, slots_of
 from saywhy.mining.lexicon import Lexicon, own_lexicon
 from saywhy.mining.wording import split_list
 from saywhy.text.tokens import Tokens
 
 PRIOR = Path(__file__).with_name("prior.npz")
-HEDGED = -0.9
+WANT = -0.9  # Wishes and hedges are seldom praise, whatever their words.
 _FEATURES_PER_TOKEN = 5
 
 
@@ -56,7 +56,7 @@ class Polarity(Stored):
             {pair: value for pair, value in self.seeds.items() if " " in pair},
         )
         table[slots_of(pairs)] += list(pairs.values())
-        table[HEDGE] += HEDGED
+        table[WANTING] += WANT
         return table
 
 

@@ -11,7 +11,7 @@ from saywhy.arrays import Array, Stored
 
 BITS = 21
 SLOTS = 1 << BITS
-HEDGE = 0  # The slot of a hedged adjective
+WANTING = 0  # The slot of a clause with a wish, or with "too" or "a bit" before an adjective
 START = 99  # The key before a clause's first word
 PASSED = crc32(b"-")  # The key of the hyphen, which pairs pass over
 NEGLIGIBLE = 0.02

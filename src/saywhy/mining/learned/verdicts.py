@@ -43,4 +43,6 @@ def scores(clause: Array, implied: Array, total: Array, peak: Array, link: Array
             reach = reach[going] * np.where(targeted[at], COLOURS[joint], CONTINUES[joint])
             verdict[rows] += reach * total[at]
             weightiest[rows] = np.maximum(weightiest[rows], reach * peak[at])
-    return STRONGEST * np.tanh((verdict + GOODWILL) / SCALE) * (weightiest >= OPINIONATED)
+    # Many slight words may add up, but without a weighty one there is hardly an opinion.
+    plainness = np.minimum(weightiest / PLAIN, 1) * (weightiest >= OPINIONATED)
+    return STRONGEST * np.tanh((verdict + GOODWILL) / SCALE) * plainness

@@ -10,44 +10,66 @@ from saywhy.mining.domain import AspectWords, Domain
 from saywhy.mining.matcher import Matcher
 from saywhy.mining.sample import Sample
 from saywhy.mining.wording import expand, words_of
+from saywhy.text.stems import stem
 
-ROUNDS = 6
+COMMON, LEAST_USES = 1e-4, 10  # Of a seed's other forms: their share of all tokens, and their number
+ROUNDS = 7
 TERMS_PER_ROUND = 5
 SIGNIFICANT = 10.83  # Chi-square with one degree of freedom, at the 0.001 level
-LIFT = 3  # How much likelier a term makes its aspect, at least. Without this, "price" drifts to "september".
+LIFT = 2.5  # How much likelier a term makes its aspect's seeds, at least
 
 
 def bootstrap(domain: Domain, sample: Sample) -> Domain:
-    """The domain with nothing but seeds and keywords, and with the terms that were found among its seeds."""
-    nouns, tokens = sample.nouns, sample.tokens
+    """The domain with the terms that were found among its seeds, and without its other lists of terms."""
     seeds = [list(expand(words.seeds)) for words in domain.aspect_words.values()]
+    if not domain.fixed:
+        _add_inflections(seeds, sample)
+        _add_nouns(seeds, sample)
+    grown = {name: AspectWords(tuple(listed)) for name, listed in zip(domain.aspects, seeds, strict=True)}
+    return replace(domain, aspect_words=grown, ignore=(), fixed=True)
+
+
+def _add_inflections(seeds: list[list[str]], sample: Sample) -> None:
+    """A seed stands for the common words with its stem: "cleaning" for "clean"."""
+    tokens, aspect_of = sample.tokens, {s: listed for listed in seeds for s in stem(listed)}
+    common = np.flatnonzero((sample.uses >= COMMON * sample.uses.sum()) & (sample.uses >= LEAST_USES))
+    for word in np.unique(sample.usual[common]):
+        listed = aspect_of.get(tokens.stems[word])
+        if listed and words_of(tokens.words[word]) not in map(words_of, listed):
+            listed.append(tokens.words[word])
+
+
+def _add_nouns(seeds: list[list[str]], sample: Sample) -> None:
+    nouns, tokens = sample.nouns, sample.tokens
     found = Matcher((seed, aspect) for aspect, listed in enumerate(seeds) for seed in listed).find(tokens)
     hits = np.zeros((len(tokens.sentence_bounds) - 1, len(seeds)), np.int32)
     np.add.at(hits, (np.searchsorted(tokens.sentence_bounds, found.first, "right") - 1, found.label), 1)
-    shape = len(nouns.names), len(hits)
-    present = csr_array((np.ones(len(nouns.noun), bool), (nouns.noun, nouns.sentence)), shape).astype(
-        np.int32
-    )
-    taken = {words_of(seed) for listed in seeds for seed in listed}
-    free = np.array([words_of(name) not in taken for name in nouns.names], bool)
+    cells, shape = (nouns.noun, nouns.sentence), (len(nouns.names), len(hits))
+    present = csr_array((np.ones(len(nouns.noun), bool), cells), shape).astype(np.int32)
 
-    for _ in range(0 if domain.fixed else ROUNDS):
+    def dependence() -> tuple[Array, Array]:
         # A sentence goes to the aspect with most hits, or to each of those that tie.
         given = (hits == hits.max(1, keepdims=True)) & (hits > 0)
-        both, with_term = present @ given, present.sum(1)
-        scores = chi_square(both, with_term, given.sum(0), len(hits))
-        scores *= both * float(len(hits)) >= LIFT * np.outer(with_term, given.sum(0))
-        eligible = free[:, None] & (scores == scores.max(1, keepdims=True)) & (scores > SIGNIFICANT)
-        if not eligible.any():
-            break
+        both, with_term, in_aspect = present @ given, present.sum(1), given.sum(0)
+        lift = both * float(len(hits)) / np.maximum(np.outer(with_term, in_aspect), 1)
+        return chi_square(both, with_term, in_aspect, len(hits)), lift
+
+    # A term must lean towards the seeds themselves, or "price" drifts to "night" and on to "september".
+    scores, lift = dependence()
+    eligible = (scores == scores.max(1, keepdims=True)) & (scores > SIGNIFICANT) & (lift >= LIFT)
+    taken = {words_of(seed) for listed in seeds for seed in listed}
+    # "Wine list" adds nothing to "wine".
+    eligible[[bool(taken & {words, words[:1], words[1:]}) for words in map(words_of, nouns.names)]] = False
+    for _ in range(ROUNDS):
         for aspect, listed in enumerate(seeds):
-            candidates = np.flatnonzero(eligible[:, aspect] & free)
+            candidates = np.flatnonzero(eligible[:, aspect])
             best = candidates[np.argsort(-scores[candidates, aspect], kind="stable")[:TERMS_PER_ROUND]]
             listed += [nouns.names[noun] for noun in best]
             hits[:, aspect] += present[best].sum(0)
-            free[best] = False
-    grown = {name: AspectWords(tuple(listed)) for name, listed in zip(domain.aspects, seeds, strict=True)}
-    return replace(domain, aspect_words=grown, ignore=(), fixed=True)
+            eligible[best] = False
+        if not eligible.any():
+            break
+        scores = dependence()[0]
 
 
 def chi_square(both: Array, with_term: Array, in_aspect: Array, sentences: int) -> Array:
