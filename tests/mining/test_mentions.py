@@ -6,7 +6,6 @@ import pytest
 
 from saywhy.data.catalog import Catalog
 from saywhy.mining.mentions import Names, link
-from saywhy.mining.phrases import Phrases
 from saywhy.text.tokenize import tokenize
 
 NAMES = [
@@ -45,6 +44,7 @@ def named(*texts):
         ("It reminds me of Home of the Brave.", []),
         ("It reminds me of Return of the Glass Harbor.", []),
         ("I prefer Glass Harbor 3.", []),
+        ("I prefer Glass Harbors.", []),
         ("I broke a Glass. Harbor levels are dull.", []),
         ("It is no Twin.", []),
         ("It is no Zed.", []),
@@ -93,17 +93,3 @@ def test_partitions_add_up_to_the_whole():
 def test_no_names_and_no_reviews():
     assert link([names_of([None]).find(batch(["Not Glass Harbor."]))], np.zeros(1, int), 1).nnz == 0
     assert link([], np.zeros(0, int), 3).shape == (0, 3)
-
-
-def test_phrases_agree_with_a_plain_search():
-    rng = np.random.default_rng(0)
-    words = rng.choice(["ox", "elk", "yak", "emu", "cod"], 200).tolist()
-    phrases = sorted({tuple(rng.choice(words[:4], rng.integers(1, 5)).tolist()) for _ in range(30)})
-    found = Phrases.of(phrases).find(tokenize([" ".join(words)]))
-    expected = {
-        (index, first, first + len(phrase) - 1)
-        for index, phrase in enumerate(phrases)
-        for first in range(len(words))
-        if tuple(words[first : first + len(phrase)]) == phrase
-    }
-    assert set(zip(found.phrase, found.first, found.last, strict=True)) == expected

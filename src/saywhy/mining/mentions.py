@@ -8,7 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import combinations, pairwise
 from typing import Self
 
 import numpy as np
@@ -16,13 +16,16 @@ from scipy.sparse import csr_array
 
 from saywhy.arrays import Array, bounds_of
 from saywhy.data.catalog import Catalog
-from saywhy.mining.phrases import Phrases, spelling
+from saywhy.mining.matcher import Matcher
 from saywhy.mining.usage import Use, uses
 from saywhy.text.tokenize import tokenize
 from saywhy.text.tokens import Tokens
 
 # Reviewers write "Pink Moon (Remastered)" and "Portal™" without their trimmings.
 _TRIMMINGS = re.compile(r"[™®©]|(?<=\S) [(\[][^()\[\]]*[)\]]$")
+_MARKS = [*".,:;!?'\"`-/_()[]~™®©", "--", "..."]  # These make no difference inside a name.
+_SAME = {"&": "and", "ii": "2", "iii": "3", "iv": "4"}
+_SPELLINGS = {word: [word, other] for other, word in _SAME.items()} | {"-": _MARKS}
 _LONGEST_NAME = 16  # words
 _TITLES = (Use.TITLE, Use.QUOTED)
 # A name is trusted while it has at most this many such uses for each use as a title.
@@ -44,36 +47,37 @@ class Sightings:
 
 @dataclass(frozen=True)
 class Names:
-    phrases: Phrases
-    item: Array  # Per phrase; -1 for one that could mean several items, and only hides the names inside it.
+    matcher: Matcher
+    item: Array  # Per name; -1 for one that could mean several items, and only hides the names inside it.
 
     @classmethod
     def of(cls, catalog: Catalog) -> Self:
         column = catalog.table["name"]
         tokens = tokenize([_TRIMMINGS.sub(" ", name) for name in column.drop_nulls()])
-        spellings = [spelling(word) for word in tokens.words]
+        spellings = [None if word in _MARKS else _SAME.get(word, word) for word in tokens.words]
         words = [spellings[word] for word in tokens.word.tolist()]
         bounds = tokens.sentence_bounds[tokens.text_bounds].tolist()
         names = [tuple(filter(None, words[start:end])) for start, end in pairwise(bounds)]
         named = zip(names, np.flatnonzero(column.is_not_null()), strict=True)
         items = {name: item for name, item in named if 0 < len(name) <= _LONGEST_NAME}
-        phrases = Phrases.of(list(items))
+        matcher = Matcher(
+            ((" ".join(name), label) for label, name in enumerate(items)),
+            cut=lambda name: tuple(name.split(" ")),
+            spell=lambda word: _SPELLINGS.get(word, [word]),
+        )
         # A name inside two others is a series, an artist or a stock phrase, unless it is numbered.
-        inside = np.bincount(phrases.find(tokens).phrase, minlength=len(items)) - 1
-        copies = Counter(names)
-        clear = [
-            copies[name] == 1 and (others < 2 or name[-1].isdigit())
-            for name, others in zip(items, inside, strict=True)
-        ]
-        return cls(phrases, np.where(clear, list(items.values()), -1).astype(np.int32))
+        runs = (name[start:end] for name in items for start, end in combinations(range(len(name) + 1), 2))
+        holders, copies = Counter(filter(items.__contains__, runs)), Counter(names)
+        clear = [copies[name] == 1 and (holders[name] <= 2 or name[-1].isdigit()) for name in items]
+        return cls(matcher, np.where(clear, list(items.values()), -1).astype(np.int32))
 
     def find(self, tokens: Tokens) -> Sightings:
         """From tokens in which text 2r is the title of review r, and text 2r + 1 its body."""
-        matches = self.phrases.find(tokens).outermost()
-        item, (use, whole) = self.item[matches.phrase], uses(tokens, matches)
+        matches = self.matcher.find(tokens)
+        item, (use, whole) = self.item[matches.label], uses(tokens, matches)
         use[item < 0] = Use.UNCLEAR
         noted = (use != Use.UNCLEAR) & (use != Use.ORDINARY)
-        text = np.searchsorted(tokens.text_bounds, matches.sentence[noted], "right") - 1
+        text = np.searchsorted(tokens.sentence_bounds[tokens.text_bounds], matches.first[noted], "right") - 1
         ordinary = np.unique(item[use == Use.ORDINARY], return_counts=True)
         return Sightings(
             len(tokens.text_bounds) // 2, text // 2, item[noted], use[noted], whole[noted], ordinary

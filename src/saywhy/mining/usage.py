@@ -5,7 +5,7 @@ from enum import IntEnum, IntFlag, auto
 import numpy as np
 
 from saywhy.arrays import Array
-from saywhy.mining.phrases import Matches
+from saywhy.mining.matcher import Matches
 from saywhy.text.tokens import Tag, Tokens, lookup
 
 _REACH = 12  # Tokens on either side of a name that can tell a part from a whole.
@@ -56,7 +56,8 @@ def uses(tokens: Tokens, matches: Matches) -> tuple[Array, Array]:
     found = np.full(len(matches.last), Use.ORDINARY, np.uint8)
     numbered = (cues[tokens.word[matches.last]] & _Cue.NUMBER) > 0
     marked = np.flatnonzero(tokens.capital[matches.last] | numbered)
-    _, first, last, sentence = (column[marked] for column in matches)
+    first, last, _ = matches.take(marked)
+    sentence = np.searchsorted(tokens.sentence_bounds, first, "right") - 1
     start, end = tokens.sentence_bounds[sentence], tokens.sentence_bounds[sentence + 1]
 
     def has(cue: _Cue, position: Array) -> Array:
