@@ -1,6 +1,7 @@
 """Listening, and the processes that answer."""
 
 import gc
+import logging
 import multiprocessing
 import os
 import signal
@@ -89,6 +90,7 @@ def _listen(host: str, port: int, access: Access) -> socket.socket:
 def _start_worker(folder: str | os.PathLike[str], access: Access) -> FastAPI:
     if parent := multiprocessing.parent_process():
         threading.Thread(target=_end_with, args=[parent], daemon=True).start()
+    log.setLevel(logging.WARNING)  # The library's notices are about callers' input.
     threadpool_limits(1)  # Workers take the cores; one query is too small to share out.
     app = create_app(folder, access)
     # Load the text kernels now, so that neither the first request in words nor the first review waits.

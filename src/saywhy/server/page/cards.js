@@ -18,7 +18,7 @@ export async function profilesOf(items, signal) {
 export function card(pick, profile, noun, badge) {
   const name = nameOf(pick, noun);
   const told = pick.reasons.filter(({ kind }) => kind !== "other" || pick.reasons.length === 1);
-  const drawbacksLast = told.toSorted((a, b) => (a.kind === "drawback") - (b.kind === "drawback"));
+  const place = ({ kind, quotes }) => (kind === "drawback" ? 2 : quotes.length ? 1 : 0);
   const action = (field, text) => {
     const onclick = () => go({ [field]: [...query().getAll(field), pick.item], n: query().get("n") });
     return el("button", { class: "quiet", onclick, "aria-label": `${text}: ${name}` }, text);
@@ -27,7 +27,7 @@ export function card(pick, profile, noun, badge) {
     "li",
     { class: "card", "data-item": pick.item },
     el("header", {}, el("h3", {}, link({ item: pick.item }, {}, name), badge), profile && facts(profile, 3)),
-    el("ul", { class: "reasons" }, drawbacksLast.map(reason)),
+    el("ul", { class: "reasons" }, told.toSorted((a, b) => place(a) - place(b)).map(reason)),
     profile && bars(profile),
     el("footer", {}, sum(pick), action("liked", "I liked it"), action("exclude", "Hide")),
   );
@@ -36,7 +36,7 @@ export function card(pick, profile, noun, badge) {
 function reason({ kind, text, quotes }) {
   const drawback = kind === "drawback";
   const claim = el("p", {}, drawback && el("strong", {}, "Drawback: "), drawback ? text : sentence(text));
-  return el("li", { class: drawback && "drawback" }, claim, quotes.map(quote));
+  return el("li", { class: drawback ? "drawback" : !quotes.length && "plain" }, claim, quotes.map(quote));
 }
 
 function sum({ score, reasons }) {

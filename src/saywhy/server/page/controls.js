@@ -14,7 +14,11 @@ const EXAMPLES = {
 /** Builds the controls, and gives the function that sets them from the address. */
 export function buildControls(summary, contexts) {
   const syncs = [];
-  const bound = (element, sync) => (syncs.push(() => sync(element)), element);
+
+  function bound(element, sync) {
+    syncs.push(sync);
+    return element;
+  }
 
   function requestBox() {
     const box = editing("text", "", byId("request").elements.text);
@@ -72,12 +76,8 @@ export function buildControls(summary, contexts) {
   }
 
   function slider(name, field, prefix, limits, describe) {
-    const input = editing(
-      field,
-      prefix,
-      el("input", { type: "range", min: 0, "aria-label": name, ...limits }),
-      "0",
-    );
+    const input = el("input", { type: "range", min: 0, "aria-label": name, ...limits });
+    editing(field, prefix, input, "0");
     const output = el("span", { class: "muted", "aria-hidden": "true" });
     function show() {
       output.textContent = describe(Number(input.value));
@@ -110,7 +110,9 @@ export function buildControls(summary, contexts) {
     ),
   );
   const wide = matchMedia("(width >= 52rem)");
-  (wide.onchange = () => (byId("refine").open = wide.matches))();
+  const unfold = () => (byId("refine").open = wide.matches);
+  wide.addEventListener("change", unfold);
+  unfold();
   byId("skip").addEventListener("click", () => byId("heading").focus());
   return () => syncs.forEach((sync) => sync());
 }

@@ -36,8 +36,10 @@ export function heatmap(verdicts, context) {
     const [down, right] = STEPS[event.key];
     let row = grid.findIndex((cells) => cells.includes(event.target));
     let column = grid[row]?.indexOf(event.target);
-    do [row, column] = [row + down, column + right];
-    while (grid[row] && column in contexts && !grid[row][column]);
+    do {
+      row += down;
+      column += right;
+    } while (grid[row] && column in contexts && !grid[row][column]); // Past empty cells
     grid[row]?.[column]?.focus();
   }
 

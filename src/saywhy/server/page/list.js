@@ -44,10 +44,9 @@ export async function showList(noun, contexts, signal) {
     full && el("button", { class: "more", onclick: () => go({ n: picks.length + STEP }) }, "Show more"),
   );
   if (changed) slide(cards, tops);
-  if (hadFocus)
-    (changed ? byId("heading") : (cards[before.items.length]?.querySelector("a") ?? byId("heading"))).focus({
-      preventScroll: true,
-    });
+  // The focused button is gone: go on from the first card that "Show more" added, or else from the top.
+  const added = !changed && cards[before.items.length]?.querySelector("a");
+  if (hadFocus) (added || byId("heading")).focus({ preventScroll: true });
   before = { asked, items };
 }
 
@@ -97,7 +96,7 @@ function empty(noun) {
 }
 
 function move(from, to) {
-  if (from < 0) return el("span", { class: "move up" }, "new");
+  if (from < 0) return el("span", { class: "move up" }, "new to the list");
   return (
     from !== to &&
     el(

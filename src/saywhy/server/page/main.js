@@ -10,15 +10,15 @@ import { showProfile } from "./profile.js";
 import { failure } from "./states.js";
 import { nounOf } from "./words.js";
 
+const RARE = 0.005; // A context with no more than this share of the reviews gets no chip.
 const main = document.querySelector("main");
 
 async function start() {
   const summary = await get("summary");
   const profiles = await Promise.all(summary.contexts.map((context) => get("context", { context })));
-  const contexts = new Map(
-    profiles.filter(({ reviews }) => reviews).map((profile) => [profile.context, profile]),
-  );
-  const syncControls = buildControls(summary, [...contexts.keys()]);
+  const contexts = new Map(profiles.map((profile) => [profile.context, profile]));
+  const common = summary.contexts.filter((name) => contexts.get(name).reviews > RARE * summary.reviews);
+  const syncControls = buildControls(summary, common);
   const noun = nounOf(summary);
   let latest;
 
