@@ -3,6 +3,7 @@ import pytest
 
 import saywhy
 from saywhy import SaywhyError
+from saywhy.data import read_reviews
 from saywhy.store import live
 
 NEW = {
@@ -46,11 +47,25 @@ def test_a_review_sent_twice_counts_once_even_after_a_refit(folder, invented):
     assert (model.summary().reviews, model.summary().recent) == (held + 1, 0)
 
 
-def test_an_id_that_belongs_to_another_review_is_refused(folder):
+@pytest.mark.parametrize(
+    "change", [{"text": "Something else."}, {"user": "bo"}, {"rating": 2}, {"item": "h4"}]
+)
+def test_an_id_that_belongs_to_another_review_is_refused_with_its_batch(folder, change):
     model = saywhy.load(folder)
     model.add_reviews([NEW])
+    batch = [NEW | {"review": "second", "text": "Fine."}, NEW | change]
     with pytest.raises(SaywhyError, match="different review"):
-        model.add_reviews([NEW | {"text": "Something else."}])
+        model.add_reviews(batch)
+    with pytest.raises(SaywhyError, match="different review"):  # As for a writer that has not seen it yet
+        live.Folder(folder).journal.add_reviews(read_reviews(batch, scale=(1, 5)).collect())
+    assert model.summary().recent == 1
+
+
+def test_a_review_whose_item_does_not_fit_is_not_stored(folder):
+    model = saywhy.load(folder)
+    with pytest.raises(SaywhyError, match="price holds numbers"):
+        model.add_reviews([NEW | {"item": "fresh", "name": "The Fresh", "price": "cheap"}])
+    assert model.summary().recent == 0
 
 
 def test_a_refit_of_the_same_reviews_gives_the_same_model(folder, model):
@@ -60,7 +75,8 @@ def test_a_refit_of_the_same_reviews_gives_the_same_model(folder, model):
 
 
 def test_many_new_reviews_count_like_a_few(folder, monkeypatch):
-    monkeypatch.setattr(live, "SHELF_REVIEWS", 4)
+    monkeypatch.setattr(live, "SHORT_RUN", 2)
+    monkeypatch.setattr(live, "LONG_RUN", 6)
     model = saywhy.load(folder)
     for day in range(1, 11):
         model.add_reviews([NEW | {"review": day, "item": f"new{day % 3}"}])

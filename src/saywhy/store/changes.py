@@ -8,13 +8,14 @@ import polars as pl
 
 from saywhy.arrays import Strings
 from saywhy.data import Catalog, Reviews
+from saywhy.data.archive import Archive
 from saywhy.errors import SaywhyError
 from saywhy.progress import log
 from saywhy.ranking.holdings import Holdings
 from saywhy.store import items
 from saywhy.store.erasure import hide, rows_to_erase, scrub
 from saywhy.store.folder import Folder
-from saywhy.store.journal import KINDS, Journal
+from saywhy.store.journal import IDENTITY, KINDS, Journal, check_same
 from saywhy.store.live import Live
 from saywhy.store.snapshot import Snapshot
 
@@ -83,18 +84,26 @@ def add_reviews(folder: Folder, held: Holdings, reviews: Reviews) -> Receipt:
     """A review that is sent again counts once. A held id on other content refuses the whole batch."""
     frame = reviews.collect()
     new = np.ones(len(frame), bool)
-    for place, (review, item, text) in enumerate(frame.select("review", "item", "text").iter_rows()):
+    for place, (review, *content) in enumerate(frame.select("review", *IDENTITY).iter_rows()):
         for archive in (shelf.archive for shelf in held.shelves):
             if (row := archive.find(review)) >= 0:
-                if (held.catalog.ids[archive.item[row]], archive.texts[row]) != (item, text or ""):
-                    raise SaywhyError(
-                        f"the id {review!r} belongs to a different review; give this one its own id"
-                    )
+                check_same(review, content, _content(archive, held.catalog, row))
                 new[place] = False
+    described = None if reviews.items is None else items.conform(reviews.items, held.catalog)
     added, erased = folder.journal.add_reviews(frame.filter(new)) if new.any() else (0, 0)
-    if reviews.items is not None:
-        change_items(folder, held, reviews.items.filter(~pl.col("item").is_in(held.catalog.ids)))
+    if described is not None:
+        change_items(folder, held, described.filter(~pl.col("item").is_in(held.catalog.ids)))
     return Receipt(added, len(frame) - added - erased, erased, list(reviews.report))
+
+
+def _content(archive: Archive, catalog: Catalog, row: int) -> list[object]:
+    user, rating = archive.user[row], float(archive.rating[row])
+    return [
+        None if user < 0 else archive.users[user],
+        catalog.ids[archive.item[row]],
+        None if np.isnan(rating) else rating,
+        archive.texts[row],
+    ]
 
 
 def change_items(folder: Folder, held: Holdings, table: pl.DataFrame) -> int:

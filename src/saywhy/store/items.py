@@ -26,7 +26,9 @@ def conform(table: pl.DataFrame, catalog: Catalog) -> pl.DataFrame:
         held = catalog.table.schema.get(column.name, column.dtype)
         if held in (pl.Float64, pl.Boolean) and column.dtype != held and column.count():
             kind = "numbers" if held == pl.Float64 else "true or false"
-            raise SaywhyError(f"{column.name} holds {kind}, and {column.drop_nulls()[0]!r} does not fit")
+            raise SaywhyError(
+                f"{column.name} holds {kind}, and {column.drop_nulls().to_list()[0]!r} does not fit"
+            )
     return table
 
 

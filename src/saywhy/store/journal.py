@@ -12,9 +12,10 @@ from typing import Any
 import polars as pl
 
 from saywhy.data.reviews import SCHEMA, TEXT_SCHEMA, Reviews
-from saywhy.errors import StorageError
+from saywhy.errors import SaywhyError, StorageError
 
 KINDS = ("review", "user", "item")
+IDENTITY = ("user", "item", "rating", "text")  # What two reviews with one id must share
 Erased = dict[str, set[str]]  # Ids, by kind
 
 COLUMNS = pl.Schema({**SCHEMA, **TEXT_SCHEMA})
@@ -61,9 +62,15 @@ class Journal:
         with self._writing() as db:
             erased = {digest for (digest,) in db.execute("SELECT digest FROM erasures")}
             kept = [row for row in rows if not erased or erased.isdisjoint(map(_digest, KINDS, row))]
-            marks = ", ".join("?" * len(COLUMNS))
-            added = db.executemany(f"INSERT OR IGNORE INTO reviews ({NAMES}) VALUES ({marks})", kept).rowcount
-        return max(added, 0), len(rows) - len(kept)
+            last, marks = db.total_changes, ", ".join("?" * len(COLUMNS))
+            for row in kept:
+                if not db.execute(f"INSERT OR IGNORE INTO reviews ({NAMES}) VALUES ({marks})", row).rowcount:
+                    # Another writer has just stored this id.
+                    held = db.execute(f"SELECT {', '.join(IDENTITY)} FROM reviews WHERE review = ?", row[:1])
+                    check_same(
+                        row[0], [row[COLUMNS.names().index(name)] for name in IDENTITY], held.fetchone()
+                    )
+            return db.total_changes - last, len(rows) - len(kept)
 
     def last_review(self) -> int:
         return max((number or 0 for (number,) in self._read("SELECT max(number) FROM reviews")), default=0)
@@ -172,6 +179,11 @@ class Journal:
 
     def _failure(self, error: sqlite3.Error) -> StorageError:
         return StorageError(f"cannot use the model's journal {self.path}: {error}")
+
+
+def check_same(review: str, sent: Iterable[object], held: Iterable[object]) -> None:
+    if any((one or None) != (other or None) for one, other in zip(sent, held, strict=True)):
+        raise SaywhyError(f"the id {review!r} belongs to a different review; give this one its own id")
 
 
 def _digest(kind: str, id: str | None) -> bytes:

@@ -14,7 +14,9 @@ from saywhy.store.erasure import hide
 from saywhy.store.folder import Folder
 from saywhy.store.snapshot import Snapshot
 
-SHELF_REVIEWS = 512  # Later reviews are mined in runs of this many, so that a new one re-mines only its run.
+# Later reviews are mined in runs. The newest runs are short, so that a new review re-mines little; the
+# others are long, since every run adds to every query.
+SHORT_RUN, LONG_RUN = 512, 4_096
 
 
 def holdings_of(snapshot: Snapshot) -> Holdings:
@@ -82,7 +84,11 @@ class Live:
                 self._shelves = {}  # They know items by their codes.
             self._holdings, self._stocked = replace(self._holdings, stock=Stock(knowledge, catalog)), stocked
 
-        runs = [tuple(run) for _, run in groupby(numbers, lambda number: number // SHELF_REVIEWS)]
+        newest = max(numbers, default=0) // LONG_RUN * LONG_RUN
+        starts = groupby(
+            numbers, lambda number: number - number % (LONG_RUN if number < newest else SHORT_RUN)
+        )
+        runs = [tuple(run) for _, run in starts]
         self._shelves = {
             run: self._shelves[run] if run in self._shelves else self._shelve(run) for run in runs
         }
