@@ -20,7 +20,7 @@ from Stemmer import Stemmer
 import saywhy
 
 TOP = 5
-SNIPPETS = 4
+SNIPPETS = 3
 Ranker = Callable[[str], list[str]]
 
 
@@ -53,7 +53,7 @@ def print_sheet(request: dict, chosen: set[str], reviews: pl.DataFrame, items: p
         details = [value for row in items.filter(item=item).rows() for value in row if value is not None]
         print(*details, f"({len(own)} reviews, {own['rating'].mean() or 0:.1f} stars)", sep=" | ")
         for pattern in request["look"]:
-            found = own["text"].str.extract(rf"(?i).{{0,28}}(?:{pattern}).{{0,28}}", 0).drop_nulls()
+            found = own["text"].str.extract(rf"(?i).{{0,24}}(?:{pattern}).{{0,24}}", 0).drop_nulls()
             shown = found.sample(min(len(found), SNIPPETS), seed=0)
             print(f"  {len(found) / max(len(own), 1):.0%}", *shown, sep=" / ")
 

@@ -29,6 +29,7 @@ def appeals(text, title=None):
         "Write to me for photos at ann at example dot org if you like.",
         "Our 😀\0 photos are at https://example.org/A.B?c=D for all to see.",
         "Our photos are at photos.example.com and they are lovely.",
+        "Our photos are at example .com and they are lovely.",
         "My name is Ann Lee and I loved the pool.",
     ],
 )
@@ -44,6 +45,7 @@ def test_no_piece_of_a_sentence_with_contact_details_is_quoted(private):
         "We will be back - Ann Lee",
         "Thanks for reading, regards Ann and Bob.",
         "Cheers, ann",
+        "Thanks for reading and take care,Ann",
         "Ann Lee, Leeds.",
         "\n\nAnn",
         "~Ann",

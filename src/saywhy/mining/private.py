@@ -13,7 +13,8 @@ _CONTACT = rf"""(?x:
     | (?:\s?@|\s?[(\[](?:at|AT)[)\]]) \s? [a-zA-Z0-9-]+ \s? (?:\.|{_DOT}) \s? [a-zA-Z]
     | \s(?:at|AT)\s [a-zA-Z0-9-]+ \s {_DOT} \s [a-zA-Z]
     | (?:\s(?:at|AT)\s)? (?:[gG]mail|[hH]otmail)
-    | (?i-u:https?:|www\.) | [a-zA-Z0-9]\.{_ENDING} | [a-z0-9]\.[a-z]{{2,6}}/ | [\s(\[]{_DOT}\s?{_ENDING}
+    | (?i-u:https?:|www\.) | [a-zA-Z0-9]\s?\.{_ENDING}
+    | [a-z0-9]\.[a-z]{{2,6}}/ | [\s(\[]{_DOT}\s?{_ENDING}
     | [0-9](?:[\s().‐-―-]{{0,3}}[0-9]){{6,}} | [0-9]{{3}}\s?/\s?[0-9]{{3}}[\s/-]?[0-9]{{2,}}
     | 8[0-9]{{2}}-[A-Z-]{{7}}
     | (?i-u:my\sname)(?:\sis|['’]s)\s
@@ -25,7 +26,8 @@ _NAME = rf"{_UPPER}[{_LETTER}'’]*\.?"
 _NAMES = rf"{_NAME}(?:(?:\s*[,&(-]\s*|\s+|\s(?:and|from|of|in)\s){_NAME}){{0,6}}[\s.!)xX]*"
 _CLOSING = r"(?i-u:regards|sincerely|cheers|thanks|thank\syou|yours|wishes|signed|(?:viewed|posted)\sby)"
 _SIGN_OFF = rf"""(?x)(?:
-    (?:{_CLOSING}[\s,.!:-]*(?:again[\s,.!]*)? | (?:(?-u:\B)-|--|[~–—])\s* | [Ll]ove,\s*) {_NAMES}
+    (?:{_CLOSING}[\s,.!:-]*(?:again[\s,.!]*)? | (?:(?-u:\B)-|--|[~–—])\s* | [Ll]ove,\s*
+        | {_CLOSING}[a-z\s'!]{{1,30}},\s*) {_NAMES}
     | {_CLOSING}\s?,\s*{_LETTER}+(?:\s{_LETTER}+)?[\s.]*
     | {_NAME},?\s(?:(?:and|from|&)\s)?{_UPPER}{_LETTER}*\s*
 )\z"""

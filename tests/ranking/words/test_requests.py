@@ -38,7 +38,7 @@ def hotels():
         for n in range(60)
     ]
     rows += [("pets", "bob", "Our dog liked it.")]
-    rows += [("lone", "ann", "The quietest, most wonderfully quiet room! So quiet. Quiet and perfect.")]
+    rows += [("lone", "ann", "So quiet. Quiet and perfect.")]
     reviews = pl.DataFrame(rows, ["item", "user", "text"], orient="row").with_columns(rating=5)
     items = pl.DataFrame(
         {"item": [*SAID, "lone", "new"], "name": [None] * 14 + ["Lighthouse Lodge"]}
@@ -65,6 +65,7 @@ def reading(model, text):
         ("somewhere that isn't noisy", "calm", {"loud", "noisy"}),
         ("near the beach", "shore", {"inland"}),
         ("not far from the beach", "shore", {"inland"}),
+        ("far from the beach", None, {"shore"}),
         ("not too expensive", "fair", {"dear"}),
         ("free parking", "garage", set()),
         ("with the kids", "play", set()),
@@ -189,3 +190,23 @@ def test_a_catalogue_of_bare_ids_and_one_review():
     model = saywhy.fit([{"item": "a", "text": "The strap is very sturdy."}])
     (pick,) = model.recommend(text="a sturdy strap")
     assert pick.reasons[0].text == '"sturdy strap": its one review speaks for it'
+
+
+def test_meeting_every_wish_beats_excelling_at_one():
+    said = {"both": ["A lovely sauna.", "A lovely garden.", "", ""], "one": ["A lovely sauna."], "none": [""]}
+    reviews = [
+        {"item": item, "text": f"We stayed {n} nights. {lines[n % len(lines)]}", "rating": 5}
+        for item, lines in said.items()
+        for n in range(40)
+    ]
+    assert ranked(saywhy.fit(reviews, method="popular"), "sauna, garden") == ["both", "one", "none"]
+
+
+def test_one_glowing_review_does_not_beat_many_good_ones():
+    reviews = [{"item": "lone", "text": "Wonderfully quiet! So quiet. Quiet and perfect.", "rating": 5}]
+    for item, every in (("many", 20), ("other", 500)):
+        texts = (f"We stayed {n} nights. {'It was nice and quiet.' * (n % every == 1)}" for n in range(500))
+        reviews += [{"item": item, "text": text, "rating": 5} for text in texts]
+    picks = {pick.item: pick for pick in saywhy.fit(reviews).recommend(text="quiet")}
+    assert picks["many"].reasons[0].weight > picks["lone"].reasons[0].weight
+    assert next(iter(picks)) == "many"

@@ -9,7 +9,7 @@ from saywhy.ranking.words.conditions import Conditions, take_conditions
 from saywhy.ranking.words.dictionary import Dictionary
 from saywhy.ranking.words.labels import Labels
 from saywhy.ranking.words.syntax import Word, label
-from saywhy.ranking.words.thesaurus import NEARNESS
+from saywhy.ranking.words.thesaurus import FAR, NEARNESS
 from saywhy.ranking.words.wishes import Wish
 from saywhy.text.stems import stem
 from saywhy.text.tokens import Tag
@@ -92,7 +92,8 @@ class Reader:
         return self.dictionary.is_phrase(senses, describes and len(phrase) == 1)
 
     def _add(self, phrase: list[Word], text: str, reading: Reading) -> None:
-        first, unwanted, weight = phrase[0], phrase[0].negation >= 0, 1.0
+        first, weight = phrase[0], 1.0
+        unwanted = (first.negation >= 0) != (first.text == FAR)
         senses, contexts = self.dictionary.senses([word.text for word in phrase]), self._contexts(phrase)
         reading.contexts |= contexts
         if all(word.text in NEARNESS for word in phrase):  # To a place that became a filter, or to nothing

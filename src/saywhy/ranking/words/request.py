@@ -24,7 +24,8 @@ from saywhy.ranking.words.wishes import Wish
 
 STRENGTH = 4.0  # An item that leads on a wish gains this many spreads of the method's scores.
 _TAIL = 2.0  # The best of those scores counts as at most this many spreads above their mean.
-CARE = 2.0  # For an aspect that the request names
+TOGETHER = 0.6  # How much more its gains count when an item meets every wish
+CARE = 1.5  # For an aspect that the request names
 FALLBACK = 0.3  # The share of a phrase's score that its core gives: "on the beach" is near it too.
 LABEL_WEIGHTS = 0.15, 1.0  # What a wish's words in a name or attribute give with many reviews, and with none
 PRICE_WEIGHT = 0.5
@@ -53,7 +54,13 @@ class Request:
         """Wishes × items, on the scale of a method's scores."""
         # Counts such as popularity have a long tail, whose end a wish must be able to outweigh.
         spread = max(scores.std(), (scores.max() - scores.mean()) / _TAIL) or 1
-        return spread * np.array([answer.scores for answer in self.answers])
+        parts = np.array([answer.scores for answer in self.answers])
+        wanted = [not answer.wish.unwanted for answer in self.answers]
+        if len(parts) > 1 and any(wanted):
+            # A request is one thing: what an item gains grows with the wish that it meets least.
+            met = (parts[wanted].min(axis=0) / (STRENGTH / 4)).clip(0, 1)
+            parts += np.maximum(parts, 0) * (TOGETHER * met)
+        return spread * parts
 
     def describe(self, part: int, item: int) -> Reason | None:
         answer = self.answers[part]

@@ -36,7 +36,8 @@ def votes(matches: Matches, wish: Wish) -> Array:
     table = np.where(
         granted, np.where(negated, np.clip(0.5 + polarity, 0, 1), said), -np.clip(0.7 - polarity, 0.1, 1)
     )
-    if 2 * seen[capitalised].sum() < seen.sum():  # "The Barking Dog" is no dog, but "Louvre" is the Louvre.
+    # "The Barking Dog" is no dog, but "Louvre" is the Louvre, and so is any word that its phrase confirms.
+    if len(matches.offsets) == 1 and 2 * seen[capitalised].sum() < seen.sum():
         table[capitalised] *= AS_NAME
     return table.astype(np.float32).take(code)
 

@@ -26,6 +26,7 @@ FILLER = STOP_WORDS | _set(
 # "A hotel with a restaurant": the one that reviews use most is what the items are, and the others are wishes.
 KINDS = _set("hotel restaurant game album book beer wine film movie app")
 USES = _set("play use listen eat drink read watch")  # "To play with my kids"
+FAR = "far"  # Read as "not near"
 NEARNESS = _set("near close nearby next walking steps far")
 UNJOINED = _set("distance")  # Of "walking distance", which NEARNESS has said already
 
@@ -94,3 +95,4 @@ def _meanings() -> dict[str, tuple[list[str], list[str]]]:
 
 # By word, not by stem: "walking" is about nearness, and "walk" may not be.
 MEANINGS = _meanings()
+MEANINGS[FAR] = MEANINGS["near"]

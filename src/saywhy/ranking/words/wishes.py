@@ -78,10 +78,14 @@ def _beside(index: WordIndex, found: Matches, sense: Sense) -> Matches:
         nearest[ours], opposed[ours] = distance[nearer], term in sense.opposite
         stance[ours], offset[ours] = postings.stance[theirs], postings.offset[theirs]
     kept = np.flatnonzero(nearest <= REACH)
+    before, added, opposed = found.stance[kept], stance[kept] & NEGATED, opposed[kept]
+    # Only its own negation turns an opposite round: "far from the beach" may well deny the beach.
+    before[opposed] &= ~np.uint8(NEGATED)
+    added[found.opposed[kept] & ~opposed] = 0
     return Matches(
         found.sentence[kept],
-        found.stance[kept] | stance[kept] & NEGATED,
-        found.opposed[kept] | opposed[kept],
+        before | added,
+        found.opposed[kept] | opposed,
         np.vstack([found.offsets[:, kept], offset[kept]]),
     )
 
