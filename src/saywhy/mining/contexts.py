@@ -1,5 +1,6 @@
 """What both miners do with contexts: read the file's context column, and carry a context through a review."""
 
+import re
 from collections import Counter
 from dataclasses import replace
 
@@ -9,7 +10,10 @@ from saywhy import limits
 from saywhy.arrays import Array
 from saywhy.mining.domain import ContextWords, Domain
 from saywhy.mining.miner import SEVERAL, Batch
-from saywhy.mining.wording import split_list, words_of
+from saywhy.mining.wording import split_list
+
+_NAME = re.compile(r"[^\W\d_]{2,19}([ _-][^\W\d_]{1,19}){0,2}")
+_UNSAID = {"na", "nan", "none", "null", "other", "unknown", "unspecified", "not specified"}
 
 
 def declared_contexts(batch: Batch, domain: Domain) -> Array:
@@ -28,9 +32,8 @@ def adopt_contexts(domain: Domain, batches: list[Batch]) -> Domain:
     for name, count in names.most_common():
         if count < max(SEVERAL, labels.total() / 100) or len(domain.contexts) == limits.CONTEXTS:
             break
-        words = words_of(name)
-        if 0 < len(words) <= 3 and all(map(str.isalpha, words)) and not domain.contexts_in(name):
-            adopted = {"-".join(name.split()): ContextWords(keywords=(name,))}
+        if _NAME.fullmatch(name) and name not in _UNSAID and not domain.contexts_in(name):
+            adopted = {"-".join(name.split()): ContextWords(aliases=(name,))}
             domain = replace(domain, context_words=domain.context_words | adopted)
     return domain
 

@@ -22,7 +22,7 @@ MOST_PHRASES = 100_000  # In one list, once its patterns are written out
 _FOLDER = Path(__file__).with_name("domains")
 _BASES = (*BUILT_IN, "common")
 _KINDS = {tuple: "a list of words", str: "text", bool: "true or false", int: "a whole number"}
-T = TypeVar("T", AspectWords, ContextWords, Domain)
+T = TypeVar("T", bound=AspectWords | ContextWords | Domain)
 
 
 def read_domain(source: str | PathLike[str]) -> Domain:
@@ -69,7 +69,8 @@ def _section(section: str, tables: Any, inherited: dict[str, T], empty: T, main:
             raise ValueError(f"{name!r} cannot name one of the {section}: use a few words, without commas")
         table = table if isinstance(table, dict) else {main: table}
         entry = _extend(entries.get(name, empty), table, f"{section}.{name}.")
-        entries[name] = entry if getattr(entry, main) else _extend(entry, {main: [name]}, "")
+        has_words = getattr(entry, main) or getattr(entry, "aliases", ())
+        entries[name] = entry if has_words else _extend(entry, {main: [name]}, "")
     if len(set(map(words_of, entries))) < len(entries):
         raise ValueError(f"two {section} have names that differ only in case, hyphens or a plural")
     return entries
@@ -77,7 +78,8 @@ def _section(section: str, tables: Any, inherited: dict[str, T], empty: T, main:
 
 def _extend(base: T, table: dict[str, Any], where: str) -> T:
     """Lists are added to the base's, and other values replace them."""
-    known, changes = _settings(base), {}
+    known = _settings(base)
+    changes: dict[str, Any] = {}
     for key, value in table.items():
         if key not in known:
             keys = [*known, "extends", "aspects", "contexts"] if isinstance(base, Domain) else known

@@ -7,12 +7,12 @@ import numpy as np
 
 from saywhy.arrays import Array, owners
 from saywhy.mining.miner import SEVERAL
-from saywhy.text.tokens import Tag
+from saywhy.text.tokens import Tag, each
 
 if TYPE_CHECKING:
     from saywhy.mining.sample import Sample
 
-MOST = 2500
+MOST, LONGEST = 2500, 25  # Candidates, and the letters of a word
 RARE = 100_000  # A candidate is in at least one sentence in so many.
 MOSTLY = 0.6  # A noun is tagged as one in at least this share of its uses.
 PAIRED = 0.1  # A noun phrase holds at least this share of the uses of one of its words.
@@ -32,42 +32,45 @@ class Nouns:
 
     @classmethod
     def of(cls, sample: "Sample") -> Self:
-        tokens, size = sample.tokens, len(sample.tokens.words)
-        sentence_of = owners(tokens.sentence_bounds)
-        wordlike = (
-            np.array([word.isalpha() and len(word) > 1 for word in tokens.words], bool) & ~sample.proper
-        )
-        at = np.flatnonzero(tokens.tag == Tag.NOUN)
-        wordlike &= np.bincount(tokens.word[at], minlength=size) >= MOSTLY * sample.uses
-        at = at[wordlike[tokens.word[at]]]
-        word, sentence = sample.usual[tokens.word[at]].astype(np.int64), sentence_of[at]
+        tokens = sample.tokens
         least = max(SEVERAL, len(tokens.sentence_bounds) / RARE)
+        last = _noun_tokens(sample)
+        key, sentence = sample.usual[tokens.word[last]], owners(tokens.sentence_bounds)[last]
+        starts, pair, pairs = _phrases(key, last, sentence, len(tokens.words), 2 * least)
+        first = last.copy()
+        key[starts + 1], first[starts + 1] = len(tokens.words) + pair, last[starts]
+        key, first, last, sentence = (np.delete(column, starts) for column in (key, first, last, sentence))
 
-        # Of a run of nouns, the last two may be a phrase.
-        joined = np.append((np.diff(at) == 1) & (np.diff(sentence) == 0), False)[: len(at)]
-        starts = np.flatnonzero(joined & ~np.roll(joined, -1))
-        pairs, pair, uses = np.unique(
-            word[starts] * size + word[starts + 1], return_inverse=True, return_counts=True
-        )
-        alone = np.bincount(word, minlength=size)
-        bound = uses >= np.maximum(2 * least, PAIRED * np.minimum(alone[pairs // size], alone[pairs % size]))
-        starts, pair = starts[bound[pair]], pair[bound[pair]]
-        word[starts + 1] = size + pair
-        first = at.copy()
-        first[starts + 1] -= 1
-        word, first, at, sentence = (np.delete(column, starts) for column in (word, first, at, sentence))
-
-        counts = sample.count_reviews(word, sentence, size + len(pairs))
+        counts = sample.count_reviews(key, sentence, len(tokens.words) + len(pairs))
         chosen = np.argsort(-counts, kind="stable")[: min(MOST, np.count_nonzero(counts >= least))]
         number = np.full(len(counts), -1, np.int32)
         number[chosen] = np.arange(len(chosen))
-        names = sample.spell(chosen, pairs)
-        noun = number[word]
-        kept = noun >= 0
-        noun, first, last = noun[kept], first[kept], at[kept]
-        return cls(
-            names, _embed(_company(sample, noun, first, last, len(names))), noun, first, last, sentence[kept]
-        )
+        kept = number[key] >= 0
+        noun, first, last = number[key[kept]], first[kept], last[kept]
+        vectors = _embed(_company(sample, noun, first, last, len(chosen)))
+        return cls(sample.spell(chosen, pairs), vectors, noun, first, last, sentence[kept])
+
+
+def _noun_tokens(sample: "Sample") -> Array:
+    tokens = sample.tokens
+    at, letters = np.flatnonzero(tokens.tag == Tag.NOUN), each(len, tokens.words, np.int32)
+    common = each(str.isalpha, tokens.words) & (letters > 1) & (letters <= LONGEST) & ~sample.proper
+    common &= np.bincount(tokens.word[at], minlength=len(common)) >= MOSTLY * sample.uses
+    return at[common[tokens.word[at]]]
+
+
+def _phrases(word: Array, at: Array, sentence: Array, size: int, least: float) -> tuple[Array, Array, Array]:
+    """Which nouns start a phrase, the pair of words that each starts, and all pairs, as `spell` takes them.
+
+    Of a run of nouns, only the last two may be a phrase.
+    """
+    joined = np.append((np.diff(at) == 1) & (np.diff(sentence) == 0), False)[: len(at)]
+    starts = np.flatnonzero(joined & ~np.roll(joined, -1))
+    keys = word[starts] * np.int64(size) + word[starts + 1]
+    pairs, pair, uses = np.unique(keys, return_inverse=True, return_counts=True)
+    alone = np.bincount(word, minlength=size)
+    bound = uses >= np.maximum(least, PAIRED * np.minimum(alone[pairs // size], alone[pairs % size]))
+    return starts[bound[pair]], pair[bound[pair]], pairs
 
 
 def _company(sample: "Sample", noun: Array, first: Array, last: Array, size: int) -> Array:

@@ -14,6 +14,8 @@ from saywhy.mining.nouns import Nouns
 from saywhy.mining.wording import fold
 from saywhy.text.tokens import Tokens, lookup
 
+CAPITALISED = 0.6
+
 
 @dataclass(frozen=True)
 class Sample(Batch):
@@ -21,41 +23,14 @@ class Sample(Batch):
 
     @classmethod
     def of(cls, batches: list[Batch]) -> Self:
-        stems = {
-            word: stem for b in batches for word, stem in zip(b.tokens.words, b.tokens.stems, strict=True)
-        }
+        stems = dict(chain(*(zip(batch.tokens.words, batch.tokens.stems, strict=True) for batch in batches)))
         numbers = {word: number for number, word in enumerate(stems)}
-        parts = []
-        for batch in batches:
-            tokens, lengths = batch.tokens, np.diff(batch.tokens.sentence_bounds)
-            sentences = batch.english[batch.sentence_review]
-            kept = sentences.repeat(lengths)
-            columns = (
-                lookup(tokens.words, numbers)[tokens.word],
-                tokens.tag,
-                tokens.capital,
-                tokens.start,
-                tokens.end,
-            )
-            texts = np.diff(tokens.text_bounds) * batch.english.repeat(2)
-            parts.append(
-                [*(c[kept] for c in columns), lengths[sentences], texts, batch.rating, batch.english]
-            )
-        word, tag, capital, start, end, lengths, texts, rating, english = map(
-            np.concatenate, zip(*parts, strict=True)
-        )
-        tokens = Tokens(
-            list(stems),
-            list(stems.values()),
-            word,
-            tag,
-            capital,
-            start,
-            end,
-            bounds_of(lengths),
-            bounds_of(texts),
-        )
-        return cls(tokens, rating, list(chain.from_iterable(batch.context for batch in batches)), english)
+        parts = [_english_part(batch, numbers) for batch in batches]
+        joined = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+        rating, english = joined.pop("rating"), joined.pop("english")
+        bounds = {f"{unit}_bounds": bounds_of(joined.pop(unit)) for unit in ("sentence", "text")}
+        tokens = Tokens(list(stems), list(stems.values()), **joined, **bounds)
+        return cls(tokens, rating, [label for batch in batches for label in batch.context], english)
 
     @cached_property
     def uses(self) -> Array:
@@ -70,14 +45,14 @@ class Sample(Batch):
             np.bincount(tokens.word[at], minlength=len(tokens.words))
             for at in (tokens.capital, tokens.sentence_bounds[:-1])
         )
-        return capitals - openings > 0.6 * (self.uses - openings)
+        return capitals - openings > CAPITALISED * (self.uses - openings)
 
     @cached_property
     def usual(self) -> Array:
         """For each word, the commoner of its singular and its plural."""
         words, commonest = self.tokens.words, dict[str, int]()
-        order = np.argsort(-self.uses, kind="stable")
-        usual = np.empty(len(words), np.int32)
+        order = np.argsort(-self.uses, kind="stable")[: np.count_nonzero(self.uses > 1)]
+        usual = np.arange(len(words), dtype=np.int32)
         usual[order] = [commonest.setdefault(fold(words[w]), w) for w in order.tolist()]
         return usual
 
@@ -99,3 +74,16 @@ class Sample(Batch):
             (np.ones(len(keys), bool), (keys, self.sentence_review[sentence])), (size, len(self.rating))
         )
         return np.diff(used.indptr)
+
+
+def _english_part(batch: Batch, numbers: dict[str, int]) -> dict[str, Array]:
+    tokens, lengths = batch.tokens, np.diff(batch.tokens.sentence_bounds)
+    sentences = batch.english[batch.sentence_review]
+    kept = sentences.repeat(lengths)
+    return {name: getattr(tokens, name)[kept] for name in ("tag", "capital", "start", "end")} | {
+        "word": lookup(tokens.words, numbers)[tokens.word[kept]],
+        "sentence": lengths[sentences],
+        "text": np.diff(tokens.text_bounds) * batch.english.repeat(2),
+        "rating": batch.rating,
+        "english": batch.english,
+    }

@@ -5,7 +5,7 @@ from numba import njit
 
 from saywhy.arrays import Array
 from saywhy.mining.learned.clauses import Mood, Role
-from saywhy.mining.learned.slots import PASSED, START, WANTING, slot
+from saywhy.mining.learned.slots import PASSED, START, STEP, WANTING, slot
 from saywhy.mining.miner import SEVERAL
 from saywhy.text.kernels import helper
 from saywhy.text.tokens import Tag
@@ -20,7 +20,9 @@ _slot = helper(slot)
 
 
 @helper
-def _add(features: Array, values: Array, n: int, slot: int, word: int, value: float) -> int:
+def _add(
+    features: Array, values: Array, n: int, slot: int | np.uint64, word: int, value: float | np.float32
+) -> int:
     features[SLOT, n], features[WORD, n], values[n] = slot, word, value
     return n + 1
 
@@ -59,14 +61,14 @@ def _describe(
 def weigh(
     keys: Array, word: Array, tag: Array, role: Array, mood: Array, bounds: Array,
     features: Array, values: Array,
-    seeds: Array, weights: Array, total: Array, peak: Array,
+    seeds: Array, steps: Array, total: Array, peak: Array,
 ) -> None:  # fmt: skip
     """Write the sum of each clause's weighted features, and the size of the largest."""
     for c in range(len(total)):
         summed = largest = np.float32(0)
         for f in range(_describe(keys, word, tag, role, mood, bounds[c], bounds[c + 1], features, values)):
             w = features[WORD, f]
-            part = (weights[features[SLOT, f]] + seeds[w] * np.float32(w >= 0)) * values[f]
+            part = (steps[features[SLOT, f]] * np.float32(STEP) + seeds[w] * np.float32(w >= 0)) * values[f]
             summed, largest = summed + part, max(largest, abs(part))
         total[c], peak[c] = summed, largest
 

@@ -63,7 +63,8 @@ def _loyal_adjectives(domain: Domain, sample: Sample, clauses: Clauses) -> tuple
     together, attached = uses @ about, uses @ about.any(1)
     aspect, share = together.argmax(1), _at_least(together.max(1), attached)
     usual = about.sum(0) / max(about.any(1).sum(), 1)
-    enough = attached >= np.maximum(ATTACHED * sample.uses, LEAST_USES)
+    reviews = sample.count_reviews(tokens.word[at], clauses.sentence[clauses.clause[at]], len(tokens.words))
+    enough = (attached >= ATTACHED * sample.uses) & (reviews >= LEAST_USES)
     return aspect, enough & (share >= np.maximum(LOYAL, LIFT * usual[aspect])) & ~sample.proper
 
 

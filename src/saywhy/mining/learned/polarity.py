@@ -12,7 +12,7 @@ import numpy as np
 
 from saywhy.arrays import Array, Stored
 from saywhy.mining.learned.clauses import Clauses
-from saywhy.mining.learned.slots import NEGLIGIBLE, WANTING, Weights, keys_of, slots_of
+from saywhy.mining.learned.slots import WANTING, Weights, keys_of, slots_of
 from saywhy.mining.lexicon import Lexicon, own_lexicon
 from saywhy.mining.wording import split_list
 from saywhy.text.tokens import Tokens
@@ -57,10 +57,10 @@ class Polarity(Stored):
         )
         table[slots_of(pairs)] += list(pairs.values())
         table[WANTING] += WANT
-        return table
+        return Weights.of(table).table_of_steps()
 
 
-def view(tokens: Tokens, clauses: Clauses) -> tuple[Array, ...]:
+def view(tokens: Tokens, clauses: Clauses) -> tuple[Array, Array, Array, Array, Array, Array, Array, Array]:
     """What the kernels see of the clauses, and room for the features of one."""
     room = _FEATURES_PER_TOKEN * int(np.diff(clauses.bounds).max(initial=0))
     columns = keys_of(tokens.words), tokens.word, tokens.tag, clauses.role, clauses.mood, clauses.bounds
@@ -80,11 +80,8 @@ def own_seeds() -> dict[str, float]:
 def prior() -> Weights:
     """What scripts/learn_prior.py learned."""
     with np.load(PRIOR) as arrays:
-        return Weights(
-            np.cumsum(arrays["gaps"], dtype=np.int32), (NEGLIGIBLE * arrays["steps"]).astype(np.float16)
-        )
+        return Weights(np.cumsum(arrays["gaps"], dtype=np.int32), arrays["steps"])
 
 
 def save_prior(weights: Weights, path: Path = PRIOR) -> None:
-    steps = np.round(weights.values / NEGLIGIBLE).clip(-127, 127).astype(np.int8)
-    np.savez_compressed(path, gaps=np.diff(weights.slots, prepend=0).astype(np.uint32), steps=steps)
+    np.savez_compressed(path, gaps=np.diff(weights.slots, prepend=0).astype(np.uint32), steps=weights.steps)

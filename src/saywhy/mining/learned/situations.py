@@ -50,33 +50,21 @@ class Situations:
         ]
 
     def find(self, batch: Batch, clauses: Clauses) -> Situated:
-        review_of, role = batch.sentence_review, clauses.role
-        found = self._matcher.find(batch.tokens)
-        clause = clauses.clause[found.first]
-        before = np.maximum(found.first - np.arange(JUDGED_WITHIN + 2)[:, None], clauses.bounds[clause])
-        meant_for = (role[[*before[:2], np.maximum(found.last - 1, found.first)]] == Role.FOR).any(0)
-        judged = ((batch.tokens.tag[before[1:]] == Tag.ADJECTIVE) | (role[before[1:]] == Role.NO)).any(0)
-        hinted = self._hinted[found.label]
-        suited = ((meant_for & judged) | (role[found.last] == Role.FOR)) & ~hinted
-        imagined = suited | (clauses.mood[found.first] == Mood.SUPPOSED)
-        suited |= judged & (role[before[1]] == Role.WITH)  # "Fun with friends" is stated too.
-        absent = (role[before[1:3]] == Role.NO).any(0) & ~suited  # "Without the kids"
+        review_of, found = batch.sentence_review, self._matcher.find(batch.tokens)
+        clause, hinted = clauses.clause[found.first], self._hinted[found.label]
+        suited, imagined, absent = _senses(found, hinted, batch.tokens.tag, clauses)
         sentence = clauses.sentence[clause]
         review = review_of[sentence]
         bit = self._bit[found.label] * (batch.english[review] & ~absent)
 
         declared = declared_contexts(batch, self._domain)
-        told = unite(bit * ~(imagined | hinted), review, len(declared)) | declared
+        told = (unite(bit * ~(imagined | hinted), review, len(declared)) | declared)[review]
         for kind in self._kinds:
-            bit[hinted & (bit & kind != 0) & (told[review] & kind != 0)] = 0
+            bit[hinted & (bit & kind != 0) & (told & kind != 0)] = 0
         for context, included in self._includes:
-            bit[~imagined & (bit & included != 0) & (told[review] & context != 0)] = context
+            bit[~imagined & (bit & included != 0) & (told & context != 0)] = context
         stated = unite(bit * ~imagined, sentence, len(review_of))
-        background = np.zeros_like(stated)
-        for kind in self._kinds:
-            own, given = stated & kind, (declared & kind)[review_of]
-            nearest = carry_forward(carry_forward(own, review_of)[::-1], review_of[::-1])[::-1]
-            background |= np.where((own == 0) & (given != 0), given, nearest)
+        background = self._spread(stated, declared[review_of], review_of)
 
         own = unite(bit * imagined, clause, len(clauses.link))
         stretch = _stretches(own, clauses.link)
@@ -89,6 +77,15 @@ class Situations:
             declared | unite(bit * ~imagined, review, len(declared)),
         )
 
+    def _spread(self, stated: Array, declared: Array, review: Array) -> Array:
+        """Of each kind, a sentence has its own contexts, or the column's, or the last stated, or the next."""
+        spread = np.zeros_like(stated)
+        for kind in self._kinds:
+            own, given = stated & kind, declared & kind
+            nearest = carry_forward(carry_forward(own, review)[::-1], review[::-1])[::-1]
+            spread |= np.where((own == 0) & (given != 0), given, nearest)
+        return spread
+
     def _over(self, own: Array, background: Array) -> Array:
         """A context hides the others of its kind."""
         contexts, some = background.copy(), np.flatnonzero(own)
@@ -96,6 +93,19 @@ class Situations:
             hiding = some[own[some] & kind != 0]
             contexts[hiding] = contexts[hiding] & ~kind | own[hiding] & kind
         return contexts
+
+
+def _senses(found: Matches, hinted: Array, tag: Array, clauses: Clauses) -> tuple[Array, Array, Array]:
+    """Whether the item is judged for each context, whether it is only imagined, and whether it is denied."""
+    start = clauses.bounds[clauses.clause[found.first]]
+    before = np.maximum(found.first - np.arange(1, JUDGED_WITHIN + 2)[:, None], start)
+    role, denying = clauses.role, clauses.role[before] == Role.NO
+    meant_for = (role[[before[0], found.first, np.maximum(found.last - 1, found.first)]] == Role.FOR).any(0)
+    judged = (denying | (tag[before] == Tag.ADJECTIVE)).any(0)
+    suited = ((meant_for & judged) | (role[found.last] == Role.FOR)) & ~hinted  # The last is "kid-friendly".
+    imagined = suited | (clauses.mood[found.first] == Mood.SUPPOSED)
+    suited |= judged & (role[before[0]] == Role.WITH)  # "Fun with friends" is stated too.
+    return suited, imagined, denying[:2].any(0) & ~suited
 
 
 def _stretches(imagined: Array, link: Array) -> Array:

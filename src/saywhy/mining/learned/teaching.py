@@ -42,7 +42,7 @@ def fit(start: Weights, batch: Batch, clauses: Clauses, target: Array) -> Weight
     bounds = bounds_of(np.bincount(review[taught], minlength=len(batch.rating)))
     order = taught[gather(bounds, np.random.default_rng(0).permutation(len(batch.rating)))[0]]
     state = np.zeros((SLOTS, 4), np.float32)
-    state[start.slots, 0] = start.values
+    state[:, 0] = start.table()
     descend(*view(batch.tokens, clauses), order, review, target, RATE, INERTIA, state)
     return Weights.of(state[:, 0])
 

@@ -10,7 +10,7 @@ NEIGHBOURS = 3  # Clauses on either side
 # How much of a neighbour counts, by Link: of one that names nothing, and of one that has its own target.
 CONTINUES = np.array([0, 0.9, 0.7, 0.4], np.float32)
 COLOURS = np.array([0, 0.4, 0.3, 0], np.float32)
-IMPLIED = 0.5  # A word such as "overpriced" needs its neighbours less.
+SELF_EVIDENT = 0.5  # A word such as "overpriced" needs its neighbours less.
 GOODWILL = 0.35  # Reviewers mention what they like more often than what they dislike.
 OPINIONATED = 0.2  # A mention is neutral if nothing near it weighs this much.
 PLAIN = 0.9  # A clause with anything this weighty in it plainly gives an opinion.
@@ -35,7 +35,11 @@ def scores(clause: Array, implied: Array, total: Array, peak: Array, link: Array
     link = np.append(link, np.uint8(Link.SENTENCE))
     verdict, weightiest = total[clause], peak[clause]
     for step in (1, -1):
-        rows, at, reach = np.arange(len(clause)), clause, np.where(implied, IMPLIED, 1).astype(np.float32)
+        rows, at, reach = (
+            np.arange(len(clause)),
+            clause,
+            np.where(implied, SELF_EVIDENT, 1).astype(np.float32),
+        )
         for _ in range(NEIGHBOURS):
             joint = link[at + (step > 0)]
             going = np.flatnonzero(joint)
