@@ -186,6 +186,13 @@ def test_items_added_later_are_found_by_name(folder):
     assert ranked(model, "quiet, in Tromsø") == ["later"]
 
 
+def test_a_context_word_that_reviews_use_otherwise_is_no_wish():
+    model = saywhy.fit(
+        [{"item": "a", "text": "The lights work, and the pool alone is great."}], domain="hotel"
+    )
+    assert reading(model, "travelling alone for work") == "context solo, business."
+
+
 def test_a_catalogue_of_bare_ids_and_one_review():
     model = saywhy.fit([{"item": "a", "text": "The strap is very sturdy."}])
     (pick,) = model.recommend(text="a sturdy strap")

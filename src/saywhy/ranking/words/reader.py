@@ -9,7 +9,7 @@ from saywhy.ranking.words.conditions import Conditions, take_conditions
 from saywhy.ranking.words.dictionary import Dictionary
 from saywhy.ranking.words.labels import Labels
 from saywhy.ranking.words.syntax import Word, label
-from saywhy.ranking.words.thesaurus import FAR, NEARNESS
+from saywhy.ranking.words.thesaurus import CONTEXT_ONLY, FAR, NEARNESS
 from saywhy.ranking.words.wishes import Wish
 from saywhy.text.stems import stem
 from saywhy.text.tokens import Tag
@@ -96,7 +96,7 @@ class Reader:
         unwanted = (first.negation >= 0) != (first.text == FAR)
         senses, contexts = self.dictionary.senses([word.text for word in phrase]), self._contexts(phrase)
         reading.contexts |= contexts
-        if all(word.text in NEARNESS for word in phrase):  # To a place that became a filter, or to nothing
+        if all(_says_nothing(word, contexts) for word in phrase):
             return
         if len(phrase) == 1:
             if not unwanted and (aspect := self._aspects.get(words_of(first.text))) is not None:
@@ -123,6 +123,17 @@ class Reader:
         # "For work" states a context, but "works with my amp" and "single player" do not.
         stated = phrase[0].before in _ALIAS_CUES and folded == (spelled,)
         return self.domain.contexts_in(" ".join(w for w in folded if stated or (w,) not in self._aliases))
+
+
+def _says_nothing(word: Word, contexts: int) -> bool:
+    """Alone, that is: "near" what became a filter, the "2" of no name, or "work" once it is a context."""
+    initial = len(word.text) == 1 and word.text.isascii()
+    return (
+        word.text in NEARNESS
+        or word.text.isdigit()
+        or initial
+        or bool(contexts and word.text in CONTEXT_ONLY)
+    )
 
 
 def _stems(phrase: list[Word]) -> tuple[str, ...]:

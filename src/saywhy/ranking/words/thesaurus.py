@@ -26,6 +26,8 @@ FILLER = STOP_WORDS | _set(
 # "A hotel with a restaurant": the one that reviews use most is what the items are, and the others are wishes.
 KINDS = _set("hotel restaurant game album book beer wine film movie app")
 USES = _set("play use listen eat drink read watch")  # "To play with my kids"
+# As contexts these are clear in a request, but reviews mostly mean something else: "the lights work".
+CONTEXT_ONLY = _set("couple alone work single date group partner")
 FAR = "far"  # Read as "not near"
 NEARNESS = _set("near close nearby next walking steps far")
 UNJOINED = _set("distance")  # Of "walking distance", which NEARNESS has said already
