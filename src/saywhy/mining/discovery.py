@@ -45,7 +45,6 @@ def discover(domain: Domain, sample: Sample) -> Domain:
         domain,
         aspect_words=domain.aspect_words | found,
         discover=0,
-        suitability=domain.suitability or next(iter(found), ""),
         ignore=(*domain.ignore, *(nouns.names[noun] for noun in items)),
     )
 

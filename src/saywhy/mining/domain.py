@@ -50,6 +50,12 @@ class Domain(Stored):
     def contexts(self) -> tuple[str, ...]:
         return tuple(self.context_words)
 
+    @cached_property
+    def suitability_index(self) -> int:
+        """By default, the first aspect that is not an attribute."""
+        things = (name for name, words in self.aspect_words.items() if not words.attribute)
+        return self.aspects.index(self.suitability or next(things, self.aspects[0]))
+
     def context_bits(self, names: Iterable[str]) -> int:
         """The set of these contexts, each given by its name, a keyword or an alias."""
         return sum({1 << _choose(name, self._context_names, "context", self.contexts) for name in names})

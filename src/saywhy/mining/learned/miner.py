@@ -83,8 +83,7 @@ class LearnedMiner(Miner):
     @cached_property
     def _term_table(self) -> Array:
         """The aspect and the kind of each term. Contexts' phrases stand for the aspect of suitability."""
-        suitability = self.domain.aspects.index(self.domain.suitability or self.domain.aspects[0])
-        suited = np.full((len(self._situations.phrases), 2), (suitability, NAMED), np.uint8)
+        suited = np.full((len(self._situations.phrases), 2), (self.domain.suitability_index, NAMED), np.uint8)
         return np.hstack([[self._targets.aspect, self._targets.kind], suited.T])
 
     @cached_property

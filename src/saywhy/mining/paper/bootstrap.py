@@ -25,7 +25,10 @@ def bootstrap(domain: Domain, sample: Sample) -> Domain:
     if not domain.fixed:
         _add_inflections(seeds, sample)
         _add_nouns(seeds, sample)
-    grown = {name: AspectWords(tuple(listed)) for name, listed in zip(domain.aspects, seeds, strict=True)}
+    grown = {
+        name: AspectWords(tuple(listed), attribute=words.attribute)
+        for (name, words), listed in zip(domain.aspect_words.items(), seeds, strict=True)
+    }
     return replace(domain, aspect_words=grown, ignore=(), fixed=True)
 
 

@@ -1,0 +1,36 @@
+"""Miners and their findings in a form that tests can state."""
+
+from functools import cache
+from typing import NamedTuple
+
+from saywhy.mining import Mining
+from saywhy.mining.pipeline import batch_of
+
+
+class Opinion(NamedTuple):
+    aspect: str
+    term: str
+    score: float
+    contexts: str
+
+
+@cache
+def untaught(miner, domain):
+    return Mining.of(miner, domain).learn([batch_of([])])
+
+
+def opinions(miner, text, context=None):
+    found, domain = miner.read(batch_of([text], contexts=[context])), miner.domain
+    rows = zip(found.aspect, found.term, found.score.tolist(), found.contexts.tolist(), strict=True)
+    return [
+        Opinion(domain.aspects[aspect], miner.terms[term], score, " ".join(domain.context_names(bits)))
+        for aspect, term, score, bits in rows
+    ]
+
+
+def verdicts(miner, text, context=None):
+    """Such as "+room/business, -room/family"."""
+    return ", ".join(
+        f"{'+' if o.score > 0 else '-' if o.score < 0 else ''}{o.aspect}/{o.contexts}".rstrip("/")
+        for o in opinions(miner, text, context)
+    )
