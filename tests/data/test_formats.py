@@ -69,6 +69,7 @@ FILES = {
     "title.csv": 'Reviews\n"Date",2024-05-01\n\n' + delimited(),
     "blanks.csv": delimited().replace("\r\nNA", "\r\n\r\n  \r\n,,,,\r\nNA") + ",,,,\n\n",
     "total.csv": delimited() + ",Total,11.5,,\n",
+    "joined.csv": delimited().replace("\r\nNA", f"\r\n{','.join(HEADER)}\r\nNA"),
     "bom.csv": delimited().encode("utf-8-sig"),
     "windows.csv": delimited().encode("cp1252"),
     "unicode.txt": delimited(delimiter="\t").encode("utf-16"),

@@ -110,3 +110,13 @@ def test_the_list_comes_before_what_reviews_say():
 def test_bad_items(records, message):
     with pytest.raises(SaywhyError, match=message):
         read_items(records)
+
+
+def test_a_spreadsheets_total_is_no_item_and_accents_have_one_form(file):
+    items = read_items(file("item,city,price\na,Zu\u0308rich,2\nb,Zürich,3\nTotal,,5\n"))
+    assert items["city"].to_list() == ["Zürich", "Zürich"]
+
+
+def test_a_columns_name_is_never_a_pattern():
+    frame = pl.DataFrame({"item": ["a"], "^x$": [{"*": 1}], "*": [2]})
+    assert read_items(frame).to_dicts() == [{"item": "a", "name": None, "^x$.*": 1, "[*]": 2}]

@@ -138,6 +138,7 @@ def test_the_column_or_the_user_says_whether_the_day_is_first(values, dates, fir
         (["2024-01-01", "01/02/2024"], None, "record 2: '01/02/2024' may have .* --dates day-first"),
         (["13/02/2024", "02/13/2024"], None, "record 2: .* has the month first, but"),
         (["02/13/2024"], "day-first", "not a date"),
+        (["24-01-02"], None, "may have the year first"),
         (["2024-02-30"], None, "not a date"),
         (["March 3"], None, "not a date"),
         (["last week"], None, "not a date.* --column time="),

@@ -6,7 +6,7 @@ import polars as pl
 
 from saywhy.data.formats.table import as_text, nulls, series_of, stacked
 from saywhy.data.names import key, keys
-from saywhy.data.values import NO, YES, amounts, refuse, words
+from saywhy.data.values import NO, YES, amounts, refuse, trimmed, words
 from saywhy.progress import log
 
 LIST_NAMES = keys("categories tags genres amenities cuisines")
@@ -21,7 +21,7 @@ def plain(column: pl.Series) -> pl.Series:
         return series_of(column.to_list()).alias(column.name).cast(pl.List(pl.String))
     if column.dtype == pl.Float64:
         return column.fill_nan(None)
-    return column if column.dtype == pl.Boolean else as_text(as_text(column).str.strip_chars())
+    return column if column.dtype == pl.Boolean else trimmed(column)
 
 
 def availability(column: pl.Series) -> pl.Series:
@@ -48,6 +48,7 @@ def typed(frame: pl.DataFrame) -> pl.DataFrame:
 def _inferred(column: pl.Series) -> pl.Series:
     if column.dtype != pl.String or CODE_NAME.search(column.name):
         return column
+    column = column.str.normalize("NFC")  # So that a filter finds "Zürich" however it was typed.
     if key(column.name) in LIST_NAMES:
         return column.str.extract_all(r"[^,;|\s]([^,;|]*[^,;|\s])?")
     if (column.str.len_bytes() > 40).any() or not (said := words(column)).count():

@@ -8,7 +8,7 @@ import polars as pl
 from saywhy import limits
 from saywhy.arrays import Array
 from saywhy.data.formats.table import as_text, spelled
-from saywhy.data.values import refuse
+from saywhy.data.values import refuse, trimmed
 
 # What sites print for a reviewer who has no name. "NA" and "null" are ids like any other.
 PLACEHOLDER = (
@@ -28,7 +28,7 @@ def id_column(column: pl.Series, role: str) -> pl.Series:
     """`as_id` for a column, with null for a missing id."""
     if column.dtype.is_nested():
         refuse(column.is_not_null(), as_text(column), f"the {role} id is a list, {{}}, not one value")
-    ids = as_text(as_text(column).str.strip_chars())
+    ids = trimmed(column)
     rounded = ids.str.contains(ROUNDED)
     if column.dtype.is_float():
         rounded |= column.fill_nan(None).abs() >= 2 ** (53 if column.dtype == pl.Float64 else 24)

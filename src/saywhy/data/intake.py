@@ -12,11 +12,11 @@ import polars as pl
 from saywhy.data import rows
 from saywhy.data.columns import Layout, check_roles
 from saywhy.data.formats import RECORDS, tables
-from saywhy.data.formats.table import ROW, Table, as_text
+from saywhy.data.formats.table import ROW, Table
 from saywhy.data.ids import content_hashes
 from saywhy.data.names import ATTRIBUTES, KNOWN, key
 from saywhy.data.spill import Texts
-from saywhy.data.values import BadValue
+from saywhy.data.values import BadValue, trimmed
 from saywhy.errors import SaywhyError
 from saywhy.progress import track
 
@@ -91,7 +91,7 @@ class Intake:
         hashes = pl.Series("hash", content_hashes(facts.hstack(texts)))
         wordy = (texts["title"].is_not_null() | texts["text"].is_not_null()).alias("wordy")
         self.batches.append(facts.hstack([hashes, wordy, *numbers]))
-        if said := [as_text(columns[role]).alias(role) for role in ("name", *ATTRIBUTES) if role in columns]:
+        if said := [trimmed(columns[role]).alias(role) for role in ("name", *ATTRIBUTES) if role in columns]:
             described = pl.DataFrame([facts["item"], *said]).filter(~facts["unpublished"])
             self.carried.append(described.group_by(described.columns, maintain_order=True).len())
 

@@ -13,7 +13,7 @@ from saywhy.data.formats.table import ROW, Table, as_text, stacked
 from saywhy.data.ids import id_column
 from saywhy.data.names import ATTRIBUTES, NAMES, key, keys
 from saywhy.data.reviews import Reviews
-from saywhy.data.values import BadValue
+from saywhy.data.values import TOTAL, BadValue
 from saywhy.errors import SaywhyError
 from saywhy.progress import log
 
@@ -101,7 +101,12 @@ def _read(table: Table, reviewed: pl.Series | None) -> pl.DataFrame | None:
         if missing.all():
             raise SaywhyError(f"every item is listed {notice}")
         log.info(f"Items left out, {notice}")
-    return pl.DataFrame(columns).drop_nulls("item")
+    items = pl.DataFrame(columns).drop_nulls("item")
+    last = items.row(-1, named=True)
+    if len(items) > 1 and re.match(TOTAL, last["item"]) and None in last.values() and not last.get("name"):
+        log.info(f"Left out, as a row of totals: the last row of {table.name}")
+        return items[:-1]
+    return items
 
 
 def _identifier(table: Table, frame: pl.DataFrame, reviewed: pl.Series | None) -> str:

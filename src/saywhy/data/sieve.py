@@ -12,9 +12,9 @@ from saywhy.data.intake import Intake
 from saywhy.data.names import THUMB_NAMES, key, keys
 from saywhy.data.ratings import STARS, THUMBS, Ratings, Scale
 from saywhy.data.times import join_times
+from saywhy.data.values import TOTAL
 from saywhy.errors import SaywhyError
 
-TOTAL = r"(?i)^((grand |sub)?totals?|sum|average):?$"
 ENOUGH_RATINGS = 20  # So many from one file, all in the lower half of a scale, are hardly on that scale.
 
 

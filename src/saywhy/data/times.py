@@ -86,6 +86,9 @@ def _from_numbers(numbers: pl.Series) -> pl.Series:
 
 def _day_first(distinct: list[str], days: pl.Series) -> bool:
     found = [(day, int(m[1]), m[2], int(m[3])) for day in distinct if (m := NUMERIC.search(day))]
+    short = [day for day in distinct if re.fullmatch(r"\d\d-\d\d-\d\d", day)]
+    if short and all(day[3:5] <= "12" and day[6:] <= "31" for day in short):
+        refuse(days.is_in(short), days, "{} may have the year first; write it in full, or pass --dates")
     firsts = [day for day, a, _, _ in found if 12 < a <= 31]
     seconds = [day for day, _, _, b in found if 12 < b <= 31]
     if firsts and seconds:

@@ -2,11 +2,13 @@
 
 import polars as pl
 
+from saywhy.data.formats.table import as_text
 from saywhy.errors import SaywhyError
 
 MISSING = ["", "-", "--", "—", "?", "na", "n/a", "nan", "nat", "null", "none", "\\n", "#n/a", "unknown"]
 YES = ["true", "t", "yes", "y", "1"]
 NO = ["false", "f", "no", "n", "0"]
+TOTAL = r"(?i)^((grand |sub)?totals?|sum|average):?$"  # The label of a spreadsheet's last row
 
 
 class BadValue(SaywhyError):
@@ -22,6 +24,10 @@ def refuse(bad: pl.Series, values: pl.Series, message: str) -> None:
     if bad.any():
         position = bad.arg_true()[0]
         raise BadValue(message.replace("{}", repr(str(values[position])[:60]), 1), position)
+
+
+def trimmed(column: pl.Series) -> pl.Series:
+    return as_text(as_text(column).str.strip_chars())
 
 
 def words(text: pl.Series) -> pl.Series:

@@ -61,22 +61,25 @@ def _batches(
     table: Table, lines: Iterator[str], dialect: dict[str, Any], position: int
 ) -> Iterator[pl.DataFrame]:
     above = csv.reader(lines, **dialect)
-    names = column_names(table.name, next(islice(above, position, None), []))
+    header = next(islice(above, position, None), [])
+    names = column_names(table.name, header)
     if position:
         table.notes.append(f"the header is on line {above.line_num}")
-    for numbers, rows in batched(_rows(table, lines, dialect, len(names), above.line_num)):
+    for numbers, rows in batched(_rows(table, lines, dialect, header, above.line_num)):
         columns = (pl.Series(cells, dtype=pl.String) for cells in zip(*rows, strict=True))
         yield frame_of(numbers, dict(zip(names, columns, strict=True)))
 
 
 def _rows(
-    table: Table, lines: Iterator[str], dialect: dict[str, Any], width: int, skipped: int
+    table: Table, lines: Iterator[str], dialect: dict[str, Any], header: list[str], skipped: int
 ) -> Iterator[tuple[int, list[str], int]]:
     reader = csv.reader(lines, strict=True, **dialect)
-    line, short = skipped + 1, []
+    width, line, short = len(header), skipped + 1, []
     try:
         for row in reader:
             start, line = line, skipped + reader.line_num + 1
+            if row == header and width > 1:  # Files that were joined end to end
+                continue
             if len(row) != width:
                 if any(cell.strip() for cell in row[width:]):
                     raise SaywhyError(

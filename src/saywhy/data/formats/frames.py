@@ -56,8 +56,15 @@ def _from_pandas(frame: Any) -> pl.DataFrame:
 def _numbered(name: str, batches: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
     start = 1
     for batch in batches:
-        while structs := [column for column, dtype in batch.schema.items() if dtype == pl.Struct]:
-            batch = batch.unnest(structs, separator=".")
-        batch = batch.rename(dict(zip(batch.columns, column_names(name, batch.columns), strict=True)))
+        columns = list(_flat(batch))
+        batch = pl.DataFrame(dict(zip(column_names(name, [c.name for c in columns]), columns, strict=True)))
         yield batch.hstack([pl.Series(ROW, np.arange(start, start + len(batch)))])
         start += len(batch)
+
+
+def _flat(columns: Iterable[pl.Series], prefix: str = "") -> Iterator[pl.Series]:
+    for column in columns:
+        if column.dtype == pl.Struct:
+            yield from _flat(column.struct.unnest(), f"{prefix}{column.name}.")
+        else:
+            yield column.alias(prefix + column.name)

@@ -61,6 +61,8 @@ def column_names(source: str, header: Sequence[object]) -> list[str]:
     names: dict[str, None] = {}
     for position, cell in enumerate(header, 1):
         name = valid(str(cell)).replace("\0", "").strip() or f"column {position}"
+        if name == "*" or name[0] + name[-1] == "^$":  # Polars would take it for a pattern.
+            name = f"[{name}]"
         while name in names:
             name += f" ({position})"
         names[name] = None
