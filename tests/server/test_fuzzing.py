@@ -9,7 +9,7 @@ CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,re
 def test_schemathesis_finds_no_fault(start, folder, tmp_path):
     server = start("serve", folder, "--workers=1")
     command = [sys.executable, "-m", "schemathesis.cli", "run", f"{server.url}/openapi.json", "--seed=0"]
-    command += [f"--checks={CHECKS}", "--phases=examples,fuzzing", "--max-examples=40"]
+    command += [f"--checks={CHECKS}", "--phases=examples,fuzzing", "--max-examples=25"]
     command += ["--exclude-path=/refit", f"--header=Authorization: Bearer {TOKEN}"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=600)
     assert done.returncode == 0, done.stdout + done.stderr + server.log

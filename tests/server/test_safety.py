@@ -111,8 +111,9 @@ def test_limits_and_logs_of_a_real_server(start, folder):
     assert " 413 " in answer_to(server, post("/recommend") + f"Content-Length: {size}\r\n\r\n")
     chunked = f"Transfer-Encoding: chunked\r\n\r\n{size:x}\r\n{' ' * size}"
     assert " 413 " in answer_to(server, post("/recommend") + chunked)
-    assert "over the limit" in answer_to(server, post("/recommend") + "Long: " + "a" * limits.HTTP_HEAD_BYTES)
-    assert "over the limit" in client.get("/recommend", params={"liked": "a" * limits.HTTP_HEAD_BYTES}).text
+    assert " 431 " in answer_to(server, post("/recommend") + "Long: " + "a" * limits.HTTP_HEAD_BYTES)
+    long_address = client.get("/recommend", params={"liked": "a" * limits.HTTP_HEAD_BYTES})
+    assert "over the limit" in long_address.json()["detail"]
 
     review = {"user": "hidden-user", "item": "h1", "text": "Lovely hidden-words."}
     client.post("/reviews", json=[review]).raise_for_status()

@@ -112,3 +112,16 @@ def test_waiting_for_the_model_leaves_the_event_loop_free(writer, monkeypatch):
 
     assert [response.status_code for response in asyncio.run(visit())] == [200, 200]
     assert in_time == [True]
+
+
+def test_a_refused_request_stores_nothing(writer):
+    tell(writer, "/reviews", [REVIEW | {"review": "taken"}])
+    before = ask(writer, "/summary")
+    for mistake in (
+        {"rating": 6},
+        {"review": "taken", "text": "Something else."},
+        {"review": "taken", "user": "someone else"},
+        {"item": "new", "name": "New", "price": "cheap"},
+    ):
+        assert writer.post("/reviews", json=[REVIEW | {"item": "h2"}, REVIEW | mistake]).status_code == 400
+        assert ask(writer, "/summary") == before

@@ -4,6 +4,12 @@ from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from saywhy import limits
 
+PROBLEM = b'{"detail":"the address and headers are over the limit of %d bytes"}' % limits.HTTP_HEAD_BYTES
+REFUSAL = (
+    b"HTTP/1.1 431 Request Header Fields Too Large\r\n"
+    b"content-type: application/json\r\ncontent-length: %d\r\nconnection: close\r\n\r\n%s"
+) % (len(PROBLEM), PROBLEM)
+
 
 class BoundedProtocol(HttpToolsProtocol):
     _pending = 0  # Bytes since the last piece of a body or end of a request: a head, or a trailer
@@ -11,16 +17,12 @@ class BoundedProtocol(HttpToolsProtocol):
     def data_received(self, data: bytes) -> None:
         self._pending += len(data)
         super().data_received(data)
-        if self._pending > limits.HTTP_HEAD_BYTES and not self.transport.is_closing():
-            self._refuse()
+        self._check(self._pending)
 
     def on_headers_complete(self) -> None:
-        if (
-            len(self.url) + sum(len(name) + len(value) for name, value in self.headers)
-            > limits.HTTP_HEAD_BYTES
-        ):
-            self._refuse()
-            raise OverflowError  # Stops the parser.
+        self._check(len(self.url) + sum(len(name) + len(value) for name, value in self.headers))
+        if self.transport.is_closing():
+            raise ConnectionAbortedError  # Stops the parser.
         super().on_headers_complete()
 
     def on_body(self, body: bytes) -> None:
@@ -35,7 +37,7 @@ class BoundedProtocol(HttpToolsProtocol):
         if not self.transport.is_closing():
             super().send_400_response(msg)
 
-    def _refuse(self) -> None:
-        self.send_400_response(
-            f"the address and headers are over the limit of {limits.HTTP_HEAD_BYTES:,} bytes"
-        )
+    def _check(self, size: int) -> None:
+        if size > limits.HTTP_HEAD_BYTES and not self.transport.is_closing():
+            self.transport.write(REFUSAL)
+            self.transport.close()
