@@ -1,14 +1,16 @@
 """Items as vectors of the words that set their reviews apart, and a few topics that sum those up."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import reduce
 from itertools import pairwise
 from typing import Self
 
 import numpy as np
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import csc_array, csr_array, vstack
 
-from saywhy.arrays import Array, Groups, bounds_of
+from saywhy import spool
+from saywhy.arrays import Array, Groups, bounds_of, owners
 from saywhy.methods.corpus import Corpus
 
 TERMS_PER_ITEM = 400
@@ -19,13 +21,7 @@ CHUNK = 1 << 15  # About this many reviews are worked on at a time.
 
 def unit(rows: Array) -> Array:
     """Rows of length 1; a row of zeros stays as it is."""
-    return rows / np.sqrt(np.einsum("ij,ij->i", rows, rows) + np.float32(1e-20))[:, None]
-
-
-def unit_rows(matrix: csr_array) -> csr_array:
-    """The same, in place, for a sparse matrix."""
-    matrix.data /= np.sqrt(matrix.power(2).sum(axis=1) + 1e-20).repeat(np.diff(matrix.indptr))
-    return matrix
+    return rows / np.sqrt(np.vecdot(rows, rows) + 1e-20)[:, None]
 
 
 def affordable(wanted: int, items: int) -> int:
@@ -33,35 +29,48 @@ def affordable(wanted: int, items: int) -> int:
     return max(min(wanted, CELLS // items), min(wanted, 16))
 
 
-def chunks(sizes: Array, size: int = CHUNK) -> Iterable[Array]:
+def runs(sizes: Array, size: int = CHUNK) -> Iterator[Array]:
     """The positions of these sizes, in runs whose sizes add up to about `size`."""
     starts = np.unique(bounds_of(sizes)[:-1] // size, return_index=True)[1]
-    return (np.arange(start, end) for start, end in pairwise([*starts, len(sizes)]))
+    for start, end in pairwise([*starts, len(sizes)]):
+        if start:
+            spool.release()
+        yield np.arange(start, end)
 
 
 def keep_largest(matrix: csr_array, count: int) -> csr_array:
-    """Drops, in place, all but each row's `count` largest values."""
+    """Each row's `count` largest values, less zeros. The matrix is spent."""
     for row in np.flatnonzero(np.diff(matrix.indptr) > count).tolist():
         values = matrix.data[matrix.indptr[row] : matrix.indptr[row + 1]]
-        values[values.argpartition(-count)[:-count]] = 0
+        values[(-values).argpartition(count)[count:]] = 0
     matrix.eliminate_zeros()
     return matrix.copy()  # A copy lets go of the dropped cells' memory.
 
 
-def leading_directions(matrix: csr_array, count: int) -> Array:
-    """Columns × at most `count`: the leading right singular vectors, by randomised subspace iteration."""
+def leading_directions(matrix: csr_array | csc_array, count: int) -> tuple[Array, Array]:
+    """At most `count` leading right singular vectors, as columns, and their singular values.
+
+    By randomised subspace iteration, on the matrix's shorter side.
+    """
     from threadpoolctl import threadpool_limits
 
-    width = min(count + 16, *matrix.shape)
+    wide = matrix if matrix.shape[0] <= matrix.shape[1] else matrix.T
+    width = min(count + 16, wide.shape[0])
     if not width:
-        return np.zeros((matrix.shape[1], 1), np.float32)
-    basis = np.random.default_rng(0).standard_normal((matrix.shape[0], width), np.float32)
+        return np.zeros((matrix.shape[1], 1), np.float32), np.zeros(1, np.float32)
+    # In blocks, since the longer side may be millions of users.
+    blocks = [wide[:, start : start + 8 * CHUNK] for start in range(0, wide.shape[1], 8 * CHUNK)]
+
+    def squared(vectors: Array) -> Array:
+        return reduce(np.add, (block @ (block.T @ vectors) for block in blocks))
+
+    basis = np.random.default_rng(0).standard_normal((wide.shape[0], width), np.float32)
     with threadpool_limits(1):  # LAPACK rounds differently on more threads.
         for _ in range(2):
-            basis = np.linalg.qr(matrix @ (matrix.T @ basis))[0]
-        projected = matrix.T @ basis
-        energy, rotation = np.linalg.eigh(projected.T @ projected)
-        return projected @ (rotation[:, -count:] / np.sqrt(np.maximum(energy[-count:], 1e-4)))
+            basis = np.linalg.qr(squared(basis))[0]
+        energy, rotation = np.linalg.eigh(basis.T @ squared(basis))
+        strengths, vectors = np.sqrt(energy[-count:].clip(1e-4)), basis @ rotation[:, -count:]
+    return (wide.T @ vectors / strengths if wide is matrix else vectors), strengths
 
 
 @dataclass(frozen=True)
@@ -78,7 +87,7 @@ class Topics:
         terms = _telling_terms(corpus, kept)
         # More reviews can tell more topics apart.
         count = min(max(round(2 * len(kept) ** (1 / 3)), 16), MOST_TOPICS)
-        directions = leading_directions(terms, affordable(count, corpus.n_items))
+        directions, _ = leading_directions(terms, affordable(count, corpus.n_items))
         return cls(terms, directions, unit(terms @ directions))
 
 
@@ -103,17 +112,17 @@ def _telling_terms(corpus: Corpus, kept: Array) -> csr_array:
     terms, items = corpus.records.terms, corpus.n_items
     # A long review counts for more than a short one, but not in proportion.
     weight = (kept / np.sqrt(np.diff(terms.indptr) + 20)).astype(np.float32)
-    runs = (slice(start, start + CHUNK) for start in range(0, len(kept), CHUNK))
-    share = sum(weight[run] @ terms[run] for run in runs)
+    share = reduce(np.add, (weight[rows] @ terms[rows] for rows in spool.chunks(len(kept), CHUNK)))
     share /= max(share.sum(), 1e-9)
     reviews, found = Groups.by(corpus.records.item, items), []
-    for chunk in chunks(np.diff(reviews.bounds)[1:]):
+    for chunk in runs(np.diff(reviews.bounds)[1:]):
         rows, bounds = reviews.take(chunk)
         cells = (weight[rows], np.arange(len(rows), dtype=np.int32), bounds.astype(np.int32))
         counts = csr_array(cells, shape=(len(chunk), len(rows))) @ terms[rows]
         expected = counts.sum(axis=1).repeat(np.diff(counts.indptr)) * share[counts.indices]
         counts.data = np.maximum(np.sqrt(counts.data) - np.sqrt(expected), 0)
-        found.append(keep_largest(counts, 2 * affordable(TERMS_PER_ITEM // 2, items)))
-    telling = vstack(found, format="csr")
-    telling.sort_indices()
-    return unit_rows(telling)
+        telling = keep_largest(counts, 2 * affordable(TERMS_PER_ITEM // 2, items))
+        telling.data /= np.sqrt((telling**2).sum(axis=1))[owners(telling.indptr)]
+        telling.sort_indices()
+        found.append(telling)
+    return vstack(found, format="csr")

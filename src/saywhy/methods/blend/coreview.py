@@ -7,76 +7,81 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from saywhy.arrays import Array, owners
-from saywhy.methods.base import Claim
 from saywhy.methods.blend.audience import Audience
-from saywhy.methods.blend.links import follow, neighbours, trace
-from saywhy.methods.blend.signal import Asked, Describer, Signal, Training, Weight
-from saywhy.methods.likeness import affordable, leading_directions, unit, unit_rows
+from saywhy.methods.blend.links import citing, from_history, neighbours
+from saywhy.methods.blend.signal import Asked, Describer, Features, Signal, Weight
+from saywhy.methods.blend.training import Training
+from saywhy.methods.ease import ease_weights
+from saywhy.methods.likeness import affordable, leading_directions, unit
+from saywhy.methods.terms.matrices import tally, unit_rows, with_values
 
 DIMENSIONS = 128
-P = dict(doubt=5, blur=0.5, k=1, a=0.5)
+# EASE is solved for the items that have reviewers enough, and at most so many of them.
+EASE_REVIEWERS, EASE_ITEMS, EASE_PENALTY, EASE_KEPT = 25, 1_500, 300, 256
 
 
 @dataclass(frozen=True)
 class CoReviewSignal(Signal):
     WEIGHTS: ClassVar = {
-        "every pair": Weight(0.3),
-        "any pair": Weight(0.1),
-        "audience": Weight(0.1),
-        "broad audience": Weight(0.1),
-        "audience's angle": Weight(0.1),
+        "pairs": Weight(0.2),
+        "ease": Weight(0.5),
+        "audience": Weight(0.05),
+        "broad audience": Weight(0.05),
+        "angle": Weight(-0.1, least=-1),
+        "angle of a long history": Weight(0.35),
     }
 
-    pairs: csr_array  # items × items: log(1 + how far beyond chance reviewers of the row liked the column)
+    # A reviewer of item i goes on to j with j's usual chance times (pairs[i, j] + unknown[i]).
+    pairs: csr_array
+    unknown: Array
+    ease: csr_array
     vectors: Array  # items × dimensions: near each other if they have the same reviewers
     audience: Audience
-    shared: Array  # bool per item: whether any of its reviewers reviewed something else
 
     @classmethod
     def of(cls, training: Training) -> Self | None:
         rows, bounds = training.regulars.rows, training.regulars.bounds[1:]
         if not len(rows):
             return None
-        item, shape = training.records.item, (len(bounds) - 1, training.n_items)
+        item, items = training.records.item, training.n_items
+        chosen = tally(owners(bounds), item[rows], (len(bounds) - 1, items))
         # Each of a prolific user's reviews tells less.
-        weight = (np.diff(bounds)[owners(bounds)] ** -0.25).astype(np.float32)
-        cells = (item[rows], bounds.astype(np.int32))
-        reviewers = csr_array((weight, *cells), shape=shape).T.tocsr()
-        liked = csr_array((weight * training.liked[rows], *cells), shape=shape, copy=True)
-        liked.eliminate_zeros()
-        pairs = neighbours(reviewers, liked)
-        arriving = (reviewers.sum(axis=0) @ liked) + 1
-        doubt = P["k"] * (1 + 0.1 * arriving.mean())
-        pairs.data = np.log1p(pairs.data * arriving.sum() / (arriving[pairs.indices] * doubt))
+        chosen = with_values(chosen, (np.diff(bounds) ** -0.25)[owners(chosen.indptr)])
+        reviewers = chosen.T.tocsr()
 
-        shared = np.diff(reviewers.indptr) > 0
-        reviewers.sum_duplicates()
-        unit_rows(reviewers).data *= ((training.reviews + 1) ** 0.25).repeat(np.diff(reviewers.indptr))
-        count = affordable(min(DIMENSIONS, training.n_items // 2 + 1), training.n_items)
-        # The items' side is the short one, so it is the side that is searched.
-        vectors = reviewers @ leading_directions(reviewers, count)
-        vectors = unit(vectors / np.sqrt(np.linalg.norm(vectors, axis=0) + 1e-3))
-        audience = Audience.of(training, lambda rows: vectors[item[rows]], P["doubt"], P["blur"])
-        return cls(pairs, vectors, audience, shared)
+        pairs = neighbours(reviewers, chosen)
+        total = (reviewers @ chosen.sum(axis=1) - (reviewers**2).sum(axis=1)).clip(0)
+        doubt, usual = 1 + 0.1 * total.mean(), (total + 1) / (total + 1).sum()
+        pairs.data /= usual[pairs.indices] * (total + doubt)[owners(pairs.indptr)]
 
-    def features(self, asked: Asked) -> list[Array]:
+        vectors = _vectors(reviewers, training.reviews)
+        audience = Audience.of(training, lambda rows: vectors[item[rows]], doubt=5, blur=0.5)
+        return cls(pairs, doubt / (total + doubt), _ease(reviewers), vectors, audience)
+
+    def features(self, asked: Asked) -> Features:
         item = asked.history.item
-        total = follow(self.pairs, item, asked.pull, asked.owner, len(asked))
-        return [
-            total / np.sqrt(asked.size),
-            np.log1p(total),
-            *self.audience.features(asked, self.vectors[item]),
-        ]
+        lift = from_history(self.pairs, asked)
+        lift /= np.add.reduceat(self.unknown[item] * asked.pull, asked.starts)[:, None]
+        ease = from_history(self.ease, asked) if len(self.ease.data) else None
+        *discriminant, angle = self.audience.features(asked, self.vectors[item])
+        return np.log1p(lift), ease, *discriminant, angle, angle * (asked.size / (asked.size + 4))
 
     def describer(self, asked: Asked) -> Describer:
-        history = asked.history.item
-        leading = trace(self.pairs, history, asked.pull)
+        return citing(self.pairs, asked, "history", "chosen by reviewers of {items}")
 
-        def describe(item: int) -> Claim | None:
-            if sources := history[leading(item)[:2]].tolist():
-                return Claim("history", "liked by people who reviewed {items}", tuple(sources))
-            return (
-                Claim("history", "chosen by people with a history like yours") if self.shared[item] else None
-            )
 
-        return describe
+def _vectors(reviewers: csr_array, reviews: Array) -> Array:
+    """A truncated SVD, in which much reviewed items count for a little more than the others."""
+    rows = unit_rows(reviewers)
+    rows.data *= ((reviews + 1) ** 0.25)[owners(rows.indptr)]
+    directions, strengths = leading_directions(rows.T, affordable(DIMENSIONS, len(reviews)))
+    return unit(directions * np.sqrt(strengths))
+
+
+def _ease(reviewers: csr_array) -> csr_array:
+    counts, shape = np.diff(reviewers.indptr), (reviewers.shape[0],) * 2
+    known = np.argsort(-counts, kind="stable")[: min(np.count_nonzero(counts >= EASE_REVIEWERS), EASE_ITEMS)]
+    if not len(known):
+        return csr_array(shape, dtype=np.float32)
+    weights = ease_weights(reviewers[known].sign().T, EASE_PENALTY, EASE_KEPT).tocoo()
+    return tally(known[weights.row], known[weights.col], shape, weights.data)

@@ -14,32 +14,30 @@ CASE_CELLS = 200_000_000  # Cases × items. A large catalogue makes do with fewe
 LEAST_CASES = 50
 MOST_FOLDS = 5
 FOLD_REVIEWS = 150_000  # Folds are added while all of them together read no more reviews than this.
-FOLD_SHARE = 0.12  # The most of the reviews that one fold holds out.
+FOLD_SHARE = 0.18  # The most that one fold holds out, of the reviews of users who have several.
 RIVALS = 96
-P = dict(prior=5.0, focus=0.3, latest=0.0, users=0.5)
+P = dict(prior=5.0, focus=0.5, latest=0.0, users=0.5)
 
 
 def hold_out(corpus: Corpus, liked: Array) -> Iterator[Array]:
-    """Folds of rows. Each is a liked review of an item that its user reviewed once, and not their only one."""
+    """Folds of rows: liked reviews, each of an item that its user reviewed once, and never all of a user's."""
     rng, user, records = np.random.default_rng(0), corpus.user, corpus.records
-    rows = np.flatnonzero((np.bincount(user + 1)[user + 1] > 1) & (user >= 0))
-    _, pair, visits = np.unique(
-        user[rows] * np.int64(corpus.n_items) + records.item[rows], return_inverse=True, return_counts=True
-    )
-    rows = rng.permutation(rows[liked[rows] & (visits[pair] == 1)])
+    written = np.bincount(user + 1)[user + 1]
+    regular = np.flatnonzero((written > 1) & (user >= 0))
+    pairs = user[regular] * np.int64(corpus.n_items) + records.item[regular]
+    _, pair, visits = np.unique(pairs, return_inverse=True, return_counts=True)
+    rows = rng.permutation(regular[liked[regular] & (visits[pair] == 1)])
     if len(rows) < LEAST_CASES:
         return
     latest = rng.random(corpus.n_users) < P["latest"]
-    rows = rows[np.argsort(-np.nan_to_num(records.day[rows]) * latest[user[rows]], kind="stable")]
-    users = len(np.unique(user[rows]))
+    rows = rows[np.lexsort((-np.nan_to_num(records.day[rows]) * latest[user[rows]], user[rows]))]
     wanted = min(CASES, max(CASE_CELLS // corpus.n_items, 500))
-    size = max(int(min(users * P["users"], len(records) * FOLD_SHARE)), 1)
     for _ in range(min(max(FOLD_REVIEWS // len(records), 1), MOST_FOLDS)):
-        if wanted <= 0 or not len(rows):
-            return
-        firsts = np.unique(user[rows], return_index=True)[1]
-        chosen = rng.permutation(firsts)[: min(size, wanted)]
-        yield np.sort(rows[chosen])
+        turn = np.arange(len(rows)) - np.searchsorted(user[rows], user[rows])
+        offered = np.flatnonzero(turn < np.minimum(written[rows] // 4 + 1, 3))
+        chosen = rng.permutation(offered)[: min(int(len(regular) * FOLD_SHARE), wanted)]
+        if len(chosen):
+            yield np.sort(rows[chosen])
         rows, wanted = np.delete(rows, chosen), wanted - len(chosen)
 
 
@@ -80,8 +78,15 @@ class Contests:
 
 
 def learn(contests: Contests, built_in: Array, least: Array) -> Array:
-    """Newton's method on Σ (1 - p^FOCUS) / FOCUS, with a Gaussian prior and lower bounds."""
-    gaps, focus = contests.gaps, P["focus"]
+    """Weights that put held-out items at the top, scaled so that scores are log-odds."""
+    weights = _optimum(contests, built_in, least, P["focus"])
+    along = Contests(np.tensordot(weights.astype(np.float32), contests.gaps, 1)[None], contests.stands_for)
+    return np.maximum(weights * _optimum(along, np.ones(1), np.full(1, 0.25), 0.02), least)
+
+
+def _optimum(contests: Contests, built_in: Array, least: Array, focus: float) -> Array:
+    """Newton's method on Σ (1 - p^focus) / focus, with a Gaussian prior and lower bounds."""
+    gaps = contests.gaps
     flat = gaps.reshape(len(gaps), -1)
     precision = P["prior"] * np.mean(flat[:, ::7] ** 2, axis=1, dtype=np.float64) + 1e-3
     weights, scale = built_in, 1 / np.mean(contests.chances(built_in)[0] ** focus)

@@ -6,20 +6,23 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from saywhy.arrays import Array, gather, owners
-from saywhy.methods.likeness import affordable, chunks, keep_largest
+from saywhy.methods.base import Claim
+from saywhy.methods.blend.signal import Asked, Describer
+from saywhy.methods.likeness import affordable, keep_largest, runs
 
 NEIGHBOURS = 128
 PRODUCTS = 1 << 22  # About this many pairs are held at a time.
+SHOWN_ITEMS = 2
 
 
-def neighbours(left: csr_array, right: csr_array) -> csr_array:
+def neighbours(rows: csr_array, columns: csr_array) -> csr_array:
     """Items × items: the largest cells in each row of a product, less the diagonal."""
-    pairs = np.bincount(owners(left.indptr), np.diff(right.indptr)[left.indices], left.shape[0])
+    pairs = np.bincount(owners(rows.indptr), np.diff(columns.indptr)[rows.indices], rows.shape[0])
     found = []
-    for rows in chunks(pairs.astype(np.int64), PRODUCTS):
-        product = left[rows] @ right
-        product.data[product.indices == rows.repeat(np.diff(product.indptr))] = 0
-        found.append(keep_largest(product, affordable(NEIGHBOURS, left.shape[0])))
+    for items in runs(pairs.astype(np.int64), PRODUCTS):
+        product = rows[items] @ columns
+        product.data[product.indices == items[owners(product.indptr)]] = 0
+        found.append(keep_largest(product, affordable(NEIGHBOURS, rows.shape[0])))
     return vstack(found, format="csr")
 
 
@@ -27,26 +30,38 @@ def follow(links: csr_array, sources: Array, pull: Array, owner: Array, queries:
     """Queries × items: for each query, the sum of its sources' rows, each times its pull."""
     cells, bounds = gather(links.indptr, sources)
     lengths, items = bounds[1:] - bounds[:-1], links.shape[1]
+    places = links.indices[cells]
+    if queries > 1:
+        places = places + (owner * np.int64(items)).repeat(lengths)
     total = np.zeros(queries * items, np.float32)
-    places = (owner * np.int64(items)).repeat(lengths) + links.indices[cells]
     np.add.at(total, places, links.data[cells] * pull.repeat(lengths))
     return total.reshape(queries, items)
+
+
+def from_history(links: csr_array, asked: Asked) -> Array:
+    """`follow`, from the items of each history."""
+    return follow(links, asked.history.item, asked.pull, asked.owner, len(asked))
 
 
 def trace(links: csr_array, sources: Array, pull: Array) -> Callable[[int], list[int]]:
     """The way back: for an item, the positions of the sources that lead to it, strongest first."""
     cells, bounds = gather(links.indptr, sources)
     position, target = owners(bounds), links.indices[cells]
+    strength = links.data[cells] * pull[position]
 
     def strongest(item: int) -> list[int]:
         [hits] = (target == item).nonzero()
-        found = position[hits]
-        return found[(links.data[cells[hits]] * -pull[found]).argsort(kind="stable")].tolist()
+        return position[hits[(-strength[hits]).argsort(kind="stable")] if len(hits) > 1 else hits].tolist()
 
     return strongest
 
 
-def softened(scores: Array) -> Array:
-    """The logarithm of one plus each score's ratio to its row's mean."""
-    scale = np.float32(scores.shape[1]) / (scores.sum(axis=1, keepdims=True) + np.float32(1e-12))
-    return np.log1p(scores * scale)
+def citing(links: csr_array, asked: Asked, kind: str, text: str) -> Describer:
+    """Claims that name the items of the history which lead most strongly to an item."""
+    history, leading = asked.history.item.tolist(), trace(links, asked.history.item, asked.pull)
+
+    def describe(item: int) -> Claim | None:
+        sources = tuple(history[row] for row in leading(item)[:SHOWN_ITEMS])
+        return Claim(kind, text, sources) if sources else None
+
+    return describe

@@ -1,5 +1,6 @@
 """What the catalogue says of items, which reaches even those with no reviews."""
 
+from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import ClassVar, Self
@@ -11,8 +12,9 @@ from scipy.sparse import csr_array, hstack
 from saywhy.arrays import Array, gather, owners
 from saywhy.methods.base import Claim
 from saywhy.methods.blend.links import follow, trace
-from saywhy.methods.blend.signal import Asked, Describer, Signal, Training, Weight, literal
-from saywhy.methods.likeness import unit_rows
+from saywhy.methods.blend.signal import Asked, Describer, Features, Signal, Weight, literal
+from saywhy.methods.blend.training import Training
+from saywhy.methods.terms.matrices import tally, unit_rows
 
 MOST_HOLDERS = 5_000  # A label that more items have says too little to be worth following.
 MOST_AMOUNTS = 8
@@ -28,22 +30,23 @@ class _LabelSignal(Signal):
     claims: tuple[str, ...]
 
     @staticmethod
+    @abstractmethod
     def _columns(table: pl.DataFrame) -> Iterator[tuple[str, pl.Series]]:
         """Each claim, with the items' labels for it: one each, or a list."""
-        raise NotImplementedError
 
     @classmethod
     def of(cls, training: Training) -> Self | None:
-        items, columns = training.n_items, dict(cls._columns(training.corpus.catalog.table))
+        columns = dict(cls._columns(training.corpus.catalog.table))
         blocks = [_one_hot(values) for values in columns.values()]
-        labels = hstack([csr_array((items, 0), dtype=np.float32), *blocks], format="csr")
+        if not blocks:
+            return None
+        labels = hstack(blocks, format="csr")
         holders = np.bincount(labels.indices)[labels.indices]
-        labels.data *= np.log((items + 1) / holders)
-        unit_rows(labels).data[(holders == 1) | (holders > MOST_HOLDERS)] = 0
+        labels.data *= np.log((training.n_items + 1) / holders)
+        labels = unit_rows(labels)
+        labels.data[(holders == 1) | (holders > MOST_HOLDERS)] = 0
         labels.eliminate_zeros()
-        column = (
-            np.arange(len(blocks)).repeat([block.shape[1] for block in blocks]) if blocks else np.zeros(0)
-        )
+        column = np.arange(len(blocks), dtype=np.int32).repeat([block.shape[1] for block in blocks])
         return cls(labels, labels.T.tocsr(), column, tuple(columns)) if labels.nnz else None
 
     def _held(self, asked: Asked) -> tuple[Array, Array, Array]:
@@ -52,7 +55,7 @@ class _LabelSignal(Signal):
         row = owners(bounds)
         return self.labels.indices[cells], self.labels.data[cells] * asked.pull[row], row
 
-    def features(self, asked: Asked) -> list[Array]:
+    def features(self, asked: Asked) -> Features:
         labels, pull, row = self._held(asked)
         return [follow(self.holders, labels, pull, asked.owner[row], len(asked)) / np.sqrt(asked.size)]
 
@@ -73,16 +76,13 @@ def _one_hot(values: pl.Series) -> csr_array:
     """Items × distinct labels."""
     frame = values.alias("label").to_frame().with_row_index("item")
     frame = (frame.explode("label") if values.dtype == pl.List else frame).drop_nulls().unique()
-    item, label = (
-        frame["item"].to_numpy().astype(np.int32),
-        frame["label"].rank("dense").to_numpy().astype(np.int32),
-    )
-    return csr_array((np.ones(len(item), np.float32), (item, label - 1)), (len(values), label.max(initial=0)))
+    label = frame["label"].rank("dense").to_numpy().astype(np.int32)
+    return tally(frame["item"].to_numpy(), label - 1, (len(values), label.max(initial=0)))
 
 
 @dataclass(frozen=True)
 class NameSignal(_LabelSignal):
-    WEIGHTS: ClassVar = {"words": Weight(1.5, 0.3)}
+    WEIGHTS: ClassVar = {"words": Weight(1.5, least=0.3)}
 
     @staticmethod
     def _columns(table: pl.DataFrame) -> Iterator[tuple[str, pl.Series]]:
@@ -91,7 +91,7 @@ class NameSignal(_LabelSignal):
 
 @dataclass(frozen=True)
 class AttributeSignal(_LabelSignal):
-    WEIGHTS: ClassVar = {"values": Weight(1, 0.1)}
+    WEIGHTS: ClassVar = {"values": Weight(1, least=0.1)}
 
     @staticmethod
     def _columns(table: pl.DataFrame) -> Iterator[tuple[str, pl.Series]]:
@@ -105,9 +105,9 @@ class AttributeSignal(_LabelSignal):
 
 @dataclass(frozen=True)
 class LeaningSignal(Signal):
-    """A taste for much reviewed items or little reviewed ones, and for high or low amounts such as a price."""
+    """A taste for much or little reviewed items, and for high or low amounts such as a price."""
 
-    WEIGHTS: ClassVar = {"fame": Weight(0.1), "amounts": Weight(0.2)}
+    WEIGHTS: ClassVar = {"fame": Weight(0.15), "amounts": Weight(0.15)}
 
     traits: Array  # traits × items, in standard deviations from the typical review's item; fame comes first
     claims: tuple[tuple[str, str], ...]  # Per trait, for low and for high
@@ -123,7 +123,7 @@ class LeaningSignal(Signal):
         claims = [(f"low {literal(values.name)}", f"high {literal(values.name)}") for values in amounts]
         return cls(traits.astype(np.float32), (("little reviewed", "much reviewed"), *claims))
 
-    def features(self, asked: Asked) -> list[Array | None]:
+    def features(self, asked: Asked) -> Features:
         leaning, amounts = asked.mean(self.traits.T[asked.history.item]), len(self.traits) > 1
         return [leaning[:, :1] * self.traits[0], leaning[:, 1:] @ self.traits[1:] if amounts else None]
 

@@ -12,12 +12,15 @@ from saywhy.arrays import Array, Groups, gather
 from saywhy.errors import SaywhyError
 from saywhy.methods.base import Claim, Explanation, Method, Scorer
 from saywhy.methods.blend.coreview import CoReviewSignal
-from saywhy.methods.blend.general import AspectSignal, ContextSignal, PopularitySignal, RatingSignal
+from saywhy.methods.blend.esteem import PopularitySignal, RatingSignal
 from saywhy.methods.blend.learning import Contests, hold_out, learn
 from saywhy.methods.blend.listing import AttributeSignal, LeaningSignal, NameSignal
+from saywhy.methods.blend.mentions import MentionSignal
+from saywhy.methods.blend.occasions import AspectSignal, ContextSignal
 from saywhy.methods.blend.period import PeriodSignal
-from saywhy.methods.blend.signal import Asked, Describer, Signal, Training
-from saywhy.methods.blend.text import DescriptionSignal, MentionSignal, WordSignal
+from saywhy.methods.blend.signal import Asked, Describer, Features, Signal
+from saywhy.methods.blend.text import DescriptionSignal, WordSignal
+from saywhy.methods.blend.training import Training
 from saywhy.methods.corpus import Corpus, Queries
 from saywhy.progress import track
 
@@ -78,7 +81,8 @@ def _contests(corpus: Corpus, kinds: Mapping[str, type[Signal]], built_in: Array
         histories = Groups.by(np.where(kept, corpus.user, -1), corpus.n_users)
         for cases in _blocks(held, corpus.n_items):
             rows, bounds = histories.take(corpus.user[cases])
-            asked, features = Asked(records.take(rows), bounds, records.contexts[cases]), []
+            asked = Asked(records.take(rows), bounds, records.contexts[cases])
+            features: list[Array | None] = []
             for name, kind in kinds.items():
                 features += signals[name].features(asked) if name in signals else [None] * len(kind.WEIGHTS)
             scores = _add(np.zeros((len(cases), corpus.n_items), np.float32), features, built_in)
@@ -92,7 +96,7 @@ def _blocks(rows: Array, items: int) -> list[Array]:
     return [rows[start : start + size] for start in range(0, len(rows), size)]
 
 
-def _add(total: Array, features: list[Array | None], weights: Array) -> Array:
+def _add(total: Array, features: Features, weights: Array) -> Array:
     for feature, weight in zip(features, weights.tolist(), strict=True):
         if weight and feature is not None:
             total += feature * weight

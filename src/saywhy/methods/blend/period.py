@@ -7,7 +7,8 @@ import numpy as np
 
 from saywhy.arrays import Array
 from saywhy.methods.base import Claim
-from saywhy.methods.blend.signal import Asked, Describer, Signal, Training, Weight
+from saywhy.methods.blend.signal import Asked, Describer, Features, Signal, Weight
+from saywhy.methods.blend.training import Training
 from saywhy.methods.likeness import affordable
 
 PERIODS = 64
@@ -17,7 +18,7 @@ DOUBT = 3
 
 @dataclass(frozen=True)
 class PeriodSignal(Signal):
-    WEIGHTS: ClassVar = {"lift": Weight(0.2)}
+    WEIGHTS: ClassVar = {"lift": Weight(0.25)}
 
     edges: Array  # The days between periods, which each have as many reviews.
     lifts: Array  # periods × items: the item's share of the period's reviews, over its share of all
@@ -37,14 +38,17 @@ class PeriodSignal(Signal):
         share = nearby.sum(axis=1, keepdims=True) / len(day)
         return cls(edges, (nearby / share + DOUBT) / (counts.sum(axis=0) + DOUBT))
 
-    def features(self, asked: Asked) -> list[Array]:
+    def _lift(self, asked: Asked) -> Array:
         day = asked.history.day
         weights = np.zeros((len(asked), len(self.lifts)), np.float32)
         np.add.at(weights, (asked.owner, self.edges.searchsorted(day)), ~np.isnan(day))
         # A history with no dates lifts every item by 1.
-        return [np.log((weights @ self.lifts + 0.01) / (weights.sum(axis=1, keepdims=True) + 0.01))]
+        return (weights @ self.lifts + 0.01) / (weights.sum(axis=1, keepdims=True) + 0.01)
+
+    def features(self, asked: Asked) -> Features:
+        return [np.log(self._lift(asked))]
 
     def describer(self, asked: Asked) -> Describer:
-        [[lift]] = self.features(asked)
-        claim = Claim("period", "reviewed most around the times of your own reviews")
-        return lambda item: claim if lift[item] > 0.4 else None
+        [lift] = self._lift(asked)
+        claim = Claim("period", "especially reviewed around the times of your own reviews")
+        return lambda item: claim if lift[item] > 1.5 else None
