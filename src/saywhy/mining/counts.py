@@ -43,17 +43,10 @@ def count_terms(batch: Batch, negated: Array, indexed: Array) -> Counts:
     width = (int(stem.max(initial=0)) + 1) * TAGS
     uses, forms = np.zeros(len(content) * TAGS, np.uint32), np.full(width, -1, np.int32)
     by_review, by_sentence = _room(tokens, len(indexed)), _room(tokens, len(tokens.sentence_bounds) - 1)
-    text = (
-        tokens.word,
-        tokens.tag,
-        tokens.capital,
-        tokens.start,
-        np.array(negated),
-        tokens.sentence_bounds,
-        tokens.text_bounds,
-    )
-    cell = np.full(width, -1, np.int32)
-    _count(place, stem, fallback, *text, batch.english, indexed, uses, forms, cell, *by_review, *by_sentence)
+    text = tokens.word, tokens.tag, tokens.capital, tokens.start, np.array(negated)
+    layout = tokens.sentence_bounds, tokens.text_bounds, batch.english, indexed
+    cell = np.full(width, -1, np.int32)  # Per column: its latest cell
+    _count(place, stem, fallback, *text, *layout, uses, forms, cell, *by_review, *by_sentence)
     terms = _matrix(*by_review, width).tocsc().tocsr()  # Transposing twice sorts each row in linear time.
     terms.data = terms.data.astype(np.uint8)
     return Counts(_taken(tokens.words, content), uses, forms, terms, _matrix(*by_sentence, width))

@@ -47,7 +47,7 @@ def key(codes: Array, start: int, end: int) -> np.uint64:
     """The FNV-1a hash that stands for a spelling."""
     value = np.uint64(0xCBF29CE484222325)
     for i in range(start, end):
-        value = (value ^ np.uint64(codes[i])) * np.uint64(0x100000001B3)
+        value = (value ^ np.uint64(codes[np.uint64(i)])) * np.uint64(0x100000001B3)
     return value
 
 

@@ -48,16 +48,12 @@ def scan(texts: Strings) -> Scan:
     longest = int(np.diff(texts.bounds).max(initial=0)) + 2
     characters = np.empty(longest, np.int32), np.empty(longest, np.uint8), np.empty(longest, np.int32)
     buckets = np.full(256 << (most >> 13).bit_length(), -1, np.int32)
-    chains, keys, spellings = (
-        scratch(most, np.int32),
-        scratch(most, np.uint64),
-        scratch(2 * most, np.int32),
-    )
+    spellings = scratch(2 * most, np.int32)
+    table = buckets, scratch(most, np.int32), scratch(most, np.uint64), spellings
     word, start, end = (scratch(most, np.int32) for _ in range(3))
     capital, gap = scratch(most, np.bool_), scratch(most, np.uint8)
     columns = word, capital, start, end, gap
     bounds = np.zeros(len(texts) + 1, np.int64)
-    table = buckets, chains, keys, spellings
     spelled = _scan(texts.data, texts.bounds, *character_tables(), *characters, *table, *columns, bounds)
     words = str(spellings[:spelled].data, "utf-32")
     for stand_in, form in _STAND_INS.items():
@@ -72,7 +68,7 @@ def _word_end(codes: Array, kinds: Array, start: int) -> int:
     """Where a word ends: after "4.50", "u.s.a", "o'clock" or a web address, and before "'s" or "n't"."""
     end = part = start  # The last part is what follows the last mark inside the word.
     while True:
-        while kinds[end] >= DIGIT:
+        while kinds[np.uint64(end)] >= DIGIT:  # An unsigned index spares Numba's test for a negative one.
             end += 1
         mark, following = codes[end], kinds[end + 1]
         if kinds[end] != MARK:
