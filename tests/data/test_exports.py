@@ -1,11 +1,11 @@
 """Well-known exports: invented rows under their headers, and the real files where they are at hand."""
 
-import json
 from datetime import datetime
 from pathlib import Path
 
 import pytest
 
+import saywhy
 from saywhy.data import read_catalog, read_reviews
 from saywhy.errors import SaywhyError
 
@@ -83,15 +83,15 @@ def test_a_misspelled_key_does_not_lose_the_text():
         read_reviews([{"item": "a", "rating": 5, "txet": "Very good"}])
 
 
-def test_only_the_columns_in_use_are_kept(file):
+def test_a_model_stores_only_the_columns_in_use(file, tmp_path):
     content = """user_id,item,text,email,ip_address,name,city,product_title
 1,a,Good,al@example.com,192.0.2.1,Al Smith,Oslo,Kettle
 2,a,Poor,bo@example.com,192.0.2.2,Bo Jones,Rome,Kettle
 """
-    reviews = read_reviews(file(content))
-    assert read_catalog(None, reviews).table.rows() == [("a", "Kettle")]
-    kept = json.dumps([reviews.collect().rows(), reviews.report])
-    assert not any(secret in kept for secret in ("example.com", "192.0", "Smith", "Oslo"))
+    saywhy.fit(file(content), method="popular").save(folder := tmp_path / "model")
+    stored = b"".join(path.read_bytes() for path in folder.rglob("*") if path.is_file())
+    assert b"Kettle" in stored
+    assert not any(secret in stored for secret in (b"example.com", b"192.0.2", b"Smith", b"Oslo"))
 
 
 def test_a_bare_name_is_the_items_only_if_its_reviews_agree():

@@ -14,11 +14,11 @@ from saywhy.arrays import Array
 SCHEMA = pl.Schema(
     {
         "review": pl.String(),
-        "user": pl.String,
-        "item": pl.String,
-        "rating": pl.Float32,  # In stars, whatever the file's scale: 5 is best, and 4 or more is liked.
+        "user": pl.String(),
+        "item": pl.String(),
+        "rating": pl.Float32(),  # In stars, whatever the file's scale: 5 is best, and 4 or more is liked.
         "time": pl.Datetime("ms"),  # UTC
-        "context": pl.String,  # As the file spells it.
+        "context": pl.String(),  # As the file spells it.
     }
 )
 TEXT_SCHEMA = pl.Schema({"title": pl.String, "text": pl.String})
