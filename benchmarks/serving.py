@@ -22,7 +22,12 @@ import saywhy
 from saywhy.data import read_table
 
 CONNECTIONS = 8
-WISHES = ["quiet", "clean", "friendly staff", "good breakfast", "near the beach", "a pool", "a great view"]
+# Many more wishes than the library remembers
+WISHES = [
+    f"{quality} {thing}"
+    for quality in ("good", "quiet", "clean", "large", "cheap", "modern", "lovely", "free")
+    for thing in "room bed pool breakfast view bar garden gym spa parking balcony wifi".split()  # noqa: SIM905
+]
 SCRIPT = """
 local paths, at = {}, 0
 for line in io.lines(os.getenv("PATHS")) do paths[#paths + 1] = line end
