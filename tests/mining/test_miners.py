@@ -33,7 +33,7 @@ def games():
         f"{form.format(noun=noun, word=word)} {company}."
         for nouns, company in COMPANY.items()
         for noun in (*nouns, nouns[0])
-        for word in ("great", "boring")
+        for word in ("great", "awful")
         for form in ("The {word} {noun}", "The {noun} is {word} and")
     ]
     return batch_of(
@@ -90,7 +90,7 @@ def test_a_huge_sentence_gives_a_bounded_number_of_opinions(name):
 def test_general_finds_and_names_its_aspects(name):
     miner = Mining.of(name).learn([games()])
     assert set(miner.domain.aspects) == {"value", "plot", "soundtrack", "controls"}
-    assert verdicts(miner, "A boring story. The music is great. What a great game.") == "-plot, +soundtrack"
+    assert verdicts(miner, "An awful story. The music is great. What a great game.") == "-plot, +soundtrack"
 
 
 def test_the_learned_domain_can_be_edited_and_passed_back(name, tmp_path):
@@ -101,7 +101,7 @@ def test_the_learned_domain_can_be_edited_and_passed_back(name, tmp_path):
     path.write_text(
         miner.to_toml().replace("aspects.plot", "aspects.writing").replace('"story"', '"saga"'), "utf-8"
     )
-    assert verdicts(Mining.of(name, path).learn([batch]), "A boring story. A great saga.") == "+writing"
+    assert verdicts(Mining.of(name, path).learn([batch]), "An awful story. A great saga.") == "+writing"
 
 
 def test_a_users_lexicon_decides(name, tmp_path):

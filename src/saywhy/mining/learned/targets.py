@@ -10,6 +10,7 @@ from saywhy.mining.wording import expand
 from saywhy.text.tokens import Tag, Tokens
 
 NAMED, IMPLIED, HINTED = range(3)
+HINT_DEPTH, TERM_DEPTH = 3, 13  # The most tokens before one in its clause
 
 
 class Targets:
@@ -34,14 +35,18 @@ class Targets:
         clause, kind, attribute = clauses.clause[last], self.kind[term], self._attribute[term]
         named, hinted, sentence = kind == NAMED, kind == HINTED, clauses.sentence[clause]
         follows = np.diff(clause, prepend=-1) == 0
-        modified = (tokens.tag[first - 1] == Tag.ADJECTIVE) & (first > clauses.bounds[clause])
+        depth = first - clauses.bounds[clause]
+        modified = (tokens.tag[first - 1] == Tag.ADJECTIVE) & (depth > 0)
 
         def having(groups: Array) -> Array:
             has = np.zeros(len(clauses.link) + 1, bool)
             has[groups] = True
             return has
 
-        kept = (clauses.mood[last] != Mood.ASIDE) & (~hinted | opinionated[clause])
+        # A clause is about how it starts, and "at Embassy Suites" is a name.
+        kept = np.where(hinted, opinionated[clause] & (depth <= HINT_DEPTH), modified | (depth <= TERM_DEPTH))
+        kept &= ~(clauses.oblique[first] & tokens.capital[first] & tokens.capital[first - 1])
+        kept &= clauses.mood[last] != Mood.ASIDE
         # "The pool view" is about the view, and "a friendly atmosphere" is not about service.
         kept[:-1] &= ~(named[1:] & follows[1:] & (first[1:] <= last[:-1] + 1)) | (attribute & ~named)[:-1]
         # "The staff at the pool" is not about the pool, but "a room in a fine location" is about both.
