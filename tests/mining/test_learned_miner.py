@@ -95,9 +95,10 @@ def test_a_clause_weighs_the_sum_of_its_features():
     table[slots_of(["snug", "snug beds", "never"])] = 0.5, 0.25, -0.1
     clauses = parse(tokens)
     assert clauses.mood.tolist() == [Mood.STATED] * 5 + [Mood.DENIED]
-    total, peak = Polarity({"snug": 1, "very snug": 0.2}, Weights.of(table)).weigh(tokens, clauses)
+    total, peak, cue = Polarity({"snug": 1, "very snug": 0.2}, Weights.of(table)).weigh(tokens, clauses)
     assert total == pytest.approx([1.4 * 1.5 + 0.25 + 0.2, -0.1 - 0.6 * 1.5])
-    assert peak == pytest.approx([1.4 * 1.5, 0.6 * 1.5])
+    assert peak == pytest.approx([1.4 * 1.5, -0.6 * 1.5])
+    assert cue.tolist() == [[1, 1], [4, 5]]
 
 
 def test_the_descent_is_adagrad_and_passes_over_rare_words():

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from mining.reading import untaught, verdicts
 
+import saywhy
 from saywhy.mining import MINERS, Mining
 from saywhy.mining.pipeline import batch_of
 from saywhy.store import codec
@@ -50,7 +51,7 @@ def test_tiny_inputs(name, texts):
     batch = batch_of(texts)
     found = Mining.of(name).learn([batch]).read(batch)
     dtypes = " ".join(getattr(found, field.name).dtype.name for field in fields(found))
-    assert dtypes == "int32 int32 int32 uint8 float32 uint32 uint32 float32 uint32 bool"
+    assert dtypes == "int32 int32 int32 int32 uint8 float32 uint32 uint32 float32 uint32 bool"
     assert np.isfinite(found.score).all()
     assert len(found.review_contexts) == len(texts)
 
@@ -64,7 +65,9 @@ def test_a_review_reads_the_same_alone_as_in_a_batch(name):
 
     together, alone = read(0, 300), [read(n, n + 1) for n in range(300)]
     assert (np.diff(together.first) >= 0).all()
-    for field in fields(together)[2:]:
+    cues = np.concatenate([found.cue - found.first[:, None] for found in alone])
+    np.testing.assert_array_equal(together.cue - together.first[:, None], cues)
+    for field in fields(together)[3:]:
         joined = np.concatenate([getattr(found, field.name) for found in alone])
         np.testing.assert_allclose(getattr(together, field.name), joined, atol=1e-6, err_msg=field.name)
 
@@ -79,6 +82,20 @@ def test_other_languages_give_no_opinions_and_teach_nothing(name):
     assert not foreign.english.any()
     assert len(found.score) == found.review_contexts.any() == found.sentence_polarity.any() == 0
     assert "voiture" not in miner.to_toml()
+
+
+def test_a_quote_marks_the_term_and_the_deciding_word(name):
+    texts = [
+        "Café time: the staff here were simply wonderful to us.",
+        "It has a truly dreadful pool, I must say.",
+    ]
+    reviews = [{"item": "h", "text": text, "rating": stars} for text in texts for stars in (3, 4)]
+    model = saywhy.fit(reviews, domain="hotel", miner=name, method="popular")
+    quotes = [
+        quote for verdict in model.item("h").verdicts for quote in (*verdict.praise, *verdict.complaints)
+    ]
+    marked = {tuple(quote.text[start:end] for start, end in quote.marks) for quote in quotes}
+    assert marked == {("staff", "wonderful"), ("dreadful pool",)}
 
 
 def test_a_huge_sentence_gives_a_bounded_number_of_opinions(name):

@@ -73,7 +73,10 @@ def tabulate(miner: Miner, part: Part) -> pl.DataFrame:
 def _opinions(tokens: Tokens, found: Findings, text_of: Array) -> Opinions:
     sentence = (np.searchsorted(tokens.sentence_bounds, found.first, "right") - 1).astype(np.int32)
     span = _span(tokens, found.first, found.last, text_of[sentence])
-    return Opinions(sentence, found.aspect, found.score, found.contexts, found.term, *span)
+    cue = np.array([tokens.start[found.cue[:, 0]], tokens.end[found.cue[:, 1]]])
+    cue -= tokens.start[tokens.sentence_bounds[sentence]]
+    cue = (cue * (cue[1] <= 255)).astype(np.uint8)
+    return Opinions(sentence, found.aspect, found.score, found.contexts, found.term, *span, *cue)
 
 
 def _span(tokens: Tokens, first: Array, last: Array, text: Array) -> tuple[Array, Array]:

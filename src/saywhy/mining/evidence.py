@@ -35,6 +35,8 @@ class Opinions(Stored):
     term: Array  # int32: an index in the miner's `terms`
     start: Array  # int32 byte offsets of the term in the review's text; -1 in a title
     end: Array
+    cue_start: Array  # uint8 byte offsets of the deciding words in the sentence; both 0 if they do not fit
+    cue_end: Array
 
 
 @dataclass(frozen=True)

@@ -38,6 +38,7 @@ class Findings:
     # A row per mention of an aspect, in the order of the text:
     first: Array  # int32: the term's first token
     last: Array  # int32: the term's last token
+    cue: Array  # int32 pairs: the first and last token of what decided the score, or else of the term
     term: Array  # int32: its index in the miner's `terms`
     aspect: Array  # uint8
     score: Array  # float32: signed, about 1 for a plain opinion, and 0 for a neutral mention

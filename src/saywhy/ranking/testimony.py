@@ -25,7 +25,7 @@ class Testimony(Stored):
     keys: Array  # Sorted
     counts: Array  # cells × (PRAISE, COMPLAINT)
     quotes: Array  # cells × (PRAISE, COMPLAINT) × QUOTES: rows of `passages`, best first, then -1
-    passages: Array  # Columns: merit, review, the sentence's start and end, the term's start and end
+    passages: Array  # Columns: merit, review, and the start and end of the sentence, the term and the cue
 
     @classmethod
     def of(cls, corpus: Corpus, merit: Array) -> Self:
@@ -58,18 +58,15 @@ class Testimony(Stored):
         passages = Column(np.int32)
         for rows in (used[chunk] for chunk in chunks(len(used), 1 << 20)):
             sentence = opinions.sentence[rows]
-            spans = (
-                sentences.start[sentence],
-                sentences.end[sentence],
-                opinions.start[rows],
-                opinions.end[rows],
-            )
+            start, term = sentences.start[sentence], (opinions.start[rows], opinions.end[rows])
+            cue = start + opinions.cue_start[rows], start + opinions.cue_end[rows]
+            spans = start, sentences.end[sentence], *term, *cue
             passages.add(np.column_stack([merit[rows], sentences.review[sentence], *spans]))
         return cls(
             keys=np.concatenate([*keys, [np.iinfo(np.int64).max]]),
             counts=np.concatenate([*counts, np.zeros(2, np.int32)]).reshape(-1, 2),
             quotes=numbers[chosen].reshape(-1, 2, QUOTES),
-            passages=passages.finish().reshape(-1, 6),
+            passages=passages.finish().reshape(-1, 8),
         )
 
     def cells(self, keys: Array) -> Array:

@@ -32,6 +32,15 @@ class Witnesses:
             )
             if len(self._cells) > 1 and not newest_first:
                 found = sorted(found, key=lambda candidate: -candidate[0][0])
-            for (_, review, start, end, first, last), shelf in found:
-                if quote := shelf.quote(Passage(review, start, end, ((first, last),))):
+            for (_, review, start, end, *spans), shelf in found:
+                if quote := shelf.quote(Passage(review, start, end, _marks(*spans))):
                     yield quote
+
+
+def _marks(start: int, end: int, cue_start: int, cue_end: int) -> tuple[tuple[int, int], ...]:
+    """A term and its cue in the order of the text, or one mark if they touch."""
+    if cue_start == cue_end:
+        return ((start, end),)
+    if cue_start <= end + 1 and start <= cue_end + 1:
+        return ((min(start, cue_start), max(end, cue_end)),)
+    return tuple(sorted([(start, end), (cue_start, cue_end)]))

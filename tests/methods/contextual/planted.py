@@ -30,7 +30,7 @@ def corpus_of(reviews, items, aspects=3, contexts=3):
         aspects=tuple(f"aspect {k}" for k in range(aspects)),
         contexts=tuple(f"context {c}" for c in range(contexts)),
         sentences=Sentences(review, review * 0, review * 0, labels, review * 0.0, review * 0),
-        opinions=Opinions(sentence, aspect, score, labels[sentence], term, term * 0, term * 0),
+        opinions=Opinions(sentence, aspect, score, labels[sentence], term, *[term * 0] * 4),
         review_contexts=review_contexts,
         english=np.ones(len(reviews), bool),
         vocabulary=Vocabulary(Strings.of([]), np.zeros(0, np.uint8), Strings.of([])),

@@ -5,7 +5,7 @@ from numba import njit
 
 from saywhy.arrays import Array
 from saywhy.mining.learned.clauses import Mood, Role
-from saywhy.mining.learned.slots import PASSED, START, STEP, WANTING, slot
+from saywhy.mining.learned.slots import CLITIC, PASSED, START, STEP, WANTING, slot
 from saywhy.mining.miner import SEVERAL
 from saywhy.text.kernels import helper
 from saywhy.text.tokens import Tag
@@ -15,15 +15,18 @@ MEANING = np.array(
 )  # By Mood: what is left of a word's plain meaning
 STRESS = 1.4
 HEDGE_REACH = 3
-SLOT, WORD = 0, 1  # The rows of `features`. WORD is -1 except for a word on its own.
+SLOT, TOKEN = (
+    0,
+    1,
+)  # The rows of `features`. TOKEN is t for token t on its own, and ~t for the rest of its features.
 _slot = helper(slot)
 
 
 @helper
 def _add(
-    features: Array, values: Array, n: int, slot: int | np.uint64, word: int, value: float | np.float32
+    features: Array, values: Array, n: int, slot: int | np.uint64, token: int, value: float | np.float32
 ) -> int:
-    features[SLOT, n], features[WORD, n], values[n] = slot, word, value
+    features[SLOT, n], features[TOKEN, n], values[n] = slot, token, value
     return n + 1
 
 
@@ -35,42 +38,55 @@ def _describe(
     """Write the features of a clause's tokens, and count them."""
     n, hedged, subject, previous = 0, first, np.uint64(PASSED), np.uint64(START)
     stress = meaning = np.float32(1)
-    wanting = False
+    wanted = -1
     for t in range(first, end):
         key, m = keys[word[t]], mood[t]
         if m == Mood.ASIDE.value or key == PASSED:
             continue
         # A word and its denial share a weight. What is peculiar to the denial has one of its own.
-        n = _add(features, values, n, _slot(key, np.uint64(0)), word[t], MEANING[m] * stress)
-        n = _add(features, values, n, _slot(key, previous), -1, meaning)
+        n = _add(features, values, n, _slot(key, np.uint64(0)), t, MEANING[m] * stress)
+        n = _add(features, values, n, _slot(key, previous), ~t, meaning)
         if m != Mood.STATED.value:
-            n = _add(features, values, n, _slot(key, np.uint64(m)), -1, 1)
+            n = _add(features, values, n, _slot(key, np.uint64(m)), ~t, 1)
         if tag[t] == Tag.ADJECTIVE.value:
             if subject != PASSED and (t + 1 == end or tag[t + 1] != Tag.NOUN.value):
-                n = _add(features, values, n, _slot(subject, key), -1, MEANING[m])  # As if "thin walls"
-            wanting |= m == Mood.EXCESSIVE.value or (t < hedged and m == Mood.STATED.value)
-        wanting |= m == Mood.WISHED.value
+                n = _add(features, values, n, _slot(subject, key), ~t, MEANING[m])  # As if "thin walls"
+            if m == Mood.EXCESSIVE.value or m == Mood.WISHED.value or (t < hedged and m == Mood.STATED.value):
+                wanted = t
+        elif m == Mood.WISHED.value and wanted < 0:
+            wanted = t
         subject = key if tag[t] == Tag.NOUN.value else subject
         hedged = t + 1 + HEDGE_REACH if role[t] == Role.SLIGHTLY.value else hedged
         stress = np.float32(STRESS if Role.VERY.value <= role[t] <= Role.SO.value else 1)
         previous, meaning = key, MEANING[m]
-    return _add(features, values, n, np.uint64(WANTING), -1, 1) if wanting else n
+    return _add(features, values, n, np.uint64(WANTING), ~wanted, 1) if wanted >= 0 else n
 
 
 @njit(cache=True, nogil=True)
 def weigh(
     keys: Array, word: Array, tag: Array, role: Array, mood: Array, bounds: Array,
     features: Array, values: Array,
-    seeds: Array, steps: Array, total: Array, peak: Array,
+    seeds: Array, steps: Array, total: Array, peak: Array, cue: Array,
 ) -> None:  # fmt: skip
-    """Write the sum of each clause's weighted features, and the size of the largest."""
+    """Write the sum of each clause's weighted features, the weightiest, and its first and last token."""
     for c in range(len(total)):
-        summed = largest = np.float32(0)
+        summed = weightiest = np.float32(0)
+        at = np.int32(bounds[c])
         for f in range(_describe(keys, word, tag, role, mood, bounds[c], bounds[c + 1], features, values)):
-            w = features[WORD, f]
-            part = (steps[features[SLOT, f]] * np.float32(STEP) + seeds[w] * np.float32(w >= 0)) * values[f]
-            summed, largest = summed + part, max(largest, abs(part))
-        total[c], peak[c] = summed, largest
+            t = features[TOKEN, f]
+            seed = seeds[word[max(t, ~t)]] * np.float32(t >= 0)
+            part = (steps[features[SLOT, f]] * np.float32(STEP) + seed) * values[f]
+            summed += part
+            weightiest, at = (part, t) if abs(part) > abs(weightiest) else (weightiest, at)
+        total[c], peak[c] = summed, weightiest
+        last = max(at, ~at)
+        first = max(last - (at < 0), bounds[c])
+        # Back to the "not" or the "too", and to the start of "wasn't" or "top-notch".
+        while first > bounds[c] and (
+            mood[first] != Mood.STATED.value or keys[word[first]] == PASSED or keys[word[first]] == CLITIC
+        ):
+            first -= 1
+        cue[c, 0], cue[c, 1] = first, last
 
 
 @njit(cache=True, nogil=True)

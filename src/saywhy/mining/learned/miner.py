@@ -38,20 +38,22 @@ class LearnedMiner(Miner):
     def read(self, batch: Batch) -> Findings:
         tokens, clauses = batch.tokens, parse(batch.tokens)
         english = batch.english[batch.sentence_review]
-        total, peak = self.polarity.weigh(tokens, clauses)
-        total = complete(total, tokens.tag, clauses)
+        weighed = self.polarity.weigh(tokens, clauses)
+        complete(weighed.total, tokens.tag, clauses)
         situated = self._situations.find(batch, clauses)
-        found = self._targets.find(tokens, clauses, peak >= PLAIN)
+        found = self._targets.find(tokens, clauses, np.abs(weighed.peak) >= PLAIN)
         found = found.take(english[clauses.sentence[clauses.clause[found.last]]])
         found, clause = self._with_suitability(found, clauses, situated)
         aspect, kind = self._term_table[:, found.label]
-        polarity = np.tanh(np.bincount(clauses.sentence, total, len(english)) / SCALE) * english
+        polarity = np.tanh(np.bincount(clauses.sentence, weighed.total, len(english)) / SCALE) * english
+        score, decider = scores(clause, kind == IMPLIED, weighed, clauses.link)
         return Findings(
             first=found.first,
             last=found.last,
+            cue=np.where(decider[:, None] < 0, np.column_stack(found[:2]), weighed.cue[decider]),
             term=found.label,
             aspect=aspect,
-            score=scores(clause, kind == IMPLIED, total, peak, clauses.link),
+            score=score,
             contexts=situated.clause_contexts[clause],
             sentence_contexts=situated.sentence_contexts,
             sentence_polarity=polarity.astype(np.float32),

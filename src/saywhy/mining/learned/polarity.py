@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import repeat
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -20,6 +20,14 @@ from saywhy.text.tokens import Tokens
 PRIOR = Path(__file__).with_name("prior.npz")
 WANT = -0.9  # Wishes and hedges are seldom praise, whatever their words.
 _FEATURES_PER_TOKEN = 5
+
+
+class Weighed(NamedTuple):
+    """A row per clause."""
+
+    total: Array  # The log-odds that it is praise
+    peak: Array  # The weightiest part of those
+    cue: Array  # That part's first and last token
 
 
 @dataclass(frozen=True)
@@ -37,13 +45,13 @@ class Polarity(Stored):
         theirs = {word: sign * max(1, sign * seeds.get(word, 0)) for word, sign in signs.items()}
         return cls(seeds | theirs, Weights.of(learned))
 
-    def weigh(self, tokens: Tokens, clauses: Clauses) -> tuple[Array, Array]:
-        """Each clause's log-odds of being praise, and the size of the weightiest thing in it."""
+    def weigh(self, tokens: Tokens, clauses: Clauses) -> Weighed:
         from saywhy.mining.learned.features import weigh
 
         total, peak = np.empty((2, len(clauses.link)), np.float32)
-        weigh(*view(tokens, clauses), self.strengths(tokens.words), self._table, total, peak)
-        return total, peak
+        cue = np.empty((len(total), 2), np.int32)
+        weigh(*view(tokens, clauses), self.strengths(tokens.words), self._table, total, peak, cue)
+        return Weighed(total, peak, cue)
 
     def strengths(self, words: list[str]) -> Array:
         return np.fromiter(map(self.seeds.get, words, repeat(0)), np.float32, len(words))

@@ -14,6 +14,7 @@ SLOTS = 1 << BITS
 WANTING = 0  # The slot of a clause with a wish, or with "too" or "a bit" before an adjective
 START = 99  # The key before a clause's first word
 PASSED = crc32(b"-")  # The key of the hyphen, which pairs pass over
+CLITIC = crc32(b"n't")
 STEP = 0.025  # Weights are whole steps of log-odds, so that their table stays in the processor's cache.
 
 

@@ -54,7 +54,10 @@ def _targets(voter: Polarity, batch: Batch, clauses: Clauses) -> Array:
     clauses joined by "and" tend to agree, and those joined by "but" to differ, whatever the stars. Only
     seeds vote, since learned weights would feed on their own mistakes.
     """
-    review, leaning = batch.sentence_review[clauses.sentence], np.tanh(voter.weigh(batch.tokens, clauses)[0])
+    review, leaning = (
+        batch.sentence_review[clauses.sentence],
+        np.tanh(voter.weigh(batch.tokens, clauses).total),
+    )
     vote = PER_STAR * np.nan_to_num(batch.rating - MIDDLE_STARS)[review]
     pull = BY_LINK[clauses.link[1:]] * (review[1:] == review[:-1])
     vote[1:] += pull * leaning[:-1]

@@ -4,6 +4,7 @@ import numpy as np
 
 from saywhy.arrays import Array, gather, owners
 from saywhy.mining.learned.clauses import Clauses, Link, Role
+from saywhy.mining.learned.polarity import Weighed
 from saywhy.text.tokens import Tag
 
 NEIGHBOURS = 3  # Clauses on either side
@@ -17,36 +18,37 @@ PLAIN = 0.9  # A clause with anything this weighty in it plainly gives an opinio
 STRONGEST, SCALE = 2.0, 4.5
 
 
-def complete(total: Array, tag: Array, clauses: Clauses) -> Array:
-    """The clauses' polarity, where one such as "but not for a couple" reverses the one before."""
+def complete(total: Array, tag: Array, clauses: Clauses) -> None:
+    """Give a clause such as "but not for a couple" the reverse of the polarity before it."""
     after = np.flatnonzero(clauses.link == Link.BUT)
     after = after[clauses.role[clauses.bounds[after] + 1] == Role.NO]
     at, bounds = gather(clauses.bounds, after)
     says = (tag[at] >= Tag.ADJECTIVE) & (clauses.role[at] == Role.PLAIN)
     elliptical = after[np.bincount(owners(bounds), says, len(after)) == 0]
     total[elliptical] = -total[elliptical - 1]
-    return total
 
 
-def scores(clause: Array, implied: Array, total: Array, peak: Array, link: Array) -> Array:
-    """Of opinions in these clauses. "The room was small, dark and damp" is one verdict in three clauses."""
+def scores(clause: Array, implied: Array, weighed: Weighed, link: Array) -> tuple[Array, Array]:
+    """The scores of opinions in these clauses, and the clause that decided each, or -1 if none plainly did.
+
+    "The room was small, dark and damp" is one verdict in three clauses.
+    """
     targeted = np.zeros(len(link), bool)
     targeted[clause] = True
-    link = np.append(link, np.uint8(Link.SENTENCE))
-    verdict, weightiest = total[clause], peak[clause]
+    link, size = np.append(link, np.uint8(Link.SENTENCE)), np.abs(weighed.peak)
+    verdict, weightiest, decider = weighed.total[clause] + GOODWILL, size[clause], clause.copy()
     for step in (1, -1):
-        rows, at, reach = (
-            np.arange(len(clause)),
-            clause,
-            np.where(implied, SELF_EVIDENT, 1).astype(np.float32),
-        )
+        rows, at = np.arange(len(clause)), clause
+        reach = np.where(implied, SELF_EVIDENT, 1).astype(np.float32)
         for _ in range(NEIGHBOURS):
             joint = link[at + (step > 0)]
             going = np.flatnonzero(joint)
             rows, at, joint = rows[going], at[going] + step, joint[going]
             reach = reach[going] * np.where(targeted[at], COLOURS[joint], CONTINUES[joint])
-            verdict[rows] += reach * total[at]
-            weightiest[rows] = np.maximum(weightiest[rows], reach * peak[at])
+            verdict[rows] += reach * weighed.total[at]
+            more = np.flatnonzero(reach * size[at] > weightiest[rows])
+            weightiest[rows[more]], decider[rows[more]] = reach[more] * size[at[more]], at[more]
     # Many slight words may add up, but without a weighty one there is hardly an opinion.
     plainness = np.minimum(weightiest / PLAIN, 1) * (weightiest >= OPINIONATED)
-    return STRONGEST * np.tanh((verdict + GOODWILL) / SCALE) * plainness
+    decider[(weightiest < PLAIN) | (weighed.peak[decider] * verdict <= 0)] = -1
+    return STRONGEST * np.tanh(verdict / SCALE) * plainness, decider

@@ -56,12 +56,14 @@ class PaperMiner(Miner):
         declared = declared_contexts(batch, self.domain)
         contexts = carry_forward(own, review)
         contexts = np.where(contexts != 0, contexts, declared[review])
+        score, cue = _scores(terms, sentiment, role == _BUT, sentence, tokens)
         return Findings(
             first=terms.first,
             last=terms.last,
+            cue=cue,
             term=terms.label,
             aspect=self._term_aspects[terms.label],
-            score=_scores(terms, sentiment, role == _BUT, sentence, tokens),
+            score=score,
             contexts=contexts[sentence[terms.first]],
             sentence_contexts=contexts,
             sentence_polarity=np.tanh(np.bincount(sentence, sentiment, len(review))).astype(np.float32),
@@ -98,12 +100,19 @@ def _negated(role: Array, sentence: Array) -> Array:
     return negated
 
 
-def _scores(terms: Matches, sentiment: Array, but: Array, sentence: Array, tokens: Tokens) -> Array:
-    """score(s, f) = Σ sent(op) / d(op, f). By the but rule, a word beyond a "but" counts reversed."""
+def _scores(
+    terms: Matches, sentiment: Array, but: Array, sentence: Array, tokens: Tokens
+) -> tuple[Array, Array]:
+    """score(s, f) = Σ sent(op) / d(op, f), where a word beyond a "but" counts reversed; and the cues."""
     opinions = np.flatnonzero(sentiment)
     paired, bounds = gather(np.searchsorted(opinions, tokens.sentence_bounds), sentence[terms.first])
     term, word = owners(bounds), opinions[paired]
     distance = np.maximum(terms.first[term] - word, word - terms.last[term])
     side = np.logical_xor.accumulate(but)
     votes = np.where(side[word] == side[terms.first[term]], 1, -1) * sentiment[word] / np.maximum(distance, 1)
-    return np.bincount(term, votes, len(terms.first)).astype(np.float32)
+    score, cue = np.bincount(term, votes, len(terms.first)), np.column_stack(terms[:2])
+    agreeing = np.flatnonzero((votes * score[term] > 0) & (votes * sentiment[word] > 0))
+    agreeing = agreeing[np.lexsort((distance[agreeing], term[agreeing]))]
+    nearest = agreeing[np.diff(term[agreeing], prepend=-1) > 0]
+    cue[term[nearest]] = word[nearest, None]
+    return score.astype(np.float32), cue
