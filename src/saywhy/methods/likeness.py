@@ -112,6 +112,8 @@ def _telling_terms(corpus: Corpus, kept: Array) -> csr_array:
     terms, items = corpus.records.terms, corpus.n_items
     # A long review counts for more than a short one, but not in proportion.
     weight = (kept / np.sqrt(np.diff(terms.indptr) + 20)).astype(np.float32)
+    # Among English reviews, those in another language would describe an item by its reviewers' language.
+    weight[~corpus.evidence.english] /= 10
     share = reduce(np.add, (weight[rows] @ terms[rows] for rows in spool.chunks(len(kept), CHUNK)))
     share /= max(share.sum(), 1e-9)
     reviews, found = Groups.by(corpus.records.item, items), []

@@ -12,14 +12,14 @@ from saywhy.methods.blend.training import Training
 
 DOUBT = 5  # An item's rating starts from this many typical reviews.
 DISLIKED = 3  # Fewer stars than this.
-RECENT = 0.1  # A review's weight halves in the time that the latest tenth of all reviews took to arrive.
+RECENT = 0.07  # A review's weight halves in the time that this share of all reviews last took to arrive.
 LASTING = 0.1  # The part of a review's weight that never fades.
 
 
 @dataclass(frozen=True)
 class RatingSignal(Signal):
     WEIGHTS: ClassVar = {
-        "stars": Weight(0.8, least=0.1, stranger=1.5),
+        "stars": Weight(0.8, least=0.1, stranger=1.2),
         "disliked": Weight(0, stranger=1, tilt=1),
     }
 

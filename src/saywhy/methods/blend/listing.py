@@ -16,13 +16,15 @@ from saywhy.methods.blend.signal import Asked, Describer, Features, Signal, Weig
 from saywhy.methods.blend.training import Training
 from saywhy.methods.terms.matrices import tally, unit_rows
 
-MOST_HOLDERS = 5_000  # A label that more items have says too little to be worth following.
+MOST_HOLDERS = 5_000  # A label that more items have costs too much to follow.
 MOST_AMOUNTS = 8
 
 
 @dataclass(frozen=True)
 class _LabelSignal(Signal):
     """Items that share labels with those of the history, the rarer the better."""
+
+    COMMONEST: ClassVar[float]  # A label that a larger share of the items have is ignored.
 
     labels: csr_array  # items × labels
     holders: csr_array  # The same, transposed
@@ -44,7 +46,9 @@ class _LabelSignal(Signal):
         holders = np.bincount(labels.indices)[labels.indices]
         labels.data *= np.log((training.n_items + 1) / holders)
         labels = unit_rows(labels)
-        labels.data[(holders == 1) | (holders > MOST_HOLDERS)] = 0
+        labels.data[
+            (holders == 1) | (holders > np.clip(cls.COMMONEST * training.n_items, 4, MOST_HOLDERS))
+        ] = 0
         labels.eliminate_zeros()
         column = np.arange(len(blocks), dtype=np.int32).repeat([block.shape[1] for block in blocks])
         return cls(labels, labels.T.tocsr(), column, tuple(columns)) if labels.nnz else None
@@ -83,6 +87,7 @@ def _one_hot(values: pl.Series) -> csr_array:
 @dataclass(frozen=True)
 class NameSignal(_LabelSignal):
     WEIGHTS: ClassVar = {"words": Weight(1.5, least=0.3)}
+    COMMONEST = 0.05
 
     @staticmethod
     def _columns(table: pl.DataFrame) -> Iterator[tuple[str, pl.Series]]:
@@ -92,6 +97,7 @@ class NameSignal(_LabelSignal):
 @dataclass(frozen=True)
 class AttributeSignal(_LabelSignal):
     WEIGHTS: ClassVar = {"values": Weight(1, least=0.1)}
+    COMMONEST = 0.8
 
     @staticmethod
     def _columns(table: pl.DataFrame) -> Iterator[tuple[str, pl.Series]]:

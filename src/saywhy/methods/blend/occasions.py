@@ -21,7 +21,7 @@ SAMPLE = 50_000  # Reviews enough to learn how often each context speaks of each
 class ContextSignal(Signal):
     """Naive Bayes: how likely an item's good reviews are to name the asked contexts, and not the others."""
 
-    WEIGHTS: ClassVar = {"asked": Weight(1, least=0.5, stranger=1.5), "others": Weight(0.5, stranger=0.5)}
+    WEIGHTS: ClassVar = {"asked": Weight(1, least=0.5, stranger=1.25), "others": Weight(0.5, stranger=0.5)}
 
     names: tuple[str, ...]
     present: Array  # contexts × items: log-likelihood ratios
@@ -71,7 +71,7 @@ class ContextSignal(Signal):
 class AspectSignal(Signal):
     """Opinions of each aspect, weighted by how much this context and this user speak of the aspect."""
 
-    WEIGHTS: ClassVar = {"opinions": Weight(0.3, least=0.05, stranger=0.5)}
+    WEIGHTS: ClassVar = {"opinions": Weight(0.3, least=0.05, stranger=0.2)}
 
     opinions: Array  # aspects × items: above the typical
     usual: Array  # The share of reviews that give an opinion of each aspect

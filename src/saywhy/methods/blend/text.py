@@ -13,7 +13,7 @@ from saywhy.methods.blend.links import follow, from_history, neighbours
 from saywhy.methods.blend.signal import Asked, Describer, Features, Signal, Weight, standardised
 from saywhy.methods.blend.training import Training
 from saywhy.methods.likeness import unit
-from saywhy.methods.terms.matrices import entries, unit_rows, with_values
+from saywhy.methods.terms.matrices import entries, lengths, unit_rows, with_values
 
 RARE = 50  # A rare term sets apart at most this many items.
 SHOWN_TERMS = 3
@@ -98,7 +98,8 @@ class WordSignal(Signal):
         return np.log1p(rare * (3 / np.sqrt(asked.size))), standardised(rare), *audience
 
     def describer(self, asked: Asked) -> Describer:
-        used = _spread(self.terms, asked.history.terms.indices, 1)
+        written = asked.history.terms.indices
+        used = _spread(self.terms, written, lengths(self.postings, written) > 0)
 
         def describe(item: int) -> Claim | None:
             terms = _strongest(self.terms, item, used)
@@ -117,7 +118,7 @@ def _rare(terms: csr_array) -> csr_array:
     return rare
 
 
-def _spread(terms: csr_array, columns: Array, values: Array | float) -> Array:
+def _spread(terms: csr_array, columns: Array, values: Array) -> Array:
     """A weight for each term of the vocabulary."""
     weights = np.zeros(terms.shape[1], np.float32)
     weights[columns] = values

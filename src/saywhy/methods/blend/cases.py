@@ -1,0 +1,84 @@
+"""Reviews held out of the training set, and the items that each competes with."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from saywhy.arrays import Array
+from saywhy.methods.blend.signal import Features
+from saywhy.methods.corpus import Corpus
+
+LEAST_CASES = 50
+MOST_FOLDS = 5
+FOLD_REVIEWS = 260_000  # There is more than one fold only if all together read no more reviews than this.
+FOLD_SHARE = 0.18  # The most that one fold holds out, of the reviews of users who have several.
+RIVALS = 96
+
+
+def hold_out(corpus: Corpus) -> Iterator[Array]:
+    """Folds of rows: liked reviews, up to three of a user's but never all, of items that they chose once."""
+    rng, user, records = np.random.default_rng(0), corpus.user, corpus.records
+    written = np.bincount(user + 1).astype(np.int32)[user + 1]
+    regular = np.flatnonzero((written > 1) & (user >= 0))
+    most = int(len(regular) * FOLD_SHARE)
+    # Among millions, the reviews of one user in a few are plenty to choose from.
+    regular = regular[user[regular] % (len(regular) // FOLD_REVIEWS + 1) == 0]
+    pairs = user[regular] * np.int64(corpus.n_items) + records.item[regular]
+    _, pair, visits = np.unique(pairs, return_inverse=True, return_counts=True)
+    rows = rng.permutation(regular[records.liked[regular] & (visits[pair] == 1)])
+    if len(rows) < LEAST_CASES:
+        return
+    rows = rows[np.argsort(user[rows], kind="stable")]
+    # Each case is scored against the whole catalogue.
+    wanted = int(np.clip(160_000 / corpus.n_items**0.42, 1_000, 12_000))
+    for _ in range(np.clip(FOLD_REVIEWS // len(records), 1, MOST_FOLDS)):
+        turn = np.arange(len(rows)) - np.searchsorted(user[rows], user[rows])
+        offered = np.flatnonzero(turn < np.minimum(written[rows] // 4 + 1, 3))
+        chosen = rng.permutation(offered)[: min(most, wanted)]
+        if len(chosen):
+            yield np.sort(rows[chosen])
+        rows, wanted = np.delete(rows, chosen), wanted - len(chosen)
+
+
+@dataclass(frozen=True)
+class Contests:
+    """Held-out items against samples of their rivals."""
+
+    gaps: Array  # features × cases × rivals: the rival's feature less the held-out item's
+    stands_for: Array  # cases × rivals: how many of the catalogue's items each rival represents
+
+    @classmethod
+    def sample(cls, features: Features, scores: Array, target: Array, rng: np.random.Generator) -> Self:
+        """Priority sampling: likely rivals are nearly all kept, and sums over the sample are unbiased.
+
+        `scores` are a first guess, and -inf for an item that is no rival.
+        """
+        cases, count = np.arange(len(target))[:, None], min(RIVALS, scores.shape[1] - 1)
+        chance = np.exp(0.8 * (scores - scores.max(axis=1, keepdims=True).clip(-1e30)))
+        priority = chance / (rng.random(chance.shape, np.float32) + 1e-7)
+        order = priority.argpartition(-count - 1, axis=1)[:, -count - 1 :]
+        threshold, chance = priority[cases, order[:, :1]], chance[cases, order[:, 1:]]
+        order[:, 0] = target
+        cells = order + cases * scores.shape[1]
+        gaps = np.zeros((len(features), len(target), count), np.float32)
+        for gap, feature in zip(gaps, features, strict=True):
+            if feature is not None:
+                taken = feature.take(order if feature.ndim == 1 else cells)
+                gap[:] = taken[:, 1:] - taken[:, :1]
+        return cls(gaps, np.maximum(threshold / (chance + 1e-30), 1) * (chance > 0))
+
+    @classmethod
+    def join(cls, pieces: list[Self]) -> Self:
+        return cls(np.hstack([p.gaps for p in pieces]), np.vstack([p.stands_for for p in pieces]))
+
+    def margins(self, weights: Array) -> Array:
+        """Cases × rivals: how far each rival's score is above the held-out item's."""
+        return np.tensordot(weights.astype(np.float32), self.gaps, 1)
+
+    def chances(self, weights: Array) -> tuple[Array, Array]:
+        """The softmax's probability of each held-out item, and of its rivals."""
+        odds = np.exp(self.margins(weights).clip(-50, 50)) * self.stands_for
+        target = 1 / (1 + odds.sum(axis=1))
+        return target, odds * target[:, None]

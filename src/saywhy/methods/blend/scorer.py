@@ -1,0 +1,76 @@
+"""The fitted blend: a weighted sum of signals."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from saywhy.arrays import Array, gather
+from saywhy.methods.base import Claim, Explanation, Scorer
+from saywhy.methods.blend.occasions import AspectSignal
+from saywhy.methods.blend.signal import Asked, Describer, Features, Signal
+from saywhy.methods.corpus import Queries
+
+BLOCK_CELLS = 1 << 18  # Features are computed this many scores at a time, which the processor's cache holds.
+
+
+def blocks(rows: Array, items: int) -> list[Array]:
+    """Queries, as many at a time as suits a catalogue of this size."""
+    size = max(BLOCK_CELLS // items, 8)
+    return [rows[start : start + size] for start in range(0, len(rows), size)]
+
+
+def add(total: Array, features: Features, weights: Sequence[float]) -> Array:
+    """In place."""
+    for feature, weight in zip(features, weights, strict=True):
+        if weight and feature is not None:
+            total += feature * weight
+    return total
+
+
+@dataclass(frozen=True)
+class BlendScorer(Scorer):
+    """A score is the item's log-odds against a typical item, so each part has a mean of 0."""
+
+    signals: dict[str, Signal]
+    weights: dict[str, tuple[float, ...]]  # By signal, for a query with a history
+    stranger_weights: dict[str, tuple[float, ...]]
+    n_items: int
+
+    def _weighted(self, asked: Asked) -> list[tuple[Signal, tuple[float, ...]]]:
+        weights = self.weights if asked.personal else self.stranger_weights
+        return [(signal, weights[name]) for name, signal in self.signals.items() if any(weights[name])]
+
+    def score(self, queries: Queries) -> Array:
+        scores = np.empty((len(queries), self.n_items), np.float32)
+        personal = queries.bounds[1:] > queries.bounds[:-1]
+        for kind in (personal, ~personal):
+            for block in blocks(np.flatnonzero(kind), self.n_items):
+                rows, bounds = gather(queries.bounds, block)
+                asked = Asked(queries.history.take(rows), bounds, queries.contexts[block])
+                total = np.zeros((len(block), self.n_items), np.float32)
+                for signal, weights in self._weighted(asked):
+                    add(total, signal.features(asked), weights)
+                scores[block] = total - total.mean(axis=1, keepdims=True)
+        return scores
+
+    def explain(self, query: Queries) -> Explanation:
+        asked = Asked(query.history, query.bounds, query.contexts)
+        weighted = self._weighted(asked)
+        # Aspects come first, and are a part each.
+        aspects = self.signals.get("aspects")
+        first = len(aspects.opinions) if isinstance(aspects, AspectSignal) else 0
+        parts = np.zeros((first + len(weighted) - bool(aspects), self.n_items), np.float32)
+        if isinstance(aspects, AspectSignal):
+            np.multiply(aspects.importance(asked).T * weighted.pop(0)[1][0], aspects.opinions, parts[:first])
+        for part, (signal, weights) in zip(parts[first:, None], weighted, strict=True):
+            add(part, signal.features(asked), weights)
+        parts -= parts.sum(axis=1, keepdims=True) / self.n_items
+        describers: dict[int, Describer] = {}
+
+        def describe(part: int, item: int) -> Claim | None:
+            if part not in describers:
+                describers[part] = weighted[part - first][0].describer(asked)
+            return describers[part](item)
+
+        return Explanation(parts, describe, aspects is not None)
