@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from saywhy.arrays import Array, owners
 from saywhy.methods.blend.audience import Audience
 from saywhy.methods.blend.links import citing, from_history, neighbours
-from saywhy.methods.blend.signal import Asked, Describer, Features, Signal, Weight
+from saywhy.methods.blend.signal import Asked, Describer, Features, Signal, Weight, Weights
 from saywhy.methods.blend.training import Training
 from saywhy.methods.ease import ease_weights
 from saywhy.methods.likeness import affordable, leading_directions, unit
@@ -58,13 +58,16 @@ class CoReviewSignal(Signal):
         audience = Audience.of(training, lambda rows: vectors[item[rows]], doubt=5, blur=0.5)
         return cls(pairs, doubt / (total + doubt), _ease(reviewers), vectors, audience)
 
-    def features(self, asked: Asked) -> Features:
-        item = asked.history.item
-        lift = from_history(self.pairs, asked)
-        lift /= np.add.reduceat(self.unknown[item] * asked.pull, asked.starts)[:, None]
-        ease = from_history(self.ease, asked) if len(self.ease.data) else None
-        *discriminant, angle = self.audience.features(asked, self.vectors[item])
-        return np.log1p(lift), ease, *discriminant, angle, angle * (asked.size / (asked.size + 4))
+    def features(self, asked: Asked, wanted: Weights) -> Features:
+        pairs = self._lift(asked) if wanted[0] else None
+        ease = from_history(self.ease, asked) if wanted[1] else None
+        *discriminant, angle = self.audience.features(asked, self.vectors[asked.history.item])
+        return pairs, ease, *discriminant, angle, angle * (asked.size / (asked.size + 4))
+
+    def _lift(self, asked: Asked) -> Array:
+        """The logarithm of how much likelier than usual each item is, after any one item of the history."""
+        unknown = np.add.reduceat(self.unknown[asked.history.item] * asked.pull, asked.starts)
+        return np.log1p(from_history(self.pairs, asked) / unknown[:, None])
 
     def describer(self, asked: Asked) -> Describer:
         return citing(self.pairs, asked, "history", "chosen by reviewers of {items}")

@@ -7,7 +7,7 @@ import numpy as np
 
 from saywhy.arrays import Array
 from saywhy.methods.base import Claim
-from saywhy.methods.blend.signal import Asked, Describer, Features, Signal, Weight
+from saywhy.methods.blend.signal import Asked, Describer, Features, Signal, Weight, Weights
 from saywhy.methods.blend.training import Training
 
 DOUBT = 5  # An item's rating starts from this many typical reviews.
@@ -40,7 +40,7 @@ class RatingSignal(Signal):
         mean = training.total(np.nan_to_num(rating)) / np.maximum(rated, 1)
         return cls(training.excess(stars, DOUBT), -penalty, rated, mean)
 
-    def features(self, asked: Asked) -> Features:
+    def features(self, asked: Asked, wanted: Weights) -> Features:
         return self.stars, self.disliked
 
     def describer(self, asked: Asked) -> Describer:
@@ -71,7 +71,7 @@ class PopularitySignal(Signal):
         counts = training.likes, recent, training.reviews, regulars.astype(np.float32)
         return cls(tuple(map(np.log1p, counts)), training.likes)
 
-    def features(self, asked: Asked) -> Features:
+    def features(self, asked: Asked, wanted: Weights) -> Features:
         return self.logarithms
 
     def describer(self, asked: Asked) -> Describer:

@@ -28,14 +28,15 @@ def neighbours(rows: csr_array, columns: csr_array) -> csr_array:
 
 def follow(links: csr_array, sources: Array, pull: Array, owner: Array, queries: int) -> Array:
     """Queries × items: for each query, the sum of its sources' rows, each times its pull."""
-    cells, bounds = gather(links.indptr, sources)
-    lengths, items = bounds[1:] - bounds[:-1], links.shape[1]
-    places = links.indices[cells]
     if queries > 1:
-        places = places + (owner * np.int64(items)).repeat(lengths)
-    total = np.zeros(queries * items, np.float32)
-    np.add.at(total, places, links.data[cells] * pull.repeat(lengths))
-    return total.reshape(queries, items)
+        return (csr_array((pull, (owner, sources)), shape=(queries, links.shape[0])) @ links).toarray()
+    # SciPy takes longer to start than this takes to finish.
+    cells, bounds = gather(links.indptr, sources)
+    total = np.zeros(links.shape[1], np.float32)
+    np.add.at(
+        total, links.indices.take(cells), links.data.take(cells) * pull.repeat(bounds[1:] - bounds[:-1])
+    )
+    return total[None]
 
 
 def from_history(links: csr_array, asked: Asked) -> Array:

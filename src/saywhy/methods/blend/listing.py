@@ -12,7 +12,7 @@ from scipy.sparse import csr_array, hstack
 from saywhy.arrays import Array, gather, owners
 from saywhy.methods.base import Claim
 from saywhy.methods.blend.links import follow, trace
-from saywhy.methods.blend.signal import Asked, Describer, Features, Signal, Weight, literal
+from saywhy.methods.blend.signal import Asked, Describer, Features, Signal, Weight, Weights, literal
 from saywhy.methods.blend.training import Training
 from saywhy.methods.terms.matrices import tally, unit_rows
 
@@ -59,7 +59,7 @@ class _LabelSignal(Signal):
         row = owners(bounds)
         return self.labels.indices[cells], self.labels.data[cells] * asked.pull[row], row
 
-    def features(self, asked: Asked) -> Features:
+    def features(self, asked: Asked, wanted: Weights) -> Features:
         labels, pull, row = self._held(asked)
         return [follow(self.holders, labels, pull, asked.owner[row], len(asked)) / np.sqrt(asked.size)]
 
@@ -129,7 +129,7 @@ class LeaningSignal(Signal):
         claims = [(f"low {literal(values.name)}", f"high {literal(values.name)}") for values in amounts]
         return cls(traits.astype(np.float32), (("little reviewed", "much reviewed"), *claims))
 
-    def features(self, asked: Asked) -> Features:
+    def features(self, asked: Asked, wanted: Weights) -> Features:
         leaning, amounts = asked.mean(self.traits.T[asked.history.item]), len(self.traits) > 1
         return [leaning[:, :1] * self.traits[0], leaning[:, 1:] @ self.traits[1:] if amounts else None]
 

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 
 from saywhy.arrays import owners
 from saywhy.methods.blend.links import NEIGHBOURS, citing, from_history
-from saywhy.methods.blend.signal import Asked, Describer, Features, Signal, Weight
+from saywhy.methods.blend.signal import Asked, Describer, Features, Signal, Weight, Weights
 from saywhy.methods.blend.training import Training
 from saywhy.methods.likeness import keep_largest
 from saywhy.methods.terms.matrices import tally
@@ -30,7 +30,7 @@ class MentionSignal(Signal):
         pairs.data = np.sqrt(pairs.data / np.sqrt(total[owners(pairs.indptr)] * total[pairs.indices]))
         return cls(pairs) if pairs.nnz else None
 
-    def features(self, asked: Asked) -> Features:
+    def features(self, asked: Asked, wanted: Weights) -> Features:
         return [from_history(self.pairs, asked)]
 
     def describer(self, asked: Asked) -> Describer:

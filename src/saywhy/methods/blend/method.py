@@ -92,7 +92,8 @@ class Blend(Method):
             asked, target = Asked(records.take(rows), bounds, records.contexts[cases]), records.item[cases]
             features: list[Array | None] = []
             for name, kind in self._kinds.items():
-                features += signals[name].features(asked) if name in signals else [None] * len(kind.WEIGHTS)
+                count = len(kind.WEIGHTS)
+                features += signals[name].features(asked, [1] * count) if name in signals else [None] * count
             scores = add(np.zeros((len(cases), corpus.n_items), np.float32), features, built_in.tolist())
             scores[asked.owner, asked.history.item] = -np.inf
             scores[np.arange(len(cases)), target] = -np.inf

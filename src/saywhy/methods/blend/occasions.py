@@ -8,7 +8,7 @@ import numpy as np
 from saywhy.arrays import Array
 from saywhy.methods.base import Claim
 from saywhy.methods.blend.audience import expected
-from saywhy.methods.blend.signal import Asked, Describer, Features, Signal, Weight, literal
+from saywhy.methods.blend.signal import Asked, Describer, Features, Signal, Weight, Weights, literal
 from saywhy.methods.blend.training import Training
 from saywhy.methods.contextual.weighting import context_bits
 
@@ -47,7 +47,7 @@ class ContextSignal(Signal):
         present, absent = np.log(chance / usual), np.log((1 - chance) / (1 - usual))
         return cls(names, present, absent, counts, likes, tuple(usual.ravel().tolist()))
 
-    def features(self, asked: Asked) -> Features:
+    def features(self, asked: Asked, wanted: Weights) -> Features:
         if not asked.contexts.any():
             return None, None
         named = context_bits(asked.contexts, len(self.names)).astype(np.float32)
@@ -98,7 +98,7 @@ class AspectSignal(Signal):
             importance *= 1 + asked.mean((asked.history.opinions != 0) - self.usual)
         return importance
 
-    def features(self, asked: Asked) -> Features:
+    def features(self, asked: Asked, wanted: Weights) -> Features:
         return [self.importance(asked) @ self.opinions]
 
     def describer(self, asked: Asked) -> Describer:

@@ -7,7 +7,7 @@ import numpy as np
 
 from saywhy.arrays import Array
 from saywhy.methods.base import Claim
-from saywhy.methods.blend.signal import Asked, Describer, Features, Signal, Weight
+from saywhy.methods.blend.signal import Asked, Describer, Features, Signal, Weight, Weights
 from saywhy.methods.blend.training import Training
 from saywhy.methods.likeness import affordable
 
@@ -45,7 +45,7 @@ class PeriodSignal(Signal):
         # A history with no dates lifts every item by 1.
         return (weights @ self.lifts + 0.01) / (weights.sum(axis=1, keepdims=True) + 0.01)
 
-    def features(self, asked: Asked) -> Features:
+    def features(self, asked: Asked, wanted: Weights) -> Features:
         return [np.log(self._lift(asked))]
 
     def describer(self, asked: Asked) -> Describer:

@@ -1,6 +1,5 @@
 """The fitted blend: a weighted sum of signals."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +7,7 @@ import numpy as np
 from saywhy.arrays import Array, gather
 from saywhy.methods.base import Claim, Explanation, Scorer
 from saywhy.methods.blend.occasions import AspectSignal
-from saywhy.methods.blend.signal import Asked, Describer, Features, Signal
+from saywhy.methods.blend.signal import Asked, Describer, Features, Signal, Weights
 from saywhy.methods.corpus import Queries
 
 BLOCK_CELLS = 1 << 18  # Features are computed this many scores at a time, which the processor's cache holds.
@@ -20,7 +19,7 @@ def blocks(rows: Array, items: int) -> list[Array]:
     return [rows[start : start + size] for start in range(0, len(rows), size)]
 
 
-def add(total: Array, features: Features, weights: Sequence[float]) -> Array:
+def add(total: Array, features: Features, weights: Weights) -> Array:
     """In place."""
     for feature, weight in zip(features, weights, strict=True):
         if weight and feature is not None:
@@ -37,7 +36,7 @@ class BlendScorer(Scorer):
     stranger_weights: dict[str, tuple[float, ...]]
     n_items: int
 
-    def _weighted(self, asked: Asked) -> list[tuple[Signal, tuple[float, ...]]]:
+    def _weighted(self, asked: Asked) -> list[tuple[Signal, Weights]]:
         weights = self.weights if asked.personal else self.stranger_weights
         return [(signal, weights[name]) for name, signal in self.signals.items() if any(weights[name])]
 
@@ -50,7 +49,7 @@ class BlendScorer(Scorer):
                 asked = Asked(queries.history.take(rows), bounds, queries.contexts[block])
                 total = np.zeros((len(block), self.n_items), np.float32)
                 for signal, weights in self._weighted(asked):
-                    add(total, signal.features(asked), weights)
+                    add(total, signal.features(asked, weights), weights)
                 scores[block] = total - total.mean(axis=1, keepdims=True)
         return scores
 
@@ -64,7 +63,7 @@ class BlendScorer(Scorer):
         if isinstance(aspects, AspectSignal):
             np.multiply(aspects.importance(asked).T * weighted.pop(0)[1][0], aspects.opinions, parts[:first])
         for part, (signal, weights) in zip(parts[first:, None], weighted, strict=True):
-            add(part, signal.features(asked), weights)
+            add(part, signal.features(asked, weights), weights)
         parts -= parts.sum(axis=1, keepdims=True) / self.n_items
         describers: dict[int, Describer] = {}
 

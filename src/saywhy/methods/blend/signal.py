@@ -15,6 +15,7 @@ from saywhy.methods.corpus import Records
 Describer = Callable[[int], Claim | None]
 # Each is float32 per item, or per query and item. None stands for zeros.
 Features = Sequence[Array | None]
+Weights = Sequence[float]
 
 
 class Weight(NamedTuple):
@@ -56,8 +57,8 @@ class Signal(Stored, ABC):
         """None where the reviews or the catalogue lack what it needs."""
 
     @abstractmethod
-    def features(self, asked: Asked) -> Features:
-        """One for each of WEIGHTS."""
+    def features(self, asked: Asked, wanted: Weights) -> Features:
+        """One for each of WEIGHTS. A costly one may be skipped where `wanted` has 0."""
 
     @abstractmethod
     def describer(self, asked: Asked) -> Describer:

@@ -9,11 +9,11 @@ from scipy.sparse import csr_array
 from saywhy.arrays import Array, column_counts, owners
 from saywhy.methods.base import Claim
 from saywhy.methods.blend.audience import Audience
-from saywhy.methods.blend.links import follow, from_history, neighbours
-from saywhy.methods.blend.signal import Asked, Describer, Features, Signal, Weight, standardised
+from saywhy.methods.blend.links import follow, from_history, neighbours, trace
+from saywhy.methods.blend.signal import Asked, Describer, Features, Signal, Weight, Weights, standardised
 from saywhy.methods.blend.training import Training
 from saywhy.methods.likeness import unit
-from saywhy.methods.terms.matrices import entries, lengths, unit_rows, with_values
+from saywhy.methods.terms.matrices import entries, unit_rows, with_values
 
 RARE = 50  # A rare term sets apart at most this many items.
 SHOWN_TERMS = 3
@@ -42,29 +42,37 @@ class DescriptionSignal(Signal):
         audience = Audience.of(training, lambda rows: topics.vectors[item[rows]], DOUBT, BLUR)
         return cls(topics.terms, topics.vectors, neighbours(rare, rare.T.tocsr()) ** 2, audience)
 
-    def features(self, asked: Asked) -> Features:
-        vectors, near = self.vectors[asked.history.item], from_history(self.pairs, asked)
-        near *= near.shape[1] / (near.sum(axis=1, keepdims=True) + 1e-12)
-        topics = standardised(asked.mean(vectors) @ self.vectors.T)
-        return topics, np.log1p(near), *self.audience.features(asked, vectors)
+    def features(self, asked: Asked, wanted: Weights) -> Features:
+        vectors = self.vectors[asked.history.item]
+        topics = standardised(asked.mean(vectors) @ self.vectors.T) if wanted[0] else None
+        return topics, self._near(asked) if wanted[1] else None, *self.audience.features(asked, vectors)
+
+    def _near(self, asked: Asked) -> Array:
+        near = from_history(self.pairs, asked)
+        return np.log1p(near * (near.shape[1] / (near.sum(axis=1, keepdims=True) + 1e-12)))
 
     def describer(self, asked: Asked) -> Describer:
         history = asked.history.item
-        pulled, spread = self.vectors[history] * asked.pull[:, None], {}
+        pulled = self.vectors[history] * asked.pull[:, None]
 
         def describe(item: int) -> Claim | None:
             likeness = pulled @ self.vectors[item]
-            row = likeness.argmax()
-            source = history.item(row)
-            if source == item or likeness[row] < ALIKE:
+            source = history.item(row := likeness.argmax())
+            if source == item or likeness[row] < ALIKE or not (terms := self._shared(item, source)):
                 return None
-            if source not in spread:
-                spread[source] = _spread(self.terms, *entries(self.terms, source))
-            terms = _strongest(self.terms, item, spread[source])
-            text = "reviewers describe it like {items}: {terms}"
-            return Claim("terms", text, (source,), terms) if terms else None
+            return Claim("terms", "reviewers describe it like {items}: {terms}", (source,), terms)
 
         return describe
+
+    def _shared(self, item: int, other: int) -> tuple[int, ...]:
+        """The terms that most set both items apart."""
+        (terms, ours), (others, theirs) = entries(self.terms, item), entries(self.terms, other)
+        places = others[:-1].searchsorted(terms)
+        strength, best = ours * theirs.take(places) * (others.take(places) == terms), []
+        while len(best) < SHOWN_TERMS and strength[place := strength.argmax()] > 0:
+            best.append(terms.item(place))
+            strength[place] = 0
+        return tuple(best)
 
 
 @dataclass(frozen=True)
@@ -77,7 +85,6 @@ class WordSignal(Signal):
         **AUDIENCE,
     }
 
-    terms: csr_array
     directions: Array  # terms × topics
     postings: csr_array  # terms × items, for rare terms
     audience: Audience
@@ -88,9 +95,9 @@ class WordSignal(Signal):
         if not topics.terms.nnz:
             return None
         audience = Audience.of(training, lambda rows: unit(written[rows] @ topics.directions), DOUBT, BLUR)
-        return cls(topics.terms, topics.directions, _rare(topics.terms).T.tocsr(), audience)
+        return cls(topics.directions, _rare(topics.terms).T.tocsr(), audience)
 
-    def features(self, asked: Asked) -> Features:
+    def features(self, asked: Asked, wanted: Weights) -> Features:
         written = asked.history.terms
         row = owners(written.indptr)
         rare = follow(self.postings, written.indices, asked.pull[row], asked.owner[row], len(asked))
@@ -99,10 +106,10 @@ class WordSignal(Signal):
 
     def describer(self, asked: Asked) -> Describer:
         written = asked.history.terms.indices
-        used = _spread(self.terms, written, lengths(self.postings, written) > 0)
+        leading, used = trace(self.postings, written, np.ones(len(written), np.float32)), written.tolist()
 
         def describe(item: int) -> Claim | None:
-            terms = _strongest(self.terms, item, used)
+            terms = tuple(dict.fromkeys(used[place] for place in leading(item)))[:SHOWN_TERMS]
             return Claim("words", "its reviewers use words of yours: {terms}", (), terms) if terms else None
 
         return describe
@@ -116,20 +123,3 @@ def _rare(terms: csr_array) -> csr_array:
     rare.data[(holders > RARE)[rare.indices]] = 0
     rare.eliminate_zeros()
     return rare
-
-
-def _spread(terms: csr_array, columns: Array, values: Array) -> Array:
-    """A weight for each term of the vocabulary."""
-    weights = np.zeros(terms.shape[1], np.float32)
-    weights[columns] = values
-    return weights
-
-
-def _strongest(terms: csr_array, item: int, weights: Array) -> tuple[int, ...]:
-    """Among the terms that have weight, those that most set the item apart."""
-    own, strength = entries(terms, item)
-    strength, best = strength * weights.take(own), []
-    while len(best) < min(SHOWN_TERMS, len(own)) and strength[place := strength.argmax()] > 0:
-        best.append(own.item(place))
-        strength[place] = 0
-    return tuple(best)
