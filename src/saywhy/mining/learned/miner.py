@@ -47,10 +47,14 @@ class LearnedMiner(Miner):
         aspect, kind = self._term_table[:, found.label]
         polarity = np.tanh(np.bincount(clauses.sentence, weighed.total, len(english)) / SCALE) * english
         score, decider = scores(clause, kind == IMPLIED, weighed, clauses.link)
+        cue = weighed.cue[decider]
+        # A word such as "rude" is its own cue, with any negation.
+        apart = (cue[:, 1] < found.first) | (cue[:, 0] > found.last)
+        own = (decider < 0) | ((kind == IMPLIED) & apart)
         return Findings(
             first=found.first,
             last=found.last,
-            cue=np.where(decider[:, None] < 0, np.column_stack(found[:2]), weighed.cue[decider]),
+            cue=np.where(own[:, None], np.column_stack(found[:2]), cue),
             term=found.label,
             aspect=aspect,
             score=score,
