@@ -70,7 +70,7 @@ def test_quotes_are_verbatim_from_the_item_and_not_repeated(model, invented, con
 
 
 def test_an_items_counts_are_those_of_its_mined_opinions(model, invented):
-    opinions = model.mine(invented[0].filter(item="h10")).filter(pl.col("score") != 0)
+    opinions = model.mine(invented[0].filter(item="h10")).filter(pl.col("score").abs() >= 0.2)
     verdicts = model.item("h10").verdicts
     assert {verdict.context for verdict in verdicts} > {None, "family"}
     for verdict in verdicts:

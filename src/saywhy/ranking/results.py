@@ -15,14 +15,14 @@ class Passage(NamedTuple):
     marks: tuple[tuple[int, int], ...] = ()  # The deciding words.
 
 
-@dataclass(slots=True)
+@dataclass(frozen=True, slots=True)
 class Quote:
     """An exact slice of a review's text."""
 
     text: str
     review: str
     date: datetime.date | None
-    marks: list[tuple[int, int]]  # The deciding words, as character offsets in `text`.
+    marks: tuple[tuple[int, int], ...]  # The deciding words, as character offsets in `text`.
 
 
 @dataclass(slots=True)

@@ -7,11 +7,13 @@ import numpy as np
 
 from saywhy.arrays import Array, Stored
 from saywhy.methods.corpus import Corpus
+from saywhy.ranking.results import Passage
 from saywhy.spool import Column, chunks
 
 ANY = -1  # The context that holds every opinion.
 PRAISE, COMPLAINT = 0, 1
 QUOTES = 3
+FAINT = 0.2  # A smaller score is a mere mention, and counts for neither side.
 
 
 def cell_keys(context: Array | int, item: Array, aspect: Array) -> Array:
@@ -74,18 +76,26 @@ class Testimony(Stored):
         rows = self.keys.searchsorted(keys)
         return np.where(self.keys[rows] == keys, rows, -1)
 
+    def passage(self, row: int) -> Passage:
+        """With the term and its cue marked in the order of the text, as one if they touch."""
+        _, review, start, end, *spans = self.passages[row].tolist()
+        term, cue = (spans[0], spans[1]), (spans[2], spans[3])
+        first, second = sorted([term, cue if cue[0] < cue[1] else term])
+        marks = (first, second) if first[1] + 1 < second[0] else ((first[0], max(first[1], second[1])),)
+        return Passage(review, start, end, marks)
+
     def totals(self, n_items: int, aspects: int, context: int = ANY) -> Array:
         """Counts in one context: aspects × items × (PRAISE, COMPLAINT)."""
         return self.counts[self.cells(cell_keys(context, np.arange(n_items), np.arange(aspects)[:, None]))]
 
 
 def _ranked(corpus: Corpus, merit: Array) -> tuple[Array, Array]:
-    """The signed opinions by item, aspect, side and falling merit; and a number for the first three."""
+    """The clear opinions by item, aspect, side and falling merit; and a number for the first three."""
     evidence, opinions, keys = corpus.evidence, corpus.evidence.opinions, np.empty(len(merit), np.int64)
     for rows in chunks(len(merit)):
         item = corpus.records.item[evidence.sentences.review[opinions.sentence[rows]]].astype(np.int64)
         cell = (item * len(evidence.aspects) + opinions.aspect[rows]) * 2 + (opinions.score[rows] < 0)
-        keys[rows] = np.where(opinions.score[rows] == 0, -1, cell << 8 | 255 - merit[rows])
+        keys[rows] = np.where(np.abs(opinions.score[rows]) < FAINT, -1, cell << 8 | 255 - merit[rows])
     order = keys.argsort(kind="stable")[np.count_nonzero(keys < 0) :].astype(np.int32)
     keys >>= 8
     return order, keys.astype(np.int32 if keys.max(initial=0) < 2**31 - 1 else np.int64)[order]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from saywhy.arrays import Array
-from saywhy.ranking.results import Passage, Quote
+from saywhy.ranking.results import Quote
 from saywhy.ranking.shelf import Shelf
 from saywhy.ranking.testimony import cell_keys
 
@@ -24,23 +24,14 @@ class Witnesses:
     ) -> Iterator[Quote]:
         """Praise or complaints from each context in turn, best first. A sentence may come more than once."""
         for context in contexts:
-            found: Iterable[tuple[list[int], Shelf]] = (
-                (shelf.testimony.passages[passage].tolist(), shelf)
+            found = [
+                (shelf, passage)
                 for shelf, cells in self._cells
                 for passage in shelf.testimony.quotes[cells[item, context, aspect], side].tolist()
                 if passage >= 0
-            )
+            ]
             if len(self._cells) > 1 and not newest_first:
-                found = sorted(found, key=lambda candidate: -candidate[0][0])
-            for (_, review, start, end, *spans), shelf in found:
-                if quote := shelf.quote(Passage(review, start, end, _marks(*spans))):
+                found.sort(key=lambda pair: -pair[0].testimony.passages[pair[1], 0])
+            for shelf, passage in found:
+                if quote := shelf.testified(passage):
                     yield quote
-
-
-def _marks(start: int, end: int, cue_start: int, cue_end: int) -> tuple[tuple[int, int], ...]:
-    """A term and its cue in the order of the text, or one mark if they touch."""
-    if cue_start == cue_end:
-        return ((start, end),)
-    if cue_start <= end + 1 and start <= cue_end + 1:
-        return ((min(start, cue_start), max(end, cue_end)),)
-    return tuple(sorted([(start, end), (cue_start, cue_end)]))

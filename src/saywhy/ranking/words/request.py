@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -12,7 +12,7 @@ from saywhy.data import Catalog
 from saywhy.mining.domain import Domain
 from saywhy.mining.evidence import Vocabulary
 from saywhy.ranking.results import Quote, Reason
-from saywhy.ranking.shelf import Shelf
+from saywhy.ranking.shelf import Shelf, quote_of
 from saywhy.ranking.words.dictionary import CACHED, Dictionary
 from saywhy.ranking.words.index import WordIndex
 from saywhy.ranking.words.labels import Labels
@@ -82,11 +82,12 @@ class Request:
         return Reason("request", f"{said}: no review speaks for or against it", 0, [])
 
     def _quotes(self, support: Support, item: int, side: int) -> list[Quote]:
-        quotes = list(filter(None, map(self.shelf.quote, support.passages(item, side))))
-        for quote in quotes:
-            words = (_WORD.match(quote.text, start) for start, _ in quote.marks)
-            quote.marks = [word.span() for word in words if word]
-        return quotes
+        quotes = (quote_of(self.shelf.archive, passage) for passage in support.passages(item, side))
+        return [replace(quote, marks=_whole_words(quote)) for quote in quotes if quote]
+
+
+def _whole_words(quote: Quote) -> tuple[tuple[int, int], ...]:
+    return tuple(word.span() for start, _ in quote.marks if (word := _WORD.match(quote.text, start)))
 
 
 class Requests:
