@@ -12,8 +12,6 @@ import saywhy
 from saywhy import SaywhyError
 from saywhy.store.folder import FORMAT
 
-FORMATS = Path(__file__).parent / "formats"
-
 
 def generation(folder):
     [only] = folder.glob("generation-*")

@@ -47,7 +47,7 @@ def _postgres(url: str, query: str) -> Iterator[pl.DataFrame]:
     try:
         import psycopg
     except ImportError:
-        raise SaywhyError("PostgreSQL needs an extra: pip install 'saywhy[postgres]'") from None
+        raise SaywhyError("PostgreSQL needs psycopg; install saywhy with its `postgres` extra") from None
     connection, cause = None, None
     try:
         connection = psycopg.connect(url)
