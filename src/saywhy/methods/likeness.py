@@ -13,7 +13,7 @@ from saywhy import spool
 from saywhy.arrays import Array, Groups, bounds_of, owners
 from saywhy.methods.corpus import Corpus
 
-TERMS_PER_ITEM = 400
+TERMS_PER_ITEM = 800
 MOST_TOPICS = 96
 CELLS = 8_000_000  # The most numbers in a table with a row per item, so that large catalogues stay quick.
 CHUNK = 1 << 15  # About this many reviews are worked on at a time.
@@ -86,7 +86,7 @@ class Topics:
         """From the reviews where a Boolean array is true."""
         terms = _telling_terms(corpus, kept)
         # More reviews can tell more topics apart.
-        count = min(max(round(2 * len(kept) ** (1 / 3)), 16), MOST_TOPICS)
+        count = min(max(round(len(kept) ** 0.5 / 3), 16), MOST_TOPICS)
         directions, _ = leading_directions(terms, affordable(count, corpus.n_items))
         return cls(terms, directions, unit(terms @ directions))
 

@@ -68,7 +68,8 @@ class DescriptionSignal(Signal):
         """The terms that most set both items apart."""
         (terms, ours), (others, theirs) = entries(self.terms, item), entries(self.terms, other)
         places = others[:-1].searchsorted(terms)
-        strength, best = ours * theirs.take(places) * (others.take(places) == terms), []
+        strength = ours * theirs.take(places) * (others.take(places) == terms)
+        best: list[int] = []
         while len(best) < SHOWN_TERMS and strength[place := strength.argmax()] > 0:
             best.append(terms.item(place))
             strength[place] = 0

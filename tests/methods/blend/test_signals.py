@@ -1,0 +1,175 @@
+"""Each signal against its plain formula, and each claim against the reviews."""
+
+from dataclasses import fields, is_dataclass, replace
+
+import numpy as np
+import polars as pl
+import pytest
+from methods.blend.shops import ask, corpus_of, everything, rated, records
+from scipy.sparse import issparse, random_array
+
+from saywhy.methods.blend import SIGNALS, Blend
+from saywhy.methods.blend.audience import Audience, expected
+from saywhy.methods.blend.links import follow, neighbours, trace
+from saywhy.methods.blend.training import Training
+
+
+@pytest.fixture(scope="module")
+def corpus():
+    genres = {f"{genre}{k}": genre for genre in ("folk", "jazz", "metal") for k in range(12)}
+    items = pl.DataFrame(
+        {
+            "item": list(genres),
+            "name": [f"Volume{k % 12} of {genre}" for k, genre in enumerate(genres.values())],
+            "shelf {a}": list(genres.values()),
+            "price": [float(k) for k in range(36)],
+        }
+    )
+    return corpus_of(records(), items)
+
+
+def arrays(value):
+    if is_dataclass(value):
+        return [array for field in fields(value) for array in arrays(getattr(value, field.name))]
+    return [value.toarray() if issparse(value) else np.asarray(value)]
+
+
+@pytest.mark.parametrize("name", sorted(SIGNALS.keys() - {"mentions"}))
+def test_a_held_out_review_leaves_no_trace(corpus, name):
+    kept = np.arange(len(corpus.records)) % 7 > 0
+    rows = np.arange(len(kept))
+    rows[~kept] = np.roll(rows[~kept], 1)
+    scrambled = replace(corpus, records=corpus.records.take(rows))
+    first, second = (arrays(SIGNALS[name].of(Training(each, kept))) for each in (corpus, scrambled))
+    for one, other in zip(first, second, strict=True):
+        np.testing.assert_array_equal(one, other)
+
+
+def test_links_are_the_rows_of_a_product():
+    rows = random_array((30, 12), density=0.3, format="csr", dtype=np.float32, rng=0)
+    links, plain = neighbours(rows, rows.T.tocsr()), (rows @ rows.T).toarray()
+    np.fill_diagonal(plain, 0)
+    sources, pull = np.array([3, 5, 3, 9], np.int32), np.float32([1, 0.6, 1, 0.6])
+    both = follow(links, sources, pull, np.array([0, 0, 0, 1], np.int32), 2)
+    assert both == pytest.approx(np.stack([2 * plain[3] + 0.6 * plain[5], 0.6 * plain[9]]), abs=1e-5)
+    assert follow(links, sources[:3], pull[:3], np.zeros(3, np.int32), 1) == pytest.approx(both[:1])
+    for item in range(30):
+        strength = plain[sources, item] * pull
+        leading = [row for row in np.argsort(-strength, kind="stable") if strength[row]]
+        assert trace(links, sources, pull)(item) == leading
+
+
+def test_an_audience_is_the_linear_discriminant_of_reviewers_other_reviews(corpus):
+    training, item = everything(corpus), corpus.records.item
+    vectors = np.random.default_rng(0).normal(size=(len(item), 4)).astype(np.float32)
+    audience = Audience.of(training, vectors.__getitem__, doubt=2, blur=0.5)
+
+    centred, pull = vectors - vectors.mean(axis=0), np.where(corpus.records.liked, 1, 0.6)
+    totals, counts, means = np.zeros((36, 4)), np.zeros(36), []
+    for row, user in enumerate(corpus.user):
+        others = [other for other in corpus.by_user[user] if other != row]
+        size = pull[others].sum()
+        means.append(pull[others] @ centred[others] / (size + 1))
+        totals[item[row]] += pull[row] * np.sqrt(size / (size + 1)) * means[-1]
+        counts[item[row]] += pull[row] * np.sqrt(size / (size + 1))
+    centres = (totals + 2 * expected(training.topics.vectors, totals, counts)) / (counts + 2)[:, None]
+    covariance = np.transpose(means) @ means / len(means)
+    inverse = np.linalg.inv(covariance + np.eye(4) * (0.5 * covariance.trace() / 4 + 1e-4))
+    own = corpus.by_user[5]
+    taste = pull[own] @ centred[own] / (pull[own].sum() + 1)
+
+    linear, constant, angle = audience.features(ask(corpus, [5]), vectors[own])
+    assert linear[0] == pytest.approx(centres @ inverse @ taste, abs=1e-4)
+    assert -constant == pytest.approx(np.diag(centres @ inverse @ centres.T), abs=1e-4)
+    assert (angle.mean(), angle.std()) == pytest.approx((0, 1), abs=1e-4)
+
+
+def test_stars_start_from_five_typical_reviews():
+    corpus = corpus_of(rated("a", five=1) + rated("b", three=3) + rated("c", one=5, four=1))
+    signal = SIGNALS["rating"].of(everything(corpus))
+    typical = 23 / 10
+    assert signal.stars == pytest.approx([(5 - typical) / 6, 3 * (3 - typical) / 8, (9 - 6 * typical) / 11])
+    assert signal.disliked == pytest.approx([0, 0, -1 - 2 * np.log(7)])
+    assert signal.describer(ask(corpus, [-1]))(2).text == "rated 1.5 out of 5 in 6 reviews"
+
+
+def test_an_item_is_not_lifted_for_a_context_in_which_it_disappoints():
+    def stays(item, stars):
+        trips = [("my kids", stars), ("my boss", 5)] * 30
+        return [
+            {"item": item, "rating": r, "text": f"I came with {who}. {k}"} for k, (who, r) in enumerate(trips)
+        ]
+
+    corpus = corpus_of(stays("good", 5) + stays("poor", 1))
+    signal = SIGNALS["context"].of(everything(corpus))
+    asked = ask(corpus, [-1], 1 << corpus.evidence.contexts.index("family"))
+    [[good, poor]], _ = signal.features(asked, [1, 1])
+    assert good > 0 > poor
+    describe = signal.describer(asked)
+    assert describe(0).text == "often chosen for family: 50% of its good reviews, against 33% overall"
+    assert describe(1) is None
+
+
+def test_the_period_lifts_what_was_reviewed_when_the_user_wrote():
+    reviews = [
+        {"user": f"{item}{k}", "item": item, "text": "Fine.", "time": f"{year}-03-{k + 1:02}"}
+        for item, year in [("early", 2015), ("late", 2024), ("seen", 2015)]
+        for k in range(20)
+    ]
+    corpus = corpus_of(reviews)
+    signal, asked = SIGNALS["period"].of(everything(corpus)), ask(corpus, [corpus.n_users - 1])
+    [[[early, late, _]]] = signal.features(asked, [1])
+    assert early > 0 > late
+    asked.history = asked.history.likes([2])
+    assert signal.features(asked, [1])[0] == pytest.approx(0)
+
+
+def test_a_mention_links_both_items_unless_it_is_held_out():
+    items = pl.DataFrame(
+        {"item": ["a", "b", "c"], "name": ["Copper Lantern", "Velvet Harbour", "Amber Quarry"]}
+    )
+    texts = {"a": "We liked it more than the Velvet Harbour next door.", "b": "A fine room.", "c": "A bed."}
+    corpus = corpus_of([{"user": item, "item": item, "text": text} for item, text in texts.items()], items)
+    describe = SIGNALS["mentions"].of(everything(corpus)).describer(ask(corpus, [1]))
+    assert (describe(0).items, describe(2)) == ((1,), None)
+    assert SIGNALS["mentions"].of(Training(corpus, np.array([False, True, True]))) is None
+
+
+def test_parts_are_centred_and_add_up_to_the_scores_of_a_mixed_batch(corpus):
+    scorer = Blend().fit(corpus)
+    users, contexts = np.array([-1, 4, 9, -1, 4]), np.uint32([0, 0, 16, 8, 24])
+    for row, scores in enumerate(scorer.score(corpus.queries(users, contexts))):
+        parts = scorer.explain(corpus.queries(users[[row]], contexts[[row]])).parts
+        assert parts.sum(axis=0) == pytest.approx(scores, abs=1e-4)
+        assert parts.mean(axis=1) == pytest.approx(0, abs=1e-5)
+
+
+def test_every_claim_is_true_of_the_reviews(corpus):
+    scorer, table, kinds = Blend(learn=False).fit(corpus), corpus.catalog.table, set()
+    item, terms = corpus.records.item, corpus.records.terms.toarray() > 0
+    for user in range(6):
+        own = corpus.by_user[user]
+        explanation = scorer.explain(corpus.queries(np.array([user]), np.zeros(1, np.uint32)))
+        for part in range(len(corpus.evidence.aspects), len(explanation.parts)):
+            for target in range(corpus.n_items):
+                if not (claim := explanation.describe(part, target)):
+                    continue
+                kinds.add(claim.kind)
+                text = claim.text.format(items="X", terms="Y")
+                assert set(claim.items) <= set(item[own]) - {target}
+                for source in (target, *claim.items):
+                    assert terms[item == source].any(axis=0)[list(claim.terms)].all()
+                for source in claim.items:
+                    if claim.kind == "history":
+                        assert set(corpus.user[item == source]) & set(corpus.user[item == target])
+                    elif text == "same shelf {a} as X":
+                        assert table["shelf {a}"][source] == table["shelf {a}"][target]
+                    elif claim.kind == "listing":
+                        assert (text, source % 12) == ("named like X", target % 12)
+                if claim.kind == "words":
+                    assert terms[own].any(axis=0)[list(claim.terms)].all()
+                if claim.kind == "popular":
+                    assert text.startswith(f"liked in {corpus.records.liked[item == target].sum()} review")
+                if text.startswith("high price"):
+                    assert min(table["price"][target], table["price"][item[own]].mean()) > 15
+    assert kinds >= {"rating", "popular", "history", "terms", "words", "listing", "leaning"}
