@@ -1,6 +1,7 @@
 """The array types that every layer shares."""
 
 from bisect import bisect_left
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar, Self
@@ -80,6 +81,16 @@ class Strings(Stored):
         """The position of a string among sorted strings, or -1."""
         index = bisect_left(self, string)
         return index if index < len(self) and self[index] == string else -1
+
+
+def one_blas_thread() -> AbstractContextManager[object]:
+    """On more threads, BLAS rounds differently, and slows tenfold when the cores are busy.
+
+    It holds for the libraries that are loaded already.
+    """
+    from threadpoolctl import threadpool_limits
+
+    return threadpool_limits(1)
 
 
 def bounds_of(lengths: Array | list[int]) -> Array:

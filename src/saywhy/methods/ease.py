@@ -9,7 +9,7 @@ import numpy as np
 from annotated_types import Interval
 from scipy.sparse import csc_array, csr_array, hstack
 
-from saywhy.arrays import Array, bounds_of, gather, owners
+from saywhy.arrays import Array, bounds_of, gather, one_blas_thread, owners
 from saywhy.methods.base import Claim, Explanation, Method, Scorer
 from saywhy.methods.corpus import LIKED, Corpus, Queries
 from saywhy.methods.popular import Popular, PopularScorer
@@ -63,13 +63,12 @@ def _blocks(by_item: csc_array, exact: int) -> Iterator[tuple[Array, int]]:
 def _inverse_gram(columns: csc_array, penalty: float) -> Array:
     """The upper triangle of (XᵀX + λI)⁻¹, computed in the one array."""
     from scipy.linalg.lapack import spotrf, spotri
-    from threadpoolctl import threadpool_limits
 
     gram = (columns.T @ columns).toarray(order="F")
     # A penalty that single precision loses would leave twin items singular.
     diagonal = gram.diagonal()
     np.fill_diagonal(gram, diagonal + np.maximum(penalty, diagonal * 1e-5))
-    with threadpool_limits(1):  # LAPACK rounds differently on more threads.
+    with one_blas_thread():
         return spotri(spotrf(gram, overwrite_a=True)[0], overwrite_c=True)[0]
 
 

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from saywhy.arrays import Stored
+from saywhy.arrays import Stored, one_blas_thread
 from saywhy.errors import SaywhyError
 from saywhy.mining.contexts import adopt_contexts
 from saywhy.mining.discovery import discover
@@ -51,7 +51,8 @@ class Mining(Stored):
     def learn(self, batches: list[Batch]) -> Miner:
         sample = Sample.of(batches)
         domain = adopt_contexts(self.domain or choose_domain(sample), batches)
-        return MINERS[self.miner].learn(sample, discover(domain, sample), self.lexicon)
+        with one_blas_thread():
+            return MINERS[self.miner].learn(sample, discover(domain, sample), self.lexicon)
 
 
 def choose_domain(sample: Sample) -> Domain:

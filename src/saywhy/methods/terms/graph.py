@@ -12,7 +12,7 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
-from saywhy.arrays import Array, Stored
+from saywhy.arrays import Array, Stored, one_blas_thread
 from saywhy.methods.terms.matrices import unit_rows, with_values
 
 _TOLERANCE = 1e-4  # The most weight that may still be walking when a walk stops.
@@ -72,7 +72,6 @@ class FixedPoint(Stored):
     def of(cls, items: csr_array, hubs: csr_array, users: csr_array, damping: float) -> Self:
         """From the `transitions` of each kind of node. Users' rows have no columns for users."""
         from scipy.linalg import solve
-        from threadpoolctl import threadpool_limits
 
         item, hub, user = (
             slice(items.shape[0]),
@@ -92,7 +91,7 @@ class FixedPoint(Stored):
         walk = ItemWalk(direct, back[~lone], out[:, ~lone]).reversed()
         steps, item_to_hub = walk.length(), between(items, hub)
         reached = walk.spread(between(hubs, item).T, steps)
-        with threadpool_limits(1):  # BLAS rounds differently on more threads.
+        with one_blas_thread():
             among_hubs = (
                 np.eye(hubs.shape[0], dtype=np.float32) - between(hubs, hub) - reached.T @ item_to_hub
             )

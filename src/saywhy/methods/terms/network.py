@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from saywhy.arrays import Array
+from saywhy.arrays import Array, one_blas_thread
 from saywhy.methods.base import Claim
 from saywhy.methods.corpus import Corpus, Queries
 from saywhy.methods.terms.grounds import Grounds
@@ -78,13 +78,12 @@ class Network(Reranker):
     @classmethod
     def of(cls, corpus: Corpus, terms: TermSet, epochs: int) -> Self:
         from scipy.special import expit
-        from threadpoolctl import threadpool_limits
 
         counts = terms.counts(Profiles.of_items(corpus))
         inputs = weigh(counts, rarity(counts))
         hidden = layer_size(Profiles.of_users(corpus).ratings()), layer_size(inputs)
         log.info(f"The network has {len(terms):,} inputs, and hidden layers of {hidden[0]} and {hidden[1]}.")
-        with threadpool_limits(1):  # BLAS rounds differently on more threads.
+        with one_blas_thread():
             weights = train(inputs, hidden, epochs)
             output = expit((forward(inputs, weights)[1] * weights[4]).sum(axis=1) + weights[5])
         return cls(output, Grounds.of(corpus, terms))

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from saywhy.arrays import Array, Stored
+from saywhy.arrays import Array, Stored, one_blas_thread
 from saywhy.methods.likeness import unit
 from saywhy.methods.terms.profiles import rarity, weigh
 
@@ -17,7 +17,6 @@ _DENSE = 300  # Up to this many rows or columns, an exact SVD is the quicker.
 def principal_components(matrix: csr_array, most: int) -> tuple[Array, Array, Array]:
     """The mean row, the leading components as rows, and the share of the variance that each explains."""
     from sklearn.decomposition import PCA
-    from threadpoolctl import threadpool_limits
 
     matrix = matrix[np.flatnonzero(np.diff(matrix.indptr))]
     matrix = matrix[:: matrix.shape[0] // _SAMPLE + 1]
@@ -25,7 +24,7 @@ def principal_components(matrix: csr_array, most: int) -> tuple[Array, Array, Ar
         return np.zeros(matrix.shape[1], np.float32), np.zeros((0, matrix.shape[1]), np.float32), np.zeros(0)
     small = min(matrix.shape) <= max(_DENSE, most)
     pca = PCA(min(most, *matrix.shape), svd_solver="full" if small else "arpack", random_state=0)
-    with threadpool_limits(1):  # BLAS rounds differently on more threads.
+    with one_blas_thread():
         pca.fit(matrix.toarray() if small else matrix)
     real = pca.explained_variance_ratio_ > 1e-6
     return pca.mean_, pca.components_[real], pca.explained_variance_ratio_[real]
