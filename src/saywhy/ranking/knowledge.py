@@ -1,22 +1,25 @@
 """All that one fit learns."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
-from saywhy.arrays import Array, Stored
+from saywhy.arrays import Array, Stored, one_blas_thread
 from saywhy.data import Catalog, Reviews
 from saywhy.methods.base import Method, Scorer
 from saywhy.methods.contextual import Population, context_weights, fit_population
 from saywhy.methods.corpus import Corpus
 from saywhy.mining.evidence import Vocabulary
 from saywhy.mining.miner import Miner
-from saywhy.progress import track
 from saywhy.ranking.likeness import Likeness
 from saywhy.ranking.shelf import Shelf
 from saywhy.ranking.standing import Standing
 from saywhy.ranking.words.index import WordIndex
 from saywhy.spool import release
+
+T = TypeVar("T")
+OVERLAPPED_REVIEWS = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -35,23 +38,37 @@ class Knowledge(Stored):
     @classmethod
     def of(cls, reviews: Reviews, miner: Miner, corpus: Corpus, method: Method) -> Self:
         evidence = corpus.evidence
-        steps: dict[str, Callable[[], Any]] = {
-            "scorer": lambda: method.fit(corpus),
-            "likeness": lambda: Likeness.of(corpus),
-            "shelf": lambda: Shelf.of(reviews, corpus, miner),
-            "words": lambda: WordIndex.of(corpus),
-            "population": lambda: fit_population(corpus),
-            "context_weights": lambda: context_weights(evidence),
-        }
-        learned = {}
-        for name, step in track(steps.items(), "Learning"):
-            release()
-            learned[name] = step()
-        standing = Standing.of(learned["shelf"].testimony.totals(corpus.n_items, len(evidence.aspects)))
-        return cls(corpus.catalog, miner=miner, vocabulary=evidence.vocabulary, standing=standing, **learned)
+        with one_blas_thread(), ThreadPoolExecutor(1) as aside:
+            # What every method shares is made while the method is fitted, where memory allows.
+            shelf = aside.submit(_afresh, Shelf.of, reviews, corpus, miner)
+            words = aside.submit(_afresh, WordIndex.of, corpus)
+            weights = aside.submit(_afresh, context_weights, evidence)
+            if len(reviews) > OVERLAPPED_REVIEWS:
+                weights.result()
+            scorer, likeness = _afresh(method.fit, corpus), Likeness.of(corpus)
+            population = _afresh(fit_population, corpus)
+        totals = shelf.result().testimony.totals(corpus.n_items, len(evidence.aspects))
+        return cls(
+            catalog=corpus.catalog,
+            shelf=shelf.result(),
+            miner=miner,
+            vocabulary=evidence.vocabulary,
+            scorer=scorer,
+            standing=Standing.of(totals),
+            likeness=likeness,
+            words=words.result(),
+            population=population,
+            context_weights=weights.result(),
+        )
 
     def mine(self, reviews: Reviews, catalog: Catalog) -> Corpus:
         """Read other reviews as the fitted ones were read."""
         from saywhy.mining.pipeline import mine
 
         return Corpus.of(reviews, catalog, mine(reviews, self.miner, catalog, self.vocabulary))
+
+
+def _afresh(step: Callable[..., T], *arguments: Any) -> T:
+    """Run a step without the mapped pages that earlier ones drew into memory."""
+    release()
+    return step(*arguments)
