@@ -13,7 +13,6 @@ from typing import Any, NamedTuple
 
 class Run(NamedTuple):
     seconds: float
-    cpu_seconds: float
     gigabytes: float
     figures: dict[str, float]  # The last line that the command printed, where that is JSON
 
@@ -34,9 +33,7 @@ def run(*command: object, **environment: str) -> Run:
             raise RuntimeError(f"{command} failed:\n{errors.read()[-2000:]}")
         last = "".join(out.read().splitlines()[-1:])
     gigabytes = usage.ru_maxrss / (1e9 if sys.platform == "darwin" else 1e9 / 1024)
-    return Run(
-        seconds, usage.ru_utime + usage.ru_stime, gigabytes, json.loads(last) if last.startswith("{") else {}
-    )
+    return Run(seconds, gigabytes, json.loads(last) if last.startswith("{") else {})
 
 
 def median_run(times: int, *command: object) -> Run:

@@ -1,6 +1,7 @@
 """saywhy's side of speed.py. Each task runs in a process of its own."""
 
 import itertools
+import statistics
 import time
 
 import polars as pl
@@ -17,6 +18,8 @@ REQUESTS = [
     "not too expensive, no smoking",
     "romantic with a great view",
     "fast wifi for a business trip",
+    "free parking close to the station",
+    "a big bathroom and comfortable beds",
 ]
 
 
@@ -50,12 +53,13 @@ def querying(path, folder):
     model = saywhy.load(folder)
     loading = time.perf_counter() - start
     queries = varied_queries(path, model.summary().contexts, 500)
-    worded = [query | {"text": text} for query, text in zip(queries[:100], itertools.cycle(REQUESTS))]
-    return {
-        "load": loading,
-        "ms": median_ms(lambda query: model.recommend(**query), queries),
-        "text ms": median_ms(lambda query: model.recommend(**query), worded),
-    }
+    plain = median_ms(lambda query: model.recommend(**query), queries)
+    worded = []
+    for query in queries[:5]:
+        model = saywhy.load(folder)  # Afresh, since a model remembers its last wishes.
+        model.recommend(text="balcony")
+        worded.append(median_ms(lambda text, m=model, q=query: m.recommend(text=text, **q), REQUESTS))
+    return {"load": loading, "ms": plain, "text ms": statistics.median(worded)}
 
 
 def method_fitting(path, items, spec):

@@ -57,7 +57,7 @@ def _leading(parts: Parts, items: Array, mean: Array) -> Candidates:
             if reason := parts.describe(part, item):
                 reason.weight = weight[part]
                 found.append((reason, reason.quotes))
-        yield found
+        yield sorted(found, key=lambda pair: -pair[0].weight)
 
 
 def _aspects(held: Holdings, breakdown: Breakdown, ask: Ask, items: Array, mean: Array) -> Candidates:
@@ -77,7 +77,9 @@ def _aspects(held: Holdings, breakdown: Breakdown, ask: Ask, items: Array, mean:
     lift = np.maximum(weights - breakdown.aspects @ mean, 0)
     weakness = standing.weakness(counts)
     praised = (counts[..., PRAISE] > counts[..., COMPLAINT]) & (weakness == 0)
-    order = np.lexsort((-standing.strength(counts), -lift, ~praised))[:, :SHOWN_ASPECTS]
+    strength = standing.strength(counts)
+    # Praise that falls short of other items' comes last, however much it adds to the score.
+    order = np.lexsort((-strength, -lift, strength <= 0, ~praised))[:, :SHOWN_ASPECTS]
 
     columns = order, praised, weakness, weights, counts, counted_in, quoted_from
     for place, row in enumerate(zip(*(column.tolist() for column in columns), strict=True)):
