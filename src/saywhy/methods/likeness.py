@@ -7,10 +7,10 @@ from itertools import pairwise
 from typing import Self
 
 import numpy as np
-from scipy.sparse import csc_array, csr_array, vstack
+from scipy.sparse import csr_array, vstack
 
 from saywhy import spool
-from saywhy.arrays import Array, Groups, bounds_of, owners
+from saywhy.arrays import Array, Groups, bounds_of, one_blas_thread, owners
 from saywhy.methods.corpus import Corpus
 
 TERMS_PER_ITEM = 800
@@ -47,30 +47,22 @@ def keep_largest(matrix: csr_array, count: int) -> csr_array:
     return matrix.copy()  # A copy lets go of the dropped cells' memory.
 
 
-def leading_directions(matrix: csr_array | csc_array, count: int) -> tuple[Array, Array]:
+def leading_directions(matrix: csr_array, count: int) -> tuple[Array, Array]:
     """At most `count` leading right singular vectors, as columns, and their singular values.
 
-    By randomised subspace iteration, on the matrix's shorter side.
+    By randomised subspace iteration.
     """
-    from threadpoolctl import threadpool_limits
-
-    wide = matrix if matrix.shape[0] <= matrix.shape[1] else matrix.T
-    width = min(count + 16, wide.shape[0])
+    width = min(count + 16, *matrix.shape)
     if not width:
         return np.zeros((matrix.shape[1], 1), np.float32), np.zeros(1, np.float32)
-    # In blocks, since the longer side may be millions of users.
-    blocks = [wide[:, start : start + 8 * CHUNK] for start in range(0, wide.shape[1], 8 * CHUNK)]
-
-    def squared(vectors: Array) -> Array:
-        return reduce(np.add, (block @ (block.T @ vectors) for block in blocks))
-
-    basis = np.random.default_rng(0).standard_normal((wide.shape[0], width), np.float32)
-    with threadpool_limits(1):  # LAPACK rounds differently on more threads.
+    basis = np.random.default_rng(0).standard_normal((matrix.shape[0], width), np.float32)
+    with one_blas_thread():
         for _ in range(2):
-            basis = np.linalg.qr(squared(basis))[0]
-        energy, rotation = np.linalg.eigh(basis.T @ squared(basis))
-        strengths, vectors = np.sqrt(energy[-count:].clip(1e-4)), basis @ rotation[:, -count:]
-    return (wide.T @ vectors / strengths if wide is matrix else vectors), strengths
+            basis = np.linalg.qr(matrix @ (matrix.T @ basis))[0]
+        projected = matrix.T @ basis
+        energy, rotation = np.linalg.eigh(projected.T @ projected)
+        strengths = np.sqrt(energy[-count:].clip(1e-4))
+        return projected @ (rotation[:, -count:] / strengths), strengths
 
 
 @dataclass(frozen=True)

@@ -34,7 +34,7 @@ def arrays(value):
     return [value.toarray() if issparse(value) else np.asarray(value)]
 
 
-@pytest.mark.parametrize("name", sorted(SIGNALS.keys() - {"mentions"}))
+@pytest.mark.parametrize("name", SIGNALS)
 def test_a_held_out_review_leaves_no_trace(corpus, name):
     kept = np.arange(len(corpus.records)) % 7 > 0
     rows = np.arange(len(kept))
@@ -122,17 +122,6 @@ def test_the_period_lifts_what_was_reviewed_when_the_user_wrote():
     assert early > 0 > late
     asked.history = asked.history.likes([2])
     assert signal.features(asked, [1])[0] == pytest.approx(0)
-
-
-def test_a_mention_links_both_items_unless_it_is_held_out():
-    items = pl.DataFrame(
-        {"item": ["a", "b", "c"], "name": ["Copper Lantern", "Velvet Harbour", "Amber Quarry"]}
-    )
-    texts = {"a": "We liked it more than the Velvet Harbour next door.", "b": "A fine room.", "c": "A bed."}
-    corpus = corpus_of([{"user": item, "item": item, "text": text} for item, text in texts.items()], items)
-    describe = SIGNALS["mentions"].of(everything(corpus)).describer(ask(corpus, [1]))
-    assert (describe(0).items, describe(2)) == ((1,), None)
-    assert SIGNALS["mentions"].of(Training(corpus, np.array([False, True, True]))) is None
 
 
 def test_parts_are_centred_and_add_up_to_the_scores_of_a_mixed_batch(corpus):

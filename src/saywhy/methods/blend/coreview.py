@@ -4,18 +4,20 @@ from dataclasses import dataclass
 from typing import ClassVar, Self
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, diags_array
 
 from saywhy.arrays import Array, owners
+from saywhy.methods.base import Claim
 from saywhy.methods.blend.audience import Audience
-from saywhy.methods.blend.links import citing, from_history, neighbours
+from saywhy.methods.blend.links import from_history, neighbours, trace
 from saywhy.methods.blend.signal import Asked, Describer, Features, Signal, Weight, Weights
 from saywhy.methods.blend.training import Training
 from saywhy.methods.ease import ease_weights
 from saywhy.methods.likeness import affordable, leading_directions, unit
-from saywhy.methods.terms.matrices import tally, unit_rows, with_values
+from saywhy.methods.terms.matrices import tally, with_values
 
 DIMENSIONS = 128
+SHOWN_ITEMS = 2
 # EASE is solved for the items that have reviewers enough, and at most so many of them.
 EASE_REVIEWERS, EASE_ITEMS, EASE_PENALTY, EASE_KEPT = 25, 1_500, 300, 256
 
@@ -49,12 +51,11 @@ class CoReviewSignal(Signal):
         chosen = with_values(chosen, (np.diff(bounds) ** -0.25)[owners(chosen.indptr)])
         reviewers = chosen.T.tocsr()
 
-        pairs = neighbours(reviewers, chosen)
-        total = (reviewers @ chosen.sum(axis=1) - (reviewers**2).sum(axis=1)).clip(0)
+        pairs, own = neighbours(reviewers, chosen), (reviewers**2).sum(axis=1)
+        vectors = _vectors(pairs, (training.reviews + 1) ** 0.25 / np.sqrt(own + 1e-6))
+        total = (reviewers @ chosen.sum(axis=1) - own).clip(0)
         doubt, usual = 1 + 0.1 * total.mean(), (total + 1) / (total + 1).sum()
         pairs.data /= usual[pairs.indices] * (total + doubt)[owners(pairs.indptr)]
-
-        vectors = _vectors(reviewers, training.reviews)
         audience = Audience.of(training, lambda rows: vectors[item[rows]], doubt=5, blur=0.5)
         return cls(pairs, doubt / (total + doubt), _ease(reviewers), vectors, audience)
 
@@ -70,14 +71,24 @@ class CoReviewSignal(Signal):
         return np.log1p(from_history(self.pairs, asked) / unknown[:, None])
 
     def describer(self, asked: Asked) -> Describer:
-        return citing(self.pairs, asked, "history", "chosen by reviewers of {items}")
+        history, leading = asked.history.item.tolist(), trace(self.pairs, asked.history.item, asked.pull)
+
+        def describe(item: int) -> Claim | None:
+            sources = tuple(history[row] for row in leading(item)[:SHOWN_ITEMS])
+            return Claim("history", "chosen by reviewers of {items}", sources) if sources else None
+
+        return describe
 
 
-def _vectors(reviewers: csr_array, reviews: Array) -> Array:
-    """A truncated SVD, in which much reviewed items count for a little more than the others."""
-    rows = unit_rows(reviewers)
-    rows.data *= ((reviews + 1) ** 0.25)[owners(rows.indptr)]
-    directions, strengths = leading_directions(rows.T, affordable(DIMENSIONS, len(reviews)))
+def _vectors(pairs: csr_array, scale: Array) -> Array:
+    """A truncated SVD of how many reviewers each two items share, with rows and columns scaled."""
+    shared = with_values(pairs, pairs.data * scale[owners(pairs.indptr)] * scale[pairs.indices])
+    shared = shared + shared.T
+    # An item's own count would swamp what it shares, so the diagonal is only as large as the rest of the row.
+    shared = shared + diags_array(np.sqrt((shared**2).sum(axis=1)))
+    directions, strengths = leading_directions(
+        shared, affordable(min(DIMENSIONS, len(scale) // 4 + 1), len(scale))
+    )
     return unit(directions * np.sqrt(strengths))
 
 

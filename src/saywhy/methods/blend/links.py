@@ -6,13 +6,11 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from saywhy.arrays import Array, gather, owners
-from saywhy.methods.base import Claim
-from saywhy.methods.blend.signal import Asked, Describer
+from saywhy.methods.blend.signal import Asked
 from saywhy.methods.likeness import affordable, keep_largest, runs
 
 NEIGHBOURS = 128
 PRODUCTS = 1 << 22  # About this many pairs are held at a time.
-SHOWN_ITEMS = 2
 
 
 def neighbours(rows: csr_array, columns: csr_array) -> csr_array:
@@ -55,14 +53,3 @@ def trace(links: csr_array, sources: Array, pull: Array) -> Callable[[int], list
         return position[hits[(-strength[hits]).argsort(kind="stable")] if len(hits) > 1 else hits].tolist()
 
     return strongest
-
-
-def citing(links: csr_array, asked: Asked, kind: str, text: str) -> Describer:
-    """Claims that name the items of the history which lead most strongly to an item."""
-    history, leading = asked.history.item.tolist(), trace(links, asked.history.item, asked.pull)
-
-    def describe(item: int) -> Claim | None:
-        sources = tuple(history[row] for row in leading(item)[:SHOWN_ITEMS])
-        return Claim(kind, text, sources) if sources else None
-
-    return describe

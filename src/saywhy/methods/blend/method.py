@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from saywhy.arrays import Array, Groups
+from saywhy.arrays import Array, Groups, one_blas_thread
 from saywhy.errors import SaywhyError
 from saywhy.methods.base import Method
 from saywhy.methods.blend.cases import Contests, hold_out
@@ -13,7 +13,6 @@ from saywhy.methods.blend.coreview import CoReviewSignal
 from saywhy.methods.blend.esteem import PopularitySignal, RatingSignal
 from saywhy.methods.blend.learning import learn
 from saywhy.methods.blend.listing import AttributeSignal, LeaningSignal, NameSignal
-from saywhy.methods.blend.mentions import MentionSignal
 from saywhy.methods.blend.occasions import AspectSignal, ContextSignal
 from saywhy.methods.blend.period import PeriodSignal
 from saywhy.methods.blend.scorer import BlendScorer, add, blocks
@@ -31,7 +30,6 @@ SIGNALS: dict[str, type[Signal]] = {
     "co-review": CoReviewSignal,
     "description": DescriptionSignal,
     "words": WordSignal,
-    "mentions": MentionSignal,
     "names": NameSignal,
     "attributes": AttributeSignal,
     "leaning": LeaningSignal,
@@ -55,11 +53,9 @@ class Blend(Method):
         return {name: kind for name, kind in SIGNALS.items() if name not in self.without.split("+")}
 
     def fit(self, corpus: Corpus) -> BlendScorer:
-        from threadpoolctl import threadpool_limits
-
         table = {name: list(kind.WEIGHTS.values()) for name, kind in self._kinds.items()}
         built_in, least, stranger, tilt = np.vstack(list(table.values()), dtype=float).T
-        with threadpool_limits(1):  # BLAS rounds differently on more threads.
+        with one_blas_thread():
             weights = self._weights(corpus, built_in, least) if self.learn else built_in
             signals = self._signals(Training(corpus, np.ones(len(corpus.records), bool)))
         ends = np.cumsum([len(row) for row in table.values()])
