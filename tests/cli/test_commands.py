@@ -97,10 +97,31 @@ def test_mine_writes_a_row_per_opinion(run, fitted_folder, tmp_path, with_model)
 
 def test_update_and_forget(run, folder, tmp_path):
     (tmp_path / "new.csv").write_text("user,item,rating,text\nann,h1,5,Lovely staff.\n")
-    assert "Added 1 reviews" in run("update", folder, tmp_path / "new.csv")[2]
+    assert "Added 1 review" in run("update", folder, tmp_path / "new.csv")[2]
     assert run("show", folder, "--user", "ann")[0] == 0
-    assert "Erased 1 reviews" in run("forget", folder, "--user", "ann")[2]
+    assert "Erased 1 review" in run("forget", folder, "--user", "ann")[2]
     assert run("show", folder, "--user", "ann")[0] == 1
+
+
+def test_no_command_writes_over_its_input(run, fitted_folder, export):
+    path, before = export[0], export[0].read_bytes()
+    commands = [
+        ("mine", path),
+        ("mine", path.parent),
+        ("evaluate", path),
+        ("recommend", fitted_folder, "--batch", path),
+    ]
+    for command in commands:
+        assert "is an input" in run(*command, "--out", path)[2]
+    assert path.read_bytes() == before
+
+
+def test_a_batch_names_what_it_cannot_use(run, fitted_folder, tmp_path):
+    (tmp_path / "q.csv").write_text("query,guest\nq1,u7\nq1,u8\n")
+    code, _, err = run("recommend", fitted_folder, "--batch", tmp_path / "q.csv")
+    assert code == 1
+    assert "not used: guest" in err
+    assert "two queries have the id 'q1'" in err
 
 
 def test_users_text_stays_text(run, tmp_path):

@@ -144,7 +144,8 @@ def test_what_is_forgotten_leaves_every_file_and_stays_gone(folder, invented, ki
     review = NEW | {"item": "canary-item"}
     export = pl.concat([invented[0].cast({"time": pl.String}), pl.DataFrame([review])], how="diagonal")
     hotels = pl.concat(
-        [invented[1], pl.DataFrame({"item": "canary-item", "name": "Quagga Inn"})], how="diagonal"
+        [invented[1], pl.DataFrame({"item": "canary-item", "name": "Quagga Inn", "city": "Okapi Falls"})],
+        how="diagonal",
     )
     model = saywhy.fit(export, hotels, out=folder) if arrival == "fitted" else saywhy.load(folder)
     if arrival != "fitted":
@@ -152,7 +153,12 @@ def test_what_is_forgotten_leaves_every_file_and_stays_gone(folder, invented, ki
         model.add_reviews([review])
     if arrival == "refitted":
         model.refit()
-    traces = [b"zyzzyva", b"canary-review", b"canary-user", *([b"canary-item", b"quagga"] * (kind == "item"))]
+    traces = [
+        b"zyzzyva",
+        b"canary-review",
+        b"canary-user",
+        *([b"canary-item", b"quagga", b"okapi"] * (kind == "item")),
+    ]
     assert all(trace in everything_in(folder) for trace in traces)
 
     assert model.forget(**{kind: review[kind]}) == 1

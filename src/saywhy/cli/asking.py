@@ -44,6 +44,7 @@ def recommend(
         raise SaywhyError("--batch takes its queries from the table, and goes only with -n and --out")
     from saywhy.data import write_table
 
+    options.check_table(out, batch)
     write_table(saywhy.load(model).recommend_batch(batch, n), out or "-")
 
 

@@ -6,7 +6,7 @@ from typer import Argument, Option
 
 import saywhy
 from saywhy.cli import options
-from saywhy.cli.terminal import notice
+from saywhy.cli.terminal import counted, notice, sizes
 
 
 def update(
@@ -21,16 +21,16 @@ def update(
     """Add reviews or change items at once. With neither, fit again on all that the model holds."""
     loaded = saywhy.load(model)
     if items:
-        notice(f"Updated {loaded.update_items(items):,} items.")
+        notice(f"Updated {counted(loaded.update_items(items), 'item')}.")
     if reviews:
         receipt = loaded.add_reviews(reviews, **options.given(columns, scale=scale, dates=dates, query=query))
         for line in receipt.notices:
             notice(line)
-        refused = f", and {receipt.erased:,} were refused as forgotten" if receipt.erased else ""
-        notice(f"Added {receipt.added:,} reviews; {receipt.already_held:,} were already held{refused}.")
+        refused = f", and {receipt.erased:,} refused as forgotten" if receipt.erased else ""
+        notice(f"Added {counted(receipt.added, 'review')}; {receipt.already_held:,} already held{refused}.")
     if not items and not reviews:
         loaded.refit()
-        notice(f"Fitted {model} again, on {loaded.summary().reviews:,} reviews.")
+        notice(f"Fitted {model} again: {sizes(loaded.summary())}.")
 
 
 def forget(
@@ -42,5 +42,7 @@ def forget(
     """Erase a user, an item or a review from results and from every file, for good."""
     count = saywhy.load(model).forget(user=user, item=item, review=review)
     notice(
-        f"Erased {count:,} reviews." if count else "The model held no such review; any that comes is refused."
+        f"Erased {counted(count, 'review')}."
+        if count
+        else "The model held no such review; any that comes is refused."
     )

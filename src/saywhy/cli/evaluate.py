@@ -8,7 +8,6 @@ from typer import Option
 import saywhy
 from saywhy.cli import options
 from saywhy.cli.terminal import notice, say, table
-from saywhy.errors import SaywhyError
 
 if TYPE_CHECKING:
     from saywhy.evaluation.exhibits import Table
@@ -42,11 +41,11 @@ def evaluate(
     query: options.Sql = None,
 ) -> None:
     """Compare methods on reviews that they have not seen."""
-    from saywhy.data import check_format, write_table
+    from saywhy.data import write_table
 
-    check_format(out or "-")
-    for path in map(Path, filter(None, [out, report])):
-        _check_destination(path, [*reviews, *filter(None, [items])])
+    options.check_table(out, *reviews, items)
+    if report:
+        options.check_destination(report, *reviews, items)
     found = saywhy.evaluate(
         reviews,
         items,
@@ -66,14 +65,6 @@ def evaluate(
         found.report(report)
     if out:
         write_table(found.results, out)
-
-
-def _check_destination(path: Path, inputs: list[str]) -> None:
-    """Refuse now what would fail, or do harm, after the long work."""
-    if path.is_dir() or not path.parent.is_dir():
-        raise SaywhyError(f"cannot write {path}: name a file in a folder that exists")
-    if path.is_file() and path.resolve() in [Path(source).resolve() for source in inputs]:
-        raise SaywhyError(f"{path} is an input, and would be overwritten")
 
 
 def _print(exhibit: "Table") -> None:

@@ -9,7 +9,7 @@ from typer import Option
 import saywhy
 from saywhy.cli import options, serving
 from saywhy.cli.asking import print_picks
-from saywhy.cli.terminal import notice, say
+from saywhy.cli.terminal import counted, notice, say, sizes
 from saywhy.errors import SaywhyError
 
 
@@ -61,7 +61,7 @@ def fit(
     reading = options.given(columns, scale=scale, dates=dates, query=query)
     learning = options.given(domain=domain, method=method, miner=miner, lexicon=lexicon, cluster=cluster)
     summary = saywhy.fit(reviews, items, out=out, **learning, **reading).summary()
-    notice(f"Saved {out}: {summary.method}, on {summary.reviews:,} reviews of {summary.items:,} items.")
+    notice(f"Saved {out}: {sizes(summary)}.")
 
 
 def mine(
@@ -80,7 +80,8 @@ def mine(
     learning = options.given(domain=domain, miner=miner, lexicon=lexicon)
     if model and learning:
         raise SaywhyError(f"--{min(learning)} cannot go with --model, which has made that choice")
+    options.check_table(out, *reviews)
     mine = saywhy.load(model).mine if model else saywhy.mine
     opinions = mine(reviews, **learning, **options.given(columns, query=query))
     write_table(opinions, out)
-    notice(f"Wrote {len(opinions):,} opinions.")
+    notice(f"Wrote {counted(len(opinions), 'opinion')}.")

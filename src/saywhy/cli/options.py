@@ -35,3 +35,20 @@ def given(columns: list[str] | None = None, **options: Any) -> dict[str, Any]:
             raise SaywhyError(f"write --column as ROLE=NAME, not {odd[0]!r}")
         options["columns"] = dict(column.split("=", 1) for column in columns)
     return {name: value for name, value in options.items() if value is not None}
+
+
+def check_destination(path: Path, *inputs: str | None) -> None:
+    """Refuse now what would fail, or do harm, after the long work."""
+    if path.is_dir() or not path.parent.is_dir():
+        raise SaywhyError(f"cannot write {path}: name a file in a folder that exists")
+    sources = [Path(source).resolve() for source in inputs if source]
+    if path.is_file() and any(map(path.resolve().is_relative_to, sources)):
+        raise SaywhyError(f"{path} is an input, and would be overwritten")
+
+
+def check_table(out: str | None, *inputs: str | None) -> None:
+    from saywhy.data import check_format
+
+    if out and out != "-":
+        check_format(out)
+        check_destination(Path(out), *inputs)

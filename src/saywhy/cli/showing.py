@@ -7,7 +7,7 @@ from typer import Option, echo
 import saywhy
 from saywhy.cli import options
 from saywhy.cli.asking import print_quote
-from saywhy.cli.terminal import print_json, safe, say, table
+from saywhy.cli.terminal import counted, print_json, safe, say, sizes, table
 from saywhy.errors import SaywhyError
 
 if TYPE_CHECKING:
@@ -44,9 +44,7 @@ def show(
 
 def _comments(summary: "Summary") -> list[str]:
     low, high = summary.scale
-    lines = [
-        f"# {summary.method}, on {summary.reviews:,} reviews of {summary.items:,} items, rated {low:g} to {high:g}"
-    ]
+    lines = [f"# {sizes(summary)}, rated {low:g} to {high:g}"]
     for field in summary.fields:
         values = ", ".join(field.values[:SHOWN_VALUES]) + ", ..." * (len(field.values) > SHOWN_VALUES)
         lines.append(
@@ -57,7 +55,7 @@ def _comments(summary: "Summary") -> list[str]:
 
 def _print_item(profile: "ItemProfile") -> None:
     say(profile.name, bold=True)
-    facts = [f"{profile.reviews:,} reviews", *([f"{profile.rating:.1f} stars"] if profile.rating else [])]
+    facts = [counted(profile.reviews, "review"), *([f"{profile.rating:.1f} stars"] if profile.rating else [])]
     facts += [
         f"{key} {value:g}" if type(value) is float else f"{key} {value}"
         for key, value in profile.attributes.items()

@@ -8,9 +8,12 @@ import sys
 import textwrap
 from collections.abc import Sequence
 from dataclasses import asdict, is_dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import typer
+
+if TYPE_CHECKING:
+    from saywhy.ranking.profiles import Summary
 
 # Control characters, and those that reorder the text around them.
 UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
@@ -18,6 +21,14 @@ UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 def safe(text: str) -> str:
     return UNSAFE.sub(lambda found: " " if found[0].isspace() else "\ufffd", text)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def sizes(summary: "Summary") -> str:
+    return f"{summary.method}, on {counted(summary.reviews, 'review')} of {counted(summary.items, 'item')}"
 
 
 def say(text: str = "", indent: int = 0, **style: Any) -> None:

@@ -1,5 +1,6 @@
 """Tables of queries in, and tables of lists out."""
 
+from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
@@ -8,6 +9,7 @@ import polars as pl
 
 from saywhy.data import as_id, read_table
 from saywhy.errors import SaywhyError
+from saywhy.progress import log
 from saywhy.ranking.holdings import Holdings
 from saywhy.ranking.lists import rank
 from saywhy.ranking.query import Query, check_length
@@ -29,6 +31,8 @@ def answer(held: Holdings, source: Any, n: int) -> pl.DataFrame:
         said = {field: value for field, value in row.items() if field in FIELDS and value not in (None, "")}
         labels.append(as_id(said.pop("query", number)))
         queries.append(Query(**said))
+    if len(set(labels)) < len(labels):
+        raise SaywhyError(f"two queries have the id {Counter(labels).most_common(1)[0][0]!r}")
     if not queries:
         return LISTS.to_frame()
     query, item, score = map(np.concatenate, zip(*rank(held, queries, n), strict=True))
@@ -44,4 +48,6 @@ def _rows(source: Any) -> list[dict[str, Any]]:
     table = table.rename({name: name.strip().lower() for name in table.columns})
     if not set(FIELDS) & set(table.columns):
         raise SaywhyError(f"the queries have none of the columns {', '.join(FIELDS)}")
+    if unused := [name for name in table.columns if name not in FIELDS]:
+        log.info(f"These columns of the queries are not used: {', '.join(unused)}.")
     return table.to_dicts()

@@ -6,6 +6,7 @@ import numpy as np
 
 from saywhy.arrays import Array
 from saywhy.methods.base import Explanation
+from saywhy.progress import log
 from saywhy.ranking.ask import Ask
 from saywhy.ranking.breakdown import Breakdown
 from saywhy.ranking.diversity import POOL, diversify
@@ -43,10 +44,11 @@ def similar(held: Holdings, item: Id, query: Query) -> Picks:
 
 def rank(held: Holdings, queries: Sequence[Query], n: int) -> Iterator[tuple[Array, Array, Array]]:
     """Lists with no reasons, a block at a time: each entry's query, item and score."""
-    size = max(BATCH_CELLS // len(held.catalog), 1)
+    size, strangers = max(BATCH_CELLS // len(held.catalog), 1), 0
     for first in range(0, len(queries), size):
         asks = [Ask.of(held, query) for query in queries[first : first + size]]
         batch, candidates = gather(held, asks)
+        strangers += np.count_nonzero(np.diff(batch.bounds) == 0)
         scores = held.widen(held.knowledge.scorer.score(batch))
         for row, ask in enumerate(asks):
             if ask.care or ask.request:
@@ -55,6 +57,8 @@ def rank(held: Holdings, queries: Sequence[Query], n: int) -> Iterator[tuple[Arr
         np.copyto(scores, -np.inf, where=~candidates)
         rows, items = top(scores, n)
         yield rows + first, items, scores[rows, items]
+    if strangers:
+        log.info(f"Queries with no known user or history, whose lists are not personal: {strangers:,}.")
 
 
 def _picks(held: Holdings, explanation: Explanation, ask: Ask, candidates: Array, query: Query) -> list[Pick]:

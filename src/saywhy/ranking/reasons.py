@@ -35,7 +35,7 @@ def explain(
                 score -= reason.weight
         if score or not entry:
             entry.append(
-                Reason("other", "everything else" if entry else "no reviews speak for it", score, [])
+                Reason("other", "everything else" if entry else "nothing speaks for or against it", score, [])
             )
         entries.append(entry)
     return entries
