@@ -108,6 +108,27 @@ def test_without_text_co_reviews_still_show_a_taste():
     assert not {reason.kind for pick in picks for reason in pick.reasons} & {"terms", "words"}
 
 
+def test_every_kind_of_attribute_is_used_or_ignored():
+    items = [
+        {"item": "seen", "pool": True, "pets": False, "tags": ["spa", "golf"], "size": float("nan")},
+        {"item": "swim", "pool": True, "pets": True, "tags": [], "size": 3.0},
+        {"item": "relax", "pool": False, "pets": None, "tags": ["spa"], "size": None},
+        {"item": "other", "pool": None, "pets": False, "tags": None, "size": 3.0},
+    ]
+    picks = fit(rated("seen", four=2), pl.DataFrame(items).with_columns(blank=None)).recommend(liked=["seen"])
+    listed = {p.item: reason.text for p in picks for reason in p.reasons if reason.kind == "listing"}
+    assert listed == {"swim": "pool, like seen", "relax": "shares tags with seen"}
+
+
+def test_cases_with_no_rivals_teach_nothing():
+    reviews = [
+        {"user": f"u{k}", "item": item, "rating": 5, "text": "Good."} for k in range(60) for item in "ab"
+    ]
+    assert [pick.score for pick in fit(reviews).recommend("u1", include_seen=True)] == pytest.approx(
+        [0, 0], abs=0.1
+    )
+
+
 def test_an_unknown_signal_is_refused():
     with pytest.raises(saywhy.SaywhyError, match=r"no signal 'luck'.*co-review"):
         fit(rated("a", five=1), method="blend:without=luck")

@@ -31,7 +31,7 @@ def hold_out(corpus: Corpus) -> Iterator[Array]:
     if len(rows) < LEAST_CASES:
         return
     rows = rows[np.argsort(user[rows], kind="stable")]
-    # Each case is scored against the whole catalogue.
+    # Each case is scored against the whole catalogue: 7,000 cases for 2,000 items, 1,000 for 200,000.
     wanted = int(np.clip(160_000 / corpus.n_items**0.42, 1_000, 12_000))
     for _ in range(np.clip(FOLD_REVIEWS // len(records), 1, MOST_FOLDS)):
         turn = np.arange(len(rows)) - np.searchsorted(user[rows], user[rows])

@@ -46,9 +46,8 @@ class _LabelSignal(Signal):
         holders = np.bincount(labels.indices)[labels.indices]
         labels.data *= np.log((training.n_items + 1) / holders)
         labels = unit_rows(labels)
-        labels.data[
-            (holders == 1) | (holders > np.clip(cls.COMMONEST * training.n_items, 4, MOST_HOLDERS))
-        ] = 0
+        most = np.clip(cls.COMMONEST * training.n_items, 4, MOST_HOLDERS)
+        labels.data[(holders == 1) | (holders > most)] = 0
         labels.eliminate_zeros()
         column = np.arange(len(blocks), dtype=np.int32).repeat([block.shape[1] for block in blocks])
         return cls(labels, labels.T.tocsr(), column, tuple(columns)) if labels.nnz else None
@@ -105,8 +104,10 @@ class AttributeSignal(_LabelSignal):
             name = literal(values.name)
             if values.dtype == pl.List:
                 yield f"shares {name} with {{items}}", values
+            elif values.dtype == pl.Boolean:
+                yield f"{name}, like {{items}}", values.cast(pl.UInt8).replace(0, None)
             elif not values.dtype.is_numeric():
-                yield f"same {name} as {{items}}", values.cast(pl.String)
+                yield f"same {name} as {{items}}", values
 
 
 @dataclass(frozen=True)

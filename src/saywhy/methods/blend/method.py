@@ -58,12 +58,12 @@ class Blend(Method):
         with one_blas_thread():
             weights = self._weights(corpus, built_in, least) if self.learn else built_in
             signals = self._signals(Training(corpus, np.ones(len(corpus.records), bool)))
-        ends = np.cumsum([len(row) for row in table.values()])
-        strangers, regulars = (
-            {name: tuple(part.tolist()) for name, part in zip(table, np.split(w, ends[:-1]), strict=True)}
-            for w in (stranger, weights + tilt)
-        )
-        return BlendScorer(signals, regulars, strangers, corpus.n_items)
+        starts = np.cumsum([len(row) for row in table.values()])[:-1]
+
+        def by_signal(weights: Array) -> dict[str, tuple[float, ...]]:
+            return {name: tuple(w.tolist()) for name, w in zip(table, np.split(weights, starts), strict=True)}
+
+        return BlendScorer(signals, by_signal(weights + tilt), by_signal(stranger), corpus.n_items)
 
     def _signals(self, training: Training) -> dict[str, Signal]:
         steps = track(self._kinds.items(), "Fitting the blend's signals", len(self._kinds))
