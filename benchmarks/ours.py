@@ -21,6 +21,12 @@ REQUESTS = [
     "free parking close to the station",
     "a big bathroom and comfortable beds",
 ]
+# Enough of them to push the requests' wishes out of the model's memory of recent ones
+OTHER_WISHES = [
+    f"{quality} {thing}"
+    for quality in ("modern", "tiny", "old", "lovely", "dark", "new")
+    for thing in ("lobby", "garden", "gym", "lift", "balcony", "shower", "lounge", "carpet")
+]
 
 
 def varied_queries(path, contexts, count):
@@ -55,10 +61,10 @@ def querying(path, folder):
     queries = varied_queries(path, model.summary().contexts, 500)
     plain = median_ms(lambda query: model.recommend(**query), queries)
     worded = []
-    for query in queries[:5]:
-        model = saywhy.load(folder)  # Afresh, since a model remembers its last wishes.
-        model.recommend(text="balcony")
-        worded.append(median_ms(lambda text, m=model, q=query: m.recommend(text=text, **q), REQUESTS))
+    for query in queries[:9]:
+        for word in OTHER_WISHES:
+            model.recommend(text=word)
+        worded.append(median_ms(lambda text, query=query: model.recommend(text=text, **query), REQUESTS))
     return {"load": loading, "ms": plain, "text ms": statistics.median(worded)}
 
 

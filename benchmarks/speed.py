@@ -47,7 +47,7 @@ def against_peers(reviews, items, scratch, python):
         mined = ours("mining", reviews, miner).figures
         row(
             f"Text to opinions per CPU-second, `{miner}`",
-            f"{mined['rate'] / 1e6:.1f}M tokens, on {mined['cores']:.1f} cores",
+            f"{mined['rate'] / 1e6:.2f}M tokens, on {mined['cores']:.1f} cores",
             f"spaCy's small model, tagging only: {tagging / 1e3:.0f}k" if tagging else "",
         )
 
@@ -57,7 +57,7 @@ def against_peers(reviews, items, scratch, python):
         "One query with reasons and quotes; in words",
         f"{asked['ms']:.2f} ms; {asked['text ms']:.1f} ms",
         f"Ids only. Cornac's TriRank: {trirank.figures['ms']:.0f} ms. LensKit's item-kNN: "
-        f"{lenskit.figures['ms']:.1f} ms. implicit: {implicit.figures['ms']:.2f} ms",
+        f"{lenskit.figures['ms']:.1f} ms. implicit: {implicit.figures['ms']:.3f} ms",
     )
 
     queries = varied_queries(reviews, saywhy.load(model).summary().contexts, 20_000)

@@ -96,7 +96,7 @@ def one_blas_thread() -> AbstractContextManager[object]:
 def bounds_of(lengths: Array | list[int]) -> Array:
     """Where consecutive runs of these lengths start, and where the last one ends."""
     bounds = np.zeros(len(lengths) + 1, np.int64)
-    np.cumsum(lengths, out=bounds[1:])
+    np.add.accumulate(lengths, dtype=np.int64, out=bounds[1:])
     return bounds
 
 

@@ -1,6 +1,6 @@
 """Items as vectors of the words that set their reviews apart, and a few topics that sum those up."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import reduce
 from itertools import pairwise
@@ -12,6 +12,7 @@ from scipy.sparse import csr_array, vstack
 from saywhy import spool
 from saywhy.arrays import Array, Groups, bounds_of, one_blas_thread, owners
 from saywhy.methods.corpus import Corpus
+from saywhy.methods.matrices import entries
 
 TERMS_PER_ITEM = 800
 MOST_TOPICS = 96
@@ -22,6 +23,23 @@ CHUNK = 1 << 15  # About this many reviews are worked on at a time.
 def unit(rows: Array) -> Array:
     """Rows of length 1; a row of zeros stays as it is."""
     return rows / np.sqrt(np.vecdot(rows, rows) + 1e-20)[:, None]
+
+
+def shared_terms(terms: csr_array, item: int, most: int) -> Callable[[int], tuple[int, ...]]:
+    """For any other item, the terms that most set both it and this one apart."""
+    own = np.zeros(terms.shape[1], np.float32)
+    own.put(*entries(terms, item))
+
+    def shared(other: int) -> tuple[int, ...]:
+        columns, values = entries(terms, other)
+        strength, best = own.take(columns) * values, []
+        for _ in range(min(most, len(columns))):
+            if strength[place := strength.argmax()] > 0:
+                best.append(columns.item(place))
+                strength[place] = 0
+        return tuple(best)
+
+    return shared
 
 
 def affordable(wanted: int, items: int) -> int:

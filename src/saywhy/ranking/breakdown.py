@@ -11,14 +11,14 @@ from saywhy.arrays import Array
 from saywhy.methods.base import Explanation
 from saywhy.ranking.ask import Ask
 from saywhy.ranking.holdings import Holdings
-from saywhy.ranking.results import Reason
+from saywhy.ranking.results import Draft, Reason
 
 
 @dataclass(frozen=True)
 class Parts:
     weights: Array  # parts × items
-    # Called with a part and an item. Gives a reason with its candidate quotes, or None for nothing to say.
-    describe: Callable[[int, int], Reason | None]
+    # Called with a part and an item. None means nothing worth saying.
+    describe: Callable[[int, int], Draft | None]
     asked: bool = False  # The visitor asked for these, so each is shown whatever its weight.
 
 
@@ -51,10 +51,10 @@ class Breakdown:
 
 def _describe(
     held: Holdings, explanation: Explanation, ask: Ask, skip: int, part: int, item: int
-) -> Reason | None:
+) -> Draft | None:
     """The method's claim, with names and words in place of their numbers."""
     if item >= held.fitted_items:
-        return None if part else Reason("new", "new here, so scored as an average item", 0, [])
+        return None if part else (Reason("new", "new here, so scored as an average item", 0, []), ())
     claim = explanation.describe(skip + part, item)
     if claim is None:
         return None
@@ -66,7 +66,7 @@ def _describe(
             terms=_listing([f'"{word}"' for term in claim.terms if (word := words[term])]),
             contexts=_listing([*held.domain.context_names(ask.contexts)]) if "{contexts}" in text else "",
         )
-    return Reason(claim.kind, text, 0, [])
+    return Reason(claim.kind, text, 0, []), ()
 
 
 def _listing(words: list[str]) -> str:

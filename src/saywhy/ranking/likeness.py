@@ -3,13 +3,12 @@
 from dataclasses import dataclass
 from typing import Self
 
-import numpy as np
 from scipy.sparse import csr_array
 
 from saywhy.arrays import Array, Stored
 from saywhy.methods.base import Claim, Explanation
 from saywhy.methods.corpus import Corpus
-from saywhy.methods.likeness import item_vectors, telling_terms
+from saywhy.methods.likeness import item_vectors, shared_terms, telling_terms
 
 SHARED_TERMS = 4
 
@@ -25,13 +24,10 @@ class Likeness(Stored):
 
     def explain(self, item: int) -> Explanation:
         """Every item's cosine with this one."""
-        own = self.terms[[item]].toarray()[0]
+        shared = shared_terms(self.terms, item, SHARED_TERMS)
 
         def describe(part: int, other: int) -> Claim | None:
-            cells = slice(*self.terms.indptr[other : other + 2])
-            terms = self.terms.indices[cells]
-            shared = own[terms] * self.terms.data[cells]
-            best = [int(terms[place]) for place in np.argsort(-shared)[:SHARED_TERMS] if shared[place] > 0]
-            return Claim("terms", "reviewers describe both with {terms}", terms=tuple(best)) if best else None
+            best = shared(other)
+            return Claim("terms", "reviewers describe both with {terms}", terms=best) if best else None
 
         return Explanation((self.vectors @ self.vectors[item])[None], describe)

@@ -48,7 +48,7 @@ def rank(held: Holdings, queries: Sequence[Query], n: int) -> Iterator[tuple[Arr
     for first in range(0, len(queries), size):
         asks = [Ask.of(held, query) for query in queries[first : first + size]]
         batch, candidates = gather(held, asks)
-        strangers += np.count_nonzero(np.diff(batch.bounds) == 0)
+        strangers += np.diff(batch.bounds).tolist().count(0)
         scores = held.widen(held.knowledge.scorer.score(batch))
         for row, ask in enumerate(asks):
             if ask.care or ask.request:

@@ -8,7 +8,7 @@ from saywhy.arrays import Array
 from saywhy.ranking.ask import Ask
 from saywhy.ranking.breakdown import Breakdown, Parts
 from saywhy.ranking.holdings import Holdings
-from saywhy.ranking.results import Quote, Reason
+from saywhy.ranking.results import Draft, Quote, Reason
 from saywhy.ranking.testimony import ANY, COMPLAINT, PRAISE
 from saywhy.ranking.witnesses import Witnesses
 
@@ -41,26 +41,24 @@ def explain(
     return entries
 
 
-# For each item in turn, its reasons, each with the quotes that it could use.
-Candidates = Iterator[list[tuple[Reason, Iterable[Quote]]]]
-
-
-def _leading(parts: Parts, items: Array, mean: Array) -> Candidates:
+def _leading(parts: Parts, items: Array, mean: Array) -> Iterator[list[Draft]]:
     weights = parts.weights[:, items].T
     lifts = weights - parts.weights @ mean
     orders = (-lifts).argsort(kind="stable")
     for item, weight, lift, order in zip(*(c.tolist() for c in (items, weights, lifts, orders)), strict=True):
-        found: list[tuple[Reason, Iterable[Quote]]] = []
+        found: list[Draft] = []
         for part in order:
             if not parts.asked and (len(found) == SHOWN_PARTS or (found and lift[part] <= 0)):
                 break
-            if reason := parts.describe(part, item):
-                reason.weight = weight[part]
-                found.append((reason, reason.quotes))
-        yield sorted(found, key=lambda pair: -pair[0].weight)
+            if draft := parts.describe(part, item):
+                draft[0].weight = weight[part]
+                found.append(draft)
+        yield sorted(found, key=lambda draft: -draft[0].weight)
 
 
-def _aspects(held: Holdings, breakdown: Breakdown, ask: Ask, items: Array, mean: Array) -> Candidates:
+def _aspects(
+    held: Holdings, breakdown: Breakdown, ask: Ask, items: Array, mean: Array
+) -> Iterator[list[Draft]]:
     """The aspects that were asked about, the best praised ones, and the worst drawback."""
     names, standing = held.domain.aspects, held.knowledge.standing
     asked = [context for context in range(ask.contexts.bit_length()) if ask.contexts >> context & 1]
@@ -88,7 +86,7 @@ def _aspects(held: Holdings, breakdown: Breakdown, ask: Ask, items: Array, mean:
         shown += [aspect for aspect in best if good[aspect] and aspect not in shown][: 1 if shown else None]
         if any(weak) and (worst := weak.index(max(weak))) not in shown:
             shown.append(worst)
-        found: list[tuple[Reason, Iterable[Quote]]] = []
+        found: list[Draft] = []
         for aspect in shown:
             praise, complaints = count[aspect]
             side = COMPLAINT if weak[aspect] or complaints > praise else PRAISE

@@ -38,6 +38,10 @@ class Reason:
     negative: int | None = None
 
 
+# A reason, and the quotes that it could use, best first.
+Draft = tuple[Reason, Iterable[Quote]]
+
+
 @dataclass(slots=True)
 class Pick:
     """A recommended item. Its reasons' weights add up to its score."""

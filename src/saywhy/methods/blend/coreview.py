@@ -14,7 +14,7 @@ from saywhy.methods.blend.signal import Asked, Describer, Features, Signal, Weig
 from saywhy.methods.blend.training import Training
 from saywhy.methods.ease import ease_weights
 from saywhy.methods.likeness import affordable, leading_directions, unit
-from saywhy.methods.terms.matrices import tally, with_values
+from saywhy.methods.matrices import tally, with_values
 
 DIMENSIONS = 128
 SHOWN_ITEMS = 2

@@ -14,7 +14,7 @@ from saywhy.methods.base import Claim
 from saywhy.methods.blend.links import follow, trace
 from saywhy.methods.blend.signal import Asked, Describer, Features, Signal, Weight, Weights, literal
 from saywhy.methods.blend.training import Training
-from saywhy.methods.terms.matrices import tally, unit_rows
+from saywhy.methods.matrices import tally, unit_rows
 
 MOST_HOLDERS = 5_000  # A label that more items have costs too much to follow.
 MOST_AMOUNTS = 8

@@ -12,8 +12,8 @@ from saywhy.methods.blend.audience import Audience
 from saywhy.methods.blend.links import follow, from_history, neighbours, trace
 from saywhy.methods.blend.signal import Asked, Describer, Features, Signal, Weight, Weights, standardised
 from saywhy.methods.blend.training import Training
-from saywhy.methods.likeness import unit
-from saywhy.methods.terms.matrices import entries, unit_rows, with_values
+from saywhy.methods.likeness import shared_terms, unit
+from saywhy.methods.matrices import unit_rows, with_values
 
 RARE = 50  # A rare term sets apart at most this many items.
 SHOWN_TERMS = 3
@@ -54,26 +54,23 @@ class DescriptionSignal(Signal):
     def describer(self, asked: Asked) -> Describer:
         history = asked.history.item
         pulled = self.vectors[history] * asked.pull[:, None]
+        shared = {}
 
         def describe(item: int) -> Claim | None:
             likeness = pulled @ self.vectors[item]
             source = history.item(row := likeness.argmax())
-            if source == item or likeness[row] < ALIKE or not (terms := self._shared(item, source)):
+            if source == item or likeness[row] < ALIKE:
                 return None
-            return Claim("terms", "reviewers describe it like {items}: {terms}", (source,), terms)
+            if source not in shared:
+                shared[source] = shared_terms(self.terms, source, SHOWN_TERMS)
+            terms = shared[source](item)
+            return (
+                Claim("terms", "reviewers describe it like {items}: {terms}", (source,), terms)
+                if terms
+                else None
+            )
 
         return describe
-
-    def _shared(self, item: int, other: int) -> tuple[int, ...]:
-        """The terms that most set both items apart."""
-        (terms, ours), (others, theirs) = entries(self.terms, item), entries(self.terms, other)
-        places = others[:-1].searchsorted(terms)
-        strength = ours * theirs.take(places) * (others.take(places) == terms)
-        best: list[int] = []
-        while len(best) < SHOWN_TERMS and strength[place := strength.argmax()] > 0:
-            best.append(terms.item(place))
-            strength[place] = 0
-        return tuple(best)
 
 
 @dataclass(frozen=True)

@@ -34,7 +34,8 @@ class TermCounts:
         aspects, sentences = len(evidence.aspects), len(evidence.sentences.contexts)
         terms = (int(evidence.opinions.term.max(initial=0)) + 1) * aspects
         chunks = (_count(evidence, start, terms) for start in range(0, sentences + 1, CHUNK))
-        uses, uses_within, holding, holding_within, within = map(sum, zip(*chunks, strict=True))
+        totals = (np.sum(counts, axis=0) for counts in zip(*chunks, strict=True))
+        uses, uses_within, holding, holding_within, within = totals
         return cls(np.arange(terms) % aspects, uses, uses_within, holding, holding_within, within, sentences)
 
 

@@ -10,7 +10,7 @@ from saywhy.arrays import Array, Stored
 from saywhy.methods.base import Claim
 from saywhy.methods.corpus import Corpus
 from saywhy.methods.likeness import telling_terms
-from saywhy.methods.terms.matrices import entries
+from saywhy.methods.matrices import entries
 from saywhy.methods.terms.profiles import Profiles, TermSet
 
 _SHOWN_ITEMS, _SHOWN_TERMS = 2, 3

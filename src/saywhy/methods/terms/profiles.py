@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 
 from saywhy.arrays import Array, Stored, column_counts
 from saywhy.methods.corpus import LIKED, Corpus, Queries, Records
-from saywhy.methods.terms.matrices import tally, unit_rows, with_values
+from saywhy.methods.matrices import tally, unit_rows, with_values
 from saywhy.spool import chunks
 from saywhy.text.tokens import Tag
 

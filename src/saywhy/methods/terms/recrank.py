@@ -10,10 +10,10 @@ from scipy.sparse import csr_array, hstack, vstack
 from saywhy.arrays import Array
 from saywhy.methods.base import Claim, Explanation, Scorer
 from saywhy.methods.corpus import Corpus, Queries
+from saywhy.methods.matrices import largest, tally
 from saywhy.methods.terms.authority import references
 from saywhy.methods.terms.graph import FixedPoint, transitions
 from saywhy.methods.terms.grounds import Grounds
-from saywhy.methods.terms.matrices import largest, tally
 from saywhy.methods.terms.profiles import Profiles, TermSet
 from saywhy.methods.terms.reranking import Reranker
 

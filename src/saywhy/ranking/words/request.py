@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
@@ -11,7 +11,7 @@ from saywhy.arrays import Array
 from saywhy.data import Catalog
 from saywhy.mining.domain import Domain
 from saywhy.mining.evidence import Vocabulary
-from saywhy.ranking.results import Quote, Reason
+from saywhy.ranking.results import Draft, Quote, Reason
 from saywhy.ranking.shelf import Shelf, quote_of
 from saywhy.ranking.words.dictionary import CACHED, Dictionary
 from saywhy.ranking.words.index import WordIndex
@@ -62,28 +62,23 @@ class Request:
             parts += np.maximum(parts, 0) * (TOGETHER * met)
         return spread * parts
 
-    def describe(self, part: int, item: int) -> Reason | None:
+    def describe(self, part: int, item: int) -> Draft:
         answer = self.answers[part]
         support, said = answer.support, f'"{answer.wish.label}"'
         fitted = support is not None and item < support.counts.shape[1]
         favour, against = support.counts[:, item].tolist() if support and fitted else (0, 0)
         if support and (favour or against):
-            total = int(support.index.item_slots[item + 1] - support.index.item_slots[item])
-            side = 1 if favour >= against else -1
-            kind = "request" if side > 0 else "drawback"
-            return Reason(
-                kind, f"{said}: {_tally(favour, against, total)}", 0, self._quotes(support, item, side)
-            )
+            total = support.index.item_slots.item(item + 1) - support.index.item_slots.item(item)
+            kind, side = ("request", 1) if favour >= against else ("drawback", -1)
+            quotes = (quote_of(self.shelf.archive, passage) for passage in support.passages(item, side))
+            marked = (Quote(q.text, q.review, q.date, _whole_words(q)) for q in quotes if q)
+            return Reason(kind, f"{said}: {_tally(favour, against, total)}", 0, []), marked
+        verdict = "no review speaks for or against it"
         if item in answer.labelled:
             verdict = (
                 "its name or details say otherwise" if answer.wish.unwanted else "in its name or details"
             )
-            return Reason("request", f"{said}: {verdict}", 0, [])
-        return Reason("request", f"{said}: no review speaks for or against it", 0, [])
-
-    def _quotes(self, support: Support, item: int, side: int) -> list[Quote]:
-        quotes = (quote_of(self.shelf.archive, passage) for passage in support.passages(item, side))
-        return [replace(quote, marks=_whole_words(quote)) for quote in quotes if quote]
+        return Reason("request", f"{said}: {verdict}", 0, []), ()
 
 
 def _whole_words(quote: Quote) -> tuple[tuple[int, int], ...]:

@@ -1,7 +1,7 @@
 """How far each item's reviews bear out a wish."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -57,10 +57,13 @@ class Support:
     def of(cls, index: WordIndex, matches: Matches, wish: Wish) -> Self:
         vote, bounds = votes(matches, wish), index.item_bounds(matches.sentence)
         slot = matches.sentence >> SENTENCE_BITS
-        last = np.flatnonzero(np.append(slot[1:] != slot[:-1], len(slot) > 0))
-        verdict = np.diff(vote.cumsum(dtype=np.float64).take(last), prepend=0).clip(-1, 1).astype(np.float32)
+        first = np.flatnonzero(np.append(len(slot) > 0, slot[1:] != slot[:-1]))
+        # Most reviews have one match, so the others' are added to it.
+        verdict, later = vote.take(first), np.flatnonzero(slot[1:] == slot[:-1]) + 1
+        np.add.at(verdict, later - np.arange(1, len(later) + 1), vote.take(later))
+        verdict.clip(-1, 1, out=verdict)
         columns = np.array([verdict.clip(0), (-verdict).clip(0), verdict >= CLEAR, verdict <= -CLEAR])
-        runs = last.searchsorted(bounds)
+        runs = first.searchsorted(bounds)
         spoken = np.flatnonzero(np.diff(runs))
         sums = np.zeros((4, len(bounds) - 1), np.float32)
         sums[:, spoken] = np.add.reduceat(columns, runs[spoken], axis=1)
@@ -82,25 +85,21 @@ class Support:
         trust = 0.5 if self.wish.unwanted else self.favour / (self.favour + 1)
         return np.where(scores > 0, scores * trust, scores)
 
-    @cached_property
-    def _spans(self) -> Array:
-        return np.ptp(self.matches.offsets, axis=0)
-
-    def passages(self, item: int, side: int) -> list[Passage]:
+    def passages(self, item: int, side: int) -> Iterator[Passage]:
         """The best sentences for the wish (side 1) or against it (-1). Each mark is a word's first byte."""
         index, run = self.index, slice(self.bounds[item], self.bounds[item + 1])
         sentence, vote = self.matches.sentence[run], side * self.vote[run]
         rows = index.rows(sentence)
-        merit = index.appeal[rows] * vote * (vote >= CLEAR)
-        if len(self.matches.offsets) > 1:
-            merit /= (
-                2 * len(self.matches.offsets) + self._spans[run] / 4
-            )  # Adjacent words are surely a phrase.
-        passages = []
-        for best in (-merit).argsort(kind="stable")[:QUOTES].tolist():
-            if merit[best] > 0:
-                start, offsets = int(index.start[rows[best]]), self.matches.offsets[:, run.start + best]
-                marks = tuple((start + offset, start + offset) for offset in sorted(offsets.tolist()))
-                review = int(index.review[sentence[best] >> SENTENCE_BITS])
-                passages.append(Passage(review, start, start + int(index.length[rows[best]]), marks))
-        return passages
+        merit = index.appeal.take(rows) * vote * (vote >= CLEAR)
+        offsets = self.matches.offsets[:, run]
+        if len(offsets) > 1:
+            # Adjacent words are surely a phrase.
+            merit /= 2 * len(offsets) + (offsets.max(axis=0) - offsets.min(axis=0)) / np.float32(4)
+        for _ in range(min(QUOTES, len(merit))):
+            if merit[best := merit.argmax()] > 0:
+                merit[best], start = 0, index.start.item(rows[best])
+                marks = tuple(
+                    (start + offset, start + offset) for offset in sorted(offsets[:, best].tolist())
+                )
+                review = index.review.item(sentence.item(best) >> SENTENCE_BITS)
+                yield Passage(review, start, start + index.length.item(rows[best]), marks)

@@ -45,7 +45,7 @@ def nearest(similarity: Array, keep: int) -> tuple[Array, Array]:
 
 def entries(matrix: csr_array, row: int) -> tuple[Array, Array]:
     """One row's columns and values."""
-    cells = slice(matrix.indptr[row], matrix.indptr[row + 1])
+    cells = slice(matrix.indptr.item(row), matrix.indptr.item(row + 1))
     return matrix.indices[cells], matrix.data[cells]
 
 
