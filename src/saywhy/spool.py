@@ -12,7 +12,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from saywhy.errors import StorageError
 
-SPILL_BYTES = 16 << 20
+SPILL_BYTES = 4 << 20
 CHUNK = 1 << 22
 
 _maps: WeakSet[mmap.mmap] = WeakSet()

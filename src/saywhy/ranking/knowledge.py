@@ -40,11 +40,11 @@ class Knowledge(Stored):
         evidence = corpus.evidence
         with one_blas_thread(), ThreadPoolExecutor(1) as aside:
             # What every method shares is made while the method is fitted, where memory allows.
-            shelf = aside.submit(_afresh, Shelf.of, reviews, corpus, miner)
             words = aside.submit(_afresh, WordIndex.of, corpus)
             weights = aside.submit(_afresh, context_weights, evidence)
+            shelf = aside.submit(_afresh, Shelf.of, reviews, corpus, miner)
             if len(reviews) > OVERLAPPED_REVIEWS:
-                weights.result()
+                shelf.result()
             scorer, likeness = _afresh(method.fit, corpus), Likeness.of(corpus)
             population = _afresh(fit_population, corpus)
         totals = shelf.result().testimony.totals(corpus.n_items, len(evidence.aspects))
