@@ -38,8 +38,8 @@ class Archive(Stored):
         return cls(
             ids=Strings.of(table["review"]),
             by_id=table["review"].arg_sort().to_numpy(),
-            users=Strings.of(table["user"].drop_nulls().unique().sort()),
-            user=reviews.user_codes(),
+            users=Strings.of(reviews.users),
+            user=reviews.user_codes,
             item=catalog.codes(table["item"]),
             rating=table["rating"].to_numpy(),
             time=table["time"].to_numpy(),

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import pairwise
 from typing import Self
 
@@ -50,9 +50,17 @@ class Reviews:
     def __len__(self) -> int:
         return len(self.table)
 
+    @cached_property
+    def users(self) -> pl.Series:
+        """Their ids, sorted."""
+        return self.table["user"].drop_nulls().unique().sort()
+
+    @cached_property
     def user_codes(self) -> Array:
-        """Each review's user, numbered in the order of their ids; -1 for none."""
-        return self.table["user"].rank("dense").fill_null(0).to_numpy().astype(np.int32) - 1
+        """Each review's place in `users`, or -1."""
+        numbered = self.users.to_frame().with_row_index("code")
+        codes = self.table.select("user").join(numbered, "user", "left", maintain_order="left")["code"]
+        return codes.cast(pl.Int32).fill_null(-1).to_numpy(writable=True)
 
     def filter(self, keep: Array) -> Self:
         """The reviews where a Boolean array is true. No text is loaded."""

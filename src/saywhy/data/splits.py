@@ -26,7 +26,7 @@ class Split:
 
 def pair_codes(reviews: Reviews) -> Array:
     """A number for each review's user and item, in the order of their ids; -1 where there is no user."""
-    user, item = reviews.user_codes().astype(np.int64), reviews.table["item"].rank("dense").to_numpy()
+    user, item = reviews.user_codes.astype(np.int64), reviews.table["item"].rank("dense").to_numpy()
     codes = np.full(len(user), -1)
     codes[user >= 0] = np.unique((user * (len(user) + 1) + item)[user >= 0], return_inverse=True)[1]
     return codes
@@ -42,13 +42,13 @@ def per_user(reviews: Reviews, liked: Array, seed: int) -> Split:
     pair, reviewed = pair_codes(reviews), items_reviewed(reviews)
     rows = _last_of_pairs(reviews, pair, liked)
     quota = np.where(reviewed[rows] >= REPEAT_REVIEWS, 3, reviewed[rows] > 1)
-    turn = _turns(reviews.user_codes()[rows], np.random.default_rng(seed))
+    turn = _turns(reviews.user_codes[rows], np.random.default_rng(seed))
     return _hold_out(reviews, pair, np.isin(pair, pair[rows[turn < quota]]), liked)
 
 
 def k_fold(reviews: Reviews, liked: Array, folds: int, seed: int) -> list[Split]:
     """Each user's items are dealt out among the folds, from a random fold on."""
-    pair, user, rng = pair_codes(reviews), reviews.user_codes(), np.random.default_rng(seed)
+    pair, user, rng = pair_codes(reviews), reviews.user_codes, np.random.default_rng(seed)
     author = user[_last_of_pairs(reviews, pair, pair >= 0)]
     dealt = (_turns(author, rng) + rng.integers(folds, size=user.max(initial=0) + 1)[author]) % folds
     fold = np.append(dealt, -1)[pair]

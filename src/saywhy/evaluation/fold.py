@@ -56,7 +56,7 @@ class Fold:
     @classmethod
     def of(cls, reviews: Reviews, items: Any, split: Split, mining: Mining, plan: Plan) -> Self:
         """Nothing but the cases is made from the held-out reviews."""
-        train, everyone = reviews.filter(split.train), reviews.user_codes().astype(np.int64)
+        train, everyone = reviews.filter(split.train), reviews.user_codes.astype(np.int64)
         catalog = read_catalog(items, train)
         miner, corpus = prepare(train, catalog, mining)
 

@@ -114,7 +114,7 @@ class Corpus:
 
     @classmethod
     def of(cls, reviews: Reviews, catalog: Catalog, evidence: Evidence) -> Self:
-        user = reviews.user_codes()
+        user = reviews.user_codes
         return cls(
             Records.of(reviews, catalog, evidence), user, int(user.max(initial=-1)) + 1, catalog, evidence
         )

@@ -67,7 +67,7 @@ def with_journal(reviews: Reviews, catalog: Catalog, journal: Journal) -> tuple[
         reviews = reviews.extend(received)
         catalog = items.changed(catalog, [], received.table["item"])
     table = reviews.table
-    erased = journal.erased_among(review=table["review"], user=_users(table), item=filter(None, catalog.ids))
+    erased = journal.erased_among(review=table["review"], user=reviews.users, item=filter(None, catalog.ids))
     if any(erased.values()):
         gone = table.select(
             pl.any_horizontal(pl.col(k).is_in(erased[k]).fill_null(False) for k in KINDS)
@@ -131,7 +131,3 @@ def forget(live: Live, kind: str, id: str) -> int:
 
 def _each(strings: Strings) -> Iterator[str]:
     return map(strings.__getitem__, range(len(strings)))
-
-
-def _users(table: pl.DataFrame) -> Iterator[str]:
-    yield from table["user"].drop_nulls().unique()
