@@ -120,7 +120,9 @@ class Model:
         with folder.writing():
             snapshot, held = self._now()
             reviews = snapshot.knowledge.shelf.archive.reviews(held.catalog)
-            reviews, catalog, included = changes.with_journal(reviews, held.catalog, folder.journal)
+            reviews, catalog, included = changes.with_journal(
+                reviews, held.catalog, folder.journal, snapshot.included
+            )
             changes.install(
                 folder, fitting.learn(reviews, catalog, snapshot.recipe, included), changes_seen=0
             )

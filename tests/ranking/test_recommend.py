@@ -37,6 +37,11 @@ def test_excluding_an_id_that_does_not_exist_changes_nothing(model):
     assert items(model.recommend(n=5, exclude=[first, "no such hotel"])) == rest
 
 
+def test_a_cell_of_a_batch_may_list_several_items(model):
+    lists = model.recommend_batch(pl.DataFrame({"liked": ["h1, h2"], "exclude": ["h3,h4"]}), n=36)
+    assert set(lists["item"]) == {f"h{number}" for number in range(5, 37)}
+
+
 def test_a_contexts_keyword_stands_for_it(model):
     assert model.recommend(context="Kids") == model.recommend(context=["family"])
 

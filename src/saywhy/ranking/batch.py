@@ -12,7 +12,7 @@ from saywhy.errors import SaywhyError
 from saywhy.progress import log
 from saywhy.ranking.holdings import Holdings
 from saywhy.ranking.lists import rank
-from saywhy.ranking.query import Query, check_length
+from saywhy.ranking.query import Query, check_length, names
 
 FIELDS = ("query", "user", "context", "text", "where", "care", "liked", "exclude")
 LISTS = pl.Schema({"query": pl.String, "rank": pl.Int64, "item": pl.String, "score": pl.Float64})
@@ -29,6 +29,10 @@ def answer(held: Holdings, source: Any, n: int) -> pl.DataFrame:
     labels, queries = [], []
     for number, row in enumerate(rows):
         said = {field: value for field, value in row.items() if field in FIELDS and value not in (None, "")}
+        for field in ("liked", "exclude"):
+            # A cell lists ids with commas, unless it is one id that has a comma.
+            if isinstance(said.get(field), str) and said[field] not in held.catalog.code:
+                said[field] = names(said[field])
         labels.append(as_id(said.pop("query", number)))
         queries.append(Query(**said))
     if len(set(labels)) < len(labels):

@@ -28,6 +28,6 @@ class Likeness(Stored):
 
         def describe(part: int, other: int) -> Claim | None:
             best = shared(other)
-            return Claim("terms", "reviewers describe both with {terms}", terms=best) if best else None
+            return Claim("terms", "reviewers describe both as {terms}", terms=best) if best else None
 
         return Explanation((self.vectors @ self.vectors[item])[None], describe)

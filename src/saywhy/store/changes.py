@@ -51,19 +51,23 @@ def install(folder: Folder, snapshot: Snapshot, changes_seen: int, journal: Jour
             folder.journal.drop_changes((cell[:2] for cell in items.cells(catalog.table)), changes_seen)
 
 
-def with_journal(reviews: Reviews, catalog: Catalog, journal: Journal) -> tuple[Reviews, Catalog, int]:
+def with_journal(
+    reviews: Reviews, catalog: Catalog, journal: Journal, after: int = 0
+) -> tuple[Reviews, Catalog, int]:
     """The reviews and items to fit on: these, with those received and without those erased.
 
-    Also gives the number of the last review taken from the journal.
+    They already include the received reviews up to number `after`. Also gives the last one's number.
     """
-    last = journal.last_review()
-    received = journal.reviews(1, last)
-    if received:
-        received = received.filter(
-            ~received.table["review"].is_in(reviews.table["review"].implode()).to_numpy()
+    last = max(journal.last_review(), after)
+    received = journal.reviews(after + 1, last)
+    fitted = received.table["review"].is_in(reviews.table["review"].implode()).to_numpy()
+    if fitted.any():
+        log.info(
+            f"{fitted.sum():,} received reviews have ids that these reviews have too, so they count once."
         )
+    received = received.filter(~fitted)
     if received:
-        log.info(f"Kept {len(received):,} reviews that the model received after its last fit.")
+        log.info(f"Reviews that the model has received, and keeps: {len(received):,}.")
         reviews = reviews.extend(received)
         catalog = items.changed(catalog, [], received.table["item"])
     table = reviews.table
