@@ -12,6 +12,7 @@ HTTP_HEAD_BYTES = 60_000  # The address and headers
 HTTP_BATCH = 1_000
 HTTP_ITEMS = 100  # Profiles in one request
 HTTP_WORKERS = 256
+SENTENCES = 2_000_000_000  # They are numbered in 32 bits, as opinions are.
 ASPECTS = 64
 CONTEXTS = 32  # A set of contexts is the bits of a uint32.
 LINE_CHARACTERS = 10_000_000  # A line of CSV or JSON Lines

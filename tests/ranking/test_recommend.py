@@ -3,7 +3,7 @@ import polars as pl
 import pytest
 
 import saywhy
-from saywhy import SaywhyError
+from saywhy import SaywhyError, limits
 
 
 def items(picks):
@@ -115,3 +115,9 @@ def test_a_hundred_thousand_items_with_one_review_each():
 def test_a_wrong_query_says_what_would_be_right(model, query, message):
     with pytest.raises(SaywhyError, match=message):
         model.recommend(**query)
+
+
+def test_more_sentences_than_can_be_numbered_are_refused(monkeypatch):
+    monkeypatch.setattr(limits, "SENTENCES", 100)
+    with pytest.raises(SaywhyError, match="limit of 100 sentences"):
+        saywhy.fit([{"item": "a", "user": user, "text": "Fine."} for user in range(9_000)], domain="hotel")

@@ -84,6 +84,15 @@ def test_a_damaged_model_says_so_and_can_be_replaced(folder, fitted_folder, name
     assert saywhy.load(folder).recommend()
 
 
+def test_a_model_that_has_lost_its_journal_says_so(folder):
+    model = saywhy.load(folder)
+    model.add_reviews([{"item": "h1", "text": "Fine."}])
+    model.refit()
+    (folder / "journal.sqlite").unlink()
+    with pytest.raises(SaywhyError, match="is missing"):
+        saywhy.load(folder)
+
+
 def test_a_newer_format_is_neither_read_nor_replaced(folder, invented):
     path = generation(folder) / "manifest.json"
     path.write_text(json.dumps(json.loads(path.read_text()) | {"format": FORMAT + 1}))

@@ -55,7 +55,7 @@ class Records(Stored):
         return np.where(np.isnan(self.rating), self.opinions.sum(axis=1) >= 0, self.rating >= LIKED)
 
     def take(self, rows: Array) -> "Records":
-        # By hand, since SciPy's row indexing takes longer than the rest of a small query.
+        # SciPy's row indexing takes longer than the rest of a small query.
         cells, bounds = gather(self.terms.indptr, rows)
         terms = (self.terms.data[cells], self.terms.indices[cells], bounds.astype(self.terms.indptr.dtype))
         return Records(

@@ -8,9 +8,11 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
+from saywhy import limits
 from saywhy.arrays import Array
 from saywhy.data.catalog import Catalog
 from saywhy.data.reviews import Reviews
+from saywhy.errors import SaywhyError
 from saywhy.mining.batches import Part, batch_of, parts_of, sizes
 from saywhy.mining.digest import digest, tabulate
 from saywhy.mining.evidence import Evidence, Opinions, Sentences, Vocabulary
@@ -70,6 +72,10 @@ def mine(
     words, terms, sentence_terms, mentions = WordTally(), Matrix(), Matrix(), []
     for digests in map_in_order(partial(digest, miner, names), tasks, "Reading reviews", executor):
         for found in digests:
+            if max(sentences.length, opinions.length) > limits.SENTENCES:
+                raise SaywhyError(
+                    f"the reviews are over the limit of {limits.SENTENCES:,} sentences or opinions"
+                )
             opinions.add(replace(found.opinions, sentence=found.opinions.sentence + sentences.length))
             sentences.add(found.sentences)
             contexts.add(found.review_contexts)

@@ -58,7 +58,7 @@ def with_journal(
 
     They already include the received reviews up to number `after`. Also gives the last one's number.
     """
-    last = max(journal.last_review(), after)
+    last = journal.last_review()
     received = journal.reviews(after + 1, last)
     fitted = received.table["review"].is_in(reviews.table["review"].implode()).to_numpy()
     if fitted.any():

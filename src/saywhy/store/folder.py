@@ -66,7 +66,11 @@ class Folder:
         """The current generation's name and content."""
         name = self.generation()
         try:
-            return name, codec.read(self._manifest(name), self.path / name)
+            snapshot = codec.read(self._manifest(name), self.path / name)
+            if snapshot.included and snapshot.included > self.journal.last_review():
+                # New reviews would get numbers that count as fitted already, and never show.
+                raise ValueError(f"{self.journal.path.name} is missing, or older than the model")
+            return name, snapshot
         except SaywhyError:
             raise
         except (OSError, ValueError, KeyError, TypeError) as error:

@@ -73,7 +73,10 @@ class Journal:
             return db.total_changes - last, len(rows) - len(kept)
 
     def last_review(self) -> int:
-        return max((number or 0 for (number,) in self._read("SELECT max(number) FROM reviews")), default=0)
+        """The highest number ever given to a review."""
+        return max(
+            (n for (n,) in self._read("SELECT seq FROM sqlite_sequence WHERE name = 'reviews'")), default=0
+        )
 
     def review_numbers(self, after: int) -> list[int]:
         return [
