@@ -41,7 +41,8 @@ def varied_queries(path, contexts, count):
 
 
 def mining(path, miner):
-    """From text in memory to opinions and terms, with tagging and learning."""
+    """From text to opinions, with tagging and learning; and with all else that a fit takes from the text."""
+    from saywhy.mining.pipeline import opinions_table, sample
     from saywhy.text.tokenize import tokenize
 
     reviews = read_reviews(path)
@@ -49,16 +50,18 @@ def mining(path, miner):
     tokens = sum(len(tokenize(column).word) for partition in reviews.partitions for column in partition())
     prepare(reviews.filter(pl.int_range(len(reviews), eager=True).to_numpy() < 200), catalog, choices)
     start, cpu = time.perf_counter(), time.process_time()
+    opinions_table(reviews, choices.learn(sample(reviews)))
+    seconds, opined = time.perf_counter() - start, time.process_time()
     prepare(reviews, catalog, choices)
-    cpu = time.process_time() - cpu
-    return {"rate": tokens / cpu, "cores": cpu / (time.perf_counter() - start)}
+    whole = time.process_time() - opined
+    return {"rate": tokens / (opined - cpu), "cores": (opined - cpu) / seconds, "whole": tokens / whole}
 
 
 def querying(path, folder):
     start = time.perf_counter()
     model = saywhy.load(folder)
     loading = time.perf_counter() - start
-    queries = varied_queries(path, model.summary().contexts, 500)
+    queries = varied_queries(path, model.summary().contexts, 2_000)
     plain = median_ms(lambda query: model.recommend(**query), queries)
     worded = []
     for query in queries[:9]:

@@ -47,7 +47,8 @@ def against_peers(reviews, items, scratch, python):
         mined = ours("mining", reviews, miner).figures
         row(
             f"Text to opinions per CPU-second, `{miner}`",
-            f"{mined['rate'] / 1e6:.2f}M tokens, on {mined['cores']:.1f} cores",
+            f"{mined['rate'] / 1e6:.1f}M tokens, on {mined['cores']:.1f} cores; "
+            f"{mined['whole'] / 1e6:.1f}M with terms and quotes",
             f"spaCy's small model, tagging only: {tagging / 1e3:.0f}k" if tagging else "",
         )
 

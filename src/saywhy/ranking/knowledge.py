@@ -40,13 +40,13 @@ class Knowledge(Stored):
         evidence = corpus.evidence
         with one_blas_thread(), ThreadPoolExecutor(1) as aside:
             # What every method shares is made while the method is fitted, where memory allows.
-            words = aside.submit(_afresh, WordIndex.of, corpus)
             weights = aside.submit(_afresh, context_weights, evidence)
             shelf = aside.submit(_afresh, Shelf.of, reviews, corpus, miner)
             if len(reviews) > OVERLAPPED_REVIEWS:
                 shelf.result()
             scorer, likeness = _afresh(method.fit, corpus), Likeness.of(corpus)
-            population = _afresh(fit_population, corpus)
+            population = aside.submit(_afresh, fit_population, corpus)
+            words = _afresh(WordIndex.of, corpus)
         totals = shelf.result().testimony.totals(corpus.n_items, len(evidence.aspects))
         return cls(
             catalog=corpus.catalog,
@@ -56,8 +56,8 @@ class Knowledge(Stored):
             scorer=scorer,
             standing=Standing.of(totals),
             likeness=likeness,
-            words=words.result(),
-            population=population,
+            words=words,
+            population=population.result(),
             context_weights=weights.result(),
         )
 
