@@ -7,7 +7,6 @@ import pytest
 from distributed import Client, LocalCluster
 
 import saywhy
-from saywhy.data import spill
 from saywhy.demo import sample
 
 QUERIES = [{"user": f"u{number}", "context": "family"} for number in range(50)]
@@ -22,7 +21,7 @@ def client():
 
 @pytest.fixture
 def reviews(monkeypatch):
-    monkeypatch.setattr(spill, "PARTITION_REVIEWS", 100)
+    monkeypatch.setattr("saywhy.data.reviews.PARTITION_REVIEWS", 100)
     return sample(6_000)
 
 

@@ -105,6 +105,11 @@ def owners(bounds: Array) -> Array:
     return np.arange(len(bounds) - 1, dtype=np.int32).repeat(bounds[1:] - bounds[:-1])
 
 
+def turns(keys: Array) -> Array:
+    """Each position's place among those with its key, from 0. The keys come sorted."""
+    return np.arange(len(keys)) - keys.searchsorted(keys)
+
+
 def gather(bounds: Array, runs: Array) -> tuple[Array, Array]:
     """The positions in the chosen runs, end to end, and their new bounds."""
     starts = bounds[runs]

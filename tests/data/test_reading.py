@@ -105,7 +105,7 @@ def test_read_texts_keeps_every_row(file):
 @pytest.mark.parametrize("memory", [0, 2_000, 10**9])
 def test_partitions_depend_on_the_kept_rows_alone(memory, tmp_path, monkeypatch):
     monkeypatch.setattr(spill, "MEMORY_BYTES", memory)
-    monkeypatch.setattr(spill, "PARTITION_REVIEWS", 32)
+    monkeypatch.setattr("saywhy.data.reviews.PARTITION_REVIEWS", 32)
     monkeypatch.setattr("saywhy.data.formats.table.BATCH_ROWS", 25)
     numbers = np.random.default_rng(0).integers(0, 150, 300)
     frame = pl.DataFrame({"item": numbers % 7, "text": [f"Review number {n}" for n in numbers]})

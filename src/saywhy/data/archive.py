@@ -12,7 +12,7 @@ import polars as pl
 
 from saywhy.arrays import Array, Stored, Strings, bounds_of
 from saywhy.data.catalog import Catalog
-from saywhy.data.reviews import PARTITION_REVIEWS, SCHEMA, TEXT_SCHEMA, Reviews
+from saywhy.data.reviews import SCHEMA, TEXT_SCHEMA, Reviews, partition_bounds
 from saywhy.spool import Column, release
 
 
@@ -78,7 +78,7 @@ class Archive(Stored):
             },
             SCHEMA,
         )
-        bounds = np.append(np.arange(0, len(self), PARTITION_REVIEWS), len(self))
+        bounds = partition_bounds(len(self))
         partitions = tuple(partial(self._texts, start, end) for start, end in pairwise(bounds))
         return Reviews(table, partitions, bounds).filter(self.kept)
 

@@ -42,7 +42,7 @@ class Reviews:
     @classmethod
     def of(cls, frame: pl.DataFrame) -> Self:
         """From a checked frame with the columns of SCHEMA and TEXT_SCHEMA."""
-        bounds = np.append(np.arange(0, len(frame), PARTITION_REVIEWS), len(frame))
+        bounds = partition_bounds(len(frame))
         texts = frame.select(TEXT_SCHEMA.names())
         partitions = tuple(texts[start:end].clone for start, end in pairwise(bounds))
         return cls(frame.select(SCHEMA.names()), partitions, bounds)
@@ -84,6 +84,10 @@ class Reviews:
         """Every column, in memory."""
         texts = pl.concat([TEXT_SCHEMA.to_frame(), *(partition() for partition in self.partitions)])
         return self.table.hstack(texts)
+
+
+def partition_bounds(n_reviews: int) -> Array:
+    return np.append(np.arange(0, n_reviews, PARTITION_REVIEWS), n_reviews)
 
 
 def _filtered(partition: Partition, keep: Array) -> pl.DataFrame:

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from saywhy.arrays import Array, bounds_of
-from saywhy.data.reviews import PARTITION_REVIEWS, Partition
+from saywhy.data.reviews import Partition, partition_bounds
 from saywhy.errors import SaywhyError
 
 MEMORY_BYTES = 32_000_000
@@ -48,7 +48,7 @@ class Texts:
     def partitions(self, keep: Array) -> tuple[tuple[Partition, ...], Array]:
         """Partitions of the kept rows, all but the last of PARTITION_REVIEWS, and their bounds."""
         kept, starts = np.flatnonzero(keep), bounds_of(self.lengths)
-        bounds = np.append(np.arange(0, len(kept), PARTITION_REVIEWS), len(kept))
+        bounds = partition_bounds(len(kept))
         partitions = []
         for start, end in pairwise(bounds):
             rows = kept[start:end]

@@ -9,7 +9,7 @@ from datetime import date, datetime
 import numpy as np
 import polars as pl
 
-from saywhy.arrays import Array
+from saywhy.arrays import Array, turns
 from saywhy.data.reviews import Reviews
 from saywhy.errors import SaywhyError
 
@@ -83,6 +83,6 @@ def _last_of_pairs(reviews: Reviews, pair: Array, among: Array) -> Array:
 
 def _turns(user: Array, rng: np.random.Generator) -> Array:
     """Each user's rows, numbered from 0 in a random order. The users come sorted."""
-    turns = np.empty(len(user), int)
-    turns[np.lexsort((rng.random(len(user)), user))] = np.arange(len(user)) - np.searchsorted(user, user)
-    return turns
+    shuffled = np.empty(len(user), int)
+    shuffled[np.lexsort((rng.random(len(user)), user))] = turns(user)
+    return shuffled

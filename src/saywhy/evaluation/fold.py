@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 import polars as pl
 
-from saywhy.arrays import Array
+from saywhy.arrays import Array, turns
 from saywhy.data import Reviews, read_catalog
 from saywhy.data.splits import REPEAT_REVIEWS, Split, items_reviewed
 from saywhy.evaluation.plan import Plan
@@ -110,7 +110,7 @@ class Fold:
             scored = scorer.score(batch)
             scored[batch.owner, batch.history.item] = -np.inf
             rows, best = top(scored, n, rng)
-            places = block[rows], np.arange(len(rows)) - np.searchsorted(rows, rows)
+            places = block[rows], turns(rows)
             items[places], scores[places] = best, scored[rows, best]
         return items, scores
 

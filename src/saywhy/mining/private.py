@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from saywhy.arrays import Array, Strings
+from saywhy.arrays import Array, Strings, turns
 
 # A false alarm costs one candidate quote, so each pattern errs on that side. Polars runs them in linear time.
 _ENDING = r"(?:com|net|org|edu|gov|info|biz|io|co|uk|de|fr|nl|au|nz|ca|eu|ru|ly|tv|gg|COM|NET|Com)(?-u:\b)"
@@ -54,5 +54,5 @@ def _contacts(texts: pl.Series, rows: Array) -> Array:
     fenced = Strings.of(plain.str.replace_all(rf"(?:\S*{_CONTACT})+\S*", "\0${0}\0"))
     fences = np.flatnonzero(fenced.data == 0)
     text = np.searchsorted(fenced.bounds, fences, "right") - 1
-    offsets = fences - fenced.bounds[text] - (np.arange(len(fences)) - np.searchsorted(text, text))
+    offsets = fences - fenced.bounds[text] - turns(text)
     return np.array([rows[text[::2]], offsets[::2], offsets[1::2]])

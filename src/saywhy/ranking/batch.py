@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from saywhy.arrays import turns
 from saywhy.data import as_id, read_table
 from saywhy.errors import SaywhyError
 from saywhy.progress import log
@@ -40,7 +41,7 @@ def answer(held: Holdings, source: Any, n: int) -> pl.DataFrame:
     if not queries:
         return LISTS.to_frame()
     query, item, score = map(np.concatenate, zip(*rank(held, queries, n), strict=True))
-    place = np.arange(len(query)) - np.searchsorted(query, query) + 1
+    place = turns(query) + 1
     items = held.catalog.table["item"].gather(item)
     return pl.DataFrame(
         {"query": pl.Series(labels).gather(query), "rank": place, "item": items, "score": score}, LISTS

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from saywhy.arrays import Array
+from saywhy.arrays import Array, turns
 
 
 def top(scores: Array, n: int, rng: np.random.Generator | None = None) -> tuple[Array, Array]:
@@ -18,5 +18,5 @@ def top(scores: Array, n: int, rng: np.random.Generator | None = None) -> tuple[
     )
     order = np.lexsort((rng.random(len(rows)) if rng else items, -scores[rows, items], rows))
     rows, items = rows[order], items[order]
-    kept = np.arange(len(rows)) - np.searchsorted(rows, rows) < n
+    kept = turns(rows) < n
     return rows[kept], items[kept]

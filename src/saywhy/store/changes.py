@@ -60,12 +60,11 @@ def with_journal(
     """
     last = journal.last_review()
     received = journal.reviews(after + 1, last)
-    fitted = received.table["review"].is_in(reviews.table["review"].implode()).to_numpy()
-    if fitted.any():
-        log.info(
-            f"{fitted.sum():,} received reviews have ids that these reviews have too, so they count once."
-        )
-    received = received.filter(~fitted)
+    if received:  # Only then is it worth hashing every review's id.
+        fitted = received.table["review"].is_in(reviews.table["review"].implode()).to_numpy()
+        if count := fitted.sum():
+            log.info(f"{count:,} received reviews have ids that these reviews have too, so they count once.")
+        received = received.filter(~fitted)
     if received:
         log.info(f"Reviews that the model has received, and keeps: {len(received):,}.")
         reviews = reviews.extend(received)

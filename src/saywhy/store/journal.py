@@ -60,7 +60,7 @@ class Journal:
         """Gives how many were new, and how many were refused as erased."""
         rows = reviews.select(COLUMNS.names()).with_columns(pl.col("time").dt.epoch("ms")).rows()
         with self._writing() as db:
-            erased = {digest for (digest,) in db.execute("SELECT digest FROM erasures")}
+            erased = _erased_digests(db)
             kept = [row for row in rows if not erased or erased.isdisjoint(map(_digest, KINDS, row))]
             last, marks = db.total_changes, ", ".join("?" * len(COLUMNS))
             for row in kept:
@@ -96,7 +96,7 @@ class Journal:
     def change_items(self, changes: Iterable[tuple[str, str, Any]]) -> None:
         """Each change is an item, a field and its new value."""
         with self._writing() as db:
-            erased = {digest for (digest,) in db.execute("SELECT digest FROM erasures")}
+            erased = _erased_digests(db)
             rows = [
                 (i, field, json.dumps(value))
                 for i, field, value in changes
@@ -191,6 +191,10 @@ def check_same(review: str, sent: Iterable[object], held: Iterable[object]) -> N
 
 def _digest(kind: str, id: str | None) -> bytes:
     return b"" if id is None else hashlib.sha256(f"{kind}:{id}".encode()).digest()
+
+
+def _erased_digests(db: sqlite3.Connection) -> set[bytes]:
+    return {digest for (digest,) in db.execute("SELECT digest FROM erasures")}
 
 
 def _delete_erased(db: sqlite3.Connection) -> None:

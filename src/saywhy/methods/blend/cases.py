@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from saywhy.arrays import Array
+from saywhy.arrays import Array, turns
 from saywhy.methods.blend.signal import Features
 from saywhy.methods.corpus import Corpus
 
@@ -34,7 +34,7 @@ def hold_out(corpus: Corpus) -> Iterator[Array]:
     # Each case is scored against the whole catalogue: 7,000 cases for 2,000 items, 1,000 for 200,000.
     wanted = int(np.clip(160_000 / corpus.n_items**0.42, 1_000, 12_000))
     for _ in range(np.clip(FOLD_REVIEWS // len(records), 1, MOST_FOLDS)):
-        turn = np.arange(len(rows)) - np.searchsorted(user[rows], user[rows])
+        turn = turns(user[rows])
         offered = np.flatnonzero(turn < np.minimum(written[rows] // 4 + 1, 3))
         chosen = rng.permutation(offered)[: min(most, wanted)]
         if len(chosen):
