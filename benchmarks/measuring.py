@@ -1,14 +1,22 @@
-"""Clocks that the benchmarks share."""
+"""What the benchmarks share: clocks, a server, and rows of a table."""
 
 import json
 import os
+import re
+import secrets
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, NamedTuple
+from urllib.request import urlopen
+
+SAYWHY = Path(sys.executable).with_name("saywhy")
+TOKEN = secrets.token_hex()
 
 
 class Run(NamedTuple):
@@ -53,3 +61,28 @@ def serve_tasks(*tasks: Callable[..., dict[str, float]]) -> None:
     """Run the task that the command line names, and print its figures for `run`."""
     name, *arguments = sys.argv[1:]
     print(json.dumps({task.__name__: task for task in tasks}[name](*arguments)))
+
+
+@contextmanager
+def served(model: object, *options: str) -> Iterator[tuple[int, str]]:
+    """The process id and address of `saywhy serve` on loopback, which takes TOKEN."""
+    command = [SAYWHY, "serve", str(model), "--port", "0", *options]
+    environment = os.environ | {"SAYWHY_TOKEN": TOKEN}
+    with subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            line = server.stderr.readline()
+            url = re.search(r"http://127\.0\.0\.1:\d+", line) or sys.exit(line)
+            urlopen(f"{url[0]}/health", timeout=120).close()
+            yield server.pid, url[0]
+        finally:
+            server.terminate()
+            print(server.stderr.read(), end="", file=sys.stderr)
+
+
+def row(*cells: str) -> None:
+    print("|", " | ".join(cells), "|", flush=True)
+
+
+def header(*cells: str) -> None:
+    row(*cells)
+    row(*["---"] * len(cells))

@@ -6,8 +6,8 @@ import sys
 from pathlib import Path
 
 import polars as pl
-from measuring import run
-from speed import HERE, SAYWHY, ours, row
+from measuring import SAYWHY, header, row, run
+from speed import HERE, ours
 
 
 def measure(count, folder):
@@ -40,8 +40,6 @@ if __name__ == "__main__":
     parser.add_argument("folder", type=Path, help="where the generated reviews are kept")
     parser.add_argument("counts", type=int, nargs="*", default=[100_000, 1_000_000, 10_000_000])
     args = parser.parse_args()
-    header = "Reviews", "Fit", "Per million", "Memory", "Model", "Load", "Query", "In words", "1,000 more"
-    row(*header)
-    row(*["---"] * len(header))
+    header("Reviews", "Fit", "Per million", "Memory", "Model", "Load", "Query", "In words", "1,000 more")
     for count in args.counts:
         measure(count, args.folder / str(count))

@@ -10,13 +10,12 @@ import json
 import os
 import random
 import re
-import secrets
 import subprocess
-import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.parse import urlencode
-from urllib.request import urlopen
+
+from measuring import TOKEN, served
 
 import saywhy
 from saywhy.data import read_table
@@ -83,16 +82,15 @@ def wrk(url, script, seconds, environment):
     return json.loads(done.stdout.splitlines()[-1])
 
 
-def measure(server, url, script, environment, options):
-    urlopen(f"{url}/health", timeout=120).close()
+def measure(pid, url, script, environment, options):
     wrk(url, script, options.seconds, environment | {"FIRST": "0"})  # Unmeasured, while caches fill
-    megabytes, cpu = usage(server.pid)
+    megabytes, cpu = usage(pid)
     print("requests  a second  p50 ms  p99 ms  failed  CPU ms each  memory MB")
     print(f"{0:8} {megabytes:57.0f}")
     total = 0
     for _ in range(options.rounds):
         run = wrk(url, script, options.seconds, environment | {"FIRST": str(total)})
-        before, (megabytes, cpu) = cpu, usage(server.pid)
+        before, (megabytes, cpu) = cpu, usage(pid)
         total += run["requests"]
         print(
             f"{total:8} {run['requests'] / run['seconds']:9.0f} {run['p50']:7.1f} {run['p99']:7.1f} "
@@ -113,21 +111,14 @@ def main():
     parser.add_argument("--workers", help="by default, the server's own choice")
     options = parser.parse_args()
 
-    command = [sys.executable, "-m", "saywhy", "serve", options.model, "--port", "0"]
-    command += ["--workers", options.workers] if options.workers else []
+    workers = ["--workers", options.workers] if options.workers else []
     with TemporaryDirectory() as folder:
         paths, script = Path(folder, "paths"), Path(folder, "varied.lua")
         paths.write_text("\n".join(varied_paths(options.model, options.cases)))
         script.write_text(SCRIPT)
-        environment = os.environ | {"SAYWHY_TOKEN": secrets.token_hex(), "PATHS": str(paths)}
-        with subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True) as server:
-            try:
-                line = server.stderr.readline()
-                url = re.search(r"http://127\.0\.0\.1:\d+", line) or sys.exit(line)
-                measure(server, url[0], script, environment, options)
-            finally:
-                server.terminate()
-                print(server.stderr.read(), end="", file=sys.stderr)
+        environment = os.environ | {"SAYWHY_TOKEN": TOKEN, "PATHS": str(paths)}
+        with served(options.model, *workers) as (pid, url):
+            measure(pid, url, script, environment, options)
 
 
 if __name__ == "__main__":

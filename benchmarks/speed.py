@@ -10,25 +10,19 @@ from functools import partial
 from pathlib import Path
 
 import polars as pl
-from measuring import median_run, run
+from measuring import SAYWHY, header, median_run, row, run
 from ours import varied_queries
 
 import saywhy
 
 HERE = Path(__file__).parent
-SAYWHY = Path(sys.executable).with_name("saywhy")
 ours = partial(run, sys.executable, HERE / "ours.py")
-
-
-def row(*cells):
-    print("|", " | ".join(cells), "|", flush=True)
 
 
 def against_peers(reviews, items, scratch, python):
     model, peers = scratch / "model", (python, HERE / "peers.py")
     peer = partial(run, *peers)
-    row("What", "saywhy", "Peers")
-    row("---", "---", "---")
+    header("What", "saywhy", "Peers")
 
     first, second = (run(SAYWHY, "demo", NUMBA_CACHE_DIR=str(scratch / "kernels")) for _ in range(2))
     row("`saywhy demo`, compiling; and again", f"{first.seconds:.1f} s; {second.seconds:.1f} s", "")
@@ -81,8 +75,7 @@ def against_peers(reviews, items, scratch, python):
 
 
 def by_method(reviews, items, scratch, specs):
-    row("Method", "Fit, beyond mining", "Peak memory", "One query")
-    row("---", "---", "---", "---")
+    header("Method", "Fit, beyond mining", "Peak memory", "One query")
     for spec in specs:
         own = ours("method_fitting", reviews, items, spec).figures["seconds"]
         whole = run(SAYWHY, "fit", reviews, "--items", items, "--method", spec, "--out", scratch / "model")
