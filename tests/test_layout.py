@@ -7,9 +7,9 @@ import saywhy
 
 ROOT = Path(saywhy.__file__).parent
 ORDER = (
-    "errors limits progress spool arrays cluster demo data text mining methods ranking store fitting model"
+    "errors limits plurals progress spool arrays cluster demo data text mining methods ranking store fitting"
 )
-LAYERS = [*ORDER.split(), "evaluation", "server", "cli"]
+LAYERS = [*ORDER.split(), "model", "evaluation", "server", "cli"]
 
 
 def imported_layers(path):

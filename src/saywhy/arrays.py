@@ -1,9 +1,11 @@
 """The array types that every layer shares."""
 
 from bisect import bisect_left
+from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -11,7 +13,7 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from saywhy.spool import Column, chunks
+from saywhy.spool import Column, chunks, release
 
 Array = NDArray[Any]
 
@@ -86,7 +88,7 @@ class Strings(Stored):
 def one_blas_thread() -> AbstractContextManager[object]:
     """On more threads, BLAS rounds differently, and slows tenfold when the cores are busy.
 
-    It holds for the libraries that are loaded already.
+    It holds from the call on, for the libraries that are loaded already.
     """
     from threadpoolctl import threadpool_limits
 
@@ -116,6 +118,20 @@ def gather(bounds: Array, runs: Array) -> tuple[Array, Array]:
     lengths = bounds[runs + 1] - starts
     taken = bounds_of(lengths)
     return np.arange(taken[-1]) + (starts - taken[:-1]).repeat(lengths), taken
+
+
+def runs(sizes: Array, size: int) -> Iterator[Array]:
+    """The positions of these sizes, in runs whose sizes add up to about `size`."""
+    starts = np.unique(bounds_of(sizes)[:-1] // size, return_index=True)[1]
+    for start, end in pairwise([*starts, len(sizes)]):
+        if start:
+            release()
+        yield np.arange(start, end)
+
+
+def unpack_bits(sets: Array, count: int) -> Array:
+    """Sets × count: whether each set, a uint32, has each of its lowest bits."""
+    return (sets[:, None] >> np.arange(count, dtype=np.uint32)) & 1 == 1
 
 
 def column_counts(matrix: csr_array) -> Array:

@@ -6,7 +6,8 @@ from typer import Argument, Option
 
 import saywhy
 from saywhy.cli import options
-from saywhy.cli.terminal import counted, notice, sizes
+from saywhy.cli.terminal import notice, sizes
+from saywhy.plurals import counted
 
 
 def update(

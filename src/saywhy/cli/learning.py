@@ -9,8 +9,9 @@ from typer import Option
 import saywhy
 from saywhy.cli import options, serving
 from saywhy.cli.asking import print_picks
-from saywhy.cli.terminal import counted, notice, say, sizes
+from saywhy.cli.terminal import notice, say, sizes
 from saywhy.errors import SaywhyError
+from saywhy.plurals import counted
 
 
 def demo(

@@ -7,8 +7,9 @@ from typer import Option, echo
 import saywhy
 from saywhy.cli import options
 from saywhy.cli.asking import print_quote
-from saywhy.cli.terminal import counted, print_json, safe, say, sizes, table
+from saywhy.cli.terminal import print_json, safe, say, sizes, table
 from saywhy.errors import SaywhyError
+from saywhy.plurals import counted
 
 if TYPE_CHECKING:
     from saywhy.ranking.profiles import ContextProfile, ItemProfile, Summary, UserProfile

@@ -12,6 +12,8 @@ from typing import TYPE_CHECKING, Any
 
 import typer
 
+from saywhy.plurals import counted
+
 if TYPE_CHECKING:
     from saywhy.ranking.profiles import Summary
 
@@ -21,10 +23,6 @@ UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 def safe(text: str) -> str:
     return UNSAFE.sub(lambda found: " " if found[0].isspace() else "\ufffd", text)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def sizes(summary: "Summary") -> str:

@@ -14,7 +14,7 @@ from saywhy.evaluation.plan import Plan
 from saywhy.fitting import prepare
 from saywhy.methods.base import Scorer
 from saywhy.methods.corpus import Corpus
-from saywhy.methods.likeness import item_vectors
+from saywhy.methods.topics import topics
 from saywhy.mining import Mining
 from saywhy.mining.miner import Miner
 from saywhy.mining.pipeline import mine
@@ -85,7 +85,7 @@ class Fold:
     @cached_property
     def vectors(self) -> Array:
         """Items × dimensions: what the diversity of a list is measured by."""
-        return item_vectors(self.corpus)
+        return topics(self.corpus).vectors
 
     def shuffled(self, seed: int) -> Corpus:
         """The corpus with each text moved to a random review, so that it tells nothing of item or user."""

@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
+from saywhy.arrays import unpack_bits
 from saywhy.evaluation.exhibits import Figure
 from saywhy.evaluation.metrics import METRICS
 from saywhy.evaluation.outcome import Evaluation
 from saywhy.evaluation.plan import BASELINE
 from saywhy.methods.contextual import context_weights
-from saywhy.methods.contextual.weighting import context_bits
 
 ACCENT, MUTED = "#1f6f8b", "#8a9199"
 
@@ -39,7 +39,7 @@ def intervals(found: Evaluation) -> Figure:
 
 def heat_map(found: Evaluation) -> Figure | None:
     evidence = found.fold.corpus.evidence
-    reviews = context_bits(evidence.review_contexts, len(evidence.contexts)).sum(axis=0)
+    reviews = unpack_bits(evidence.review_contexts, len(evidence.contexts)).sum(axis=0)
     occurring = np.flatnonzero(reviews)
     if len(occurring) < 2 or not evidence.aspects:
         return None

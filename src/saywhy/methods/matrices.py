@@ -1,9 +1,16 @@
-"""Small operations on the rows of sparse matrices."""
+"""What several methods do with matrices."""
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from saywhy.arrays import Array, bounds_of, owners
+from saywhy.arrays import Array, one_blas_thread, owners, turns
+
+CELLS = 8_000_000  # The most numbers in a table with a row per item, so that large catalogues stay quick.
+
+
+def affordable(wanted: int, items: int) -> int:
+    """How many columns a table with a row per item may have."""
+    return max(min(wanted, CELLS // items), min(wanted, 16))
 
 
 def tally(rows: Array, columns: Array, shape: tuple[int, int], values: Array | float = 1) -> csr_array:
@@ -18,6 +25,11 @@ def with_values(matrix: csr_array, values: Array) -> csr_array:
     return csr_array((values.astype(np.float32), matrix.indices, matrix.indptr), shape=matrix.shape)
 
 
+def unit(rows: Array) -> Array:
+    """Rows of length 1; a row of zeros stays as it is."""
+    return rows / np.sqrt(np.vecdot(rows, rows) + 1e-20)[:, None]
+
+
 def unit_rows(matrix: csr_array, power: int = 2) -> csr_array:
     """Rows of length 1, or with power 1, rows that sum to 1."""
     row = owners(matrix.indptr)
@@ -26,12 +38,24 @@ def unit_rows(matrix: csr_array, power: int = 2) -> csr_array:
 
 
 def largest(matrix: csr_array, keep: int | Array) -> csr_array:
-    """The largest entries of each row, largest first; ties go to the lower column."""
-    row, sizes = owners(matrix.indptr), np.minimum(np.diff(matrix.indptr), keep)
-    order = np.lexsort((matrix.indices, -matrix.data, row))
-    kept = order[np.arange(len(row)) - matrix.indptr[row] < sizes[row]]
-    bounds = bounds_of(sizes).astype(matrix.indices.dtype)
-    return csr_array((matrix.data[kept], matrix.indices[kept], bounds), shape=matrix.shape)
+    """At most so many of each row's largest positive entries; ties go to the earlier one."""
+    data, bounds, sizes = matrix.data, matrix.indptr, np.diff(matrix.indptr)
+    keep, least = np.broadcast_to(keep, len(sizes)), np.zeros(len(sizes), data.dtype)
+    # A partition of each long row is several times quicker than one sort of all.
+    for row in np.flatnonzero(sizes > keep).tolist():
+        place = -keep.item(row) - 1
+        least[row] = max(np.partition(data[bounds.item(row) : bounds.item(row + 1)], place)[place], 0)
+    least = least.repeat(sizes)
+    kept = data > least
+    tied = np.flatnonzero((data == least) & (least > 0))
+    rows, room = (
+        bounds.searchsorted(tied, "right") - 1,
+        keep - np.diff(np.flatnonzero(kept).searchsorted(bounds)),
+    )
+    kept[tied] = turns(rows) < room[rows]
+    cells = np.flatnonzero(kept)
+    starts = cells.searchsorted(bounds).astype(bounds.dtype)
+    return csr_array((data[cells], matrix.indices[cells], starts), shape=matrix.shape)
 
 
 def nearest(similarity: Array, keep: int) -> tuple[Array, Array]:
@@ -52,3 +76,21 @@ def entries(matrix: csr_array, row: int) -> tuple[Array, Array]:
 def lengths(matrix: csr_array, rows: Array) -> Array:
     """The number of entries in each of these rows."""
     return matrix.indptr[rows + 1] - matrix.indptr[rows]
+
+
+def leading_directions(matrix: csr_array, count: int) -> tuple[Array, Array]:
+    """At most `count` leading right singular vectors, as columns, and their singular values.
+
+    By randomised subspace iteration.
+    """
+    width = min(count + 16, *matrix.shape)
+    if not width:
+        return np.zeros((matrix.shape[1], 1), np.float32), np.zeros(1, np.float32)
+    basis = np.random.default_rng(0).standard_normal((matrix.shape[0], width), np.float32)
+    with one_blas_thread():
+        for _ in range(2):
+            basis = np.linalg.qr(matrix @ (matrix.T @ basis))[0]
+        projected = matrix.T @ basis
+        energy, rotation = np.linalg.eigh(projected.T @ projected)
+        strengths = np.sqrt(energy[-count:].clip(1e-4))
+        return projected @ (rotation[:, -count:] / strengths), strengths

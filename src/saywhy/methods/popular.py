@@ -7,6 +7,7 @@ import numpy as np
 from saywhy.arrays import Array
 from saywhy.methods.base import Claim, Explanation, Method, Scorer
 from saywhy.methods.corpus import Corpus, Queries
+from saywhy.plurals import counted
 
 
 @dataclass(frozen=True)
@@ -27,5 +28,4 @@ class PopularScorer(Scorer):
         return Explanation(self.score(query), self._describe)
 
     def _describe(self, part: int, item: int) -> Claim:
-        likes = int(self.likes[item])
-        return Claim("popular", f"liked in {likes:,} review{'' if likes == 1 else 's'}")
+        return Claim("popular", f"liked in {counted(self.likes.item(item), 'review')}")

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from saywhy.arrays import Array, Stored
 from saywhy.methods.base import Claim, Explanation
 from saywhy.methods.corpus import Corpus
-from saywhy.methods.likeness import item_vectors, shared_terms, telling_terms
+from saywhy.methods.topics import shared_terms, topics
 
 SHARED_TERMS = 4
 
@@ -20,7 +20,7 @@ class Likeness(Stored):
 
     @classmethod
     def of(cls, corpus: Corpus) -> Self:
-        return cls(item_vectors(corpus), telling_terms(corpus))
+        return cls(topics(corpus).vectors, topics(corpus).terms)
 
     def explain(self, item: int) -> Explanation:
         """Every item's cosine with this one."""

@@ -15,11 +15,11 @@ from typing import Any
 
 import uvicorn
 from fastapi import FastAPI
-from threadpoolctl import threadpool_limits
 from uvicorn.supervisors import Multiprocess
 
 import saywhy
 from saywhy import limits
+from saywhy.arrays import one_blas_thread
 from saywhy.errors import SaywhyError
 from saywhy.progress import log
 from saywhy.server import gate, metrics
@@ -91,7 +91,7 @@ def _start_worker(folder: str | os.PathLike[str], access: Access) -> FastAPI:
     if parent := multiprocessing.parent_process():
         threading.Thread(target=_end_with, args=[parent], daemon=True).start()
     log.setLevel(logging.WARNING)  # The library's notices are about callers' input.
-    threadpool_limits(1)  # Workers take the cores; one query is too small to share out.
+    one_blas_thread()  # Workers take the cores; one query is too small to share out.
     app = create_app(folder, access)
     # Load the text kernels now, so that neither the first request in words nor the first review waits.
     review = {"item": "any", "text": "It was good."}

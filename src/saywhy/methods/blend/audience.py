@@ -7,10 +7,9 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from saywhy.arrays import Array, Stored, owners
+from saywhy.arrays import Array, Stored, owners, runs
 from saywhy.methods.blend.signal import Asked, standardised
 from saywhy.methods.blend.training import Training, pull_of
-from saywhy.methods.likeness import runs
 
 SAMPLE = 4_096  # Reviews enough for the centre of a space.
 RUN = 8_192

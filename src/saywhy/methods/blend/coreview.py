@@ -13,8 +13,7 @@ from saywhy.methods.blend.links import from_history, neighbours, trace
 from saywhy.methods.blend.signal import Asked, Describer, Features, Signal, Weight, Weights
 from saywhy.methods.blend.training import Training
 from saywhy.methods.ease import ease_weights
-from saywhy.methods.likeness import affordable, leading_directions, unit
-from saywhy.methods.matrices import tally, with_values
+from saywhy.methods.matrices import affordable, leading_directions, tally, unit, with_values
 
 DIMENSIONS = 128
 SHOWN_ITEMS = 2

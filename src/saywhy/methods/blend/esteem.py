@@ -9,6 +9,7 @@ from saywhy.arrays import Array
 from saywhy.methods.base import Claim
 from saywhy.methods.blend.signal import Asked, Describer, Features, Signal, Weight, Weights
 from saywhy.methods.blend.training import Training
+from saywhy.plurals import counted
 
 DOUBT = 5  # An item's rating starts from this many typical reviews.
 DISLIKED = 3  # Fewer stars than this.
@@ -46,7 +47,9 @@ class RatingSignal(Signal):
     def describer(self, asked: Asked) -> Describer:
         def describe(item: int) -> Claim | None:
             rated, mean = self.rated.item(item), self.mean.item(item)
-            return Claim("rating", f"rated {mean:.1f} out of 5 in {_reviews(rated)}") if rated else None
+            return (
+                Claim("rating", f"rated {mean:.1f} out of 5 in {counted(rated, 'review')}") if rated else None
+            )
 
         return describe
 
@@ -82,7 +85,7 @@ class PopularitySignal(Signal):
             rising = (
                 ", many of them recent" if likes >= 5 and lately.item(item) > ever.item(item) + 0.5 else ""
             )
-            return Claim("popular", f"liked in {_reviews(likes)}{rising}") if likes else None
+            return Claim("popular", f"liked in {counted(likes, 'review')}{rising}") if likes else None
 
         return describe
 
@@ -97,7 +100,3 @@ def _freshness(training: Training) -> Array | float:
     then, now = np.quantile(dated, [1 - RECENT, 0.999], method="lower").tolist()
     weight = np.exp2(np.minimum(day - now, 0) / max(now - then, 7))
     return np.nan_to_num(LASTING + (1 - LASTING) * weight / np.nanmean(weight[training.kept]), nan=1)
-
-
-def _reviews(count: float) -> str:
-    return f"{count:,.0f} review{'' if count == 1 else 's'}"

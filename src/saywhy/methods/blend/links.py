@@ -5,9 +5,9 @@ from collections.abc import Callable
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from saywhy.arrays import Array, gather, owners
+from saywhy.arrays import Array, gather, owners, runs
 from saywhy.methods.blend.signal import Asked
-from saywhy.methods.likeness import affordable, keep_largest, runs
+from saywhy.methods.matrices import affordable, largest
 
 NEIGHBOURS = 128
 PRODUCTS = 1 << 22  # About this many pairs are held at a time.
@@ -20,7 +20,7 @@ def neighbours(rows: csr_array, columns: csr_array) -> csr_array:
     for items in runs(pairs.astype(np.int64), PRODUCTS):
         product = rows[items] @ columns
         product.data[product.indices == items[owners(product.indptr)]] = 0
-        found.append(keep_largest(product, affordable(NEIGHBOURS, rows.shape[0])))
+        found.append(largest(product, affordable(NEIGHBOURS, rows.shape[0])))
     return vstack(found, format="csr")
 
 

@@ -5,12 +5,11 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from saywhy.arrays import Array
+from saywhy.arrays import Array, unpack_bits
 from saywhy.methods.base import Claim
 from saywhy.methods.blend.audience import expected
 from saywhy.methods.blend.signal import Asked, Describer, Features, Signal, Weight, Weights, literal
 from saywhy.methods.blend.training import Training
-from saywhy.methods.contextual.weighting import context_bits
 
 CONTEXT_DOUBT = 40  # What an item's topics predict of its contexts counts as this many reviews.
 ASPECT_DOUBT = 10
@@ -50,7 +49,7 @@ class ContextSignal(Signal):
     def features(self, asked: Asked, wanted: Weights) -> Features:
         if not asked.contexts.any():
             return None, None
-        named = context_bits(asked.contexts, len(self.names)).astype(np.float32)
+        named = unpack_bits(asked.contexts, len(self.names)).astype(np.float32)
         return named @ self.present, (named.max(axis=1, keepdims=True) - named) @ self.absent
 
     def describer(self, asked: Asked) -> Describer:
@@ -85,7 +84,7 @@ class AspectSignal(Signal):
             opinions[aspect] = training.excess(np.tanh(scores / 2), ASPECT_DOUBT)
         sample = np.flatnonzero(training.kept)[:: len(records) // SAMPLE + 1]
         spoken = (records.opinions[sample] != 0).astype(np.float32)
-        named = context_bits(records.contexts[sample], contexts).astype(np.float32)
+        named = unpack_bits(records.contexts[sample], contexts).astype(np.float32)
         usual = (spoken.sum(axis=0) + 1) / (len(sample) + 1)
         stress = 2 * np.log((named.T @ spoken / usual + 20) / (named.sum(axis=0) + 20)[:, None])
         # Reviews that name a context are longer, and so speak more of everything.
@@ -93,7 +92,7 @@ class AspectSignal(Signal):
 
     def importance(self, asked: Asked) -> Array:
         """Queries × aspects."""
-        importance = np.exp(context_bits(asked.contexts, len(self.stress)) @ self.stress)
+        importance = np.exp(unpack_bits(asked.contexts, len(self.stress)) @ self.stress)
         if asked.personal:
             importance *= 1 + asked.mean((asked.history.opinions != 0) - self.usual)
         return importance

@@ -12,8 +12,8 @@ from saywhy.methods.blend.audience import Audience
 from saywhy.methods.blend.links import follow, from_history, neighbours, trace
 from saywhy.methods.blend.signal import Asked, Describer, Features, Signal, Weight, Weights, standardised
 from saywhy.methods.blend.training import Training
-from saywhy.methods.likeness import shared_terms, unit
-from saywhy.methods.matrices import unit_rows, with_values
+from saywhy.methods.matrices import unit, unit_rows, with_values
+from saywhy.methods.topics import shared_terms
 
 RARE = 50  # A rare term sets apart at most this many items.
 SHOWN_TERMS = 3

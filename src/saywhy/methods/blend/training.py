@@ -7,7 +7,7 @@ import numpy as np
 
 from saywhy.arrays import Array, Groups, bounds_of
 from saywhy.methods.corpus import Corpus, Records
-from saywhy.methods.likeness import Topics, topics
+from saywhy.methods.topics import Topics, topics
 
 NOT_LIKED = 0.6  # Choosing an item tells something of a taste, even when the item disappoints.
 LONGEST = 500  # At most this many of one user's reviews are compared with each other.

@@ -5,10 +5,10 @@ from typing import Literal, Self
 
 import numpy as np
 
-from saywhy.arrays import Array, Groups
+from saywhy.arrays import Array, Groups, unpack_bits
 from saywhy.methods.contextual.preferences import Preferences, moments, regression_rows
 from saywhy.methods.contextual.profiles import Profiles
-from saywhy.methods.contextual.weighting import context_bits, ratio
+from saywhy.methods.contextual.weighting import ratio
 from saywhy.methods.corpus import Corpus
 
 Level = Literal["aspect-context", "aspect", "holistic"]
@@ -25,7 +25,7 @@ TOLERANCE = 1e-3  # Of the objective, from one epoch to the next.
 
 def emphasis(alpha: Array | float, weights: Array, sets: Array) -> Array:
     """Sets × aspects: Eq. 13's product of 1 + α·w over the contexts in each set."""
-    return np.where(context_bits(sets, weights.shape[1])[:, None], 1 + alpha * weights, 1).prod(axis=2)
+    return np.where(unpack_bits(sets, weights.shape[1])[:, None], 1 + alpha * weights, 1).prod(axis=2)
 
 
 @dataclass(frozen=True)
@@ -116,7 +116,7 @@ def learn_alpha(trials: Trials, weights: Array, level: Level, seed: int) -> Arra
     alpha = rng.random((aspects, column.max() + 1))
     rank_loss = np.append(0, np.cumsum(1 / np.arange(1, trials.n_items + 1)))
     data = (trials.asked, trials.preferences, trials.item, trials.liked, trials.rivals, trials.profiles)
-    members, previous = context_bits(trials.sets, contexts), np.inf
+    members, previous = unpack_bits(trials.sets, contexts), np.inf
     for _ in range(EPOCHS):
         order = rng.permutation(len(trials.item))
         starts = rng.integers(len(trials.rivals), size=len(order))

@@ -6,7 +6,7 @@ from typing import Literal, Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from saywhy.arrays import Array
+from saywhy.arrays import Array, unpack_bits
 from saywhy.mining.evidence import Evidence
 
 Weighting = Literal["chi", "ig", "mi", "frequency"]
@@ -50,17 +50,12 @@ def _count(evidence: Evidence, start: int, terms: int) -> list[Array]:
     sets, sizes = np.unique(labels[labelled], return_counts=True)
     cells = (np.searchsorted(sets, labels[labelled]), labelled)
     in_set = csr_array((np.ones(len(labelled), np.int32), cells), shape=(len(sets), len(labels)))
-    members = context_bits(sets, len(evidence.contexts)).astype(np.float64)
+    members = unpack_bits(sets, len(evidence.contexts)).astype(np.float64)
 
     def totals(counts: csr_array) -> tuple[Array, Array]:
         return counts.sum(axis=0)[:, None].astype(np.float64), (in_set @ counts).T @ members
 
     return [*totals(uses), *totals(uses.sign()), sizes @ members]
-
-
-def context_bits(sets: Array, contexts: int) -> Array:
-    """Sets × contexts: whether each set holds each context."""
-    return (sets[:, None] >> np.arange(contexts, dtype=np.uint32)) & 1 == 1
 
 
 def ratio(top: Array, bottom: Array | float) -> Array:

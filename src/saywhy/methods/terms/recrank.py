@@ -101,7 +101,8 @@ class Walker(Scorer, Reranker):
 
     def _claims(self, history: Profiles) -> Callable[[int, int], Claim | None]:
         grounds, written = self.grounds, self.grounds.terms.counts(history)
-        seen, liked = largest(history.ratings(), history.n_items).indices, history.liked().indices
+        ratings, liked = history.ratings(), history.liked().indices
+        seen = ratings.indices[np.argsort(-ratings.data, kind="stable")]
 
         def claim(through_hubs: int, item: int) -> Claim | None:
             if not through_hubs:

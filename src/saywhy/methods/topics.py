@@ -1,28 +1,21 @@
 """Items as vectors of the words that set their reviews apart, and a few topics that sum those up."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import reduce
-from itertools import pairwise
 from typing import Self
 
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from saywhy import spool
-from saywhy.arrays import Array, Groups, bounds_of, one_blas_thread, owners
+from saywhy.arrays import Array, Groups, owners, runs
 from saywhy.methods.corpus import Corpus
-from saywhy.methods.matrices import entries
+from saywhy.methods.matrices import affordable, entries, largest, leading_directions, unit
 
 TERMS_PER_ITEM = 800
 MOST_TOPICS = 96
-CELLS = 8_000_000  # The most numbers in a table with a row per item, so that large catalogues stay quick.
 CHUNK = 1 << 15  # About this many reviews are worked on at a time.
-
-
-def unit(rows: Array) -> Array:
-    """Rows of length 1; a row of zeros stays as it is."""
-    return rows / np.sqrt(np.vecdot(rows, rows) + 1e-20)[:, None]
 
 
 def shared_terms(terms: csr_array, item: int, most: int) -> Callable[[int], tuple[int, ...]]:
@@ -40,47 +33,6 @@ def shared_terms(terms: csr_array, item: int, most: int) -> Callable[[int], tupl
         return tuple(best)
 
     return shared
-
-
-def affordable(wanted: int, items: int) -> int:
-    """How many columns a table with a row per item may have."""
-    return max(min(wanted, CELLS // items), min(wanted, 16))
-
-
-def runs(sizes: Array, size: int = CHUNK) -> Iterator[Array]:
-    """The positions of these sizes, in runs whose sizes add up to about `size`."""
-    starts = np.unique(bounds_of(sizes)[:-1] // size, return_index=True)[1]
-    for start, end in pairwise([*starts, len(sizes)]):
-        if start:
-            spool.release()
-        yield np.arange(start, end)
-
-
-def keep_largest(matrix: csr_array, count: int) -> csr_array:
-    """Each row's `count` largest values, less zeros. The matrix is spent."""
-    for row in np.flatnonzero(np.diff(matrix.indptr) > count).tolist():
-        values = matrix.data[matrix.indptr[row] : matrix.indptr[row + 1]]
-        values[(-values).argpartition(count)[count:]] = 0
-    matrix.eliminate_zeros()
-    return matrix.copy()  # A copy lets go of the dropped cells' memory.
-
-
-def leading_directions(matrix: csr_array, count: int) -> tuple[Array, Array]:
-    """At most `count` leading right singular vectors, as columns, and their singular values.
-
-    By randomised subspace iteration.
-    """
-    width = min(count + 16, *matrix.shape)
-    if not width:
-        return np.zeros((matrix.shape[1], 1), np.float32), np.zeros(1, np.float32)
-    basis = np.random.default_rng(0).standard_normal((matrix.shape[0], width), np.float32)
-    with one_blas_thread():
-        for _ in range(2):
-            basis = np.linalg.qr(matrix @ (matrix.T @ basis))[0]
-        projected = matrix.T @ basis
-        energy, rotation = np.linalg.eigh(projected.T @ projected)
-        strengths = np.sqrt(energy[-count:].clip(1e-4))
-        return projected @ (rotation[:, -count:] / strengths), strengths
 
 
 @dataclass(frozen=True)
@@ -109,14 +61,6 @@ def topics(corpus: Corpus) -> Topics:
     return cache["topics"]
 
 
-def item_vectors(corpus: Corpus) -> Array:
-    return topics(corpus).vectors
-
-
-def telling_terms(corpus: Corpus) -> csr_array:
-    return topics(corpus).terms
-
-
 def _telling_terms(corpus: Corpus, kept: Array) -> csr_array:
     """The square root of each count less that of the expected count, where that is positive."""
     terms, items = corpus.records.terms, corpus.n_items
@@ -127,13 +71,13 @@ def _telling_terms(corpus: Corpus, kept: Array) -> csr_array:
     share = reduce(np.add, (weight[rows] @ terms[rows] for rows in spool.chunks(len(kept), CHUNK)))
     share /= max(share.sum(), 1e-9)
     reviews, found = Groups.by(corpus.records.item, items), []
-    for chunk in runs(np.diff(reviews.bounds)[1:]):
+    for chunk in runs(np.diff(reviews.bounds)[1:], CHUNK):
         rows, bounds = reviews.take(chunk)
         cells = (weight[rows], np.arange(len(rows), dtype=np.int32), bounds.astype(np.int32))
         counts = csr_array(cells, shape=(len(chunk), len(rows))) @ terms[rows]
         expected = counts.sum(axis=1).repeat(np.diff(counts.indptr)) * share[counts.indices]
         counts.data = np.maximum(np.sqrt(counts.data) - np.sqrt(expected), 0)
-        telling = keep_largest(counts, 2 * affordable(TERMS_PER_ITEM // 2, items))
+        telling = largest(counts, 2 * affordable(TERMS_PER_ITEM // 2, items))
         telling.data /= np.sqrt((telling**2).sum(axis=1))[owners(telling.indptr)]
         telling.sort_indices()
         found.append(telling)
