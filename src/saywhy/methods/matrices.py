@@ -48,10 +48,8 @@ def largest(matrix: csr_array, keep: int | Array) -> csr_array:
     least = least.repeat(sizes)
     kept = data > least
     tied = np.flatnonzero((data == least) & (least > 0))
-    rows, room = (
-        bounds.searchsorted(tied, "right") - 1,
-        keep - np.diff(np.flatnonzero(kept).searchsorted(bounds)),
-    )
+    rows = bounds.searchsorted(tied, "right") - 1
+    room = keep - np.diff(np.flatnonzero(kept).searchsorted(bounds))
     kept[tied] = turns(rows) < room[rows]
     cells = np.flatnonzero(kept)
     starts = cells.searchsorted(bounds).astype(bounds.dtype)

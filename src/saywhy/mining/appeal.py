@@ -8,7 +8,7 @@ from saywhy.arrays import Array
 from saywhy.mining.miner import Batch
 from saywhy.mining.private import private_spans
 from saywhy.text.language import is_english
-from saywhy.text.tokens import Tag, each, lookup
+from saywhy.text.tokens import Tag
 
 LONGEST_QUOTE = 255  # In bytes, so that one byte holds an offset within a quote.
 _IDEAL_TOKENS = (8, 22)
@@ -30,9 +30,9 @@ _ROLES = {word: role for role, words in _WORDS.items() for word in words.split()
 def appeal(texts: pl.Series, batch: Batch, text_of: Array) -> Array:
     """From 1 to 255 for each sentence, or 0 for one that must never be quoted. `text_of` gives its text."""
     tokens, bounds = batch.tokens, batch.tokens.sentence_bounds
-    roles = lookup(tokens.words, _ROLES)
-    lengths = each(len, tokens.words, np.int32)
-    ordinary = each(str.isalnum, tokens.words) & each(str.isascii, tokens.words)
+    roles = tokens.words.lookup(_ROLES)
+    lengths = tokens.words.each(len)
+    ordinary = tokens.words.each(str.isalnum) & tokens.words.each(str.isascii)
     roles[(roles == _PLAIN) & (lengths == 1) & ~ordinary] = _STRAY
     sentence = np.arange(len(text_of))
     near_end = (tokens.text_bounds[text_of + 1] - sentence <= 2) & (sentence > tokens.text_bounds[text_of])

@@ -19,7 +19,6 @@ from saywhy.mining.paper.miner import PaperMiner
 from saywhy.mining.sample import Sample
 from saywhy.mining.wording import expand
 from saywhy.progress import log
-from saywhy.text.tokens import lookup
 
 MINERS: dict[str, type[Miner]] = {"learned": LearnedMiner, "paper": PaperMiner}
 DEFAULT_MINER = "learned"
@@ -59,7 +58,7 @@ def choose_domain(sample: Sample) -> Domain:
     """The built-in domain whose markers the reviews use most, or `general` if none is used enough."""
 
     def share(name: str) -> float:
-        markers = lookup(sample.tokens.words, dict.fromkeys(expand(read_domain(name).markers), 1))
+        markers = sample.tokens.words.lookup(dict.fromkeys(expand(read_domain(name).markers), 1))
         return FITTING if name == "general" else np.dot(markers, sample.uses) / max(sample.uses.sum(), 1)
 
     name = max(BUILT_IN, key=share)

@@ -10,13 +10,15 @@ from scipy.sparse import csr_array
 from saywhy.arrays import Array
 from saywhy.mining.evidence import CAPITALISED, NEGATED
 from saywhy.mining.miner import Batch
+from saywhy.text.forms import Forms
 from saywhy.text.kernels import scratch
 from saywhy.text.stopwords import STOP_WORDS
-from saywhy.text.tokens import Tag, Tokens, each, lookup
+from saywhy.text.tokens import Tag, Tokens
 
 TAGS = len(Tag)
 # As prepositions these would be no terms, yet "near the beach" says more than "beach".
 _PLACE_WORDS = dict.fromkeys(("near", "opposite", "across", "beside"), Tag.ADVERB)
+_STOP_WORDS = dict.fromkeys(STOP_WORDS, True)
 _LONGEST_WORD = 30
 _FIRST_IDEOGRAPH = "\u4e00"
 
@@ -25,7 +27,7 @@ _FIRST_IDEOGRAPH = "\u4e00"
 class Counts:
     """A form is a word with a tag, numbered word * TAGS + tag. Columns are in the order of stem and tag."""
 
-    words: list[str]  # The batch's content words
+    words: pl.Series  # The batch's content words
     uses: Array  # per form: its tokens
     forms: Array  # per column: one of its forms, or -1 for an empty column
     terms: csr_array
@@ -36,10 +38,13 @@ def count_terms(batch: Batch, negated: Array, indexed: Array) -> Counts:
     """Only the `indexed` reviews have their terms listed by sentence."""
     tokens = batch.tokens
     content = _content_words(tokens.words)
-    stem = pl.Series(_taken(tokens.stems, content), dtype=pl.String).rank("dense").to_numpy().astype(np.int32)
+    words, stems = (
+        pl.Series(column, dtype=pl.String).gather(content) for column in (tokens.words, tokens.stems)
+    )
+    stem = stems.rank("dense").to_numpy().astype(np.int32)
     place = np.full(len(tokens.words), -1, np.int32)
     place[content] = np.arange(len(content))
-    fallback = lookup(tokens.words, _PLACE_WORDS)
+    fallback = tokens.words.lookup(_PLACE_WORDS)
     width = (int(stem.max(initial=0)) + 1) * TAGS
     uses, forms = np.zeros(len(content) * TAGS, np.uint32), np.full(width, -1, np.int32)
     by_review, by_sentence = _room(tokens, len(indexed)), _room(tokens, len(tokens.sentence_bounds) - 1)
@@ -49,20 +54,16 @@ def count_terms(batch: Batch, negated: Array, indexed: Array) -> Counts:
     _count(place, stem, fallback, *text, *layout, uses, forms, cell, *by_review, *by_sentence)
     terms = _matrix(*by_review, width).tocsc().tocsr()  # Transposing twice sorts each row in linear time.
     terms.data = terms.data.astype(np.uint8)
-    return Counts(_taken(tokens.words, content), uses, forms, terms, _matrix(*by_sentence, width))
+    return Counts(words, uses, forms, terms, _matrix(*by_sentence, width))
 
 
-def _content_words(words: list[str]) -> Array:
-    lengths = each(len, words, np.int32)
+def _content_words(words: Forms) -> Array:
+    lengths = words.each(len)
     sized = (lengths > 1) & (lengths <= _LONGEST_WORD)
     for index in np.flatnonzero(lengths == 1).tolist():
         sized[index] = words[index] >= _FIRST_IDEOGRAPH
-    spelled = each(str.isalnum, words) & ~each(str.isdigit, words)
-    return np.flatnonzero(sized & spelled & ~each(STOP_WORDS.__contains__, words))
-
-
-def _taken(words: list[str], indices: Array) -> list[str]:
-    return list(map(words.__getitem__, indices.tolist()))
+    spelled = words.each(str.isalnum) & ~words.each(str.isdigit)
+    return np.flatnonzero(sized & spelled & ~words.lookup(_STOP_WORDS, bool))
 
 
 def _room(tokens: Tokens, rows: int) -> tuple[Array, Array, Array]:

@@ -10,7 +10,7 @@ from saywhy.mining.lexicon import own_lexicon
 from saywhy.mining.miner import SEVERAL
 from saywhy.mining.nouns import Nouns
 from saywhy.mining.sample import Sample
-from saywhy.text.tokens import Tag, lookup
+from saywhy.text.tokens import Tag
 
 CANDIDATES = 120
 LARGEST = 10  # A larger group is split: one name cannot stand for it.
@@ -57,7 +57,7 @@ def _judged(nouns: Nouns, sample: Sample) -> tuple[Array, Array]:
     tokens, size = sample.tokens, len(nouns.names)
 
     def among(table: dict[str, int], at: Array) -> Array:
-        return lookup(tokens.words, table)[tokens.word.take(at, mode="clip")] != 0
+        return tokens.words.lookup(table)[tokens.word.take(at, mode="clip")] != 0
 
     def opinion(at: Array) -> Array:
         return among(own_lexicon().signs(), at) & (tokens.tag.take(at, mode="clip") == Tag.ADJECTIVE)

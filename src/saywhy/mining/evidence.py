@@ -7,7 +7,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from saywhy.arrays import Array, Stored, Strings
-from saywhy.text.tokens import Tag, lookup
+from saywhy.text.forms import lookup
+from saywhy.text.tokens import Tag
 
 NEGATED, CAPITALISED = 1 << 8, 1 << 9  # Capitals count only after a sentence's first word.
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from saywhy.arrays import Array, bounds_of
 from saywhy.mining.wording import forms, words_of
-from saywhy.text.tokens import Tokens, lookup
+from saywhy.text.tokens import Tokens
 
 VETO = -1
 HYPHEN = 1  # Its number among a trie's words, where 0 is any unlisted word
@@ -63,7 +63,7 @@ class Matcher:
 
         found = np.empty((3, len(tokens.word)), np.int32)
         count = walk(
-            lookup(tokens.words, self._numbers), tokens.word, tokens.sentence_bounds, *self._trie, found
+            tokens.words.lookup(self._numbers), tokens.word, tokens.sentence_bounds, *self._trie, found
         )
         matches = Matches(*found[:, :count])
         veto = matches.label == VETO

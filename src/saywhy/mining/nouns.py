@@ -7,7 +7,7 @@ import numpy as np
 
 from saywhy.arrays import Array, owners
 from saywhy.mining.miner import SEVERAL
-from saywhy.text.tokens import Tag, each
+from saywhy.text.tokens import Tag
 
 if TYPE_CHECKING:
     from saywhy.mining.sample import Sample
@@ -53,8 +53,8 @@ class Nouns:
 
 def _noun_tokens(sample: "Sample") -> Array:
     tokens = sample.tokens
-    at, letters = np.flatnonzero(tokens.tag == Tag.NOUN), each(len, tokens.words, np.int32)
-    common = each(str.isalpha, tokens.words) & (letters > 1) & (letters <= LONGEST) & ~sample.proper
+    at, letters = np.flatnonzero(tokens.tag == Tag.NOUN), tokens.words.each(len)
+    common = tokens.words.each(str.isalpha) & (letters > 1) & (letters <= LONGEST) & ~sample.proper
     common &= np.bincount(tokens.word[at], minlength=len(common)) >= MOSTLY * sample.uses
     return at[common[tokens.word[at]]]
 

@@ -12,7 +12,8 @@ from saywhy.arrays import Array, bounds_of
 from saywhy.mining.miner import Batch
 from saywhy.mining.nouns import Nouns
 from saywhy.mining.wording import fold
-from saywhy.text.tokens import Tokens, lookup
+from saywhy.text.forms import Forms
+from saywhy.text.tokens import Tokens
 
 CAPITALISED = 0.6
 
@@ -29,7 +30,7 @@ class Sample(Batch):
         joined = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
         rating, english = joined.pop("rating"), joined.pop("english")
         bounds = {f"{unit}_bounds": bounds_of(joined.pop(unit)) for unit in ("sentence", "text")}
-        tokens = Tokens(list(stems), list(stems.values()), **joined, **bounds)
+        tokens = Tokens(Forms(stems), list(stems.values()), **joined, **bounds)
         return cls(tokens, rating, [label for batch in batches for label in batch.context], english)
 
     @cached_property
@@ -81,7 +82,7 @@ def _english_part(batch: Batch, numbers: dict[str, int]) -> dict[str, Array]:
     sentences = batch.english[batch.sentence_review]
     kept = sentences.repeat(lengths)
     return {name: getattr(tokens, name)[kept] for name in ("tag", "capital", "start", "end")} | {
-        "word": lookup(tokens.words, numbers)[tokens.word[kept]],
+        "word": tokens.words.lookup(numbers)[tokens.word[kept]],
         "sentence": lengths[sentences],
         "text": np.diff(tokens.text_bounds) * batch.english.repeat(2),
         "rating": batch.rating,

@@ -6,7 +6,7 @@ import numpy as np
 
 from saywhy.arrays import Array
 from saywhy.mining.matcher import Matches
-from saywhy.text.tokens import Tag, Tokens, lookup
+from saywhy.text.tokens import Tag, Tokens
 
 _REACH = 12  # Tokens on either side of a name that can tell a part from a whole.
 
@@ -52,7 +52,7 @@ def uses(tokens: Tokens, matches: Matches) -> tuple[Array, Array]:
     """The Use of each match, and whether the words around it speak of whole items."""
     if not len(matches.last):
         return np.empty(0, np.uint8), np.empty(0, bool)
-    cues = lookup(tokens.words, _CUES) | np.fromiter(map(str.isdigit, tokens.words), bool) * _Cue.NUMBER
+    cues = tokens.words.lookup(_CUES) | tokens.words.each(str.isdigit) * _Cue.NUMBER
     found = np.full(len(matches.last), Use.ORDINARY, np.uint8)
     numbered = (cues[tokens.word[matches.last]] & _Cue.NUMBER) > 0
     marked = np.flatnonzero(tokens.capital[matches.last] | numbered)

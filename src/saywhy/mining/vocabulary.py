@@ -1,5 +1,7 @@
 """One vocabulary from the words of all batches."""
 
+from functools import cached_property
+
 import numpy as np
 import polars as pl
 
@@ -7,7 +9,6 @@ from saywhy.arrays import Array, Strings
 from saywhy.mining.counts import TAGS, Counts
 from saywhy.mining.evidence import Vocabulary
 from saywhy.text.stems import stem
-from saywhy.text.tokens import lookup
 
 MOST_TERMS = 250_000
 MOST_WORDS = 2_000_000  # Held while reading. Past this the rarer half are forgotten, as in lossy counting.
@@ -19,24 +20,23 @@ def least_reviews(n_reviews: int) -> int:
 
 
 class WordTally:
-    """Numbers words as they come, and counts each form's tokens and reviews."""
+    """Numbers words as they come, and counts each form's tokens and reviews.
+
+    Words are known by sorted 64-bit hashes: a dict of millions would hold the GIL, and miss the cache.
+    """
 
     def __init__(self) -> None:
-        self._numbers: dict[str, int] = {}
-        self._next = 0
+        self._hashes, self._numbers = np.empty(0, np.uint64), np.empty(0, np.int32)
+        self._words = pl.Series(dtype=pl.String)  # By number
         self._uses = np.zeros((0, TAGS), np.uint32)
         self._reviews = np.zeros((0, TAGS), np.uint32)
 
     def add(self, counts: Counts) -> Array:
         """Provisional numbers for a batch's columns."""
-        numbers = lookup(counts.words, self._numbers, -1)
-        new = np.flatnonzero(numbers < 0)
-        numbers[new] = self._next + np.arange(len(new))
-        self._numbers.update(zip([counts.words[i] for i in new.tolist()], numbers[new].tolist(), strict=True))
-        self._next += len(new)
-        if self._next > len(self._uses):
+        numbers = self._number(counts.words)
+        if len(self._words) > len(self._uses):
             for tally in (self._uses, self._reviews):
-                tally.resize((self._next * 5 // 4, TAGS), refcheck=False)
+                tally.resize((len(self._words) * 5 // 4, TAGS), refcheck=False)
         used = np.flatnonzero(counts.forms >= 0)
         forms = np.zeros(len(counts.forms), np.int32)
         forms[used] = numbers[counts.forms[used] // TAGS] * TAGS + counts.forms[used] % TAGS
@@ -44,34 +44,47 @@ class WordTally:
         self._uses[numbers] += counts.uses.reshape(-1, TAGS)
         self._reviews.ravel()[forms[used]] += reviews[used].astype(np.uint32)
         if len(self._numbers) > MOST_WORDS:
-            words, numbers = self._known()
-            kept = np.sort(np.argsort(self._uses[numbers].sum(axis=1), kind="stable")[len(words) // 2 :])
-            self._numbers = {words[i]: int(numbers[i]) for i in kept}
+            order = np.lexsort((self._numbers, self._uses[self._numbers].sum(axis=1)))
+            kept = np.sort(order[len(order) // 2 :])
+            self._hashes, self._numbers = self._hashes[kept], self._numbers[kept]
         return forms
 
-    def _known(self) -> tuple[list[str], Array]:
-        return list(self._numbers), np.fromiter(self._numbers.values(), np.int64, len(self._numbers))
+    def _number(self, words: pl.Series) -> Array:
+        """New words are numbered in the order that they come in, so nothing depends on the hash function."""
+        hashes, numbers = words.hash().to_numpy(), np.full(len(words), -1, np.int32)
+        order = hashes.argsort()
+        places = self._hashes.searchsorted(hashes[order])
+        known = places < self._hashes.searchsorted(hashes[order], "right")
+        numbers[order[known]] = self._numbers[places[known]]
+        new = np.flatnonzero(numbers < 0)
+        numbers[new] = len(self._words) + np.arange(len(new))
+        self._words.append(words.gather(new))
+        self._hashes = np.insert(self._hashes, places[~known], hashes[order[~known]])
+        self._numbers = np.insert(self._numbers, places[~known], numbers[order[~known]])
+        return numbers
+
+    @cached_property
+    def _forms(self) -> pl.DataFrame:
+        """A row for each form that is used, once all batches are in."""
+        numbers = np.sort(self._numbers)
+        words = self._words.gather(numbers)
+        word, tag = np.nonzero(self._uses[numbers])
+        form = numbers[word] * np.int64(TAGS) + tag
+        spelled = pl.DataFrame({"stem": pl.Series(stem(words.to_list()), dtype=pl.String), "word": words})
+        return spelled[word].with_columns(
+            form=form, tag=tag.astype(np.uint8), uses=self._uses.take(form), reviews=self._reviews.take(form)
+        )
 
     def number(self, vocabulary: Vocabulary) -> Array:
         """The term of each provisional number, or -1."""
-        words, numbers = self._known()
-        final = np.full((self._next, TAGS), -1, np.int32)
-        final[numbers] = vocabulary.find(stem(words))
-        return final.ravel()
+        forms, final = self._forms, np.full(len(self._words) * TAGS, -1, np.int32)
+        terms = vocabulary.find(forms["stem"].to_list())
+        final[forms["form"].to_numpy()] = terms[np.arange(len(forms)), forms["tag"].to_numpy()]
+        return final
 
     def vocabulary(self, n_reviews: int) -> Vocabulary:
-        words, numbers = self._known()
-        word, tag = np.nonzero(self._uses[numbers])
-        forms = pl.DataFrame({"stem": stem(words), "word": words}, {"stem": pl.String, "word": pl.String})[
-            word
-        ]
         terms = (
-            forms.with_columns(
-                tag=tag.astype(np.uint8),
-                uses=self._uses[numbers[word], tag],
-                reviews=self._reviews[numbers[word], tag],
-            )
-            .lazy()
+            self._forms.lazy()
             .group_by("stem", "tag")
             .agg(pl.col("word").get(pl.col("uses").arg_max()), pl.col("reviews").sum())
             .filter(pl.col("reviews") >= least_reviews(n_reviews))

@@ -4,7 +4,7 @@ import numpy as np
 from numba import njit
 
 from saywhy.arrays import Array
-from saywhy.text.tokens import Tokens, each, lookup
+from saywhy.text.tokens import Tokens
 
 _ENGLISH = """the and it this that with for but not you they we our my were have has had are would very from
 there their be been at or if n't 's what which when some just really too than out up about good great nice
@@ -28,8 +28,8 @@ _WEIGHTS = {
 
 def is_english(tokens: Tokens, bounds: Array) -> Array:
     """For each run of tokens. With no sign of another language it is English, as "Sturdy." is."""
-    weights = lookup(tokens.words, _WEIGHTS)
-    for index in np.flatnonzero(~each(str.isascii, tokens.words) & (weights == 0)).tolist():
+    weights = tokens.words.lookup(_WEIGHTS)
+    for index in np.flatnonzero(~tokens.words.each(str.isascii) & (weights == 0)).tolist():
         if (word := tokens.words[index]).isalpha():
             weights[index] = -2 if len(word) > 1 and word >= _FIRST_NOT_LATIN else -1
     totals = np.zeros(len(bounds) - 1, np.int32)

@@ -19,6 +19,7 @@ from saywhy.text.characters import (
     keys_of,
     position,
 )
+from saywhy.text.forms import Forms
 from saywhy.text.kernels import helper, scratch
 
 _APOSTROPHE, _DOT, _COMMA, _COLON, _SEMICOLON, _HYPHEN, _SLASH, _OPEN, _CLOSE, _N, _O, _T = b"'.,:;-/()not"
@@ -34,7 +35,7 @@ _CANNOT, _WWW, _HTTP, _HTTPS = keys_of(["cannot", "www", "http", "https"])
 
 
 class Scan(NamedTuple):
-    words: list[str]
+    words: Forms
     word: Array
     capital: Array
     start: Array
@@ -60,7 +61,7 @@ def scan(texts: Strings) -> Scan:
         words = words.replace(stand_in, form)
     for column in columns:
         column.resize(bounds[-1], refcheck=False)
-    return Scan(words.split("\n")[:-1], word, capital, start, end, gap, bounds)
+    return Scan(Forms(words.split("\n")[:-1]), word, capital, start, end, gap, bounds)
 
 
 @helper

@@ -6,7 +6,6 @@ from numba import njit
 from saywhy.arrays import Array
 from saywhy.text.characters import NEWLINE, PARAGRAPH
 from saywhy.text.scanner import Scan
-from saywhy.text.tokens import lookup
 
 LONGEST_SENTENCE = 250  # In tokens; it bounds the work that is quadratic in a sentence's length.
 _WRAPPED_LINE = 40  # A line of at least these bytes may have been wrapped by a program.
@@ -30,7 +29,7 @@ _ROLES = {word: role for role, words in _WORDS.items() for word in words.split()
 def split_sentences(scan: Scan) -> tuple[Array, Array]:
     """The bounds of sentences among tokens, and of texts among sentences."""
     starts = np.ones(len(scan.word) + 1, np.bool_)
-    _mark_starts(lookup(scan.words, _ROLES), scan.word, scan.capital, scan.start, scan.gap, starts)
+    _mark_starts(scan.words.lookup(_ROLES), scan.word, scan.capital, scan.start, scan.gap, starts)
     sentence_bounds = np.flatnonzero(starts)
     return sentence_bounds, np.searchsorted(sentence_bounds, scan.bounds)
 

@@ -47,9 +47,8 @@ class RatingSignal(Signal):
     def describer(self, asked: Asked) -> Describer:
         def describe(item: int) -> Claim | None:
             rated, mean = self.rated.item(item), self.mean.item(item)
-            return (
-                Claim("rating", f"rated {mean:.1f} out of 5 in {counted(rated, 'review')}") if rated else None
-            )
+            text = f"rated {mean:.1f} out of 5 in {counted(rated, 'review')}"
+            return Claim("rating", text) if rated else None
 
         return describe
 

@@ -12,7 +12,7 @@ from saywhy.mining.learned.clauses import Clauses
 from saywhy.mining.learned.targets import Targets
 from saywhy.mining.sample import Sample
 from saywhy.mining.wording import expand, words_of
-from saywhy.text.tokens import Tag, each
+from saywhy.text.tokens import Tag
 
 LEAST_USES = 10
 AMPLE = 15  # An aspect with so many terms has more to lose than to gain from guesses.
@@ -74,7 +74,7 @@ def _with_declared_signs(domain: Domain, sample: Sample) -> Domain:
     if not declared.any():
         return domain
     size, review = len(tokens.words), sample.sentence_review.repeat(np.diff(tokens.sentence_bounds))
-    usable = (declared[review] != 0) & (each(str.isalpha, tokens.words) & (sample.uses >= LEAST_USES))[
+    usable = (declared[review] != 0) & (tokens.words.each(str.isalpha) & (sample.uses >= LEAST_USES))[
         tokens.word
     ]
     paired = np.flatnonzero(usable[:-1] & usable[1:] & (review[:-1] == review[1:]))

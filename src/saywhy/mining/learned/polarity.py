@@ -4,7 +4,6 @@ import tomllib
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache, cached_property
-from itertools import repeat
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -15,6 +14,7 @@ from saywhy.mining.learned.clauses import Clauses
 from saywhy.mining.learned.slots import WANTING, Weights, keys_of, slots_of
 from saywhy.mining.lexicon import Lexicon, own_lexicon
 from saywhy.mining.wording import split_list
+from saywhy.text.forms import Forms
 from saywhy.text.tokens import Tokens
 
 PRIOR = Path(__file__).with_name("prior.npz")
@@ -53,8 +53,8 @@ class Polarity(Stored):
         weigh(*view(tokens, clauses), self.strengths(tokens.words), self._table, total, peak, cue)
         return Weighed(total, peak, cue)
 
-    def strengths(self, words: list[str]) -> Array:
-        return np.fromiter(map(self.seeds.get, words, repeat(0)), np.float32, len(words))
+    def strengths(self, words: Forms) -> Array:
+        return words.lookup(self.seeds, np.float32)
 
     @cached_property
     def _table(self) -> Array:

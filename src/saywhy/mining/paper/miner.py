@@ -15,7 +15,7 @@ from saywhy.mining.miner import Batch, Findings, Miner
 from saywhy.mining.paper.bootstrap import bootstrap
 from saywhy.mining.sample import Sample
 from saywhy.mining.wording import expand
-from saywhy.text.tokens import Tag, Tokens, lookup
+from saywhy.text.tokens import Tag, Tokens
 
 NEGATION_REACH = 4  # Tokens after a negation word
 _NEGATION, _BUT, _PAUSE = 1, 2, 3
@@ -41,10 +41,10 @@ class PaperMiner(Miner):
         tokens, review = batch.tokens, batch.sentence_review
         sentence = owners(tokens.sentence_bounds)
         english = batch.english[review][sentence]
-        role = lookup(tokens.words, _ROLES)[tokens.word]
+        role = tokens.words.lookup(_ROLES)[tokens.word]
         negated = _negated(role, sentence)
         carrier = english & ((tokens.tag == Tag.ADJECTIVE) | (tokens.tag == Tag.ADVERB))
-        sentiment = lookup(tokens.words, self._signs)[tokens.word] * carrier
+        sentiment = tokens.words.lookup(self._signs)[tokens.word] * carrier
         sentiment[negated] *= -1
 
         terms = self._terms.find(tokens)

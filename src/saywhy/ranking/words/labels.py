@@ -10,8 +10,8 @@ import polars as pl
 from saywhy.arrays import Array, Groups
 from saywhy.data import Catalog
 from saywhy.ranking.words.syntax import WORD
+from saywhy.text.forms import lookup
 from saywhy.text.stems import stem
-from saywhy.text.tokens import lookup
 
 LONGEST_VALUE = 8  # In words; a longer value is a description, and no filter.
 _MOST_VALUES = 20_000  # Of one field

@@ -1,0 +1,38 @@
+"""A batch's distinct words, and arrays with a value for each. Indexing one by `Tokens.word` gives tokens'."""
+
+from collections.abc import Callable, Iterable, Mapping
+from itertools import count, repeat
+
+import numpy as np
+
+from saywhy.arrays import Array
+
+
+def lookup(
+    words: Iterable[str], table: Mapping[str, float], default: int = 0, dtype: type = np.int32
+) -> Array:
+    """Each word's value in a table."""
+    return np.fromiter(map(table.get, words, repeat(default)), dtype)
+
+
+class Forms(list[str]):
+    """A batch has tens of thousands and asks a score of things about them, so no pass is made twice."""
+
+    def __init__(self, words: Iterable[str]) -> None:
+        super().__init__(words)
+        self._places = dict(zip(self, count()))
+        self._traits: dict[Callable[[str], int], Array] = {}
+
+    def lookup(self, table: Mapping[str, float], dtype: type = np.int32) -> Array:
+        """Each form's value in a table, or 0. It goes through whichever of the two is shorter."""
+        if 2 * len(table) > len(self):
+            return lookup(self, table, 0, dtype)
+        values: Array = np.zeros(len(self) + 1, dtype)  # The last takes the words that the batch lacks.
+        values[lookup(table, self._places, -1)] = np.fromiter(table.values(), dtype)
+        return values[:-1]
+
+    def each(self, trait: Callable[[str], int]) -> Array:
+        """`len` or a test such as `str.isalpha`, for each form. The array is shared."""
+        if trait not in self._traits:
+            self._traits[trait] = np.fromiter(map(trait, self), np.int32 if trait is len else bool, len(self))
+        return self._traits[trait]
