@@ -76,7 +76,7 @@ def method_fitting(path, items, spec):
     from saywhy.methods import parse_method
 
     reviews = read_reviews(path)
-    _, corpus = prepare(reviews, read_catalog(items, reviews), Mining.of())
+    _, corpus = prepare(reviews, read_catalog(items, reviews), Mining.of(), mentions=True)
     start = time.perf_counter()
     parse_method(spec).fit(corpus)
     return {"seconds": time.perf_counter() - start}

@@ -7,9 +7,9 @@ import saywhy
 
 ROOT = Path(saywhy.__file__).parent
 ORDER = (
-    "errors limits plurals progress spool arrays cluster demo data text mining methods ranking store fitting"
+    "errors limits plurals progress spool arrays workers cluster demo data text mining methods ranking store"
 )
-LAYERS = [*ORDER.split(), "model", "evaluation", "server", "cli"]
+LAYERS = [*ORDER.split(), "fitting", "model", "evaluation", "server", "cli"]
 
 
 def imported_layers(path):

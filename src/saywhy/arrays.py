@@ -1,7 +1,6 @@
 """The array types that every layer shares."""
 
 from bisect import bisect_left
-from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,7 +12,7 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from saywhy.spool import Column, chunks, release
+from saywhy.spool import Column, chunks
 
 Array = NDArray[Any]
 
@@ -107,6 +106,19 @@ def owners(bounds: Array) -> Array:
     return np.arange(len(bounds) - 1, dtype=np.int32).repeat(bounds[1:] - bounds[:-1])
 
 
+def stable_order(keys: Array) -> Array:
+    """The positions that sort whole numbers from 0 up, as int32. Equal keys keep their order."""
+    shift = len(keys).bit_length()
+    if int(keys.max(initial=0)).bit_length() + shift > 63:
+        return keys.argsort(kind="stable").astype(np.int32)
+    # A plain sort is vectorised, and ten times as quick, so each key carries its position.
+    packed = np.left_shift(keys, shift, dtype=np.int64)
+    packed |= np.arange(len(keys), dtype=np.int32)
+    packed.sort()
+    packed &= (1 << shift) - 1
+    return packed.astype(np.int32)
+
+
 def turns(keys: Array) -> Array:
     """Each position's place among those with its key, from 0. The keys come sorted."""
     return np.arange(len(keys)) - keys.searchsorted(keys)
@@ -120,13 +132,10 @@ def gather(bounds: Array, runs: Array) -> tuple[Array, Array]:
     return np.arange(taken[-1]) + (starts - taken[:-1]).repeat(lengths), taken
 
 
-def runs(sizes: Array, size: int) -> Iterator[Array]:
+def runs(sizes: Array, size: int) -> list[Array]:
     """The positions of these sizes, in runs whose sizes add up to about `size`."""
     starts = np.unique(bounds_of(sizes)[:-1] // size, return_index=True)[1]
-    for start, end in pairwise([*starts, len(sizes)]):
-        if start:
-            release()
-        yield np.arange(start, end)
+    return [np.arange(start, end) for start, end in pairwise([*starts, len(sizes)])]
 
 
 def unpack_bits(sets: Array, count: int) -> Array:
@@ -154,9 +163,7 @@ class Groups(Stored):
         """Group by keys in range(count). Rows with key -1 join no group, and group -1 is empty."""
         rows = np.flatnonzero(keys >= 0).astype(np.int32)
         kept = keys[rows]
-        return cls(
-            rows[np.argsort(kept, kind="stable")], bounds_of(np.bincount(kept + 1, minlength=count + 1))
-        )
+        return cls(rows[stable_order(kept)], bounds_of(np.bincount(kept + 1, minlength=count + 1)))
 
     def __getitem__(self, key: int) -> Array:
         return self.rows[self.bounds[key + 1] : self.bounds[key + 2]]

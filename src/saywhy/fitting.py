@@ -17,21 +17,27 @@ from saywhy.store.snapshot import Recipe, Snapshot
 
 
 def prepare(
-    reviews: Reviews, catalog: Catalog, mining: Mining, executor: Executor | None = None
+    reviews: Reviews,
+    catalog: Catalog,
+    mining: Mining,
+    executor: Executor | None = None,
+    mentions: bool = False,
 ) -> tuple[Miner, Corpus]:
     """Learn the domain from a sample of the reviews, then mine them all."""
     from saywhy.mining.pipeline import mine, sample
 
     miner = mining.learn(sample(reviews, executor=executor))
-    return miner, Corpus.of(reviews, catalog, mine(reviews, miner, catalog, executor=executor))
+    evidence = mine(reviews, miner, catalog, executor=executor, mentions=mentions)
+    return miner, Corpus.of(reviews, catalog, evidence)
 
 
 def learn(
     reviews: Reviews, catalog: Catalog, recipe: Recipe, included: int, executor: Executor | None = None
 ) -> Snapshot:
-    miner, corpus = prepare(reviews, catalog, recipe.mining, executor)
+    method = parse_method(recipe.method)
+    miner, corpus = prepare(reviews, catalog, recipe.mining, executor, method.reads_mentions)
     _report(corpus.evidence)
-    return Snapshot(recipe, Knowledge.of(reviews, miner, corpus, parse_method(recipe.method)), included)
+    return Snapshot(recipe, Knowledge.of(reviews, miner, corpus, method), included)
 
 
 def _report(evidence: Evidence) -> None:

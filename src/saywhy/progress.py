@@ -12,8 +12,8 @@ log = logging.getLogger("saywhy")
 
 
 def track(steps: Iterable[T], description: str, total: int | None = None) -> Iterable[T]:
-    """The steps, with a progress bar when standard error is a terminal."""
-    if not (sys.stderr and sys.stderr.isatty()):
+    """The steps, with a progress bar if they have a description and standard error is a terminal."""
+    if not (description and sys.stderr and sys.stderr.isatty()):
         return steps
     from rich import console, progress
 

@@ -13,7 +13,7 @@ from numpy.typing import DTypeLike, NDArray
 from saywhy.errors import StorageError
 
 SPILL_BYTES = 4 << 20
-CHUNK = 1 << 22
+CHUNK = 1 << 20
 
 _maps: WeakSet[mmap.mmap] = WeakSet()
 _lock = threading.Lock()

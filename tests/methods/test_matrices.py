@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
-from saywhy.arrays import runs
 from saywhy.methods.matrices import largest, leading_directions
 
 
@@ -30,6 +29,8 @@ def test_largest_agrees_with_a_stable_sort_of_each_row(seed):
     assert found.nnz == np.count_nonzero(expected)
 
 
-def test_runs_cover_every_position_once():
-    found = [run.tolist() for run in runs(np.array([2, 0, 9, 1, 1, 1, 0]), 4)]
-    assert found == [[0, 1, 2], [3], [4, 5, 6]]
+def test_directions_past_the_rank_have_next_to_no_strength():
+    rng = np.random.default_rng(0)
+    dense = rng.normal(size=(300, 2)) @ rng.normal(size=(2, 80))
+    strengths = leading_directions(csr_array(dense, dtype=np.float32), 6)[1]
+    assert strengths[::-1] == pytest.approx(np.linalg.svd(dense)[1][:6], abs=0.05)

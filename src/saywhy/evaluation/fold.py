@@ -58,7 +58,7 @@ class Fold:
         """Nothing but the cases is made from the held-out reviews."""
         train, everyone = reviews.filter(split.train), reviews.user_codes.astype(np.int64)
         catalog = read_catalog(items, train)
-        miner, corpus = prepare(train, catalog, mining)
+        miner, corpus = prepare(train, catalog, mining, mentions=True)
 
         tested = np.random.default_rng(plan.seed).permutation(np.unique(everyone[split.cases]))[: plan.sample]
         held = split.cases & np.isin(everyone, tested)
@@ -93,7 +93,7 @@ class Fold:
         order = np.random.default_rng(seed).permutation(len(frame))
         moved = Reviews.of(frame.with_columns(pl.col("title", "text").gather(order)))
         reviews = replace(self.train, partitions=moved.partitions, bounds=moved.bounds)
-        return Corpus.of(reviews, catalog, mine(reviews, self.miner, catalog))
+        return Corpus.of(reviews, catalog, mine(reviews, self.miner, catalog, mentions=True))
 
     def lists(self, scorer: Scorer, corpus: Corpus, queries: Array, n: int, seed: int) -> tuple[Array, Array]:
         """Queries × n: the best unseen items of the whole catalogue, and their scores.

@@ -45,6 +45,7 @@ class Method(Stored, ABC):
     """A way to rank: a frozen dataclass of settings, which `NAME:key=value` fills in."""
 
     __pydantic_config__: ClassVar[Any] = {"allow_inf_nan": False}
+    reads_mentions: ClassVar[bool] = False  # Otherwise a fit does not look for them.
 
     @abstractmethod
     def fit(self, corpus: Corpus) -> Scorer: ...

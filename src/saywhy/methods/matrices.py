@@ -1,9 +1,12 @@
 """What several methods do with matrices."""
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy.sparse import csr_array
 
 from saywhy.arrays import Array, one_blas_thread, owners, turns
+from saywhy.workers import map_in_order
 
 CELLS = 8_000_000  # The most numbers in a table with a row per item, so that large catalogues stay quick.
 
@@ -85,10 +88,19 @@ def leading_directions(matrix: csr_array, count: int) -> tuple[Array, Array]:
     if not width:
         return np.zeros((matrix.shape[1], 1), np.float32), np.zeros(1, np.float32)
     basis = np.random.default_rng(0).standard_normal((matrix.shape[0], width), np.float32)
+
+    def by_halves(product: Callable[[Array], Array]) -> Array:
+        return np.hstack([*map_in_order(product, np.array_split(basis, 2, axis=1))])
+
     with one_blas_thread():
         for _ in range(2):
-            basis = np.linalg.qr(matrix @ (matrix.T @ basis))[0]
-        projected = matrix.T @ basis
-        energy, rotation = np.linalg.eigh(projected.T @ projected)
-        strengths = np.sqrt(energy[-count:].clip(1e-4))
-        return projected @ (rotation[:, -count:] / strengths), strengths
+            basis = _principal(by_halves(lambda half: matrix @ (matrix.T @ half)), width)[0]
+        return _principal(by_halves(lambda half: matrix.T @ half), count)
+
+
+def _principal(tall: Array, count: int) -> tuple[Array, Array]:
+    """The leading left singular vectors and values. By the Gram matrix, which is far quicker than QR."""
+    exact = tall.astype(np.float64)
+    energy, rotation = np.linalg.eigh(exact.T @ exact)
+    strengths = np.sqrt(energy[-count:].clip(1e-4 + 1e-9 * energy[-1]))
+    return tall @ (rotation[:, -count:] / strengths).astype(np.float32), strengths.astype(np.float32)

@@ -12,10 +12,11 @@ from saywhy import spool
 from saywhy.arrays import Array, Groups, owners, runs
 from saywhy.methods.corpus import Corpus
 from saywhy.methods.matrices import affordable, entries, largest, leading_directions, unit
+from saywhy.workers import map_in_order
 
 TERMS_PER_ITEM = 800
 MOST_TOPICS = 96
-CHUNK = 1 << 15  # About this many reviews are worked on at a time.
+CHUNK = 1 << 14  # About this many reviews are worked on at a time.
 
 
 def shared_terms(terms: csr_array, item: int, most: int) -> Callable[[int], tuple[int, ...]]:
@@ -70,15 +71,17 @@ def _telling_terms(corpus: Corpus, kept: Array) -> csr_array:
     weight[~corpus.evidence.english] /= 10
     share = reduce(np.add, (weight[rows] @ terms[rows] for rows in spool.chunks(len(kept), CHUNK)))
     share /= max(share.sum(), 1e-9)
-    reviews, found = Groups.by(corpus.records.item, items), []
-    for chunk in runs(np.diff(reviews.bounds)[1:], CHUNK):
+    reviews = Groups.by(corpus.records.item, items)
+
+    def telling(chunk: Array) -> csr_array:
         rows, bounds = reviews.take(chunk)
         cells = (weight[rows], np.arange(len(rows), dtype=np.int32), bounds.astype(np.int32))
         counts = csr_array(cells, shape=(len(chunk), len(rows))) @ terms[rows]
         expected = counts.sum(axis=1).repeat(np.diff(counts.indptr)) * share[counts.indices]
         counts.data = np.maximum(np.sqrt(counts.data) - np.sqrt(expected), 0)
-        telling = largest(counts, 2 * affordable(TERMS_PER_ITEM // 2, items))
-        telling.data /= np.sqrt((telling**2).sum(axis=1))[owners(telling.indptr)]
-        telling.sort_indices()
-        found.append(telling)
-    return vstack(found, format="csr")
+        found = largest(counts, 2 * affordable(TERMS_PER_ITEM // 2, items))
+        found.data /= np.sqrt((found**2).sum(axis=1))[owners(found.indptr)]
+        found.sort_indices()
+        return found
+
+    return vstack([*map_in_order(telling, runs(np.diff(reviews.bounds)[1:], CHUNK))], format="csr")

@@ -20,8 +20,8 @@ from saywhy.mining.mentions import Names, link
 from saywhy.mining.merging import Matrix, Table
 from saywhy.mining.miner import Batch, Miner
 from saywhy.mining.vocabulary import WordTally
-from saywhy.mining.workers import map_in_order
 from saywhy.spool import Column
+from saywhy.workers import map_in_order
 
 __all__ = ["batch_of", "mine", "opinions_table", "sample"]
 
@@ -29,12 +29,15 @@ SAMPLE_TOKENS = 5_000_000
 INDEXED_REVIEWS = 1_500_000  # The most reviews whose terms are also listed by sentence
 _BYTES_PER_TOKEN = 4.8
 _SAMPLE_BATCH = 8_192
+_SAMPLED_PARTS = 128  # Each is loaded whole for its few reviews.
 
 
 def sample(reviews: Reviews, tokens: int = SAMPLE_TOKENS, executor: Executor | None = None) -> list[Batch]:
-    """About this many tokens of reviews, drawn evenly from all partitions; or all, if there are fewer."""
-    draw = partial(_draw, tokens * _BYTES_PER_TOKEN / max(len(reviews), 1))
-    drawn = [row for rows in map_in_order(draw, parts_of(reviews), "Sampling", executor) for row in rows]
+    """About this many tokens of reviews, drawn evenly from first to last; or all, if there are fewer."""
+    parts = parts_of(reviews)
+    parts = parts[:: -(-len(parts) // _SAMPLED_PARTS)]
+    draw = partial(_draw, tokens * _BYTES_PER_TOKEN / max(sum(len(part.rating) for part in parts), 1))
+    drawn = [row for rows in map_in_order(draw, parts, "Sampling", executor) for row in rows]
     n_batches = max(1, -(-len(drawn) // _SAMPLE_BATCH))
     shares = [
         drawn[len(drawn) * i // n_batches : len(drawn) * (i + 1) // n_batches] for i in range(n_batches)
@@ -60,16 +63,18 @@ def mine(
     catalog: Catalog,
     vocabulary: Vocabulary | None = None,
     executor: Executor | None = None,
+    mentions: bool = False,
 ) -> Evidence:
     """Read every review once.
 
-    Given a vocabulary, as for live or held-out reviews, only its terms are counted, and no mentions.
+    Given a vocabulary, as for live or held-out reviews, only its terms are counted. Mentions of other
+    items are looked for only if they are asked for.
     """
-    names = Names.of(catalog) if vocabulary is None and catalog.table["name"].count() else None
+    names = Names.of(catalog) if mentions and catalog.table["name"].count() else None
     indexed = _latest_per_item(reviews, INDEXED_REVIEWS)
     tasks = [(part, indexed[part.first_row :][: len(part.rating)]) for part in parts_of(reviews)]
     sentences, opinions, contexts, english = Table(Sentences), Table(Opinions), Column(), Column()
-    words, terms, sentence_terms, mentions = WordTally(), Matrix(), Matrix(), []
+    words, terms, sentence_terms, sightings = WordTally(), Matrix(), Matrix(), []
     for digests in map_in_order(partial(digest, miner, names), tasks, "Reading reviews", executor):
         for found in digests:
             if max(sentences.length, opinions.length) > limits.SENTENCES:
@@ -83,7 +88,7 @@ def mine(
             provisional = words.add(found.counts)
             terms.add(found.counts.terms, provisional)
             sentence_terms.add(found.counts.sentence_terms, provisional)
-            mentions += [found.mentions] if found.mentions else []
+            sightings += [found.mentions] if found.mentions else []
     if vocabulary is None:
         vocabulary = words.vocabulary(len(reviews))
     final = words.number(vocabulary)
@@ -97,7 +102,7 @@ def mine(
         vocabulary=vocabulary,
         terms=terms.finish(final, len(vocabulary)),
         sentence_terms=sentence_terms.finish(final, len(vocabulary)),
-        mentions=link(mentions, catalog.codes(reviews.table["item"]), len(catalog))
+        mentions=link(sightings, catalog.codes(reviews.table["item"]), len(catalog))
         if names
         else csr_array((len(reviews), len(catalog)), dtype=np.uint8),
     )

@@ -19,7 +19,6 @@ from saywhy.ranking.words.index import WordIndex
 from saywhy.spool import release
 
 T = TypeVar("T")
-OVERLAPPED_REVIEWS = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -38,19 +37,17 @@ class Knowledge(Stored):
     @classmethod
     def of(cls, reviews: Reviews, miner: Miner, corpus: Corpus, method: Method) -> Self:
         evidence = corpus.evidence
+        # The order keeps least in memory: what is made early is small, or in files.
         with one_blas_thread(), ThreadPoolExecutor(1) as aside:
-            # What every method shares is made while the method is fitted, where memory allows.
-            weights = aside.submit(_afresh, context_weights, evidence)
-            shelf = aside.submit(_afresh, Shelf.of, reviews, corpus, miner)
-            if len(reviews) > OVERLAPPED_REVIEWS:
-                shelf.result()
+            shelf = _afresh(Shelf.of, reviews, corpus, miner)
             scorer, likeness = _afresh(method.fit, corpus), Likeness.of(corpus)
+            weights = aside.submit(_afresh, context_weights, evidence)
             population = aside.submit(_afresh, fit_population, corpus)
             words = _afresh(WordIndex.of, corpus)
-        totals = shelf.result().testimony.totals(corpus.n_items, len(evidence.aspects))
+        totals = shelf.testimony.totals(corpus.n_items, len(evidence.aspects))
         return cls(
             catalog=corpus.catalog,
-            shelf=shelf.result(),
+            shelf=shelf,
             miner=miner,
             vocabulary=evidence.vocabulary,
             scorer=scorer,

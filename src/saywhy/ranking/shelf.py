@@ -1,6 +1,7 @@
 """A set of mined reviews, ready to answer from. A model has one, and more for reviews that came later."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Self
@@ -26,8 +27,10 @@ class Shelf(Stored):
 
     @classmethod
     def of(cls, reviews: Reviews, corpus: Corpus, miner: Miner) -> Self:
-        testimony = Testimony.of(corpus, merits(corpus, miner))
-        return cls(Archive.of(reviews, corpus.catalog), corpus.records, corpus.by_user, testimony)
+        with ThreadPoolExecutor(1) as aside:
+            archive = aside.submit(Archive.of, reviews, corpus.catalog)
+            testimony, by_user = Testimony.of(corpus, merits(corpus, miner)), corpus.by_user
+        return cls(archive.result(), corpus.records, by_user, testimony)
 
     def rows_of(self, user: str) -> Array:
         return self.by_user[self.archive.users.find(user)]

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from saywhy.arrays import Array, Stored
+from saywhy.arrays import Array, Stored, stable_order
 from saywhy.methods.corpus import Corpus
 from saywhy.ranking.results import Passage
 from saywhy.spool import Column, chunks
@@ -58,7 +58,7 @@ class Testimony(Stored):
         numbers = np.cumsum(is_used, dtype=np.int32) - 1
         numbers[-1] = -1
         passages = Column(np.int32)
-        for rows in (used[chunk] for chunk in chunks(len(used), 1 << 20)):
+        for rows in (used[chunk] for chunk in chunks(len(used))):
             sentence = opinions.sentence[rows]
             start, term = sentences.start[sentence], (opinions.start[rows], opinions.end[rows])
             cue = start + opinions.cue_start[rows], start + opinions.cue_end[rows]
@@ -95,7 +95,8 @@ def _ranked(corpus: Corpus, merit: Array) -> tuple[Array, Array]:
     for rows in chunks(len(merit)):
         item = corpus.records.item[evidence.sentences.review[opinions.sentence[rows]]].astype(np.int64)
         cell = (item * len(evidence.aspects) + opinions.aspect[rows]) * 2 + (opinions.score[rows] < 0)
-        keys[rows] = np.where(np.abs(opinions.score[rows]) < FAINT, -1, cell << 8 | 255 - merit[rows])
-    order = keys.argsort(kind="stable")[np.count_nonzero(keys < 0) :].astype(np.int32)
+        keys[rows] = np.where(np.abs(opinions.score[rows]) < FAINT, 0, cell + 1 << 8 | 255 - merit[rows])
+    order = stable_order(keys)[len(keys) - np.count_nonzero(keys) :]
     keys >>= 8
+    keys -= 1
     return order, keys.astype(np.int32 if keys.max(initial=0) < 2**31 - 1 else np.int64)[order]

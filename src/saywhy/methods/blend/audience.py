@@ -10,6 +10,7 @@ from scipy.sparse import csr_array
 from saywhy.arrays import Array, Stored, owners, runs
 from saywhy.methods.blend.signal import Asked, standardised
 from saywhy.methods.blend.training import Training, pull_of
+from saywhy.workers import map_in_order
 
 SAMPLE = 4_096  # Reviews enough for the centre of a space.
 RUN = 8_192
@@ -44,23 +45,26 @@ class Audience(Stored):
         regulars, items = training.regulars, training.n_items
         sample = place(regulars.rows[:: len(regulars.rows) // SAMPLE + 1])
         centre, width = sample.sum(axis=0) / max(len(sample), 1), sample.shape[1]
-        totals, counts = np.zeros((items, width), np.float32), np.zeros(items, np.float32)
-        scatter, seen = np.zeros((width, width), np.float32), 0
-        for users in runs(np.diff(regulars.bounds)[1:], max(RUN, items)):
+
+        def add_up(users: Array) -> list[Array]:
             rows, bounds = regulars.take(users)
             pull = pull_of(training.liked[rows])
             others, size = _others(place(rows) - centre, pull, bounds)
             trust = pull * np.sqrt(size / (size + 1))
             cells = (trust, training.records.item[rows], np.arange(len(rows) + 1, dtype=np.int32))
             members = csr_array(cells, shape=(len(rows), items)).T
-            totals += members @ others
-            counts += members.sum(axis=1)
             # One row in a few fixes the covariance.
             some = others[:: len(regulars.rows) // (8 * SAMPLE) + 1]
-            scatter, seen = scatter + some.T @ some, seen + len(some)
+            return [members @ others, members.sum(axis=1), some.T @ some, np.array(len(some))]
+
+        sums = [np.zeros(shape, np.float32) for shape in ((items, width), items, (width, width), ())]
+        for parts in map_in_order(add_up, runs(np.diff(regulars.bounds)[1:], max(RUN, items))):
+            for total, part in zip(sums, parts, strict=True):
+                total += part
+        totals, counts, scatter, seen = sums
         means = totals + doubt * expected(training.topics.vectors, totals, counts)
         means /= counts[:, None] + doubt
-        covariance = scatter / max(seen, 1)
+        covariance = scatter / seen.clip(1)
         covariance += np.eye(width, dtype=np.float32) * (blur * covariance.diagonal().mean() + 1e-4)
         directions = np.linalg.inv(covariance) @ means.T
         lengths = np.sqrt(np.vecdot(directions.T, means).clip(1e-8))

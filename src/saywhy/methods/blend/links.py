@@ -8,20 +8,22 @@ from scipy.sparse import csr_array, vstack
 from saywhy.arrays import Array, gather, owners, runs
 from saywhy.methods.blend.signal import Asked
 from saywhy.methods.matrices import affordable, largest
+from saywhy.workers import map_in_order
 
 NEIGHBOURS = 128
-PRODUCTS = 1 << 22  # About this many pairs are held at a time.
+PRODUCTS = 1 << 21  # About this many pairs are held at a time.
 
 
 def neighbours(rows: csr_array, columns: csr_array) -> csr_array:
     """Items × items: the largest cells in each row of a product, less the diagonal."""
     pairs = np.bincount(owners(rows.indptr), np.diff(columns.indptr)[rows.indices], rows.shape[0])
-    found = []
-    for items in runs(pairs.astype(np.int64), PRODUCTS):
+
+    def nearest(items: Array) -> csr_array:
         product = rows[items] @ columns
         product.data[product.indices == items[owners(product.indptr)]] = 0
-        found.append(largest(product, affordable(NEIGHBOURS, rows.shape[0])))
-    return vstack(found, format="csr")
+        return largest(product, affordable(NEIGHBOURS, rows.shape[0]))
+
+    return vstack([*map_in_order(nearest, runs(pairs.astype(np.int64), PRODUCTS))], format="csr")
 
 
 def follow(links: csr_array, sources: Array, pull: Array, owner: Array, queries: int) -> Array:

@@ -16,11 +16,12 @@ from saywhy.methods.blend.listing import AttributeSignal, LeaningSignal, NameSig
 from saywhy.methods.blend.occasions import AspectSignal, ContextSignal
 from saywhy.methods.blend.period import PeriodSignal
 from saywhy.methods.blend.scorer import BlendScorer, add, blocks
-from saywhy.methods.blend.signal import Asked, Signal
+from saywhy.methods.blend.signal import Asked, Features, Signal
 from saywhy.methods.blend.text import DescriptionSignal, WordSignal
 from saywhy.methods.blend.training import Training
 from saywhy.methods.corpus import Corpus
 from saywhy.progress import track
+from saywhy.workers import map_in_order
 
 SIGNALS: dict[str, type[Signal]] = {
     "aspects": AspectSignal,
@@ -83,7 +84,8 @@ class Blend(Method):
         kept[held] = False
         signals = self._signals(Training(corpus, kept))
         histories = Groups.by(np.where(kept, corpus.user, -1), corpus.n_users)
-        for cases in blocks(held, corpus.n_items):
+
+        def judge(cases: Array) -> tuple[Features, Array, Array]:
             rows, bounds = histories.take(corpus.user[cases])
             asked, target = Asked(records.take(rows), bounds, records.contexts[cases]), records.item[cases]
             features: list[Array | None] = []
@@ -93,4 +95,7 @@ class Blend(Method):
             scores = add(np.zeros((len(cases), corpus.n_items), np.float32), features, built_in.tolist())
             scores[asked.owner, asked.history.item] = -np.inf
             scores[np.arange(len(cases)), target] = -np.inf
-            yield Contests.sample(features, scores, target, rng)
+            return features, scores, target
+
+        for judged in map_in_order(judge, blocks(held, corpus.n_items)):
+            yield Contests.sample(*judged, rng)

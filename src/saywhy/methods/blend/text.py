@@ -6,16 +6,15 @@ from typing import ClassVar, Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from saywhy.arrays import Array, column_counts, owners
+from saywhy.arrays import Array, owners
 from saywhy.methods.base import Claim
 from saywhy.methods.blend.audience import Audience
 from saywhy.methods.blend.links import follow, from_history, neighbours, trace
 from saywhy.methods.blend.signal import Asked, Describer, Features, Signal, Weight, Weights, standardised
 from saywhy.methods.blend.training import Training
-from saywhy.methods.matrices import unit, unit_rows, with_values
+from saywhy.methods.matrices import unit
 from saywhy.methods.topics import shared_terms
 
-RARE = 50  # A rare term sets apart at most this many items.
 SHOWN_TERMS = 3
 ALIKE = 0.3  # The least cosine of two items that are said to be described alike.
 DOUBT, BLUR = 30, 3
@@ -38,7 +37,7 @@ class DescriptionSignal(Signal):
         topics, item = training.topics, training.records.item
         if not topics.terms.nnz:
             return None
-        rare = _rare(topics.terms)
+        rare = training.rare_terms
         audience = Audience.of(training, lambda rows: topics.vectors[item[rows]], DOUBT, BLUR)
         return cls(topics.terms, topics.vectors, neighbours(rare, rare.T.tocsr()) ** 2, audience)
 
@@ -93,7 +92,7 @@ class WordSignal(Signal):
         if not topics.terms.nnz:
             return None
         audience = Audience.of(training, lambda rows: unit(written[rows] @ topics.directions), DOUBT, BLUR)
-        return cls(topics.directions, _rare(topics.terms).T.tocsr(), audience)
+        return cls(topics.directions, training.rare_terms.T.tocsr(), audience)
 
     def features(self, asked: Asked, wanted: Weights) -> Features:
         written = asked.history.terms
@@ -111,13 +110,3 @@ class WordSignal(Signal):
             return Claim("words", "its reviewers use words of yours: {terms}", (), terms) if terms else None
 
         return describe
-
-
-def _rare(terms: csr_array) -> csr_array:
-    """Items × terms: the rare ones, from unit rows that are weighted by inverse document frequency."""
-    holders = column_counts(terms)
-    rarity = np.log((terms.shape[0] + 1) / (holders + 0.5)).astype(np.float32)
-    rare = unit_rows(with_values(terms, terms.data * rarity[terms.indices])).copy()
-    rare.data[(holders > RARE)[rare.indices]] = 0
-    rare.eliminate_zeros()
-    return rare

@@ -11,7 +11,7 @@ from saywhy.mining.evidence import Evidence
 
 Weighting = Literal["chi", "ig", "mi", "frequency"]
 LEAST_WEIGHT, MOST_WEIGHT = 0.1, 3.0
-CHUNK = 1 << 22  # Sentences are counted this many at a time, which bounds the memory.
+CHUNK = 1 << 19  # Sentences are counted this many at a time, which bounds the memory.
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 from annotated_types import Interval
 
@@ -28,6 +28,8 @@ class _TermsMethod(Method):
     terms: TermKind = "nouns"
     vocabulary: Annotated[int, Interval(ge=1, le=50_000)] = 5_000  # The most terms; the paper has 4,864.
     damping: Annotated[float, Interval(gt=0, le=0.95)] = 0.625  # RecRank's β / (β + γ)
+
+    reads_mentions: ClassVar[bool] = True
 
     def _walker(self, corpus: Corpus, kind: TermKind) -> Walker:
         terms = TermSet.of(corpus, kind, min(self.vocabulary, graph_terms(corpus.n_items)))

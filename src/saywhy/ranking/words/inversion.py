@@ -19,17 +19,17 @@ def invert(
     cells, vocabulary = evidence.sentence_terms, evidence.vocabulary
     head = pl.Series(vocabulary.stems.tolist(), dtype=pl.String).rank("min").to_numpy().astype(np.int32) - 1
     uses = np.zeros(len(head), np.int64)
-    source = first_cell, cells.indices, cells.data, head, first, count, polarity
 
-    def run(cursor: Array, size: int) -> tuple[Array, Array, Array]:
+    def run(slots: Array | slice, cursor: Array, size: int) -> tuple[Array, Array, Array]:
+        source = first_cell, cells.indices, cells.data, head, first[slots], count[slots], polarity
         postings = np.empty(size, np.uint32), np.empty(size, np.uint8), np.empty(size, np.uint8)
         _scatter(*source, np.full(len(head), -1), uses, cursor, *postings)
         return postings
 
     counts = np.zeros(len(head), np.int64)
-    run(counts, 0)
+    run(first.argsort(), counts, 0)  # Any order will do for counting, and this one reads memory in turn.
     bounds = bounds_of(counts)
-    return bounds, *run(bounds[:-1].copy(), int(bounds[-1])), head, uses
+    return bounds, *run(slice(None), bounds[:-1].copy(), int(bounds[-1])), head, uses
 
 
 @njit(cache=True, nogil=True)

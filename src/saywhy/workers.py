@@ -1,4 +1,4 @@
-"""Map a function over partitions, on threads or on any other executor."""
+"""Map a function over pieces of work, on threads or on any other executor."""
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -17,13 +17,13 @@ _REMOTE_TASKS = 256  # Enough to keep a cluster busy.
 
 
 def map_in_order(
-    function: Callable[[T], R], tasks: Sequence[T], description: str, executor: Executor | None = None
+    function: Callable[[T], R], tasks: Sequence[T], description: str = "", executor: Executor | None = None
 ) -> Iterator[R]:
     """The results, of which few wait in memory at once. POLARS_MAX_THREADS sets the number of threads."""
     if executor is not None:
         yield from track(_results(function, tasks, executor, _REMOTE_TASKS), description, len(tasks))
-    elif len(tasks) == 1:
-        yield function(tasks[0])
+    elif len(tasks) <= 1:
+        yield from map(function, tasks)
     else:
         threads = min(pl.thread_pool_size(), _MOST_THREADS)
         with ThreadPoolExecutor(threads) as pool:
