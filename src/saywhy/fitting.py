@@ -1,10 +1,11 @@
 """From reviews to a snapshot."""
 
-from concurrent.futures import Executor
+from concurrent.futures import Executor, ThreadPoolExecutor
 
 import numpy as np
 
 from saywhy.data import Catalog, Reviews
+from saywhy.data.archive import Archive
 from saywhy.methods import parse_method
 from saywhy.methods.corpus import Corpus
 from saywhy.mining import Mining
@@ -35,9 +36,12 @@ def learn(
     reviews: Reviews, catalog: Catalog, recipe: Recipe, included: int, executor: Executor | None = None
 ) -> Snapshot:
     method = parse_method(recipe.method)
-    miner, corpus = prepare(reviews, catalog, recipe.mining, executor, method.reads_mentions)
+    # Copying the text mostly waits for the disk, which mining leaves idle.
+    with ThreadPoolExecutor(1) as aside:
+        archive = aside.submit(Archive.of, reviews, catalog)
+        miner, corpus = prepare(reviews, catalog, recipe.mining, executor, method.reads_mentions)
     _report(corpus.evidence)
-    return Snapshot(recipe, Knowledge.of(reviews, miner, corpus, method), included)
+    return Snapshot(recipe, Knowledge.of(archive.result(), miner, corpus, method), included)
 
 
 def _report(evidence: Evidence) -> None:

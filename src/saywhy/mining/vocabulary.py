@@ -44,7 +44,8 @@ class WordTally:
         self._uses[numbers] += counts.uses.reshape(-1, TAGS)
         self._reviews.ravel()[forms[used]] += reviews[used].astype(np.uint32)
         if len(self._numbers) > MOST_WORDS:
-            order = np.lexsort((self._numbers, self._uses[self._numbers].sum(axis=1)))
+            uses = self._uses[self._numbers].sum(axis=1)
+            order = (uses << 32 | self._numbers.view(np.uint32)).argsort()  # Of equals, the older go.
             kept = np.sort(order[len(order) // 2 :])
             self._hashes, self._numbers = self._hashes[kept], self._numbers[kept]
         return forms
@@ -54,7 +55,8 @@ class WordTally:
         hashes, numbers = words.hash().to_numpy(), np.full(len(words), -1, np.int32)
         order = hashes.argsort()
         places = self._hashes.searchsorted(hashes[order])
-        known = places < self._hashes.searchsorted(hashes[order], "right")
+        known = places < len(self._hashes)
+        known[known] = self._hashes[places[known]] == hashes[order[known]]
         numbers[order[known]] = self._numbers[places[known]]
         new = np.flatnonzero(numbers < 0)
         numbers[new] = len(self._words) + np.arange(len(new))

@@ -1,12 +1,12 @@
 """All that one fit learns."""
 
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Any, Self, TypeVar
+from typing import Self
 
 from saywhy.arrays import Array, Stored, one_blas_thread
 from saywhy.data import Catalog, Reviews
+from saywhy.data.archive import Archive
 from saywhy.methods.base import Method, Scorer
 from saywhy.methods.contextual import Population, context_weights, fit_population
 from saywhy.methods.corpus import Corpus
@@ -17,8 +17,6 @@ from saywhy.ranking.shelf import Shelf
 from saywhy.ranking.standing import Standing
 from saywhy.ranking.words.index import WordIndex
 from saywhy.spool import release
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -35,15 +33,17 @@ class Knowledge(Stored):
     context_weights: Array  # aspects × contexts
 
     @classmethod
-    def of(cls, reviews: Reviews, miner: Miner, corpus: Corpus, method: Method) -> Self:
+    def of(cls, archive: Archive, miner: Miner, corpus: Corpus, method: Method) -> Self:
         evidence = corpus.evidence
-        # The order keeps least in memory: what is made early is small, or in files.
-        with one_blas_thread(), ThreadPoolExecutor(1) as aside:
-            shelf = _afresh(Shelf.of, reviews, corpus, miner)
-            scorer, likeness = _afresh(method.fit, corpus), Likeness.of(corpus)
-            weights = aside.submit(_afresh, context_weights, evidence)
-            population = aside.submit(_afresh, fit_population, corpus)
-            words = _afresh(WordIndex.of, corpus)
+        with one_blas_thread():
+            # These steps take a core each. The method takes all, and most memory, so it runs alone.
+            with ThreadPoolExecutor(1) as aside:
+                weights = aside.submit(context_weights, evidence)
+                population = aside.submit(fit_population, corpus)
+                words = aside.submit(WordIndex.of, corpus)
+                shelf = Shelf.of(archive, corpus, miner)
+            release()
+            scorer, likeness = method.fit(corpus), Likeness.of(corpus)
         totals = shelf.testimony.totals(corpus.n_items, len(evidence.aspects))
         return cls(
             catalog=corpus.catalog,
@@ -53,7 +53,7 @@ class Knowledge(Stored):
             scorer=scorer,
             standing=Standing.of(totals),
             likeness=likeness,
-            words=words,
+            words=words.result(),
             population=population.result(),
             context_weights=weights.result(),
         )
@@ -63,9 +63,3 @@ class Knowledge(Stored):
         from saywhy.mining.pipeline import mine
 
         return Corpus.of(reviews, catalog, mine(reviews, self.miner, catalog, self.vocabulary))
-
-
-def _afresh(step: Callable[..., T], *arguments: Any) -> T:
-    """Run a step without the mapped pages that earlier ones drew into memory."""
-    release()
-    return step(*arguments)

@@ -1,14 +1,12 @@
 """A set of mined reviews, ready to answer from. A model has one, and more for reviews that came later."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Self
 
 from saywhy.arrays import Array, Groups, Stored
 from saywhy.data.archive import Archive
-from saywhy.data.reviews import Reviews
 from saywhy.methods.corpus import Corpus, Records
 from saywhy.mining import Miner
 from saywhy.ranking.merit import merits
@@ -26,11 +24,8 @@ class Shelf(Stored):
     testimony: Testimony
 
     @classmethod
-    def of(cls, reviews: Reviews, corpus: Corpus, miner: Miner) -> Self:
-        with ThreadPoolExecutor(1) as aside:
-            archive = aside.submit(Archive.of, reviews, corpus.catalog)
-            testimony, by_user = Testimony.of(corpus, merits(corpus, miner)), corpus.by_user
-        return cls(archive.result(), corpus.records, by_user, testimony)
+    def of(cls, archive: Archive, corpus: Corpus, miner: Miner) -> Self:
+        return cls(archive, corpus.records, corpus.by_user, Testimony.of(corpus, merits(corpus, miner)))
 
     def rows_of(self, user: str) -> Array:
         return self.by_user[self.archive.users.find(user)]

@@ -7,6 +7,7 @@ from itertools import groupby
 
 import numpy as np
 
+from saywhy.data.archive import Archive
 from saywhy.ranking.holdings import Holdings, Stock
 from saywhy.ranking.shelf import Shelf
 from saywhy.store import items
@@ -103,4 +104,5 @@ class Live:
         reviews = reviews.filter(np.array(unfitted, bool))
         if not reviews:
             return None
-        return Shelf.of(reviews, knowledge.mine(reviews, self._holdings.catalog), knowledge.miner)
+        catalog = self._holdings.catalog
+        return Shelf.of(Archive.of(reviews, catalog), knowledge.mine(reviews, catalog), knowledge.miner)
