@@ -17,8 +17,8 @@ from saywhy.ranking.results import Draft, Reason
 @dataclass(frozen=True)
 class Parts:
     weights: Array  # parts × items
-    # Called with a part and an item. None means nothing worth saying.
-    describe: Callable[[int, int], Draft | None]
+    # Given the items to show, it gives what describes a part of one. None means nothing worth saying.
+    describer: Callable[[Array], Callable[[int, int], Draft | None]]
     asked: bool = False  # The visitor asked for these, so each is shown whatever its weight.
 
 
@@ -33,7 +33,7 @@ class Breakdown:
         parts, standing = explanation.parts, held.knowledge.standing.scores
         skip = len(standing) if explanation.starts_with_aspects else 0
         aspects = parts[:skip] if skip else np.zeros(standing.shape, np.float32)
-        others = [Parts(held.widen(parts[skip:]), partial(_describe, held, explanation, ask, skip))]
+        others = [Parts(held.widen(parts[skip:]), lambda _: partial(_describe, held, explanation, ask, skip))]
         scores = parts.sum(axis=0)
         total = held.widen(scores[None])[0]
         if ask.care:
@@ -44,7 +44,7 @@ class Breakdown:
             aspects, total = aspects + cared, total + held.widen(cared).sum(axis=0)
         if ask.request and ask.request.answers:
             wishes = ask.request.parts(scores)
-            others.insert(0, Parts(wishes, ask.request.describe, asked=True))
+            others.insert(0, Parts(wishes, ask.request.describer, asked=True))
             total = total + wishes.sum(axis=0)
         return cls(held.widen(aspects), others, total)
 

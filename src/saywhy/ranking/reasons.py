@@ -42,7 +42,7 @@ def explain(
 
 
 def _leading(parts: Parts, items: Array, mean: Array) -> Iterator[list[Draft]]:
-    weights = parts.weights[:, items].T
+    weights, describe = parts.weights[:, items].T, parts.describer(items)
     lifts = weights - parts.weights @ mean
     orders = (-lifts).argsort(kind="stable")
     for item, weight, lift, order in zip(*(c.tolist() for c in (items, weights, lifts, orders)), strict=True):
@@ -50,7 +50,7 @@ def _leading(parts: Parts, items: Array, mean: Array) -> Iterator[list[Draft]]:
         for part in order:
             if not parts.asked and (len(found) == SHOWN_PARTS or (found and lift[part] <= 0)):
                 break
-            if draft := parts.describe(part, item):
+            if draft := describe(part, item):
                 draft[0].weight = weight[part]
                 found.append(draft)
         yield sorted(found, key=lambda draft: -draft[0].weight)

@@ -6,8 +6,9 @@ import numpy as np
 
 from saywhy.mining.evidence import Vocabulary
 from saywhy.ranking.words.index import WordIndex
+from saywhy.ranking.words.matching import frequency, match
 from saywhy.ranking.words.thesaurus import KINDS, MEANINGS
-from saywhy.ranking.words.wishes import Sense, frequency, match
+from saywhy.ranking.words.wishes import Sense
 from saywhy.text.stems import stem
 from saywhy.text.tokens import Tag
 
@@ -20,9 +21,11 @@ CACHED = 32
 class Dictionary:
     def __init__(self, index: WordIndex, vocabulary: Vocabulary) -> None:
         self.index, self._vocabulary = index, vocabulary
-        self.sense = lru_cache(4_096)(self._sense)
+        self.sense, self.tag = lru_cache(4_096)(self._sense), lru_cache(4_096)(self._tag)
+        self.frequency = lru_cache(4_096)(partial(frequency, index))
         self.match = lru_cache(CACHED)(partial(match, index))
-        self.frequency = partial(frequency, index)
+        # Once it has freed a block this large, glibc reuses matching's arrays instead of mapping new pages.
+        np.empty(1 << 24, np.uint8)
         uses = {kind: self.frequency(self.sense(kind)) for kind in KINDS}
         self._kinds = set(stem([kind for kind in KINDS if 2 * uses[kind] >= max(uses.values())]))
 
@@ -38,7 +41,7 @@ class Dictionary:
         found = self._vocabulary.find(stems).max(axis=1, initial=-1)
         return tuple(filter(self.index.count, dict.fromkeys(self.index.head[found[found >= 0]].tolist())))
 
-    def tag(self, word: str) -> Tag:
+    def _tag(self, word: str) -> Tag:
         """The part of speech that reviewers give it most."""
         terms = self._vocabulary.find(stem([word]))[0]
         uses = np.zeros(len(terms))

@@ -1,6 +1,7 @@
 """Where each stem occurs in the reviews, sentence by sentence."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -69,19 +70,27 @@ class WordIndex(Stored):
         return replace(self, bounds=kept.searchsorted(self.bounds), **columns)
 
     def postings(self, term: int) -> Postings:
-        run = slice(self.bounds[term], self.bounds[term + 1])
+        run = slice(self.bounds.item(term), self.bounds.item(term + 1))
         return Postings(self.sentence[run], self.stance[run], self.offset[run])
 
     def count(self, term: int) -> int:
-        return int(self.bounds[term + 1] - self.bounds[term])
+        return self.bounds.item(term + 1) - self.bounds.item(term)
 
     def item_bounds(self, sentence: Array) -> Array:
         """Where each item's run starts among ascending postings."""
-        return sentence.searchsorted((self.item_slots << SENTENCE_BITS).astype(np.uint32))
+        return sentence.searchsorted(self._item_starts)
+
+    @cached_property
+    def _item_starts(self) -> Array:
+        return (self.item_slots << SENTENCE_BITS).astype(np.uint32)
+
+    @cached_property
+    def item_reviews(self) -> Array:
+        return np.diff(self.item_slots).astype(np.float32)
 
     def rows(self, sentence: Array) -> Array:
         """The postings' rows in `start`, `length` and `appeal`."""
-        return self.first_sentence[sentence >> SENTENCE_BITS] + (sentence & (1 << SENTENCE_BITS) - 1)
+        return self.first_sentence.take(sentence >> SENTENCE_BITS) + (sentence & (1 << SENTENCE_BITS) - 1)
 
 
 def _listed_sentences(evidence: Evidence) -> list[Array]:

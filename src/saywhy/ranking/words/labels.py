@@ -1,7 +1,7 @@
 """The words of the catalogue: items' names, and the values of their fields."""
 
 from collections import defaultdict
-from functools import reduce
+from functools import cached_property, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -38,6 +38,12 @@ class Labels:
         prices = [column for column in table if column.name.lower() == "price" and column.dtype.is_numeric()]
         self.price = prices[0] if prices else None
 
+    @cached_property
+    def dearness(self) -> Array:
+        """Each item's place by price, from -1 to 1; 0 with no price."""
+        price = pl.Series(self.price)
+        return ((2 * price.rank() - 1) / max(price.count(), 1) - 1).fill_null(0).to_numpy()
+
     def _index_words(self) -> None:
         empty = pl.DataFrame(schema={"item": pl.get_index_type(), "value": pl.String})
         words = (
@@ -65,7 +71,7 @@ class Labels:
     def items(self, stems: tuple[str, ...]) -> Array:
         """The items whose name and attributes have all of these stems."""
         runs = [self._item[self._by_stem[self._stems.get(word, -1)]] for word in stems]
-        return np.unique(reduce(np.intersect1d, runs)) if runs else self._item[:0]
+        return np.unique(reduce(np.intersect1d, runs)) if runs and all(map(len, runs)) else self._item[:0]
 
     def value(self, words: tuple[str, ...]) -> Value | None:
         """A field that has these words in a row, by preference as a whole value, and then as most values."""

@@ -1,7 +1,7 @@
 """A request in words, as parts of every item's score and the reasons for them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -17,7 +17,7 @@ from saywhy.ranking.words.dictionary import CACHED, Dictionary
 from saywhy.ranking.words.index import WordIndex
 from saywhy.ranking.words.labels import Labels
 from saywhy.ranking.words.reader import MOST_WISHES, Reader, Reading
-from saywhy.ranking.words.support import Support
+from saywhy.ranking.words.support import Support, Tally
 from saywhy.ranking.words.syntax import WORD
 from saywhy.ranking.words.thesaurus import MEANINGS
 from saywhy.ranking.words.wishes import Wish
@@ -42,6 +42,13 @@ class Answer:
     support: Support | None
     labelled: Array  # The items whose names or attributes have its words
 
+    def tallies(self, items: Array) -> dict[int, Tally]:
+        """For those that were fitted."""
+        if self.support is None:
+            return {}
+        fitted = items[items < len(self.support.bounds) - 1]
+        return dict(zip(fitted.tolist(), self.support.tallies(fitted), strict=True))
+
 
 @dataclass(frozen=True)
 class Request:
@@ -62,17 +69,18 @@ class Request:
             parts += np.maximum(parts, 0) * (TOGETHER * met)
         return spread * parts
 
-    def describe(self, part: int, item: int) -> Draft:
-        answer = self.answers[part]
-        support, said = answer.support, f'"{answer.wish.label}"'
-        fitted = support is not None and item < support.counts.shape[1]
-        favour, against = support.counts[:, item].tolist() if support and fitted else (0, 0)
-        if support and (favour or against):
-            total = support.index.item_slots.item(item + 1) - support.index.item_slots.item(item)
-            kind, side = ("request", 1) if favour >= against else ("drawback", -1)
-            quotes = (quote_of(self.shelf.archive, passage) for passage in support.passages(item, side))
+    def describer(self, items: Array) -> Callable[[int, int], Draft]:
+        """For a wish and one of these items, which are looked up together."""
+        tallies = [answer.tallies(items) for answer in self.answers]
+        return lambda part, item: self._describe(self.answers[part], item, tallies[part].get(item))
+
+    def _describe(self, answer: Answer, item: int, tally: Tally | None) -> Draft:
+        said = f'"{answer.wish.label}"'
+        if tally and (tally.favour or tally.against):
+            kind = "request" if tally.favour >= tally.against else "drawback"
+            quotes = (quote_of(self.shelf.archive, passage) for passage in tally.passages)
             marked = (Quote(q.text, q.review, q.date, _whole_words(q)) for q in quotes if q)
-            return Reason(kind, f"{said}: {_tally(favour, against, total)}", 0, []), marked
+            return Reason(kind, f"{said}: {_in_words(tally)}", 0, []), marked
         verdict = "no review speaks for or against it"
         if item in answer.labelled:
             verdict = (
@@ -93,7 +101,7 @@ class Requests:
     ) -> None:
         self.index, self.domain, self.shelf, self.labels = index, domain, shelf, Labels(catalog)
         self.reviews = np.zeros(len(catalog), np.float32)
-        self.reviews[: len(index.item_slots) - 1] = np.diff(index.item_slots)
+        self.reviews[: len(index.item_reviews)] = index.item_reviews
         self.dictionary = Dictionary(index, vocabulary)
         self.reader = Reader(self.dictionary, self.labels, domain)
         self._answer = lru_cache(CACHED)(self._find_answer)
@@ -115,10 +123,8 @@ class Requests:
         labelled = self.labels.items(wish.stems)
         least, most = LABEL_WEIGHTS
         scores[labelled] += sign * (least + (most - least) / (1 + bool(support) * self.reviews[labelled]))
-        price = self.labels.price
-        if price is not None and len(wish.stems) == 1 and wish.stems[0] in _CHEAP + _DEAR:
-            dearness = ((2 * price.rank() - 1) / max(price.count(), 1) - 1).fill_null(0).to_numpy()
-            scores += PRICE_WEIGHT * dearness * (sign if wish.stems[0] in _DEAR else -sign)
+        if self.labels.price is not None and len(wish.stems) == 1 and wish.stems[0] in _CHEAP + _DEAR:
+            scores += PRICE_WEIGHT * self.labels.dearness * (sign if wish.stems[0] in _DEAR else -sign)
         return Answer(wish, STRENGTH * wish.weight * scores, support, labelled)
 
     def _notices(self, reading: Reading) -> Iterator[str]:
@@ -139,10 +145,10 @@ class Requests:
             yield f"Only the request's first {MOST_WISHES} wishes count."
 
 
-def _tally(favour: int, against: int, total: int) -> str:
+def _in_words(tally: Tally) -> str:
+    favour, against, total, _ = tally
     if total == 1:
         return f"its one review speaks {'for' if favour else 'against'} it"
     (most, side), (rest, other) = sorted([(favour, "for"), (against, "against")], reverse=True)
-    return f"{most:,} of {total:,} reviews speak{'s' * (most == 1)} {side} it" + f", and {rest:,} {other}" * (
-        rest > 0
-    )
+    dissent = f", and {rest:,} {other}" if rest else ""
+    return f"{most:,} of {total:,} reviews speak{'s' * (most == 1)} {side} it{dissent}"
