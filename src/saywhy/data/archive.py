@@ -62,6 +62,11 @@ class Archive(Stored):
         found = place < len(self.by_id) and self.ids[self.by_id[place]] == review
         return int(self.by_id[place]) if found else -1
 
+    def ratings_of(self, item: int) -> Array:
+        """Those of an item's kept reviews, with NaN for none."""
+        [rows] = (self.item == item).nonzero()
+        return self.rating[rows[self.ids.bounds[rows + 1] > self.ids.bounds[rows]]]
+
     def date(self, row: int) -> date | None:
         time = self.time[row].item()
         return time and time.date()

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
 import polars as pl
 
 from saywhy.arrays import Array, Stored
@@ -35,4 +36,6 @@ class Catalog(Stored):
 
     def codes(self, items: pl.Series) -> Array:
         """The code of each id, or -1."""
+        if len(items) < len(self):  # Polars would first copy the whole mapping.
+            return np.array([self.code.get(item, -1) for item in items.to_list()], np.int32)
         return items.replace_strict(self.code, default=-1, return_dtype=pl.Int32).fill_null(-1).to_numpy()

@@ -8,7 +8,7 @@ from numba import njit
 from scipy.sparse import csr_array
 
 from saywhy.arrays import Array
-from saywhy.spool import Column, release
+from saywhy.spool import CHUNK, Column, release
 
 T = TypeVar("T")
 
@@ -46,7 +46,8 @@ class Matrix:
         """Cells whose final column is -1 are dropped."""
         data, indices, lengths = self._data.finish(), self._indices.finish(), self._lengths.finish()
         cells = _renumber(final, data, indices, lengths)
-        release()
+        if cells > CHUNK:  # A visitor's few reviews must not cost a loaded model its pages.
+            release()
         bounds = np.cumsum(lengths, out=lengths) if cells < 2**31 else np.cumsum(lengths, dtype=np.int64)
         return csr_array((data[:cells], indices[:cells], bounds), shape=(len(bounds) - 1, width))
 

@@ -16,6 +16,7 @@ from saywhy.ranking.query import Id, Query
 from saywhy.ranking.reasons import explain
 from saywhy.ranking.results import Pick, Picks
 from saywhy.ranking.top import top
+from saywhy.workers import map_in_order
 
 BATCH_CELLS = 1 << 20  # Queries are scored this many scores at a time.
 
@@ -45,10 +46,10 @@ def similar(held: Holdings, item: Id, query: Query) -> Picks:
 def rank(held: Holdings, queries: Sequence[Query], n: int) -> Iterator[tuple[Array, Array, Array]]:
     """Lists with no reasons, a block at a time: each entry's query, item and score."""
     size, strangers = max(BATCH_CELLS // len(held.catalog), 1), 0
-    for first in range(0, len(queries), size):
+
+    def block(first: int) -> tuple[Array, Array, Array, int]:
         asks = [Ask.of(held, query) for query in queries[first : first + size]]
         batch, candidates = gather(held, asks)
-        strangers += np.diff(batch.bounds).tolist().count(0)
         scores = held.widen(held.knowledge.scorer.score(batch))
         for row, ask in enumerate(asks):
             if ask.care or ask.request:
@@ -56,7 +57,11 @@ def rank(held: Holdings, queries: Sequence[Query], n: int) -> Iterator[tuple[Arr
                 scores[row] = Breakdown.of(held, whole, ask).total
         np.copyto(scores, -np.inf, where=~candidates)
         rows, items = top(scores, n)
-        yield rows + first, items, scores[rows, items]
+        return rows + first, items, scores[rows, items], np.diff(batch.bounds).tolist().count(0)
+
+    for rows, items, scores, unknown in map_in_order(block, range(0, len(queries), size)):
+        strangers += unknown
+        yield rows, items, scores
     if strangers:
         log.info(f"Queries with no known user or history, whose lists are not personal: {strangers:,}.")
 

@@ -153,10 +153,7 @@ def item(held: Holdings, id: Id, most_quotes: int) -> ItemProfile:
         for c, a in product(range(len(contexts)), range(len(domain.aspects)))
         if any(count := witnesses.counts[0, c, a].tolist())
     ]
-    archives = [shelf.archive for shelf in held.shelves]
-    ratings = pl.Series(np.concatenate([a.rating[(a.item == code) & a.kept] for a in archives])).fill_nan(
-        None
-    )
+    ratings = pl.Series(np.concatenate([s.archive.ratings_of(code) for s in held.shelves]), nan_to_null=True)
     mean = float(ratings.sum()) / ratings.count() if ratings.count() else None
     attributes = held.catalog.table.drop("item").row(code, named=True)
     attributes = {
@@ -186,8 +183,7 @@ def user(held: Holdings, id: Id) -> UserProfile:
 def context(held: Holdings, name: str) -> ContextProfile:
     knowledge, domain = held.knowledge, held.domain
     index = domain.context_bits([name]).bit_length() - 1
-    testimony, size = knowledge.shelf.testimony, (len(knowledge.catalog), len(domain.aspects))
-    here, everywhere = (testimony.totals(*size, context).sum(axis=(1, 2)) for context in (index, ANY))
+    here, everywhere = (knowledge.shelf.testimony.by_aspect(len(domain.aspects), c) for c in (index, ANY))
     return ContextProfile(
         context=domain.contexts[index],
         reviews=sum(int(np.count_nonzero(shelf.records.contexts >> index & 1)) for shelf in held.shelves),

@@ -84,9 +84,15 @@ class Testimony(Stored):
         marks = (first, second) if first[1] + 1 < second[0] else ((first[0], max(first[1], second[1])),)
         return Passage(review, start, end, marks)
 
-    def totals(self, n_items: int, aspects: int, context: int = ANY) -> Array:
-        """Counts in one context: aspects × items × (PRAISE, COMPLAINT)."""
-        return self.counts[self.cells(cell_keys(context, np.arange(n_items), np.arange(aspects)[:, None]))]
+    def totals(self, n_items: int, aspects: int) -> Array:
+        """Counts in all contexts: aspects × items × (PRAISE, COMPLAINT)."""
+        return self.counts[self.cells(cell_keys(ANY, np.arange(n_items), np.arange(aspects)[:, None]))]
+
+    def by_aspect(self, aspects: int, context: int) -> Array:
+        """How many opinions each aspect has in one context."""
+        zero = np.array(0)
+        rows = slice(*self.keys.searchsorted(cell_keys(np.array([context, context + 1]), zero, zero)))
+        return np.bincount(self.keys[rows] & 255, np.add(*self.counts[rows].T), aspects)
 
 
 def _ranked(corpus: Corpus, merit: Array) -> tuple[Array, Array]:

@@ -21,13 +21,15 @@ CHECKED_BYTES = 1 << 19
 
 def write(value: Any, folder: Path) -> dict[str, Any]:
     """Write a value's files durably, and give what `read` needs."""
-    files: dict[int, tuple[str, Array | pl.DataFrame]] = {}  # By identity: a shared array is written once.
+    files: dict[object, tuple[str, Array | pl.DataFrame]] = {}  # A shared array is written once.
 
     def encode(value: Any, name: str) -> Any:
         match value:
-            case np.ndarray() | pl.DataFrame():
-                suffix = "npy" if isinstance(value, np.ndarray) else "parquet"
-                return {"file": files.setdefault(id(value), (f"{name}.{suffix}", value))[0]}
+            case np.ndarray():
+                memory = value.ctypes.data, value.shape, value.strides, value.dtype
+                return {"file": files.setdefault(memory, (f"{name}.npy", value))[0]}
+            case pl.DataFrame():
+                return {"file": files.setdefault(id(value), (f"{name}.parquet", value))[0]}
             case csr_array():
                 return {"csr": encode((value.data, value.indices, value.indptr, *value.shape), name)}
             case Stored():

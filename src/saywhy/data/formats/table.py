@@ -152,7 +152,7 @@ def stacked(frames: list[pl.DataFrame]) -> pl.DataFrame:
 
 
 def nulls(count: int, dtype: pl.DataType | type[pl.DataType] = pl.String) -> pl.Series:
-    return pl.Series(dtype=dtype).extend_constant(None, count)
+    return pl.Series(dtype=dtype).clear(count)
 
 
 def _leaves(value: object) -> Iterator[str]:

@@ -13,7 +13,7 @@ from saywhy.methods.matrices import nearest, tally, unit_rows
 from saywhy.methods.terms.grounds import Grounds
 from saywhy.methods.terms.profiles import Profiles, TermSet
 from saywhy.methods.terms.space import TermSpace
-from saywhy.progress import track
+from saywhy.workers import map_in_order
 
 _BLOCK_CELLS = 1 << 22
 
@@ -33,14 +33,17 @@ class ItemNeighbours(Scorer):
         by_user = by_item.T.tocsr()
         counts = terms.counts(Profiles.of_items(corpus))
         directions = TermSpace.of(counts, components).directions(counts)
-        size, blocks = max(_BLOCK_CELLS // corpus.n_items, 1), []
-        for start in track(range(0, corpus.n_items, size), "Comparing items"):
+        size = max(_BLOCK_CELLS // corpus.n_items, 1)
+
+        def compare(start: int) -> list[csr_array]:
             ratings = (mix * by_item[start : start + size] @ by_user).toarray()
             words = ((1 - mix) * directions[start : start + size] @ directions.T).clip(0)
             similarity = ratings + words
             np.fill_diagonal(similarity[:, start:], 0)
             cells = nearest(similarity, neighbours)
-            blocks.append([tally(*cells, part.shape, part[cells]) for part in (ratings, words)])
+            return [tally(*cells, part.shape, part[cells]) for part in (ratings, words)]
+
+        blocks = map_in_order(compare, range(0, corpus.n_items, size), "Comparing items")
         by_ratings, by_terms = (vstack(part, format="csr") for part in zip(*blocks, strict=True))
         return cls(by_ratings, by_terms, Grounds.of(corpus, terms))
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from functools import cached_property, reduce
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -49,12 +50,11 @@ class Labels:
         words = (
             pl.concat([empty, *self._columns.values()]).with_columns(_words()).explode("value").drop_nulls()
         )
-        distinct = words["value"].unique().to_list()
-        stems = stem(distinct)
-        self._stems = {word: number for number, word in enumerate(dict.fromkeys(stems))}
-        numbers = dict(zip(distinct, map(self._stems.__getitem__, stems), strict=True))
-        keys = lookup(words["value"].to_list(), numbers)
-        self._by_stem, self._item = Groups.by(keys, len(self._stems)), words["item"].to_numpy()
+        distinct = words["value"].unique()
+        stems = stem(distinct.to_list())
+        self._stems = dict(zip(stems, count()))  # Each has the place of its last word.
+        keys = words["value"].replace_strict(distinct, lookup(stems, self._stems)).cast(pl.Int32).to_numpy()
+        self._by_stem, self._item = Groups.by(keys, len(stems)), words["item"].to_numpy()
 
     def _index_values(self) -> None:
         self._values: dict[tuple[str, ...], dict[tuple[bool, str], list[str]]] = defaultdict(dict)
