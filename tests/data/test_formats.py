@@ -246,3 +246,18 @@ def test_absent_sources(tmp_path):
     with pytest.raises(SaywhyError, match="not int"):
         read_reviews(5)
     assert read_reviews([]).collect().shape == (0, 8)
+
+
+def test_an_opendocument_sheet_is_read(tmp_path):
+    rows = [("Our reviews",), ("Item", "Text"), ("007", "Fine, café.")]
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    table = "".join(f"<table:table-row>{''.join(map(cell.format, row))}</table:table-row>" for row in rows)
+    with zipfile.ZipFile(path := tmp_path / "reviews.ods", "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        book.writestr(
+            "content.xml",
+            '<office:document-content><office:body><office:spreadsheet><table:table table:name="A">'
+            f"{table}</table:table></office:spreadsheet></office:body></office:document-content>",
+        )
+    assert read_reviews(path).collect().select("item", "text").rows() == [rows[2]]

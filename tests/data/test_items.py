@@ -120,3 +120,19 @@ def test_a_spreadsheets_total_is_no_item_and_accents_have_one_form(file):
 def test_a_columns_name_is_never_a_pattern():
     frame = pl.DataFrame({"item": ["a"], "^x$": [{"*": 1}], "*": [2]})
     assert read_items(frame).to_dicts() == [{"item": "a", "name": None, "^x$.*": 1, "[*]": 2}]
+
+
+@pytest.mark.parametrize("footer", ["Exported on 1 May", "\n(2 rows),,\n,,\nSource: head office", "```"])
+def test_notes_below_the_table_are_no_items(footer, file, caplog):
+    caplog.set_level(logging.INFO)
+    items = read_items(file(f"item,name,price\na,Inn,5\nb,,\n{footer}\n"))
+    assert items.rows() == [("a", "Inn", 5), ("b", None, None)]
+    assert "notes below the table" in caplog.text
+
+
+def test_an_id_with_spaces_is_an_item_among_its_like_or_outside_a_grid(file):
+    assert read_items(file("item,price\nOld Mill,5\nElm Lodge\n"))["item"].to_list() == [
+        "Old Mill",
+        "Elm Lodge",
+    ]
+    assert len(read_items([{"item": "a", "price": 5}, {"item": "Elm Lodge"}])) == 2

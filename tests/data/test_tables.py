@@ -62,3 +62,9 @@ def test_a_bad_path(name, cause, tmp_path):
 def test_queries_may_say_nothing(file):
     table = read_table(file("Monday's queries\nUser;CONTEXT\n007;solo,business\n;\n"))
     assert table.to_dicts() == [{"user": "007", "context": "solo,business"}, {"user": None, "context": None}]
+
+
+def test_empty_rows_and_notes_are_no_queries(file):
+    table = read_table(file("query,user\nq1,ann\n,\nq2,\nExported on 1 May\n"))
+    assert table.rows() == [("q1", "ann"), ("q2", None)]
+    assert len(read_table(file("text,user\nquiet,ann\nnear the beach\n"))) == 2

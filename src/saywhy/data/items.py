@@ -9,6 +9,7 @@ from saywhy.data.attributes import availability, merged, plain, typed
 from saywhy.data.catalog import Catalog
 from saywhy.data.columns import Layout, is_nested, listed
 from saywhy.data.formats import tables
+from saywhy.data.formats.grid import without_footer
 from saywhy.data.formats.table import ROW, Table, as_text, stacked
 from saywhy.data.ids import id_column
 from saywhy.data.names import ATTRIBUTES, NAMES, key, keys
@@ -82,6 +83,7 @@ def _read(table: Table, reviewed: pl.Series | None) -> pl.DataFrame | None:
     frame = stacked(batches)
     names = [name for name in frame.columns if name != ROW and not is_nested(name)]
     identifier = _identifier(table, pl.DataFrame([frame[name] for name in names]), reviewed)
+    frame = without_footer(table, frame, identifier)
     roles = {identifier: "item"}
     for role, candidates in {"name": ITEM_NAMES, **{name: [name] for name in PLAIN_NAMES}}.items():
         roles |= dict.fromkeys([name for name in _named(names, candidates) if name != identifier][:1], role)

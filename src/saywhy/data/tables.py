@@ -11,7 +11,8 @@ from typing import Any
 import polars as pl
 
 from saywhy.data.formats import tables
-from saywhy.data.formats.table import ROW, as_text, stacked
+from saywhy.data.formats.grid import without_footer
+from saywhy.data.formats.table import ROW, Table, as_text, stacked
 from saywhy.data.names import key
 from saywhy.errors import SaywhyError
 
@@ -27,12 +28,19 @@ EXCEL_CHARACTERS = 32_767
 def read_table(source: Any) -> pl.DataFrame:
     """Any source as one frame. Text files give text, so that ids survive, and null for an empty cell."""
     found = tables(source, lambda name: key(name) in QUERY_COLUMNS, "SELECT * FROM queries")
-    batches = [batch for table in found for batch in table.batches]
-    if not batches:
+    frames = [_rows(table, batches) for table in found if (batches := list(table.batches))]
+    if not frames:
         raise SaywhyError("the table has no rows")
+    return stacked(frames).drop(ROW)
+
+
+def _rows(table: Table, batches: list[pl.DataFrame]) -> pl.DataFrame:
     frame = pl.DataFrame([as_text(c) if c.dtype == pl.String else c for c in stacked(batches)])
     names = {key(name): name for name in frame.columns if key(name) in QUERY_COLUMNS - set(frame.columns)}
-    return frame.rename({name: plain for plain, name in names.items()}).drop(ROW)
+    frame = frame.rename({name: plain for plain, name in names.items()})
+    if "query" in frame.columns:  # Otherwise an empty row is a query too, and is known by its place.
+        frame = frame.filter(pl.any_horizontal(pl.exclude(ROW).is_not_null()))
+    return without_footer(table, frame, frame.columns[0]) if frame.columns[0] in ("query", "user") else frame
 
 
 def check_format(path: str | Path) -> str:

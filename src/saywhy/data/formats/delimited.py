@@ -33,7 +33,7 @@ def read_delimited(stream: TextIO, name: str, wanted: Wanted) -> Table:
     unquoted = separator == "\t" and _is_unquoted(head)
     dialect = {"delimiter": separator, "skipinitialspace": spaced, "quotechar": None if unquoted else '"'}
 
-    table = Table(name, "line", ())
+    table = Table(name, "line", (), grid=True)
     if separator != ",":
         table.notes.append(f"separated by {SEPARATORS[separator]}")
     table.batches = _batches(table, lines_of(stream, name), dialect, position)

@@ -1,8 +1,13 @@
-"""Rows of cells, as CSV and spreadsheets hold them: the header may not be the first."""
+"""Rows of cells, as CSV and spreadsheets hold them: a title may stand above the header, and notes below."""
 
 from collections.abc import Iterable, Sequence
+from functools import reduce
+from operator import and_
 
-from saywhy.data.formats.table import Wanted
+import polars as pl
+
+from saywhy.data.formats.table import ROW, Table, Wanted, as_text
+from saywhy.progress import log
 
 HEAD_ROWS = 50
 
@@ -18,3 +23,17 @@ def find_header(rows: Iterable[Sequence[str | None]], wanted: Wanted) -> tuple[t
         if clearer or (best < (0, 2) and filled > best[1]):
             best, position = (known, filled), number
     return best, position
+
+
+def without_footer(table: Table, rows: pl.DataFrame, ids: str) -> pl.DataFrame:
+    """Less last rows such as "Exported on 1 May": only words or marks, in a column whose ids are neither."""
+    others = [as_text(column).is_null() for column in rows.drop(ROW, ids)] if table.grid else []
+    if not others:
+        return rows
+    prose = as_text(rows[ids]).str.contains(r"\S\s+\S|^\W+$")
+    [data] = (~reduce(and_, others, prose.fill_null(True))).to_numpy().nonzero()
+    end = data[-1].item() + 1 if len(data) else len(rows)
+    if prose[:end].any() or not prose[end:].any():
+        return rows
+    log.info(f"Left out, as notes below the table: {table.place(rows[ROW][end])} and what follows")
+    return rows[:end]

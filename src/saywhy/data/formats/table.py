@@ -32,6 +32,7 @@ class Table:
     notes: list[str] = field(default_factory=list)  # Complete once the batches are read.
     queried: bool = False  # Whether it came from a database.
     open_ended: bool = False  # Whether a later batch may bring new columns, or other types.
+    grid: bool = False  # Whether it is CSV or a sheet, where notes can stand among the rows.
 
     def place(self, row: int) -> str:
         return f"{self.name}, {self.unit} {row}"

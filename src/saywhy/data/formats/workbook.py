@@ -49,7 +49,7 @@ def read_workbook(path: Path, name: str, wanted: Wanted) -> Iterator[Table]:
             rows = rows.with_columns((pl.int_range(pl.len()) + header + 2).alias(ROW))
             notes = [f"sheets with other columns were not read: {', '.join(others)}"] if others else []
             place = f"{name}, sheet {sheet}" if len(grids) > 1 else name
-            yield Table(place, "row", rows.iter_slices(BATCH_ROWS), notes)
+            yield Table(place, "row", rows.iter_slices(BATCH_ROWS), notes, grid=True)
 
 
 def _flag_rounded(rows: pl.DataFrame, load: Callable[[], Any]) -> pl.DataFrame:
