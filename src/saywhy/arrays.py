@@ -138,6 +138,11 @@ def runs(sizes: Array, size: int) -> list[Array]:
     return [np.arange(start, end) for start, end in pairwise([*starts, len(sizes)])]
 
 
+def unit(rows: Array) -> Array:
+    """Rows of length 1; a row of zeros stays as it is."""
+    return rows / np.sqrt(np.vecdot(rows, rows) + 1e-20)[:, None]
+
+
 def unpack_bits(sets: Array, count: int) -> Array:
     """Sets × count: whether each set, a uint32, has each of its lowest bits."""
     return (sets[:, None] >> np.arange(count, dtype=np.uint32)) & 1 == 1

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from methods.blend.shops import corpus_of, records
 
-from saywhy.methods.matrices import unit
+from saywhy.arrays import unit
 from saywhy.methods.topics import topics
 
 

@@ -28,11 +28,6 @@ def with_values(matrix: csr_array, values: Array) -> csr_array:
     return csr_array((values.astype(np.float32), matrix.indices, matrix.indptr), shape=matrix.shape)
 
 
-def unit(rows: Array) -> Array:
-    """Rows of length 1; a row of zeros stays as it is."""
-    return rows / np.sqrt(np.vecdot(rows, rows) + 1e-20)[:, None]
-
-
 def unit_rows(matrix: csr_array, power: int = 2) -> csr_array:
     """Rows of length 1, or with power 1, rows that sum to 1."""
     row = owners(matrix.indptr)

@@ -9,9 +9,9 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from saywhy import spool
-from saywhy.arrays import Array, Groups, owners, runs
+from saywhy.arrays import Array, Groups, owners, runs, unit
 from saywhy.methods.corpus import Corpus
-from saywhy.methods.matrices import affordable, entries, largest, leading_directions, unit
+from saywhy.methods.matrices import affordable, entries, largest, leading_directions
 from saywhy.workers import map_in_order
 
 TERMS_PER_ITEM = 800

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from saywhy.arrays import Array, owners
+from saywhy.arrays import Array, owners, unit
 from saywhy.mining.miner import SEVERAL
 from saywhy.text.tokens import Tag
 
@@ -89,12 +89,8 @@ def _embed(counts: Array) -> Array:
     if not counts.any():
         return counts[:, :1]
     expected = np.outer(counts.sum(1), counts.sum(0) / counts.sum())
-    vectors = _unit(np.log((counts + 1) / (expected + 1)).clip(0))
+    vectors = unit(np.log((counts + 1) / (expected + 1)).clip(0))
     vectors -= vectors[:LANDMARKS].mean(0)
     landmarks = vectors[:LANDMARKS]
     axes = np.linalg.eigh(landmarks @ landmarks.T).eigenvectors[:, -DIMENSIONS:]
-    return _unit(vectors @ _unit(axes.T @ landmarks).T)
-
-
-def _unit(rows: Array) -> Array:
-    return rows / (np.linalg.norm(rows, axis=1, keepdims=True) + 1e-6)
+    return unit(vectors @ unit(axes.T @ landmarks).T)

@@ -6,13 +6,12 @@ from typing import ClassVar, Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from saywhy.arrays import Array, owners
+from saywhy.arrays import Array, owners, unit
 from saywhy.methods.base import Claim
 from saywhy.methods.blend.audience import Audience
 from saywhy.methods.blend.links import follow, from_history, neighbours, trace
 from saywhy.methods.blend.signal import Asked, Describer, Features, Signal, Weight, Weights, standardised
 from saywhy.methods.blend.training import Training
-from saywhy.methods.matrices import unit
 from saywhy.methods.topics import shared_terms
 
 SHOWN_TERMS = 3

@@ -6,8 +6,7 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from saywhy.arrays import Array, Stored, one_blas_thread
-from saywhy.methods.matrices import unit
+from saywhy.arrays import Array, Stored, one_blas_thread, unit
 from saywhy.methods.terms.profiles import rarity, weigh
 
 _SAMPLE = 20_000  # The most rows that components are learned from.
