@@ -33,7 +33,7 @@ class ItemNeighbours(Scorer):
         by_user = by_item.T.tocsr()
         counts = terms.counts(Profiles.of_items(corpus))
         directions = TermSpace.of(counts, components).directions(counts)
-        size = max(_BLOCK_CELLS // corpus.n_items, 1)
+        size = max(_BLOCK_CELLS // corpus.n_items, 64)  # With fewer rows, the product waits for memory.
 
         def compare(start: int) -> list[csr_array]:
             ratings = (mix * by_item[start : start + size] @ by_user).toarray()
