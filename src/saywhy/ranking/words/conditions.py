@@ -21,10 +21,11 @@ def take_conditions(text: str, labels: Labels, dictionary: Dictionary) -> tuple[
         for sign, amount, place in price_limits(text):
             conditions.setdefault(labels.price.name + sign, []).append(amount)
             words = [word for word in words if word.start not in place]
+    spelled = tuple(word.text for word in words)
     while first < len(words):
         for last in range(min(len(words), first + LONGEST_VALUE), first, -1):
             run = words[first:last]
-            value = labels.value(tuple(word.text for word in run))
+            value = labels.value(spelled[first:last])
             if value and _names(value, run, text, labels, dictionary) and _add(conditions, value, run[0]):
                 first = last
                 break

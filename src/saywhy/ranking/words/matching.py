@@ -64,8 +64,11 @@ def _sifted(runs: list[Run], others: list[Run]) -> list[Run]:
     size = 16 << min(sum(len(run.sentence) for _, run in others).bit_length(), 22)
 
     def hashed(sentence: Array) -> Array:
-        # Eight places for each review, in turn, so that the table is read from end to end.
-        return (((sentence >> SENTENCE_BITS - 3) + (sentence & 7)) & size - 1).astype(np.intp)
+        # About eight places for each review, in turn, so that the table is read from end to end.
+        places = sentence >> SENTENCE_BITS - 3
+        places ^= sentence
+        places &= size - 1
+        return places.astype(np.intp)
 
     marked = np.zeros(size, bool)
     marked[hashed(np.concatenate([run.sentence for _, run in others]))] = True

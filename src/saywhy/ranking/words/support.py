@@ -87,11 +87,14 @@ class Support:
         favour[spoken] = np.add.reduceat(praise, starts)
         objection[spoken] = np.add.reduceat(praise - self.verdict, starts)
         net = favour**2 / (favour + HEARSAY) - objection
-        excess = (net - reviews * (net.sum() / max(len(self.index.review), 1))) / (reviews + DOUBT)
+        excess = (net - reviews * (net.sum().item() / max(len(self.index.review), 1))) / (reviews + DOUBT)
         leaders = max(1, int(LEADERS * min(len(excess), 2_000)))
         # What is unwanted shows in the items that have it, since most items just lack it.
-        lead = np.partition(np.abs(excess) if self.wish.unwanted else excess, -leaders)[-leaders:].mean()
-        scores = 1.5 * excess / (np.abs(excess) + max(lead / 2, 1e-4))
+        size = np.abs(excess)
+        lead = (
+            np.partition(size if self.wish.unwanted else excess, -leaders)[-leaders:].sum().item() / leaders
+        )
+        scores = 1.5 * excess / (size + max(lead / 2, 1e-4))
         # Where a wish is seldom spoken of, one review can put an item in the lead. That is not yet a fact.
         trust = 0.5 if self.wish.unwanted else favour / (favour + 1)
         return np.where(scores > 0, scores * trust, scores)

@@ -21,6 +21,7 @@ _PLAIN_NEGATION = re.compile(
 )
 # "Late at night" and "walking distance to the beach" are one phrase each.
 _LINKS, _NEAR_LINKS = {"of", "at", "the"}, {"to", "from", "by", "a", "an", *UNJOINED}
+_SMALL_WORDS = FILLER | NEGATIONS | PRAISE | UNJOINED
 
 
 class Word(NamedTuple):
@@ -34,8 +35,8 @@ class Word(NamedTuple):
 
     @property
     def is_content(self) -> bool:
-        filler = any(self.text in words for words in (FILLER, NEGATIONS, PRAISE, UNJOINED))
-        return self.text.isalnum() and not filler and not (self.text in USES and self.before in ("to", "can"))
+        is_use = self.text in USES and self.before in ("to", "can")
+        return self.text.isalnum() and self.text not in _SMALL_WORDS and not is_use
 
 
 def words_in(text: str) -> Iterator[Word]:
