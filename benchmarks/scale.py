@@ -10,11 +10,12 @@ from measuring import SAYWHY, header, row, run
 from speed import HERE, ours
 
 
-def measure(count, folder):
+def measure(count, folder, method):
     if not folder.exists():
         run(sys.executable, HERE / "generate.py", count, folder)
     model, first = folder / "model", min((folder / "reviews").iterdir())
-    fit = run(SAYWHY, "fit", folder / "reviews", "--items", folder / "items.parquet", "--out", model)
+    source = folder / "reviews", "--items", folder / "items.parquet"
+    fit = run(SAYWHY, "fit", *source, "--method", method, "--out", model)
     size = sum(path.stat().st_size for path in model.rglob("*")) / 1e9
     asked = ours("querying", first, model).figures
     later = pl.read_parquet(first, n_rows=1_000).with_columns(pl.col("text") + " Back again.")
@@ -39,7 +40,8 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="where the generated reviews are kept")
     parser.add_argument("counts", type=int, nargs="*", default=[100_000, 1_000_000, 10_000_000])
+    parser.add_argument("--method", default="blend")
     args = parser.parse_args()
     header("Reviews", "Fit", "Per million", "Memory", "Model", "Load", "Query", "In words", "1,000 more")
     for count in args.counts:
-        measure(count, args.folder / str(count))
+        measure(count, args.folder / str(count), args.method)

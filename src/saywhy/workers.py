@@ -7,6 +7,7 @@ from typing import TypeVar
 
 import polars as pl
 
+from saywhy.arrays import one_blas_thread
 from saywhy.progress import track
 
 T = TypeVar("T")
@@ -26,7 +27,7 @@ def map_in_order(
         yield from map(function, tasks)
     else:
         threads = min(pl.thread_pool_size(), _MOST_THREADS)
-        with ThreadPoolExecutor(threads) as pool:
+        with one_blas_thread(), ThreadPoolExecutor(threads) as pool:
             yield from track(_results(function, tasks, pool, threads + 1), description, len(tasks))
 
 

@@ -20,6 +20,7 @@ from saywhy.mining.miner import Miner
 from saywhy.mining.pipeline import mine
 from saywhy.ranking.lists import BATCH_CELLS
 from saywhy.ranking.top import top
+from saywhy.workers import map_in_order
 
 TAIL = 0.2  # The rarely reviewed items together have this share of the training reviews.
 
@@ -104,11 +105,15 @@ class Fold:
         rng, size = np.random.default_rng(seed), max(BATCH_CELLS // corpus.n_items, 1)
         # In the order of their contexts, so that a batch needs few of a method's tables.
         order = np.argsort(self.contexts[queries], kind="stable")
-        for start in range(0, len(order), size):
-            block = order[start : start + size]
+        blocks = [order[start : start + size] for start in range(0, len(order), size)]
+
+        def score(block: Array) -> Array:
             batch = corpus.queries(self.users[queries[block]], self.contexts[queries[block]])
             scored = scorer.score(batch)
             scored[batch.owner, batch.history.item] = -np.inf
+            return scored
+
+        for block, scored in zip(blocks, map_in_order(score, blocks), strict=True):
             rows, best = top(scored, n, rng)
             places = block[rows], turns(rows)
             items[places], scores[places] = best, scored[rows, best]
