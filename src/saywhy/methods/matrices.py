@@ -9,6 +9,7 @@ from saywhy.arrays import Array, one_blas_thread, owners, turns
 from saywhy.workers import map_in_order
 
 CELLS = 8_000_000  # The most numbers in a table with a row per item, so that large catalogues stay quick.
+WORTH_A_THREAD = 200_000  # Entries of a sparse matrix
 
 
 def affordable(wanted: int, items: int) -> int:
@@ -85,7 +86,8 @@ def leading_directions(matrix: csr_array, count: int) -> tuple[Array, Array]:
     basis = np.random.default_rng(0).standard_normal((matrix.shape[0], width), np.float32)
 
     def by_halves(product: Callable[[Array], Array]) -> Array:
-        return np.hstack([*map_in_order(product, np.array_split(basis, 2, axis=1))])
+        halves = np.array_split(basis, 2, axis=1) if matrix.nnz > WORTH_A_THREAD else [basis]
+        return np.hstack([*map_in_order(product, halves)])
 
     with one_blas_thread():
         for _ in range(2):
