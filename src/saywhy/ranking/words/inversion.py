@@ -7,6 +7,7 @@ from numba import njit
 from saywhy.arrays import Array, bounds_of
 from saywhy.mining.evidence import Evidence
 from saywhy.ranking.words.index import NEGATED, SENTENCE_BITS
+from saywhy.spool import spooled
 
 
 def invert(
@@ -29,7 +30,8 @@ def invert(
     counts = np.zeros(len(head), np.int64)
     run(first.argsort(), counts, 0)  # Any order will do for counting, and this one reads memory in turn.
     bounds = bounds_of(counts)
-    return bounds, *run(slice(None), bounds[:-1].copy(), int(bounds[-1])), head, uses
+    sentence, stance, offset = map(spooled, run(slice(None), bounds[:-1].copy(), int(bounds[-1])))
+    return bounds, sentence, stance, offset, head, uses
 
 
 @njit(cache=True, nogil=True)
