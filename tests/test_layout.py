@@ -6,10 +6,9 @@ import pytest
 import saywhy
 
 ROOT = Path(saywhy.__file__).parent
-ORDER = (
-    "errors limits plurals progress spool arrays workers cluster demo data text mining methods ranking store"
-)
-LAYERS = [*ORDER.split(), "fitting", "model", "evaluation", "server", "cli"]
+SHARED = "errors limits plurals progress spool arrays workers matrices cluster demo"
+PACKAGES = "data text mining index methods search ranking explain store fitting model evaluation server cli"
+LAYERS = [*SHARED.split(), *PACKAGES.split()]
 
 
 def imported_layers(path):

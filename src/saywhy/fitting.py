@@ -6,13 +6,13 @@ import numpy as np
 
 from saywhy.data import Catalog, Reviews
 from saywhy.data.archive import Archive
+from saywhy.index.corpus import Corpus
 from saywhy.methods import parse_method
-from saywhy.methods.corpus import Corpus
 from saywhy.mining import Mining
 from saywhy.mining.evidence import Evidence
 from saywhy.mining.miner import Miner
 from saywhy.progress import log
-from saywhy.ranking.knowledge import Knowledge
+from saywhy.ranking.fitted import FittedModel
 from saywhy.spool import chunks
 from saywhy.store.snapshot import Recipe, Snapshot
 
@@ -41,7 +41,7 @@ def learn(
         archive = aside.submit(Archive.of, reviews, catalog)
         miner, corpus = prepare(reviews, catalog, recipe.mining, executor, method.reads_mentions)
     _report(corpus.evidence)
-    return Snapshot(recipe, Knowledge.of(archive.result(), miner, corpus, method), included)
+    return Snapshot(recipe, FittedModel.of(archive.result(), miner, corpus, method), included)
 
 
 def _report(evidence: Evidence) -> None:

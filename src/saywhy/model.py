@@ -11,16 +11,17 @@ from saywhy import fitting
 from saywhy.cluster import workers
 from saywhy.data import as_id, read_catalog, read_items, read_reviews, read_texts
 from saywhy.errors import SaywhyError
+from saywhy.explain import picks, profiles
+from saywhy.explain.results import Picks
 from saywhy.methods import DEFAULT_METHOD, parse_method
 from saywhy.mining import DEFAULT_MINER, Mining
 from saywhy.progress import log
-from saywhy.ranking import batch, lists, profiles
-from saywhy.ranking.holdings import Holdings
+from saywhy.ranking import batch
 from saywhy.ranking.query import Id, Query, Where
-from saywhy.ranking.results import Picks
+from saywhy.ranking.state import ModelState
 from saywhy.store import changes
 from saywhy.store.folder import Folder
-from saywhy.store.live import Live, holdings_of
+from saywhy.store.live import Live, state_of
 from saywhy.store.snapshot import Recipe, Snapshot
 
 Path = str | os.PathLike[str]
@@ -39,49 +40,49 @@ class Model:
     """A fitted recommender. Threads may share it. Once saved or loaded, it follows its folder."""
 
     def __init__(self, source: Snapshot | Folder) -> None:
-        self._source = Live(source) if isinstance(source, Folder) else (source, holdings_of(source))
+        self._source = Live(source) if isinstance(source, Folder) else (source, state_of(source))
 
     def recommend(self, user: Id | None = None, **query: Any) -> Picks:
         """A ranked list with reasons. The keywords are the fields of `saywhy.Query`."""
-        return lists.recommend(self._held, Query(user, **query))
+        return picks.recommend(self._state, Query(user, **query))
 
     def recommend_batch(self, queries: Any, n: int = 10) -> pl.DataFrame:
         """Lists without reasons (`query`, `rank`, `item`, `score`), for a table or a list of queries."""
-        return batch.answer(self._held, queries, n)
+        return batch.answer(self._state, queries, n)
 
     def similar(self, item: Id, where: Where = None, n: int = 10) -> Picks:
         """The items that reviewers describe most like this one."""
-        return lists.similar(self._held, item, Query(where=where, n=n))
+        return picks.similar(self._state, item, Query(where=where, n=n))
 
     def search(self, name: str, n: int = 10) -> list[profiles.Match]:
         """The items whose names hold every word given."""
-        return profiles.search(self._held, name, n)
+        return profiles.search(self._state, name, n)
 
     def summary(self) -> profiles.Summary:
         """The model's size, aspects, contexts and filter fields."""
-        return profiles.summary(self._held)
+        return profiles.summary(self._state)
 
     def item(self, item: Id, quotes: int = 3) -> profiles.ItemProfile:
         """What reviewers say of an item, by aspect and context, with up to three quotes of each sign."""
-        return profiles.item(self._held, item, quotes)
+        return profiles.item(self._state, item, quotes)
 
     def user(self, user: Id) -> profiles.UserProfile:
         """A user's reviews, and how much each aspect weighs in their ratings."""
-        return profiles.user(self._held, user)
+        return profiles.user(self._state, user)
 
     def context(self, context: str) -> profiles.ContextProfile:
         """What matters in a context."""
-        return profiles.context(self._held, context)
+        return profiles.context(self._state, context)
 
     def domain(self) -> str:
         """The learned domain as TOML, which can be edited and passed to `fit`."""
-        return self._held.knowledge.miner.to_toml()
+        return self._state.fitted.miner.to_toml()
 
     def mine(self, reviews: Any, **reading: Any) -> pl.DataFrame:
         """A row per opinion in any texts, read as the model's own reviews were."""
         from saywhy.mining.pipeline import opinions_table
 
-        return opinions_table(read_texts(reviews, **reading), self._held.knowledge.miner)
+        return opinions_table(read_texts(reviews, **reading), self._state.fitted.miner)
 
     def save(self, path: Path) -> None:
         """Write the model to a folder, which it follows from then on. What that folder has received stays."""
@@ -96,13 +97,13 @@ class Model:
 
     def add_reviews(self, reviews: Any, **reading: Unpack[Reading]) -> changes.Receipt:
         """Store new reviews. They count in histories and evidence at once; in all else after `refit`."""
-        folder, held = self._live.folder, self._held
-        reading["scale"] = reading.get("scale") or held.scale
-        return changes.add_reviews(folder, held, read_reviews(reviews, **reading))
+        folder, state = self._live.folder, self._state
+        reading["scale"] = reading.get("scale") or state.scale
+        return changes.add_reviews(folder, state, read_reviews(reviews, **reading))
 
     def update_items(self, items: Any) -> int:
         """Add items, or change their fields. An item whose `available` is false is never recommended."""
-        return changes.change_items(self._live.folder, self._held, read_items(items))
+        return changes.change_items(self._live.folder, self._state, read_items(items))
 
     def forget(self, *, user: Id | None = None, item: Id | None = None, review: Id | None = None) -> int:
         """Erase one of these from results and from the folder, for good. Gives how many reviews went."""
@@ -118,10 +119,10 @@ class Model:
         """Fit again on all that the model holds."""
         folder = self._live.folder
         with folder.writing():
-            snapshot, held = self._now()
-            reviews = snapshot.knowledge.shelf.archive.reviews(held.catalog)
+            snapshot, state = self._now()
+            reviews = snapshot.fitted.segment.archive.reviews(state.catalog)
             reviews, catalog, included = changes.with_journal(
-                reviews, held.catalog, folder.journal, snapshot.included
+                reviews, state.catalog, folder.journal, snapshot.included
             )
             changes.install(
                 folder, fitting.learn(reviews, catalog, snapshot.recipe, included), changes_seen=0
@@ -132,11 +133,11 @@ class Model:
         """A hint, which never blocks, that the next call need not wait for a write or catch up with one."""
         return not isinstance(self._source, Live) or self._source.settled
 
-    def _now(self) -> tuple[Snapshot, Holdings]:
+    def _now(self) -> tuple[Snapshot, ModelState]:
         return self._source.now() if isinstance(self._source, Live) else self._source
 
     @property
-    def _held(self) -> Holdings:
+    def _state(self) -> ModelState:
         return self._now()[1]
 
     @property

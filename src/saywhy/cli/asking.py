@@ -10,7 +10,8 @@ from saywhy.cli.terminal import notice, print_json, say
 from saywhy.errors import SaywhyError
 
 if TYPE_CHECKING:
-    from saywhy.ranking.results import Picks, Quote
+    from saywhy.explain.results import Picks
+    from saywhy.index.passages import Quote
 
 Several = list[str] | None
 

@@ -12,7 +12,7 @@ from saywhy.errors import SaywhyError
 from saywhy.plurals import counted
 
 if TYPE_CHECKING:
-    from saywhy.ranking.profiles import ContextProfile, ItemProfile, Summary, UserProfile
+    from saywhy.explain.profiles import ContextProfile, ItemProfile, Summary, UserProfile
 
 SHOWN_CONTEXTS = 6
 SHOWN_VALUES = 5

@@ -15,7 +15,7 @@ import typer
 from saywhy.plurals import counted
 
 if TYPE_CHECKING:
-    from saywhy.ranking.profiles import Summary
+    from saywhy.explain.profiles import Summary
 
 # Control characters, and those that reorder the text around them.
 UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")

@@ -12,9 +12,9 @@ from saywhy.data import Reviews, read_catalog
 from saywhy.data.splits import REPEAT_REVIEWS, Split, items_reviewed
 from saywhy.evaluation.plan import Plan
 from saywhy.fitting import prepare
+from saywhy.index.corpus import Corpus
+from saywhy.index.embeddings import item_embeddings
 from saywhy.methods.base import Scorer
-from saywhy.methods.corpus import Corpus
-from saywhy.methods.topics import topics
 from saywhy.mining import Mining
 from saywhy.mining.miner import Miner
 from saywhy.mining.pipeline import mine
@@ -86,7 +86,7 @@ class Fold:
     @cached_property
     def vectors(self) -> Array:
         """Items × dimensions: what the diversity of a list is measured by."""
-        return topics(self.corpus).vectors
+        return item_embeddings(self.corpus).vectors
 
     def shuffled(self, seed: int) -> Corpus:
         """The corpus with each text moved to a random review, so that it tells nothing of item or user."""

@@ -13,8 +13,8 @@ from saywhy import limits
 from saywhy.arrays import Array
 from saywhy.data import Reviews, splits
 from saywhy.errors import SaywhyError
+from saywhy.index.corpus import LIKED
 from saywhy.methods import DEFAULT_METHOD
-from saywhy.methods.corpus import LIKED
 
 BASELINE = "popular"
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
 from saywhy.arrays import Array, Stored
-from saywhy.methods.corpus import Corpus, Queries
+from saywhy.index.corpus import Corpus, Queries
 
 
 class Claim(NamedTuple):

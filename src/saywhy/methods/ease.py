@@ -10,8 +10,8 @@ from annotated_types import Interval
 from scipy.sparse import csc_array, csr_array, hstack
 
 from saywhy.arrays import Array, bounds_of, gather, one_blas_thread, owners
+from saywhy.index.corpus import LIKED, Corpus, Queries
 from saywhy.methods.base import Claim, Explanation, Method, Scorer
-from saywhy.methods.corpus import LIKED, Corpus, Queries
 from saywhy.methods.popular import Popular, PopularScorer
 from saywhy.progress import track
 

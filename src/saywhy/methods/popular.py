@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from saywhy.arrays import Array
+from saywhy.index.corpus import Corpus, Queries
 from saywhy.methods.base import Claim, Explanation, Method, Scorer
-from saywhy.methods.corpus import Corpus, Queries
 from saywhy.plurals import counted
 
 

@@ -1,1 +1,1 @@
-"""From scores to recommendations: filter, choose, diversify, explain."""
+"""From a query to a ranked list: retrieve candidates, score them in labelled parts, choose."""

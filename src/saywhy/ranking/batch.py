@@ -11,15 +11,15 @@ from saywhy.arrays import turns
 from saywhy.data import as_id, read_table
 from saywhy.errors import SaywhyError
 from saywhy.progress import log
-from saywhy.ranking.holdings import Holdings
-from saywhy.ranking.lists import rank
+from saywhy.ranking.lists import rank_batch
 from saywhy.ranking.query import Query, check_length, names
+from saywhy.ranking.state import ModelState
 
 FIELDS = ("query", "user", "context", "text", "where", "care", "liked", "exclude")
 LISTS = pl.Schema({"query": pl.String, "rank": pl.Int64, "item": pl.String, "score": pl.Float64})
 
 
-def answer(held: Holdings, source: Any, n: int) -> pl.DataFrame:
+def answer(state: ModelState, source: Any, n: int) -> pl.DataFrame:
     """A query with no id of its own is named by its row, from 0."""
     check_length(n)
     rows = (
@@ -32,7 +32,7 @@ def answer(held: Holdings, source: Any, n: int) -> pl.DataFrame:
         said = {field: value for field, value in row.items() if field in FIELDS and value not in (None, "")}
         for field in ("liked", "exclude"):
             # A cell lists ids with commas, unless it is one id that has a comma.
-            if isinstance(said.get(field), str) and said[field] not in held.catalog.code:
+            if isinstance(said.get(field), str) and said[field] not in state.catalog.code:
                 said[field] = names(said[field])
         labels.append(as_id(said.pop("query", number)))
         queries.append(Query(**said))
@@ -40,9 +40,9 @@ def answer(held: Holdings, source: Any, n: int) -> pl.DataFrame:
         raise SaywhyError(f"two queries have the id {Counter(labels).most_common(1)[0][0]!r}")
     if not queries:
         return LISTS.to_frame()
-    query, item, score = map(np.concatenate, zip(*rank(held, queries, n), strict=True))
+    query, item, score = map(np.concatenate, zip(*rank_batch(state, queries, n), strict=True))
     place = turns(query) + 1
-    items = held.catalog.table["item"].gather(item)
+    items = state.catalog.table["item"].gather(item)
     return pl.DataFrame(
         {"query": pl.Series(labels).gather(query), "rank": place, "item": items, "score": score}, LISTS
     )

@@ -2,75 +2,47 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from typing import Self
 
 import numpy as np
 
 from saywhy.arrays import Array
-from saywhy.methods.base import Explanation
-from saywhy.ranking.ask import Ask
-from saywhy.ranking.holdings import Holdings
-from saywhy.ranking.results import Draft, Reason
-
-
-@dataclass(frozen=True)
-class Parts:
-    weights: Array  # parts × items
-    # Given the items to show, it gives what describes a part of one. None means nothing worth saying.
-    describer: Callable[[Array], Callable[[int, int], Draft | None]]
-    asked: bool = False  # The visitor asked for these, so each is shown whatever its weight.
+from saywhy.methods.base import Claim, Explanation
+from saywhy.ranking.resolved import ResolvedQuery
+from saywhy.ranking.state import ModelState
 
 
 @dataclass(frozen=True)
 class Breakdown:
+    """Every item's score, in three groups of parts that add up to `total`."""
+
     aspects: Array  # aspects × items
-    others: list[Parts]
+    method: Array  # The method's other parts × items
+    wishes: Array  # The request's wishes × items
     total: Array
+    claim: Callable[[int, int], Claim | None]  # What a row of `method` says of a fitted item
 
     @classmethod
-    def of(cls, held: Holdings, explanation: Explanation, ask: Ask) -> Self:
-        parts, standing = explanation.parts, held.knowledge.standing.scores
-        skip = len(standing) if explanation.starts_with_aspects else 0
-        aspects = parts[:skip] if skip else np.zeros(standing.shape, np.float32)
-        others = [Parts(held.widen(parts[skip:]), lambda _: partial(_describe, held, explanation, ask, skip))]
+    def of(cls, state: ModelState, explanation: Explanation, query: ResolvedQuery) -> Self:
+        parts, praise = explanation.parts, state.fitted.aspect_stats.scores
+        skip = len(praise) if explanation.starts_with_aspects else 0
+        aspects = parts[:skip] if skip else np.zeros(praise.shape, np.float32)
         scores = parts.sum(axis=0)
-        total = held.widen(scores[None])[0]
-        if ask.care:
+        total = state.widen(scores[None])[0]
+        if query.care:
             # A priority moves an item about as far as the method's scores differ.
             cared = np.zeros_like(aspects)
-            for aspect, strength in ask.care.items():
-                cared[aspect] = (scores.std() or 1) * strength * standing[aspect]
-            aspects, total = aspects + cared, total + held.widen(cared).sum(axis=0)
-        if ask.request and ask.request.answers:
-            wishes = ask.request.parts(scores)
-            others.insert(0, Parts(wishes, ask.request.describer, asked=True))
+            for aspect, strength in query.care.items():
+                cared[aspect] = (scores.std() or 1) * strength * praise[aspect]
+            aspects, total = aspects + cared, total + state.widen(cared).sum(axis=0)
+        wishes = np.zeros((0, len(total)), np.float32)
+        if query.request and query.request.answers:
+            wishes = query.request.parts(scores)
             total = total + wishes.sum(axis=0)
-        return cls(held.widen(aspects), others, total)
-
-
-def _describe(
-    held: Holdings, explanation: Explanation, ask: Ask, skip: int, part: int, item: int
-) -> Draft | None:
-    """The method's claim, with names and words in place of their numbers."""
-    if item >= held.fitted_items:
-        return None if part else (Reason("new", "new here, so scored as an average item", 0, []), ())
-    claim = explanation.describe(skip + part, item)
-    if claim is None:
-        return None
-    text = claim.text
-    if "{" in text:
-        names, words = held.catalog.names, held.knowledge.vocabulary.words
-        text = text.format(
-            items=_listing([names[other] or "an item since removed" for other in claim.items]),
-            terms=_listing([f'"{word}"' for term in claim.terms if (word := words[term])]),
-            contexts=_listing([*held.domain.context_names(ask.contexts)]) if "{contexts}" in text else "",
+        return cls(
+            aspects=state.widen(aspects),
+            method=state.widen(parts[skip:]),
+            wishes=wishes,
+            total=total,
+            claim=lambda part, item: explanation.describe(skip + part, item),
         )
-    return Reason(claim.kind, text, 0, []), ()
-
-
-def _listing(words: list[str]) -> str:
-    if len(words) < 2:
-        return "".join(words)
-    *most, last = dict.fromkeys(words)
-    return f"{', '.join(most)} and {last}" if most else last

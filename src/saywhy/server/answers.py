@@ -5,7 +5,7 @@ from typing import Literal
 
 from typing_extensions import TypedDict
 
-from saywhy.ranking.results import Pick
+from saywhy.explain.results import Pick
 
 
 class Document(TypedDict):

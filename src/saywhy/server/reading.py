@@ -4,8 +4,8 @@ from typing import Annotated, Any
 
 from fastapi import Body, FastAPI, Query
 
+from saywhy.explain.profiles import ContextProfile, ItemProfile, Match, Summary, UserProfile
 from saywhy.model import Model
-from saywhy.ranking.profiles import ContextProfile, ItemProfile, Match, Summary, UserProfile
 from saywhy.server import asks
 from saywhy.server.answers import Document, Entry
 

@@ -8,8 +8,8 @@ from typing import Annotated
 from fastapi import Body, FastAPI
 
 from saywhy.errors import StorageError
+from saywhy.explain.profiles import Summary
 from saywhy.model import Model
-from saywhy.ranking.profiles import Summary
 from saywhy.server import asks
 from saywhy.server.answers import Erased, Updated
 from saywhy.server.endpoint import CHANGES

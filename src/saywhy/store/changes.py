@@ -11,7 +11,7 @@ from saywhy.data import Catalog, Reviews
 from saywhy.data.archive import Archive
 from saywhy.errors import SaywhyError
 from saywhy.progress import log
-from saywhy.ranking.holdings import Holdings
+from saywhy.ranking.state import ModelState
 from saywhy.store import items
 from saywhy.store.erasure import hide, rows_to_erase, scrub
 from saywhy.store.folder import Folder
@@ -36,8 +36,8 @@ def install(folder: Folder, snapshot: Snapshot, changes_seen: int, journal: Jour
     Its catalogue outdates the changes to items up to number `changes_seen`. Its own `journal` is merged in.
     """
     with folder.writing():
-        knowledge = snapshot.knowledge
-        archive, catalog = knowledge.shelf.archive, knowledge.catalog
+        fitted = snapshot.fitted
+        archive, catalog = fitted.segment.archive, fitted.catalog
         unfinished = folder.journal.unfinished()
         if journal:
             folder.journal.absorb(journal)
@@ -45,7 +45,7 @@ def install(folder: Folder, snapshot: Snapshot, changes_seen: int, journal: Jour
         erased = folder.journal.erased_among(
             review=_each(archive.ids), user=_each(archive.users), item=listed
         )
-        folder.publish(replace(snapshot, knowledge=scrub(hide(knowledge, erased))))
+        folder.publish(replace(snapshot, fitted=scrub(hide(fitted, erased))))
         folder.journal.finish(unfinished)
         if changes_seen:
             folder.journal.drop_changes((cell[:2] for cell in items.cells(catalog.table)), changes_seen)
@@ -83,19 +83,19 @@ def with_journal(
     return reviews, Catalog(catalog.table.filter(listed).sort("item")), last
 
 
-def add_reviews(folder: Folder, held: Holdings, reviews: Reviews) -> Receipt:
+def add_reviews(folder: Folder, state: ModelState, reviews: Reviews) -> Receipt:
     """A review that is sent again counts once. A held id on other content refuses the whole batch."""
     frame = reviews.collect()
     new = np.ones(len(frame), bool)
     for place, (review, *content) in enumerate(frame.select("review", *IDENTITY).iter_rows()):
-        for archive in (shelf.archive for shelf in held.shelves):
+        for archive in (segment.archive for segment in state.segments):
             if (row := archive.find(review)) >= 0:
-                check_same(review, content, _content(archive, held.catalog, row))
+                check_same(review, content, _content(archive, state.catalog, row))
                 new[place] = False
-    described = None if reviews.items is None else items.conform(reviews.items, held.catalog)
+    described = None if reviews.items is None else items.conform(reviews.items, state.catalog)
     added, erased = folder.journal.add_reviews(frame.filter(new)) if new.any() else (0, 0)
     if described is not None:
-        change_items(folder, held, described.filter(~pl.col("item").is_in(held.catalog.ids)))
+        change_items(folder, state, described.filter(~pl.col("item").is_in(state.catalog.ids)))
     return Receipt(added, len(frame) - added - erased, erased, list(reviews.report))
 
 
@@ -109,24 +109,24 @@ def _content(archive: Archive, catalog: Catalog, row: int) -> list[object]:
     ]
 
 
-def change_items(folder: Folder, held: Holdings, table: pl.DataFrame) -> int:
+def change_items(folder: Folder, state: ModelState, table: pl.DataFrame) -> int:
     if len(table):
-        folder.journal.change_items(items.cells(items.conform(table, held.catalog)))
+        folder.journal.change_items(items.cells(items.conform(table, state.catalog)))
     return len(table)
 
 
 def forget(live: Live, kind: str, id: str) -> int:
     """Erase from results at once, and then from every file. Gives the number of reviews removed."""
-    folder, (_, held) = live.folder, live.now()
+    folder, (_, state) = live.folder, live.now()
     erased = {its_kind: {id} if its_kind == kind else set() for its_kind in KINDS}
-    count = sum(int(rows_to_erase(shelf, held.catalog, erased).sum()) for shelf in held.shelves)
+    count = sum(int(rows_to_erase(segment, state.catalog, erased).sum()) for segment in state.segments)
     folder.journal.erase(kind, id)
     with folder.writing():
         unfinished = folder.journal.unfinished()
         _, snapshot = folder.read()
-        knowledge = hide(snapshot.knowledge, unfinished)
-        if knowledge is not snapshot.knowledge:
-            folder.publish(replace(snapshot, knowledge=scrub(knowledge)))
+        fitted = hide(snapshot.fitted, unfinished)
+        if fitted is not snapshot.fitted:
+            folder.publish(replace(snapshot, fitted=scrub(fitted)))
         folder.sweep()
         folder.journal.finish(unfinished)
     return count

@@ -8,51 +8,51 @@ from scipy.sparse import csr_array
 
 from saywhy.arrays import Array, Groups, bounds_of, column_counts
 from saywhy.data import Catalog
-from saywhy.methods.corpus import Records
-from saywhy.ranking.knowledge import Knowledge
-from saywhy.ranking.shelf import Shelf
+from saywhy.index.corpus import Records
+from saywhy.index.segment import Segment
+from saywhy.ranking.fitted import FittedModel
 from saywhy.spool import Column, chunks
 from saywhy.store.journal import Erased
 
 
-def rows_to_erase(shelf: Shelf, catalog: Catalog, erased: Erased) -> Array:
-    archive = shelf.archive
+def rows_to_erase(segment: Segment, catalog: Catalog, erased: Erased) -> Array:
+    archive = segment.archive
     gone = np.isin(archive.item, [catalog.code.get(item, -1) for item in erased["item"]])
     for user in erased["user"]:
-        gone[shelf.rows_of(user)] = True
+        gone[segment.rows_of(user)] = True
     gone[[row for row in map(archive.find, erased["review"]) if row >= 0]] = True
     return gone & archive.kept
 
 
-def hide(knowledge: Knowledge, erased: Erased) -> Knowledge:
+def hide(fitted: FittedModel, erased: Erased) -> FittedModel:
     """Quickly without their ids, so that they are in no history and no quote. The same, if it has none."""
     if not any(erased.values()):
-        return knowledge
-    shelf, catalog = knowledge.shelf, knowledge.catalog
-    gone = rows_to_erase(shelf, catalog, erased)
+        return fitted
+    segment, catalog = fitted.segment, fitted.catalog
+    gone = rows_to_erase(segment, catalog, erased)
     if not gone.any() and erased["item"].isdisjoint(catalog.code):
-        return knowledge
-    archive = shelf.archive.hide(gone)
+        return fitted
+    archive = segment.archive.hide(gone)
     return replace(
-        knowledge,
+        fitted,
         # An item's row stays, empty, since arrays are indexed by it.
         catalog=Catalog(catalog.table.select(pl.when(~pl.col("item").is_in(erased["item"])).then(pl.all()))),
-        shelf=replace(shelf, archive=archive, by_user=Groups.by(archive.user, len(archive.users))),
+        segment=replace(segment, archive=archive, by_user=Groups.by(archive.user, len(archive.users))),
     )
 
 
-def scrub(knowledge: Knowledge) -> Knowledge:
+def scrub(fitted: FittedModel) -> FittedModel:
     """Without the hidden reviews' text, or any term that only they used. Learned totals stay."""
-    shelf = knowledge.shelf
-    gone = ~shelf.archive.kept
+    segment = fitted.segment
+    gone = ~segment.archive.kept
     if not gone.any():
-        return knowledge
-    records = _blank(shelf.records, gone)
+        return fitted
+    records = _blank(segment.records, gone)
     return replace(
-        knowledge,
-        shelf=replace(shelf, archive=shelf.archive.scrub(), records=records),
-        vocabulary=knowledge.vocabulary.without(np.flatnonzero(column_counts(records.terms) == 0)),
-        words=knowledge.words.without(gone),
+        fitted,
+        segment=replace(segment, archive=segment.archive.scrub(), records=records),
+        vocabulary=fitted.vocabulary.without(np.flatnonzero(column_counts(records.terms) == 0)),
+        words=fitted.words.without(gone),
     )
 
 

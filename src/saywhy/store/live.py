@@ -8,8 +8,8 @@ from itertools import groupby
 import numpy as np
 
 from saywhy.data.archive import Archive
-from saywhy.ranking.holdings import Holdings, Stock
-from saywhy.ranking.shelf import Shelf
+from saywhy.index.segment import Segment
+from saywhy.ranking.state import Inventory, ModelState
 from saywhy.store import items
 from saywhy.store.erasure import hide
 from saywhy.store.folder import Folder
@@ -20,9 +20,9 @@ from saywhy.store.snapshot import Snapshot
 SHORT_RUN, LONG_RUN = 512, 4_096
 
 
-def holdings_of(snapshot: Snapshot) -> Holdings:
-    knowledge, recipe = snapshot.knowledge, snapshot.recipe
-    return Holdings(recipe.method, recipe.scale, Stock(knowledge, knowledge.catalog), (knowledge.shelf,))
+def state_of(snapshot: Snapshot) -> ModelState:
+    fitted, recipe = snapshot.fitted, snapshot.recipe
+    return ModelState(recipe.method, recipe.scale, Inventory(fitted, fitted.catalog), (fitted.segment,))
 
 
 class Live:
@@ -35,7 +35,7 @@ class Live:
         self._touched: int | None = None
         self._open()
 
-    def now(self) -> tuple[Snapshot, Holdings]:
+    def now(self) -> tuple[Snapshot, ModelState]:
         with self._lock:
             touched = self._last_touched()
             if self.folder.generation() != self._generation:
@@ -44,7 +44,7 @@ class Live:
             if version != self._version:
                 self._catch_up()
             self._version, self._touched = version, touched
-            return self._snapshot, self._holdings
+            return self._snapshot, self._state
 
     @property
     def settled(self) -> bool:
@@ -64,45 +64,43 @@ class Live:
         self._clear_overlay()
 
     def _clear_overlay(self) -> None:
-        self._holdings = holdings_of(self._snapshot)
+        self._state = state_of(self._snapshot)
         self._stocked: object = ([], (0, 0))
-        self._shelves: dict[tuple[int, ...], Shelf | None] = {}
+        self._segments: dict[tuple[int, ...], Segment | None] = {}
 
     def _catch_up(self) -> None:
         journal, included = self.folder.journal, self._snapshot.included
-        knowledge = hide(self._snapshot.knowledge, journal.unfinished())
-        if knowledge is not self._snapshot.knowledge:
-            self._snapshot = replace(self._snapshot, knowledge=knowledge)
+        fitted = hide(self._snapshot.fitted, journal.unfinished())
+        if fitted is not self._snapshot.fitted:
+            self._snapshot = replace(self._snapshot, fitted=fitted)
             self._clear_overlay()
 
         # Reviews first: the catalogue, read after them, then has every item that they name.
         numbers = journal.review_numbers(included)
-        new_items = [item for item in journal.reviewed_items(included) if item not in knowledge.catalog.code]
+        new_items = [item for item in journal.reviewed_items(included) if item not in fitted.catalog.code]
         if (stocked := (new_items, journal.last_change())) != self._stocked:
-            before = self._holdings.catalog
-            catalog = items.changed(knowledge.catalog, journal.item_changes(), new_items)
+            before = self._state.catalog
+            catalog = items.changed(fitted.catalog, journal.item_changes(), new_items)
             if catalog.ids[: len(before)] != before.ids:
-                self._shelves = {}  # They know items by their codes.
-            self._holdings, self._stocked = replace(self._holdings, stock=Stock(knowledge, catalog)), stocked
+                self._segments = {}  # They know items by their codes.
+            self._state, self._stocked = replace(self._state, inventory=Inventory(fitted, catalog)), stocked
 
         newest = max(numbers, default=0) // LONG_RUN * LONG_RUN
         starts = groupby(
             numbers, lambda number: number - number % (LONG_RUN if number < newest else SHORT_RUN)
         )
         runs = [tuple(run) for _, run in starts]
-        self._shelves = {
-            run: self._shelves[run] if run in self._shelves else self._shelve(run) for run in runs
+        self._segments = {
+            run: self._segments[run] if run in self._segments else self._shelve(run) for run in runs
         }
-        self._holdings = replace(
-            self._holdings, shelves=(knowledge.shelf, *filter(None, self._shelves.values()))
-        )
+        self._state = replace(self._state, segments=(fitted.segment, *filter(None, self._segments.values())))
 
-    def _shelve(self, run: tuple[int, ...]) -> Shelf | None:
-        knowledge = self._snapshot.knowledge
+    def _shelve(self, run: tuple[int, ...]) -> Segment | None:
+        fitted = self._snapshot.fitted
         reviews = self.folder.journal.reviews(run[0], run[-1])
-        unfitted = [knowledge.shelf.archive.find(review) < 0 for review in reviews.table["review"]]
+        unfitted = [fitted.segment.archive.find(review) < 0 for review in reviews.table["review"]]
         reviews = reviews.filter(np.array(unfitted, bool))
         if not reviews:
             return None
-        catalog = self._holdings.catalog
-        return Shelf.of(Archive.of(reviews, catalog), knowledge.mine(reviews, catalog), knowledge.miner)
+        catalog = self._state.catalog
+        return Segment.of(Archive.of(reviews, catalog), fitted.mine(reviews, catalog), fitted.miner)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from saywhy.arrays import Stored
 from saywhy.mining import Mining
-from saywhy.ranking.knowledge import Knowledge
+from saywhy.ranking.fitted import FittedModel
 
 
 @dataclass(frozen=True)
@@ -19,5 +19,5 @@ class Recipe(Stored):
 @dataclass(frozen=True)
 class Snapshot(Stored):
     recipe: Recipe
-    knowledge: Knowledge
+    fitted: FittedModel
     included: int = 0  # The journal's reviews up to this number are part of it.

@@ -72,7 +72,7 @@ def test_an_audience_is_the_linear_discriminant_of_reviewers_other_reviews(corpu
         means.append(pull[others] @ centred[others] / (size + 1))
         totals[item[row]] += pull[row] * np.sqrt(size / (size + 1)) * means[-1]
         counts[item[row]] += pull[row] * np.sqrt(size / (size + 1))
-    centres = (totals + 2 * expected(training.topics.vectors, totals, counts)) / (counts + 2)[:, None]
+    centres = (totals + 2 * expected(training.embeddings.vectors, totals, counts)) / (counts + 2)[:, None]
     covariance = np.transpose(means) @ means / len(means)
     inverse = np.linalg.inv(covariance + np.eye(4) * (0.5 * covariance.trace() / 4 + 1e-4))
     own = corpus.by_user[5]

@@ -6,7 +6,7 @@ from scipy.sparse import csr_array
 
 from saywhy.arrays import Strings
 from saywhy.data.catalog import Catalog
-from saywhy.methods.corpus import Corpus, Records
+from saywhy.index.corpus import Corpus, Records
 from saywhy.mining.evidence import Evidence, Vocabulary
 from saywhy.text.tokens import Tag
 

@@ -7,7 +7,7 @@ from methods.terms.corpora import ask, corpus_of
 from mlxtend.frequent_patterns import apriori, association_rules
 from scipy.sparse import csr_array
 
-from saywhy.methods.matrices import entries
+from saywhy.matrices import entries
 from saywhy.methods.terms import Rules
 from saywhy.methods.terms import apriori as ours
 

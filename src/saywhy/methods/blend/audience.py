@@ -62,7 +62,7 @@ class Audience(Stored):
             for total, part in zip(sums, parts, strict=True):
                 total += part
         totals, counts, scatter, seen = sums
-        means = totals + doubt * expected(training.topics.vectors, totals, counts)
+        means = totals + doubt * expected(training.embeddings.vectors, totals, counts)
         means /= counts[:, None] + doubt
         covariance = scatter / seen.clip(1)
         covariance += np.eye(width, dtype=np.float32) * (blur * covariance.diagonal().mean() + 1e-4)

@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 
 from saywhy.arrays import Array, turns
+from saywhy.index.corpus import Corpus
 from saywhy.methods.blend.signal import Features
-from saywhy.methods.corpus import Corpus
 
 LEAST_CASES = 50
 MOST_FOLDS = 5

@@ -7,13 +7,13 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array
 
 from saywhy.arrays import Array, owners, unit
+from saywhy.matrices import affordable, leading_directions, tally, with_values
 from saywhy.methods.base import Claim
 from saywhy.methods.blend.audience import Audience
 from saywhy.methods.blend.links import from_history, neighbours, trace
 from saywhy.methods.blend.signal import Asked, Describer, Features, Signal, Weight, Weights
 from saywhy.methods.blend.training import Training
 from saywhy.methods.ease import ease_weights
-from saywhy.methods.matrices import affordable, leading_directions, tally, with_values
 
 DIMENSIONS = 128
 SHOWN_ITEMS = 2

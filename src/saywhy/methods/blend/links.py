@@ -6,8 +6,8 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from saywhy.arrays import Array, gather, owners, runs
+from saywhy.matrices import affordable, largest
 from saywhy.methods.blend.signal import Asked
-from saywhy.methods.matrices import affordable, largest
 from saywhy.workers import map_in_order
 
 NEIGHBOURS = 128

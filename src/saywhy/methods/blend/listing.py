@@ -10,11 +10,11 @@ import polars as pl
 from scipy.sparse import csr_array, hstack
 
 from saywhy.arrays import Array, gather, owners
+from saywhy.matrices import tally, unit_rows
 from saywhy.methods.base import Claim
 from saywhy.methods.blend.links import follow, trace
 from saywhy.methods.blend.signal import Asked, Describer, Features, Signal, Weight, Weights, literal
 from saywhy.methods.blend.training import Training
-from saywhy.methods.matrices import tally, unit_rows
 
 MOST_HOLDERS = 5_000  # A label that more items have costs too much to follow.
 MOST_AMOUNTS = 8

@@ -7,6 +7,7 @@ import numpy as np
 
 from saywhy.arrays import Array, Groups, one_blas_thread
 from saywhy.errors import SaywhyError
+from saywhy.index.corpus import Corpus
 from saywhy.methods.base import Method
 from saywhy.methods.blend.cases import Contests, hold_out
 from saywhy.methods.blend.coreview import CoReviewSignal
@@ -19,7 +20,6 @@ from saywhy.methods.blend.scorer import BlendScorer, add, blocks
 from saywhy.methods.blend.signal import Asked, Features, Signal
 from saywhy.methods.blend.text import DescriptionSignal, WordSignal
 from saywhy.methods.blend.training import Training
-from saywhy.methods.corpus import Corpus
 from saywhy.progress import track
 from saywhy.workers import map_in_order
 

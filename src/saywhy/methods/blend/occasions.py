@@ -40,7 +40,7 @@ class ContextSignal(Signal):
         for context in range(len(names)):
             counts[context] = np.bincount(item, bits >> context & 1, training.n_items)
         usual = (counts.sum(axis=1, keepdims=True) + 0.01) / (likes.sum() + 1)
-        alike = expected(training.topics.vectors, (counts - usual * likes).T, likes).T
+        alike = expected(training.embeddings.vectors, (counts - usual * likes).T, likes).T
         prior = np.clip(usual + alike, usual / 3, (1 + usual) / 2)
         chance = (counts + CONTEXT_DOUBT * prior) / (likes + CONTEXT_DOUBT)
         present, absent = np.log(chance / usual), np.log((1 - chance) / (1 - usual))

@@ -6,10 +6,10 @@ from typing import ClassVar, Self
 import numpy as np
 
 from saywhy.arrays import Array
+from saywhy.matrices import affordable
 from saywhy.methods.base import Claim
 from saywhy.methods.blend.signal import Asked, Describer, Features, Signal, Weight, Weights
 from saywhy.methods.blend.training import Training
-from saywhy.methods.matrices import affordable
 
 PERIODS = 64
 BLUR = 0.05  # A review also counts in nearby periods, fading over this share of all of them.

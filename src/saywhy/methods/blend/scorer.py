@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from saywhy.arrays import Array, gather
+from saywhy.index.corpus import Queries
 from saywhy.methods.base import Claim, Explanation, Scorer
 from saywhy.methods.blend.occasions import AspectSignal
 from saywhy.methods.blend.signal import Asked, Describer, Features, Signal, Weights
-from saywhy.methods.corpus import Queries
 
 BLOCK_CELLS = 1 << 18  # Features are computed this many scores at a time, which the processor's cache holds.
 

@@ -7,9 +7,9 @@ from typing import ClassVar, NamedTuple, Self
 import numpy as np
 
 from saywhy.arrays import Array, Stored, owners
+from saywhy.index.corpus import Records
 from saywhy.methods.base import Claim
 from saywhy.methods.blend.training import Training, pull_of
-from saywhy.methods.corpus import Records
 
 # What can truly be said of an item, if anything.
 Describer = Callable[[int], Claim | None]

@@ -7,12 +7,12 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from saywhy.arrays import Array, owners, unit
+from saywhy.index.embeddings import shared_terms
 from saywhy.methods.base import Claim
 from saywhy.methods.blend.audience import Audience
 from saywhy.methods.blend.links import follow, from_history, neighbours, trace
 from saywhy.methods.blend.signal import Asked, Describer, Features, Signal, Weight, Weights, standardised
 from saywhy.methods.blend.training import Training
-from saywhy.methods.topics import shared_terms
 
 SHOWN_TERMS = 3
 ALIKE = 0.3  # The least cosine of two items that are said to be described alike.
@@ -33,7 +33,7 @@ class DescriptionSignal(Signal):
 
     @classmethod
     def of(cls, training: Training) -> Self | None:
-        topics, item = training.topics, training.records.item
+        topics, item = training.embeddings, training.records.item
         if not topics.terms.nnz:
             return None
         rare = training.rare_terms
@@ -87,7 +87,7 @@ class WordSignal(Signal):
 
     @classmethod
     def of(cls, training: Training) -> Self | None:
-        topics, written = training.topics, training.records.terms
+        topics, written = training.embeddings, training.records.terms
         if not topics.terms.nnz:
             return None
         audience = Audience.of(training, lambda rows: unit(written[rows] @ topics.directions), DOUBT, BLUR)

@@ -7,9 +7,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from saywhy.arrays import Array, Groups, bounds_of, column_counts
-from saywhy.methods.corpus import Corpus, Records
-from saywhy.methods.matrices import unit_rows, with_values
-from saywhy.methods.topics import Topics, topics
+from saywhy.index.corpus import Corpus, Records
+from saywhy.index.embeddings import ItemEmbeddings, item_embeddings
+from saywhy.matrices import unit_rows, with_values
 
 NOT_LIKED = 0.6  # Choosing an item tells something of a taste, even when the item disappoints.
 LONGEST = 500  # At most this many of one user's reviews are compared with each other.
@@ -41,13 +41,13 @@ class Training:
         return self.records.liked
 
     @cached_property
-    def topics(self) -> Topics:
-        return topics(self.corpus) if self.kept.all() else Topics.of(self.corpus, self.kept)
+    def embeddings(self) -> ItemEmbeddings:
+        return item_embeddings(self.corpus) if self.kept.all() else ItemEmbeddings.of(self.corpus, self.kept)
 
     @cached_property
     def rare_terms(self) -> csr_array:
         """Items × terms: the rare ones, from unit rows that are weighted by inverse document frequency."""
-        terms = self.topics.terms
+        terms = self.embeddings.terms
         holders = column_counts(terms)
         rarity = np.log((terms.shape[0] + 1) / (holders + 0.5)).astype(np.float32)
         rare = unit_rows(with_values(terms, terms.data * rarity[terms.indices])).copy()

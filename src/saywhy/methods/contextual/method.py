@@ -7,13 +7,13 @@ import numpy as np
 from annotated_types import Ge, Interval
 
 from saywhy.arrays import Array
+from saywhy.index.corpus import Corpus, Queries
 from saywhy.methods.base import Explanation, Method, Scorer
 from saywhy.methods.contextual.mixing import Level, Trials, emphasis, learn_alpha
 from saywhy.methods.contextual.population import PRIOR, Centre, fit_population
 from saywhy.methods.contextual.preferences import LeastSquares, Preferences
 from saywhy.methods.contextual.profiles import Matching, Profiles
 from saywhy.methods.contextual.weighting import Weighting, context_weights
-from saywhy.methods.corpus import Corpus, Queries
 
 Alpha = Level | Annotated[float, Interval(ge=0, le=8)]  # How α is learned, or its value.
 

@@ -6,10 +6,10 @@ from typing import Literal, Self
 import numpy as np
 
 from saywhy.arrays import Array, Groups, unpack_bits
+from saywhy.index.corpus import Corpus
 from saywhy.methods.contextual.preferences import Preferences, moments, regression_rows
 from saywhy.methods.contextual.profiles import Profiles
 from saywhy.methods.contextual.weighting import ratio
-from saywhy.methods.corpus import Corpus
 
 Level = Literal["aspect-context", "aspect", "holistic"]
 

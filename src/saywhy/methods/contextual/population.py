@@ -7,8 +7,8 @@ from typing import Literal, Self
 import numpy as np
 
 from saywhy.arrays import Array, Groups
+from saywhy.index.corpus import Corpus
 from saywhy.methods.contextual.preferences import Population, moments, regression_rows
-from saywhy.methods.corpus import Corpus
 
 # What Eq. 1 takes from the ratings: their mean, or the rating of a review with no opinions. Most opinions
 # are praise, so with the mean an aspect that is nearly always praised can get a negative weight.

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from saywhy.arrays import Array, Stored
-from saywhy.methods.corpus import Queries
+from saywhy.index.corpus import Queries
 
 SIGNIFICANCE = 0.1
 

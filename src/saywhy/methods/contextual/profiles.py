@@ -9,8 +9,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from saywhy.arrays import Array, Stored
+from saywhy.index.corpus import Corpus
 from saywhy.methods.contextual.weighting import ratio
-from saywhy.methods.corpus import Corpus
 
 # What must share a context with the query in order to count.
 Matching = Literal["nothing", "review", "opinion"]

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from saywhy.arrays import Array, Stored, gather, owners
-from saywhy.methods.matrices import largest, lengths, tally
+from saywhy.matrices import largest, lengths, tally
 from saywhy.progress import log
 
 MOST_SETS = 200_000  # Of one size; past it, the least support rises.

@@ -8,9 +8,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from saywhy.arrays import Array, owners
+from saywhy.index.corpus import Corpus, Queries
+from saywhy.matrices import tally, unit_rows
 from saywhy.methods.base import Claim
-from saywhy.methods.corpus import Corpus, Queries
-from saywhy.methods.matrices import tally, unit_rows
 from saywhy.methods.terms.reranking import Reranker
 from saywhy.progress import log
 

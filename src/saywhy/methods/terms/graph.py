@@ -13,7 +13,7 @@ import numpy as np
 from scipy.sparse import csr_array, hstack
 
 from saywhy.arrays import Array, Stored, one_blas_thread
-from saywhy.methods.matrices import unit_rows, with_values
+from saywhy.matrices import unit_rows, with_values
 
 _TOLERANCE = 1e-4  # The most weight that may still be walking when a walk stops.
 _MOST_STEPS = 200

@@ -7,11 +7,11 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from saywhy.arrays import Array, Stored
+from saywhy.index.corpus import Corpus
+from saywhy.index.embeddings import item_embeddings
+from saywhy.matrices import entries
 from saywhy.methods.base import Claim
-from saywhy.methods.corpus import Corpus
-from saywhy.methods.matrices import entries
 from saywhy.methods.terms.profiles import Profiles, TermSet
-from saywhy.methods.topics import topics
 
 _SHOWN_ITEMS, _SHOWN_TERMS = 2, 3
 _TRIED = 20  # The most items of a history that are looked at for one reason.
@@ -25,7 +25,7 @@ class Grounds(Stored):
 
     @classmethod
     def of(cls, corpus: Corpus, terms: TermSet) -> Self:
-        marks = topics(corpus).terms[:, terms.terms]
+        marks = item_embeddings(corpus).terms[:, terms.terms]
         return cls(Profiles.of_users(corpus).liked().T.tocsr(), marks, terms)
 
     def liked_with(self, item: int, others: Array) -> Claim | None:

@@ -6,8 +6,8 @@ from typing import Annotated, ClassVar, Literal
 
 from annotated_types import Interval
 
+from saywhy.index.corpus import Corpus
 from saywhy.methods.base import Method, Scorer
-from saywhy.methods.corpus import Corpus
 from saywhy.methods.popular import Popular
 from saywhy.methods.terms.authority import Authority
 from saywhy.methods.terms.item_knn import ItemNeighbours

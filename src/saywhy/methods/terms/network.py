@@ -9,9 +9,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from saywhy.arrays import Array, one_blas_thread
+from saywhy.index.corpus import Corpus, Queries
+from saywhy.matrices import entries
 from saywhy.methods.base import Claim
-from saywhy.methods.corpus import Corpus, Queries
-from saywhy.methods.matrices import entries
 from saywhy.methods.terms.grounds import Grounds
 from saywhy.methods.terms.profiles import Profiles, TermSet, rarity, weigh
 from saywhy.methods.terms.reranking import Reranker

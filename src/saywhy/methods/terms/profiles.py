@@ -8,8 +8,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from saywhy.arrays import Array, Stored, column_counts
-from saywhy.methods.corpus import LIKED, Corpus, Queries, Records
-from saywhy.methods.matrices import tally, unit_rows, with_values
+from saywhy.index.corpus import LIKED, Corpus, Queries, Records
+from saywhy.matrices import tally, unit_rows, with_values
 from saywhy.spool import chunks
 from saywhy.text.tokens import Tag
 

@@ -8,9 +8,9 @@ import numpy as np
 from scipy.sparse import csr_array, hstack, vstack
 
 from saywhy.arrays import Array
+from saywhy.index.corpus import Corpus, Queries
+from saywhy.matrices import largest, tally
 from saywhy.methods.base import Claim, Explanation, Scorer
-from saywhy.methods.corpus import Corpus, Queries
-from saywhy.methods.matrices import largest, tally
 from saywhy.methods.terms.authority import references
 from saywhy.methods.terms.graph import FixedPoint, transitions
 from saywhy.methods.terms.grounds import Grounds

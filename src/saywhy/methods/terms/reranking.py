@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from saywhy.arrays import Array, Stored
+from saywhy.index.corpus import Queries
 from saywhy.methods.base import Claim, Explanation, Scorer
-from saywhy.methods.corpus import Queries
 from saywhy.methods.popular import PopularScorer
 
 _TIE_BREAK = 1e-6

@@ -7,9 +7,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from saywhy.arrays import Array
+from saywhy.index.corpus import Corpus, Queries
+from saywhy.matrices import entries, largest
 from saywhy.methods.base import Claim, Explanation, Scorer
-from saywhy.methods.corpus import Corpus, Queries
-from saywhy.methods.matrices import entries, largest
 from saywhy.methods.terms.apriori import Firings, RuleSet
 from saywhy.methods.terms.grounds import Grounds
 from saywhy.methods.terms.profiles import Profiles, TermSet

@@ -7,9 +7,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from saywhy.arrays import Array, Stored
+from saywhy.index.corpus import Corpus, Queries
+from saywhy.matrices import lengths, nearest, tally, unit_rows
 from saywhy.methods.base import Claim, Explanation, Scorer
-from saywhy.methods.corpus import Corpus, Queries
-from saywhy.methods.matrices import lengths, nearest, tally, unit_rows
 from saywhy.methods.terms.grounds import Grounds
 from saywhy.methods.terms.profiles import Profiles, TermSet
 from saywhy.methods.terms.space import TermSpace

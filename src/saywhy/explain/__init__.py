@@ -1,0 +1,1 @@
+"""Reasons, quotes and profiles: the only package with sentences for visitors."""

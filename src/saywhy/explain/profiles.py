@@ -1,0 +1,199 @@
+"""What a model knows of an item, a user, a context, and itself."""
+
+import datetime
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from saywhy import limits
+from saywhy.data import as_id
+from saywhy.errors import SaywhyError, UnknownError
+from saywhy.explain.quotes import QuoteLookup
+from saywhy.index.opinions import ANY, COMPLAINT, PRAISE
+from saywhy.index.passages import Quote
+from saywhy.ranking.histories import gather
+from saywhy.ranking.query import Id, Query, check_length
+from saywhy.ranking.resolved import ResolvedQuery
+from saywhy.ranking.state import ModelState
+
+LISTED_VALUES = 500
+
+
+@dataclass(frozen=True)
+class Field:
+    """Something to filter on: numbers with a range, or values, commonest first."""
+
+    name: str
+    values: list[str]
+    low: float | None = None
+    high: float | None = None
+
+
+@dataclass(frozen=True)
+class Summary:
+    method: str
+    domain: str
+    items: int
+    reviews: int
+    recent: int  # Reviews received since the last fit, and counted in `reviews` too
+    scale: tuple[float, float]
+    aspects: list[str]
+    contexts: list[str]
+    fields: list[Field]
+
+
+@dataclass(frozen=True)
+class Match:
+    item: str
+    name: str
+
+
+@dataclass(frozen=True)
+class Verdict:
+    aspect: str
+    context: str | None  # None for all contexts together
+    positive: int
+    negative: int
+    praise: list[Quote]
+    complaints: list[Quote]
+
+
+@dataclass(frozen=True)
+class ItemProfile:
+    item: str
+    name: str
+    attributes: dict[str, Any]
+    reviews: int
+    rating: float | None  # The mean, in stars
+    verdicts: list[Verdict]
+
+
+@dataclass(frozen=True)
+class Visit:
+    item: str
+    name: str
+    review: str
+    rating: float | None
+    date: datetime.date | None
+
+
+@dataclass(frozen=True)
+class UserProfile:
+    user: str
+    visits: list[Visit]
+    preferences: dict[str, float]  # The stars that one opinion of each aspect is worth to this user
+    typical: dict[str, float]
+
+
+@dataclass(frozen=True)
+class ContextProfile:
+    context: str
+    reviews: int
+    weights: dict[str, float]  # How much each aspect matters here; 1 is as in other contexts.
+    shares: dict[str, float]  # Each aspect's share of the opinions in this context
+    usual: dict[str, float]  # and of all opinions.
+
+
+def summary(state: ModelState) -> Summary:
+    domain, table = state.domain, state.catalog.table
+    sizes = [len(segment.archive.by_id) for segment in state.segments]
+    fields = [_field(column) for column in table.drop("item", "name") if column.count()]
+    return Summary(
+        method=state.method,
+        domain=domain.name,
+        items=table["item"].count(),
+        reviews=sum(sizes),
+        recent=sum(sizes[1:]),
+        scale=state.scale,
+        aspects=[*domain.aspects],
+        contexts=[*domain.contexts],
+        fields=fields,
+    )
+
+
+def _field(column: pl.Series) -> Field:
+    if column.dtype.is_numeric():
+        numbers = column.drop_nulls().to_numpy()
+        return Field(column.name, [], float(numbers.min()), float(numbers.max()))
+    values = column.explode() if column.dtype == pl.List else column.cast(pl.String)
+    counts = (
+        values.drop_nulls().alias("value").value_counts().sort("count", "value", descending=[True, False])
+    )
+    return Field(column.name, counts["value"].head(LISTED_VALUES).to_list())
+
+
+def search(state: ModelState, name: str, n: int) -> list[Match]:
+    """Shorter names first, as the closer matches."""
+    check_length(n)
+    if len(name) > limits.REQUEST_CHARACTERS:
+        raise SaywhyError(f"the name is over the limit of {limits.REQUEST_CHARACTERS:,} characters")
+    shown = pl.col("name").str.to_lowercase()
+    holds = [shown.str.contains(word, literal=True) for word in dict.fromkeys(name.lower().split())]
+    table = state.catalog.table.select("item", name=pl.coalesce("name", "item")).drop_nulls()
+    found = table.filter(True, *holds).sort(shown.str.len_chars(), "name", "item").head(n)
+    return [Match(*row) for row in found.iter_rows()]
+
+
+def item(state: ModelState, id: Id, most_quotes: int) -> ItemProfile:
+    code, domain = state.code(id), state.domain
+    contexts = [None, *domain.contexts]
+    lookup = QuoteLookup(
+        state.segments, np.array([code]), [*range(ANY, len(contexts) - 1)], len(domain.aspects)
+    )
+
+    def quotes(context: int, aspect: int, side: int) -> list[Quote]:
+        found = lookup.quotes(0, [context], aspect, side, newest_first=True)
+        return list({quote.text: quote for quote in found}.values())[:most_quotes] if most_quotes else []
+
+    verdicts = [
+        Verdict(domain.aspects[a], contexts[c], *count, quotes(c, a, PRAISE), quotes(c, a, COMPLAINT))  # type: ignore[call-arg]
+        for c, a in product(range(len(contexts)), range(len(domain.aspects)))
+        if any(count := lookup.counts[0, c, a].tolist())
+    ]
+    ratings = pl.Series(
+        np.concatenate([s.archive.ratings_of(code) for s in state.segments]), nan_to_null=True
+    )
+    mean = float(ratings.sum()) / ratings.count() if ratings.count() else None
+    attributes = state.catalog.table.drop("item").row(code, named=True)
+    attributes = {
+        field: value for field, value in attributes.items() if value is not None and field != "name"
+    }
+    return ItemProfile(as_id(id), state.catalog.names[code], attributes, len(ratings), mean, verdicts)
+
+
+def user(state: ModelState, id: Id) -> UserProfile:
+    fitted, catalog, visits = state.fitted, state.catalog, []
+    for segment in state.segments:
+        archive = segment.archive
+        for row in segment.rows_of(as_id(id)).tolist():
+            code, rating = archive.item[row], round(float(archive.rating[row]), 2)
+            stars = None if np.isnan(rating) else rating
+            visits.append(
+                Visit(catalog.ids[code], catalog.names[code], archive.ids[row], stars, archive.date(row))
+            )
+    if not visits:
+        raise UnknownError(f"user {as_id(id)!r} has no reviews here")
+    weights = fitted.population.weights(gather(state, [ResolvedQuery.of(state, Query(id))])[0])[0]
+    return UserProfile(as_id(id), visits, *(_by_aspect(state, w) for w in (weights, fitted.population.mean)))
+
+
+def context(state: ModelState, name: str) -> ContextProfile:
+    fitted, domain = state.fitted, state.domain
+    index = domain.context_bits([name]).bit_length() - 1
+    here, everywhere = (fitted.segment.opinions.by_aspect(len(domain.aspects), c) for c in (index, ANY))
+    return ContextProfile(
+        context=domain.contexts[index],
+        reviews=sum(
+            int(np.count_nonzero(segment.records.contexts >> index & 1)) for segment in state.segments
+        ),
+        weights=_by_aspect(state, fitted.context_weights[:, index]),
+        shares=_by_aspect(state, here / max(here.sum(), 1)),
+        usual=_by_aspect(state, everywhere / max(everywhere.sum(), 1)),
+    )
+
+
+def _by_aspect(state: ModelState, values: np.ndarray) -> dict[str, float]:
+    return dict(zip(state.domain.aspects, values.tolist(), strict=True))

@@ -1,0 +1,40 @@
+"""Where a quote lies in a review, and its text."""
+
+import datetime
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from saywhy.data.archive import Archive
+
+
+class Passage(NamedTuple):
+    """Where a quote is: a review's row, and byte offsets in its text."""
+
+    review: int
+    start: int
+    end: int
+    marks: tuple[tuple[int, int], ...] = ()  # The deciding words.
+
+
+@dataclass(frozen=True, slots=True)
+class Quote:
+    """An exact slice of a review's text."""
+
+    text: str
+    review: str
+    date: datetime.date | None
+    marks: tuple[tuple[int, int], ...]  # The deciding words, as character offsets in `text`.
+
+
+def quote_of(archive: Archive, passage: Passage) -> Quote | None:
+    """The text of a passage, or None if the review has been erased."""
+    row, start, end, marks = passage
+    review, cut = archive.ids[row], archive.texts.cut
+    if not review:
+        return None
+    text = cut(row, start, end)
+    if text.isascii():
+        spans = [(first - start, last - start) for first, last in marks]
+    else:
+        spans = [(len(cut(row, start, first)), len(cut(row, start, last))) for first, last in marks]
+    return Quote(text, review, archive.date(row), tuple(spans))

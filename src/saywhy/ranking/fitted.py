@@ -1,0 +1,65 @@
+"""All that one fit learns."""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Self
+
+from saywhy.arrays import Array, Stored, one_blas_thread
+from saywhy.data import Catalog, Reviews
+from saywhy.data.archive import Archive
+from saywhy.index.aspects import AspectStats
+from saywhy.index.corpus import Corpus
+from saywhy.index.embeddings import ItemEmbeddings, item_embeddings
+from saywhy.index.segment import Segment
+from saywhy.index.words import WordIndex
+from saywhy.methods.base import Method, Scorer
+from saywhy.methods.contextual import Population, context_weights, fit_population
+from saywhy.mining.evidence import Vocabulary
+from saywhy.mining.miner import Miner
+from saywhy.spool import release
+
+
+@dataclass(frozen=True)
+class FittedModel(Stored):
+    catalog: Catalog
+    segment: Segment
+    miner: Miner
+    vocabulary: Vocabulary
+    scorer: Scorer
+    aspect_stats: AspectStats
+    embeddings: ItemEmbeddings
+    words: WordIndex
+    population: Population
+    context_weights: Array  # aspects × contexts
+
+    @classmethod
+    def of(cls, archive: Archive, miner: Miner, corpus: Corpus, method: Method) -> Self:
+        evidence = corpus.evidence
+        with one_blas_thread():
+            # These steps take a core each. The method takes all, and most memory, so it runs alone.
+            with ThreadPoolExecutor(1) as aside:
+                weights = aside.submit(context_weights, evidence)
+                population = aside.submit(fit_population, corpus)
+                words = aside.submit(WordIndex.of, corpus)
+                segment = Segment.of(archive, corpus, miner)
+            release()
+            scorer, embeddings = method.fit(corpus), item_embeddings(corpus)
+        totals = segment.opinions.totals(corpus.n_items, len(evidence.aspects))
+        return cls(
+            catalog=corpus.catalog,
+            segment=segment,
+            miner=miner,
+            vocabulary=evidence.vocabulary,
+            scorer=scorer,
+            aspect_stats=AspectStats.of(totals),
+            embeddings=embeddings,
+            words=words.result(),
+            population=population.result(),
+            context_weights=weights.result(),
+        )
+
+    def mine(self, reviews: Reviews, catalog: Catalog) -> Corpus:
+        """Read other reviews as the fitted ones were read."""
+        from saywhy.mining.pipeline import mine
+
+        return Corpus.of(reviews, catalog, mine(reviews, self.miner, catalog, self.vocabulary))

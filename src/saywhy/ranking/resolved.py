@@ -1,0 +1,72 @@
+"""A query, checked against the model and put in numbers."""
+
+from dataclasses import dataclass, field
+from typing import Self
+
+from saywhy import limits
+from saywhy.arrays import Array
+from saywhy.data import as_id, read_reviews
+from saywhy.errors import SaywhyError
+from saywhy.index.corpus import Records
+from saywhy.ranking.query import Query, ids, names
+from saywhy.ranking.state import ModelState
+from saywhy.search.request import CARE, Request
+
+
+@dataclass(slots=True)
+class ResolvedQuery:
+    allowed: Array  # Per item. It may be shared, so it is never changed in place.
+    notices: list[str]
+    user: str | None = None
+    contexts: int = 0
+    care: dict[int, float] = field(default_factory=dict)  # By aspect
+    request: Request | None = None
+    own: list[Records] = field(default_factory=list)  # The history that the query itself carries
+    include_seen: bool = False
+
+    @classmethod
+    def of(cls, state: ModelState, query: Query) -> Self:
+        allowed, notices = state.inventory.filters.allowed(query.where)
+        resolved = cls(allowed, [*notices], include_seen=query.include_seen)
+        if query.user is not None:
+            resolved.user = as_id(query.user)
+        if query.context is not None:
+            resolved.contexts = state.domain.context_bits(names(query.context))
+        if query.text and query.text.strip():
+            resolved._read_words(state, query.text)
+        if query.care is not None:
+            care = resolved.care | {
+                state.domain.aspect_index(name): much for name, much in query.priorities.items()
+            }
+            resolved.care = {aspect: much for aspect, much in care.items() if much}
+        if query.exclude is not None:
+            resolved.allowed = resolved.allowed.copy()
+            resolved.allowed[_known(state, ids(query.exclude))] = False
+        if query.liked is not None or query.reviews is not None:
+            resolved._read_history(state, query)
+        return resolved
+
+    def _read_words(self, state: ModelState, text: str) -> None:
+        self.request = request = state.inventory.requests.read(text)
+        self.contexts |= request.reading.contexts
+        self.care = dict.fromkeys(request.reading.aspects, CARE)
+        self.allowed = self.allowed & state.inventory.filters.allowed(request.reading.conditions)[0]
+        self.notices += request.notices
+
+    def _read_history(self, state: ModelState, query: Query) -> None:
+        liked = list(dict.fromkeys(ids(query.liked)))
+        reviews = read_reviews([] if query.reviews is None else query.reviews, scale=state.scale)
+        if len(liked) + len(reviews) > limits.HISTORY_REVIEWS:
+            raise SaywhyError(
+                f"the history is over the limit of {limits.HISTORY_REVIEWS:,} items and reviews"
+            )
+        if unknown := [item for item in [*liked, *reviews.table["item"]] if item not in state.catalog.code]:
+            self.notices.append(f"Left out of the history, as unknown: {', '.join(unknown[:5])}.")
+        if codes := _known(state, liked):
+            self.own.append(state.fitted.segment.records.likes(codes))
+        if reviews:
+            self.own.append(state.fitted.mine(reviews, state.catalog).records)
+
+
+def _known(state: ModelState, items: list[str]) -> list[int]:
+    return [state.catalog.code[item] for item in items if item in state.catalog.code]

@@ -1,0 +1,70 @@
+"""What a model answers from at one moment."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from saywhy.arrays import Array
+from saywhy.data import Catalog, as_id
+from saywhy.errors import UnknownError
+from saywhy.index.segment import Segment
+from saywhy.mining import Domain
+from saywhy.ranking.filters import Filters
+from saywhy.ranking.fitted import FittedModel
+from saywhy.search.request import Requests
+
+
+@dataclass(frozen=True)
+class Inventory:
+    """The items on offer: the fitted ones as they have been changed, and then later ones."""
+
+    fitted: FittedModel
+    catalog: Catalog
+
+    @cached_property
+    def filters(self) -> Filters:
+        return Filters(self.catalog)
+
+    @cached_property
+    def requests(self) -> Requests:
+        known = self.fitted
+        return Requests(known.words, known.vocabulary, known.miner.domain, self.catalog)
+
+
+@dataclass(frozen=True)
+class ModelState:
+    """What was learned, with the items and reviews that came since."""
+
+    method: str
+    scale: tuple[float, float]
+    inventory: Inventory
+    segments: tuple[Segment, ...]  # The fitted reviews, and then later ones.
+
+    @property
+    def fitted(self) -> FittedModel:
+        return self.inventory.fitted
+
+    @property
+    def catalog(self) -> Catalog:
+        return self.inventory.catalog
+
+    @property
+    def domain(self) -> Domain:
+        return self.inventory.fitted.miner.domain
+
+    @cached_property
+    def fitted_items(self) -> int:
+        return len(self.fitted.catalog)
+
+    def code(self, item: str | int) -> int:
+        code = self.catalog.code.get(as_id(item))
+        if code is None:
+            raise UnknownError(f"unknown item {as_id(item)!r}")
+        return code
+
+    def widen(self, scores: Array) -> Array:
+        """Give the items that came after the fit the mean of each row."""
+        if later := len(self.catalog.ids) - scores.shape[1]:
+            return np.hstack([scores, scores.mean(axis=1, keepdims=True).repeat(later, axis=1)])
+        return scores
