@@ -1,10 +1,15 @@
 import shutil
 
 import pytest
+from numba_cache import drop_stale_kernels
 
 import saywhy
 from saywhy.cli import main
 from saywhy.demo import sample
+
+
+def pytest_sessionstart():
+    drop_stale_kernels()
 
 
 @pytest.fixture(scope="session")

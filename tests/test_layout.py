@@ -1,25 +1,52 @@
-import ast
-from pathlib import Path
+import os
+import subprocess
+import sys
 
+import networkx
 import pytest
+from imports import import_graph
+from numba_cache import drop_stale_kernels
 
-import saywhy
-
-ROOT = Path(saywhy.__file__).parent
 SHARED = "errors limits plurals progress spool arrays workers matrices cluster demo"
 PACKAGES = "data text mining index methods search ranking explain store fitting model evaluation server cli"
 LAYERS = [*SHARED.split(), *PACKAGES.split()]
+KNOWN_CIRCLES = pytest.mark.xfail(reason="the miner and the word index still have circles")
 
 
-def imported_layers(path):
-    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-        if isinstance(node, ast.ImportFrom) and node.module.startswith("saywhy."):
-            yield node.module.split(".")[1]
+def layer_of(module):
+    return [*module.split("."), ""][1]
 
 
 @pytest.mark.parametrize("layer", LAYERS)
 def test_a_layer_imports_only_from_those_before_it(layer):
-    files = [*ROOT.glob(f"{layer}.py"), *ROOT.glob(f"{layer}/**/*.py")]
-    assert files
+    graph = {name: others for name, others in import_graph().items() if layer_of(name) == layer}
+    assert graph
     later = LAYERS[LAYERS.index(layer) + 1 :]
-    assert [(path.name, other) for path in files for other in imported_layers(path) if other in later] == []
+    assert [(name, other) for name in graph for other in graph[name] if layer_of(other) in later] == []
+
+
+@pytest.mark.parametrize(
+    "layer",
+    [pytest.param(layer, marks=KNOWN_CIRCLES) if layer in ("mining", "index") else layer for layer in LAYERS],
+)
+def test_no_modules_import_each_other_in_a_circle(layer):
+    groups = networkx.strongly_connected_components(networkx.DiGraph(import_graph()))
+    assert [group for group in groups if len(group) > 1 and layer in map(layer_of, group)] == []
+
+
+def test_an_edit_to_a_kernels_helper_is_not_hidden_by_the_cache(tmp_path):
+    (package := tmp_path / "kernels").mkdir()
+    (package / "steps.py").write_text("STEP = 1")
+    (package / "count.py").write_text(
+        "from numba import njit\nfrom kernels.steps import STEP\n"
+        "@njit(cache=True)\ndef after(n): return n + STEP\nprint(after(1))"
+    )
+
+    def run():
+        drop_stale_kernels(package)
+        env = {name: value for name, value in os.environ.items() if name != "NUMBA_CACHE_DIR"}
+        return int(subprocess.check_output([sys.executable, "-m", "kernels.count"], cwd=tmp_path, env=env))
+
+    assert run() == 2
+    (package / "steps.py").write_text("STEP = 10")
+    assert run() == 11

@@ -2,19 +2,19 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
-from saywhy.matrices import largest, leading_directions
+from saywhy.matrices import largest, truncated_svd
 
 
 @pytest.mark.parametrize("shape", [(60, 200), (200, 60), (5, 3)])
-def test_leading_directions_are_those_of_an_exact_svd(shape):
+def test_the_truncated_svd_agrees_with_an_exact_svd(shape):
     rng = np.random.default_rng(0)
     dense = rng.normal(size=(shape[0], 3)) * [9, 5, 2] @ rng.normal(size=(3, shape[1])) + rng.normal(
         size=shape
     )
-    directions, strengths = leading_directions(csr_array(dense, dtype=np.float32), 3)
+    directions, strengths = truncated_svd(csr_array(dense, dtype=np.float32), 3)
     _, exact, rows = np.linalg.svd(dense)
-    assert strengths[::-1] == pytest.approx(exact[:3], rel=1e-3)
-    assert abs(rows[:3] @ directions[:, ::-1]) == pytest.approx(np.eye(3), abs=0.01)
+    assert strengths == pytest.approx(exact[:3], rel=1e-3)
+    assert abs(rows[:3] @ directions) == pytest.approx(np.eye(3), abs=0.01)
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -32,5 +32,5 @@ def test_largest_agrees_with_a_stable_sort_of_each_row(seed):
 def test_directions_past_the_rank_have_next_to_no_strength():
     rng = np.random.default_rng(0)
     dense = rng.normal(size=(300, 2)) @ rng.normal(size=(2, 80))
-    strengths = leading_directions(csr_array(dense, dtype=np.float32), 6)[1]
-    assert strengths[::-1] == pytest.approx(np.linalg.svd(dense)[1][:6], abs=0.05)
+    strengths = truncated_svd(csr_array(dense, dtype=np.float32), 6)[1]
+    assert strengths == pytest.approx(np.linalg.svd(dense)[1][:6], abs=0.05)

@@ -1,15 +1,11 @@
-"""What several methods do with matrices."""
-
-from collections.abc import Callable
+"""Operations on sparse and dense matrices: counting, top-k, idf and SVD."""
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from saywhy.arrays import Array, one_blas_thread, owners, turns
-from saywhy.workers import map_in_order
+from saywhy.arrays import Array, column_counts, one_blas_thread, owners, turns
 
 CELLS = 8_000_000  # The most numbers in a table with a row per item, so that large catalogues stay quick.
-WORTH_A_THREAD = 200_000  # Entries of a sparse matrix
 
 
 def affordable(wanted: int, items: int) -> int:
@@ -37,7 +33,7 @@ def unit_rows(matrix: csr_array, power: int = 2) -> csr_array:
 
 
 def largest(matrix: csr_array, keep: int | Array) -> csr_array:
-    """At most so many of each row's largest positive entries; ties go to the earlier one."""
+    """`top` for a sparse matrix: each row's `keep` largest positive entries; ties go to the earlier."""
     data, bounds, sizes = matrix.data, matrix.indptr, np.diff(matrix.indptr)
     keep, least = np.broadcast_to(keep, len(sizes)), np.zeros(len(sizes), data.dtype)
     # A partition of each long row is several times quicker than one sort of all.
@@ -55,13 +51,31 @@ def largest(matrix: csr_array, keep: int | Array) -> csr_array:
     return csr_array((data[cells], matrix.indices[cells], starts), shape=matrix.shape)
 
 
-def nearest(similarity: Array, keep: int) -> tuple[Array, Array]:
-    """The rows and columns of each dense row's highest positive values, at most `keep` of them."""
+def top(
+    scores: Array, n: int, above: float = -np.inf, rng: np.random.Generator | None = None, ranked: bool = True
+) -> tuple[Array, Array]:
+    """The rows and columns of each dense row's n highest scores, of those that exceed `above`.
+
+    Ties go to the lower column, or with `rng` fall at random. Each row comes best first, unless `ranked`
+    is false, which saves a sort.
+    """
+    if not (n := min(n, scores.shape[1])):
+        return np.zeros(0, np.intp), np.zeros(0, np.intp)
     # Negated, since NumPy partitions a row of many ties far sooner from that end.
-    keep = min(keep, similarity.shape[1])
-    columns = np.argpartition(-similarity, keep - 1, axis=1)[:, :keep]
-    rows, places = np.nonzero(np.take_along_axis(similarity, columns, axis=1) > 0)
-    return rows, columns[rows, places]
+    negated = -scores
+    negated.partition(n - 1, axis=1)
+    least = np.maximum(-negated[:, n - 1, None], np.nextafter(above, np.inf, dtype=scores.dtype))
+    rows, columns = np.divmod(np.flatnonzero(scores >= least), scores.shape[1])
+    if not ranked and np.bincount(rows).max(initial=0) <= n:
+        return rows, columns
+    order = np.lexsort((rng.random(len(rows)) if rng else columns, -scores[rows, columns], rows))
+    kept = order[turns(rows) < n]
+    return rows[kept], columns[kept]
+
+
+def idf(matrix: csr_array) -> Array:
+    """Each column's inverse document frequency: ln((rows + 1) / the rows that have it)."""
+    return np.log((matrix.shape[0] + 1) / column_counts(matrix).clip(1)).astype(np.float32)
 
 
 def entries(matrix: csr_array, row: int) -> tuple[Array, Array]:
@@ -75,29 +89,15 @@ def lengths(matrix: csr_array, rows: Array) -> Array:
     return matrix.indptr[rows + 1] - matrix.indptr[rows]
 
 
-def leading_directions(matrix: csr_array, count: int) -> tuple[Array, Array]:
-    """At most `count` leading right singular vectors, as columns, and their singular values.
+def truncated_svd(matrix: csr_array, count: int) -> tuple[Array, Array]:
+    """At most `count` leading right singular vectors, as columns, and their singular values."""
+    from sklearn.utils.extmath import randomized_svd
 
-    By randomised subspace iteration.
-    """
-    width = min(count + 16, *matrix.shape)
-    if not width:
+    if not matrix.data.any():
         return np.zeros((matrix.shape[1], 1), np.float32), np.zeros(1, np.float32)
-    basis = np.random.default_rng(0).standard_normal((matrix.shape[0], width), np.float32)
-
-    def by_halves(product: Callable[[Array], Array]) -> Array:
-        halves = np.array_split(basis, 2, axis=1) if matrix.nnz > WORTH_A_THREAD else [basis]
-        return np.hstack([*map_in_order(product, halves)])
-
     with one_blas_thread():
-        for _ in range(2):
-            basis = _principal(by_halves(lambda half: matrix @ (matrix.T @ half)), width)[0]
-        return _principal(by_halves(lambda half: matrix.T @ half), count)
-
-
-def _principal(tall: Array, count: int) -> tuple[Array, Array]:
-    """The leading left singular vectors and values. By the Gram matrix, which is far quicker than QR."""
-    exact = tall.astype(np.float64)
-    energy, rotation = np.linalg.eigh(exact.T @ exact)
-    strengths = np.sqrt(energy[-count:].clip(1e-4 + 1e-9 * energy[-1]))
-    return tall @ (rotation[:, -count:] / strengths).astype(np.float32), strengths.astype(np.float32)
+        _, values, rows = randomized_svd(
+            matrix, count, n_oversamples=16, n_iter=2, flip_sign=False, random_state=0
+        )
+    # Past the rank, a vector is arbitrary.
+    return np.ascontiguousarray(rows.T * (values > 1e-4 * values[0]), np.float32), values.astype(np.float32)

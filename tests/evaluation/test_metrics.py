@@ -7,7 +7,7 @@ from scipy import stats
 from sklearn.metrics import ndcg_score
 
 from saywhy.evaluation.fold import SEGMENTS, Cases
-from saywhy.evaluation.metrics import Marks, Panel, coverage, diversity, ranks
+from saywhy.evaluation.metrics import CaseSubset, ListScores, coverage, diversity, ranks
 from saywhy.evaluation.statistics import holm, interval, paired_p, summarise
 
 
@@ -17,8 +17,8 @@ def cases_of(user, query, item):
 
 
 def relevance(cases, lists, n):
-    panel = Panel.of([cases], cases.segments["all"])
-    return panel.relevance(ranks(np.array(lists), cases.query, cases.item), n)
+    subset = CaseSubset.of([cases], cases.segments["all"])
+    return subset.relevance(ranks(np.array(lists), cases.query, cases.item), n)
 
 
 def test_equations_22_and_23_and_the_list_metrics_by_hand():
@@ -82,7 +82,7 @@ def test_a_user_counts_once_however_many_folds_and_cases_they_have():
     folds = [cases_of([0, 1], [0, 0, 0, 1], [0, 1, 2, 3]), cases_of([0, 2], [0, 1], [3, 0])]
 
     def marks(*items):
-        return [Marks.of(np.array([items] * 2), cases, np.eye(4), [3]) for cases in folds]
+        return [ListScores.of(np.array([items] * 2), cases, np.eye(4), [3]) for cases in folds]
 
     results, tests = summarise(folds, {"a": marks(0, 1, 2), "b": marks(3, -1, -1)}, [3], [("a", "b")])
     assert results.filter(method="a", metric="hit").select("value", "users").row(0) == (

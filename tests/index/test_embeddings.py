@@ -3,7 +3,6 @@ import pytest
 from methods.blend.shops import corpus_of, records
 
 from saywhy.arrays import unit
-from saywhy.index.embeddings import item_embeddings
 
 
 def test_telling_terms_follow_their_formula():
@@ -13,12 +12,12 @@ def test_telling_terms_follow_their_formula():
     counts = np.stack([weighted[corpus.records.item == item].sum(axis=0) for item in range(36)])
     chance = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
     plain = unit(np.maximum(np.sqrt(counts) - np.sqrt(chance), 0))
-    assert item_embeddings(corpus).terms.toarray() == pytest.approx(plain, abs=1e-4)
+    assert corpus.embeddings.terms.toarray() == pytest.approx(plain, abs=1e-4)
 
 
 def test_items_of_one_genre_are_alike_and_vectors_are_computed_once():
     corpus = corpus_of(records())
-    vectors, genre = item_embeddings(corpus).vectors, np.arange(36) // 12
+    vectors, genre = corpus.embeddings.vectors, np.arange(36) // 12
     cosines, same = vectors @ vectors.T, genre[:, None] == genre
     assert cosines[same].min() > 0.5 > 0.1 > cosines[~same].max()
-    assert item_embeddings(corpus).vectors is vectors
+    assert corpus.embeddings.vectors is vectors

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from saywhy.matrices import top
 from saywhy.ranking.diversity import diversify
-from saywhy.ranking.top import top
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -1,6 +1,5 @@
 """Comparing methods on held-out reviews."""
 
-from saywhy.evaluation.experiment import evaluate
-from saywhy.evaluation.outcome import Evaluation
+from saywhy.evaluation.experiment import Evaluation, evaluate
 
 __all__ = ["Evaluation", "evaluate"]

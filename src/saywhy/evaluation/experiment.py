@@ -9,18 +9,28 @@ import numpy as np
 from saywhy.data import read_reviews
 from saywhy.errors import SaywhyError
 from saywhy.evaluation.fold import Fold
-from saywhy.evaluation.metrics import Marks
-from saywhy.evaluation.outcome import Evaluation
+from saywhy.evaluation.metrics import ListScores
 from saywhy.evaluation.plan import BASELINE, Plan
 from saywhy.evaluation.presets import find_preset
+from saywhy.evaluation.results import Results
 from saywhy.evaluation.statistics import summarise
-from saywhy.evaluation.variety import TradeOff
+from saywhy.evaluation.trade_off import TradeOff
 from saywhy.methods import parse_method
 from saywhy.mining import DEFAULT_MINER, Mining
 from saywhy.progress import log, track
 from saywhy.ranking.query import several
 
 SHUFFLED = "{} (shuffled text)"
+
+
+class Evaluation(Results):
+    """The results of `evaluate`, which can be written as a report."""
+
+    def report(self, path: str | Path) -> None:
+        """Write one self-contained HTML page."""
+        from saywhy.evaluation.report import write_report
+
+        write_report(self, Path(path))
 
 
 def evaluate(
@@ -64,33 +74,33 @@ def evaluate(
         )
 
     folds = []
-    marks: dict[str, list[Marks]] = {}
+    scores: dict[str, list[ListScores]] = {}
     for split in splits:
         fold = Fold.of(cleaned, items, split, mining, plan)
         found, trade_off = _run(fold, plan)
         folds.append(fold.cases)
-        for label, mark in found.items():
-            marks.setdefault(label, []).append(mark)
-    results, comparisons = summarise(folds, marks, plan.lengths, _pairs(plan, list(marks)))
+        for label, score in found.items():
+            scores.setdefault(label, []).append(score)
+    results, comparisons = summarise(folds, scores, plan.lengths, _pairs(plan, list(scores)))
     held = np.concatenate([cases.item for cases in folds])
     unscored = int((held < 0).sum())
     return Evaluation(results, comparisons, len(held), unscored, plan, cleaned, fold, trade_off, exhibits)
 
 
-def _run(fold: Fold, plan: Plan) -> tuple[dict[str, Marks], TradeOff]:
+def _run(fold: Fold, plan: Plan) -> tuple[dict[str, ListScores], TradeOff]:
     runs = [(spec, spec, fold.corpus) for spec in plan.compared]
     if plan.shuffle_text:
         shuffled = fold.shuffled(plan.seed)
         runs += [(SHUFFLED.format(spec), spec, shuffled) for spec in plan.compared if spec != BASELINE]
     lengths = plan.lengths
-    marks: dict[str, Marks] = {}
+    scores: dict[str, ListScores] = {}
     for label, spec, corpus in track(runs, "Fitting and ranking"):
         scorer = parse_method(spec).fit(corpus)
         lists, _ = fold.lists(scorer, corpus, np.arange(len(fold.users)), lengths[-1], plan.seed)
-        if not marks:
+        if not scores:
             trade_off = TradeOff.of(fold, scorer, plan.headline, plan.seed)
-        marks[label] = Marks.of(lists, fold.cases, fold.vectors, lengths)
-    return marks, trade_off
+        scores[label] = ListScores.of(lists, fold.cases, fold.vectors, lengths)
+    return scores, trade_off
 
 
 def _pairs(plan: Plan, labels: list[str]) -> list[tuple[str, str]]:

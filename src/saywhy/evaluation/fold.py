@@ -13,13 +13,12 @@ from saywhy.data.splits import REPEAT_REVIEWS, Split, items_reviewed
 from saywhy.evaluation.plan import Plan
 from saywhy.fitting import prepare
 from saywhy.index.corpus import Corpus
-from saywhy.index.embeddings import item_embeddings
+from saywhy.matrices import top
 from saywhy.methods.base import Scorer
 from saywhy.mining import Mining
 from saywhy.mining.miner import Miner
 from saywhy.mining.pipeline import mine
 from saywhy.ranking.lists import BATCH_CELLS
-from saywhy.ranking.top import top
 from saywhy.workers import map_in_order
 
 TAIL = 0.2  # The rarely reviewed items together have this share of the training reviews.
@@ -86,7 +85,7 @@ class Fold:
     @cached_property
     def vectors(self) -> Array:
         """Items × dimensions: what the diversity of a list is measured by."""
-        return item_embeddings(self.corpus).vectors
+        return self.corpus.embeddings.vectors
 
     def shuffled(self, seed: int) -> Corpus:
         """The corpus with each text moved to a random review, so that it tells nothing of item or user."""
@@ -114,7 +113,7 @@ class Fold:
             return scored
 
         for block, scored in zip(blocks, map_in_order(score, blocks), strict=True):
-            rows, best = top(scored, n, rng)
+            rows, best = top(scored, n, rng=rng)
             places = block[rows], turns(rows)
             items[places], scores[places] = best, scored[rows, best]
         return items, scores

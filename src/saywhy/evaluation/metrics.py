@@ -29,14 +29,14 @@ def ranks(lists: Array, query: Array, item: Array) -> Array:
 
 def diversity(lists: Array, vectors: Array, lengths: Sequence[int]) -> Array:
     """Lengths × lists: 1 less the mean cosine between a list's items. A list of one has none."""
-    running, likeness = np.zeros((len(lists), vectors.shape[1]), np.float32), np.zeros(lists.shape)
+    running, similarity = np.zeros((len(lists), vectors.shape[1]), np.float32), np.zeros(lists.shape)
     for place, items in enumerate(lists.T):
         entries = np.where(items[:, None] >= 0, vectors[items], 0)
-        likeness[:, place] = np.einsum("qd,qd->q", running, entries)
+        similarity[:, place] = np.einsum("qd,qd->q", running, entries)
         running += entries
     ends = np.array(lengths) - 1
     sizes = (lists >= 0).cumsum(axis=1)[:, ends]
-    mean = likeness.cumsum(axis=1)[:, ends] / np.maximum(sizes * (sizes - 1) / 2, 1)
+    mean = similarity.cumsum(axis=1)[:, ends] / np.maximum(sizes * (sizes - 1) / 2, 1)
     return np.where(sizes > 1, 1 - mean.clip(0, 1), 0).T
 
 
@@ -46,7 +46,7 @@ def coverage(lists: Array, n_items: int, lengths: Sequence[int]) -> list[float]:
 
 
 @dataclass(frozen=True)
-class Marks:
+class ListScores:
     """What is kept of one method's lists in one fold."""
 
     rank: Array  # per case
@@ -64,7 +64,7 @@ class Marks:
 
 
 @dataclass(frozen=True)
-class Panel:
+class CaseSubset:
     """Some of the cases of all the folds, with their queries and users numbered afresh."""
 
     cases: Array  # Positions among all the folds' cases.

@@ -56,8 +56,8 @@ class Plan:
         for name, protocol in [("folds", "k-fold"), ("cutoff", "time")]:
             if name in said and plan.protocol != protocol:
                 raise SaywhyError(f"{name} is a setting of the {protocol} protocol, not of {plan.protocol}")
-        if strangers := {method for pair in plan.pairs for method in pair} - {*plan.compared}:
-            raise SaywhyError(f"pairs: {min(strangers)!r} is not among the methods")
+        if unknown := {method for pair in plan.pairs for method in pair} - {*plan.compared}:
+            raise SaywhyError(f"pairs: {min(unknown)!r} is not among the methods")
         return replace(plan, lengths=tuple(sorted({*plan.lengths})))
 
     @property

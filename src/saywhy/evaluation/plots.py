@@ -7,14 +7,14 @@ import numpy as np
 from saywhy.arrays import unpack_bits
 from saywhy.evaluation.exhibits import Figure
 from saywhy.evaluation.metrics import METRICS
-from saywhy.evaluation.outcome import Evaluation
 from saywhy.evaluation.plan import BASELINE
+from saywhy.evaluation.results import Results
 from saywhy.methods.contextual import context_weights
 
 ACCENT, MUTED = "#1f6f8b", "#8a9199"
 
 
-def intervals(found: Evaluation) -> Figure:
+def intervals(found: Results) -> Figure:
     n = found.plan.headline
     methods = sorted(found.methods, key=lambda method: found.value(method, "ndcg", n))
 
@@ -37,7 +37,7 @@ def intervals(found: Evaluation) -> Figure:
     return Figure("Methods", draw, note, 1 + 0.3 * len(methods))
 
 
-def heat_map(found: Evaluation) -> Figure | None:
+def heat_map(found: Results) -> Figure | None:
     evidence = found.fold.corpus.evidence
     reviews = unpack_bits(evidence.review_contexts, len(evidence.contexts)).sum(axis=0)
     occurring = np.flatnonzero(reviews)
@@ -65,7 +65,7 @@ def heat_map(found: Evaluation) -> Figure | None:
     return Figure("What matters in each context", draw, note, 1.2 + 0.38 * len(weights))
 
 
-def trade_off(found: Evaluation) -> Figure:
+def trade_off(found: Results) -> Figure:
     n, curve = found.plan.headline, found.trade_off.curve()
 
     def draw(figure: Any) -> None:

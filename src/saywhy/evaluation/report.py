@@ -13,7 +13,7 @@ from saywhy.evaluation import plots
 from saywhy.evaluation.exhibits import Figure, Table
 from saywhy.evaluation.fold import SEGMENTS
 from saywhy.evaluation.metrics import METRICS
-from saywhy.evaluation.outcome import Evaluation
+from saywhy.evaluation.results import Results
 
 WIDTH = 10  # Inches.
 STYLE: dict = {
@@ -28,7 +28,7 @@ STYLE: dict = {
 }
 
 
-def write_report(found: Evaluation, path: Path) -> None:
+def write_report(found: Results, path: Path) -> None:
     lengths = found.plan.lengths
     overview = [found.summary(), plots.intervals(found), found.by_segment()]
     figures = [plots.heat_map(found), plots.trade_off(found)]
@@ -51,7 +51,7 @@ def write_report(found: Evaluation, path: Path) -> None:
     path.write_text(page, "utf-8")
 
 
-def _tests(found: Evaluation) -> Table:
+def _tests(found: Results) -> Table:
     n = found.plan.headline
     tests = found.comparisons.filter(segment="all", metric="ndcg", n=n)
     rows = [

@@ -8,7 +8,7 @@ from scipy.special import stdtr, stdtrit
 
 from saywhy.arrays import Array
 from saywhy.evaluation.fold import SEGMENTS, Cases
-from saywhy.evaluation.metrics import Marks, Panel
+from saywhy.evaluation.metrics import CaseSubset, ListScores
 
 CONFIDENCE = 0.95
 TESTED = ("hit", "mrr", "ndcg", "f")
@@ -24,8 +24,8 @@ COMPARISONS = pl.Schema(
 def interval(values: Array) -> tuple[float, float, float]:
     """The mean of values from 0 to 1, and Student's confidence interval for it."""
     mean, count = float(values.mean()), len(values)
-    reach = stdtrit(count - 1, (1 + CONFIDENCE) / 2) * values.std(ddof=1) / count**0.5 if count > 1 else 1
-    return mean, max(mean - reach, 0.0), min(mean + reach, 1.0)
+    margin = stdtrit(count - 1, (1 + CONFIDENCE) / 2) * values.std(ddof=1) / count**0.5 if count > 1 else 1
+    return mean, max(mean - margin, 0.0), min(mean + margin, 1.0)
 
 
 def paired_p(differences: Array) -> float:
@@ -45,28 +45,28 @@ def holm(p: Array) -> Array:
 
 def summarise(
     folds: Sequence[Cases],
-    marks: dict[str, list[Marks]],
+    scores: dict[str, list[ListScores]],
     lengths: Sequence[int],
     pairs: list[tuple[str, str]],
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The results, and the comparisons of these pairs. The tests of one segment are corrected together."""
-    rank = {method: np.concatenate([fold.rank for fold in found]) for method, found in marks.items()}
-    varied = {method: np.hstack([fold.diversity for fold in found]) for method, found in marks.items()}
+    rank = {method: np.concatenate([fold.rank for fold in found]) for method, found in scores.items()}
+    varied = {method: np.hstack([fold.diversity for fold in found]) for method, found in scores.items()}
     results: list[tuple] = []
     comparisons = [COMPARISONS.to_frame()]
     for segment in SEGMENTS:
         inside = np.concatenate([fold.segments[segment] for fold in folds])
         if not inside.any():
             continue
-        panel, tests = Panel.of(folds, inside), []
-        users = int(panel.user.max()) + 1
+        subset, tests = CaseSubset.of(folds, inside), []
+        users = int(subset.user.max()) + 1
         for position, n in enumerate(lengths):
-            values = {method: panel.relevance(rank[method], n) for method in marks}
+            values = {method: subset.relevance(rank[method], n) for method in scores}
             for method, found in values.items():
-                found["diversity"] = panel.per_user(varied[method][position])
+                found["diversity"] = subset.per_user(varied[method][position])
                 results += [(method, segment, metric, n, *interval(found[metric]), users) for metric in found]
                 covered = [
-                    fold.coverage[segment][position] for fold in marks[method] if segment in fold.coverage
+                    fold.coverage[segment][position] for fold in scores[method] if segment in fold.coverage
                 ]
                 results.append((method, segment, "coverage", n, np.mean(covered), None, None, users))
             for method, against in pairs:

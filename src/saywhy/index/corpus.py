@@ -10,10 +10,11 @@ from scipy.sparse import csr_array, vstack
 from saywhy.arrays import Array, Groups, Stored, gather, owners
 from saywhy.data.catalog import Catalog
 from saywhy.data.reviews import Reviews
+from saywhy.index.embeddings import ItemEmbeddings
 from saywhy.mining.evidence import Evidence
 from saywhy.spool import chunks
 
-LIKED = 4.0
+LIKED, DISLIKED = 4.0, 2.0  # Stars: the least of a like, and the most of a dislike
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,11 @@ class Records(Stored):
     def liked(self) -> Array:
         """Four stars or more. A review with no rating is liked unless its opinions are negative."""
         return np.where(np.isnan(self.rating), self.opinions.sum(axis=1) >= 0, self.rating >= LIKED)
+
+    @property
+    def stars(self) -> Array:
+        """Each review's rating. One with none gets four stars if it is liked, and two if not."""
+        return np.where(np.isnan(self.rating), np.where(self.liked, np.float32(LIKED), DISLIKED), self.rating)
 
     def take(self, rows: Array) -> "Records":
         # SciPy's row indexing takes longer than the rest of a small query.
@@ -126,6 +132,16 @@ class Corpus:
     @cached_property
     def by_user(self) -> Groups:
         return Groups.by(self.user, self.n_users)
+
+    @cached_property
+    def embeddings(self) -> ItemEmbeddings:
+        return self.embed(np.ones(len(self.records), bool))
+
+    def embed(self, kept: Array) -> ItemEmbeddings:
+        """Item embeddings from the reviews where a Boolean array is true."""
+        # Among English reviews, those in another language would describe an item by its reviewers' language.
+        weight = kept * np.where(self.evidence.english, 1, 0.1)
+        return ItemEmbeddings.of(self.records.terms, Groups.by(self.records.item, self.n_items), weight)
 
     def queries(self, users: Array, contexts: Array) -> Queries:
         """Queries with these users' reviews as their histories; user -1 has none."""

@@ -10,7 +10,8 @@ from annotated_types import Interval
 from scipy.sparse import csc_array, csr_array, hstack
 
 from saywhy.arrays import Array, bounds_of, gather, one_blas_thread, owners
-from saywhy.index.corpus import LIKED, Corpus, Queries
+from saywhy.index.corpus import Corpus, Queries
+from saywhy.matrices import top
 from saywhy.methods.base import Claim, Explanation, Method, Scorer
 from saywhy.methods.popular import Popular, PopularScorer
 from saywhy.progress import track
@@ -30,19 +31,16 @@ def ease_weights(matrix: csr_array, penalty: float, keep: int, exact: int = EXAC
     columns, solved = [], []
     for block, targets in _blocks(by_item, exact):
         inverse = _inverse_gram(by_item[:, block], penalty)
-        kept = min(keep, len(block))
         for chunk in np.array_split(np.arange(targets), targets // 512 + 1):
             # Only the upper triangle of the inverse is filled in.
             weights = (inverse[chunk] + inverse[:, chunk].T) / -inverse[chunk, chunk, None]
             weights[np.arange(len(chunk)), chunk] = 0
-            best = np.argpartition(np.abs(weights), -kept, axis=1)[:, -kept:]
-            cells = (np.take_along_axis(weights, best, axis=1).ravel(), block[best].ravel())
-            bounds = bounds_of([kept] * len(chunk)).astype(np.int32)
-            columns.append(csc_array((*cells, bounds), shape=(items, len(chunk))))
+            target, source = top(np.abs(weights), keep, above=0, ranked=False)
+            bounds = bounds_of(np.bincount(target, minlength=len(chunk))).astype(np.int32)
+            cells = weights[target, source], block[source], bounds
+            columns.append(csc_array(cells, shape=(items, len(chunk))))
         solved.append(block[:targets])
-    found = hstack(columns, format="csc")[:, np.argsort(np.concatenate(solved))].tocsr()
-    found.eliminate_zeros()
-    return found
+    return hstack(columns, format="csc")[:, np.argsort(np.concatenate(solved))].tocsr()
 
 
 def _blocks(by_item: csc_array, exact: int) -> Iterator[tuple[Array, int]]:
@@ -89,7 +87,7 @@ class Ease(Method):
         values = {
             "reviewed": np.ones(len(records)),
             "liked": records.liked,
-            "rating": np.nan_to_num(records.rating, nan=LIKED),
+            "rating": records.stars,
         }[self.feedback]
         shape = (corpus.n_users, corpus.n_items)
         matrix = _mean_by_cell(values[known], corpus.user[known], records.item[known], shape)

@@ -9,7 +9,7 @@ from saywhy.data import Catalog, Reviews
 from saywhy.data.archive import Archive
 from saywhy.index.aspects import AspectStats
 from saywhy.index.corpus import Corpus
-from saywhy.index.embeddings import ItemEmbeddings, item_embeddings
+from saywhy.index.embeddings import ItemEmbeddings
 from saywhy.index.segment import Segment
 from saywhy.index.words import WordIndex
 from saywhy.methods.base import Method, Scorer
@@ -43,7 +43,7 @@ class FittedModel(Stored):
                 words = aside.submit(WordIndex.of, corpus)
                 segment = Segment.of(archive, corpus, miner)
             release()
-            scorer, embeddings = method.fit(corpus), item_embeddings(corpus)
+            scorer, embeddings = method.fit(corpus), corpus.embeddings
         totals = segment.opinions.totals(corpus.n_items, len(evidence.aspects))
         return cls(
             catalog=corpus.catalog,

@@ -7,6 +7,7 @@ import numpy as np
 
 from saywhy.arrays import Array
 from saywhy.index.embeddings import shared_terms
+from saywhy.matrices import top
 from saywhy.methods.base import Claim, Explanation
 from saywhy.progress import log
 from saywhy.ranking.breakdown import Breakdown
@@ -15,7 +16,6 @@ from saywhy.ranking.histories import gather
 from saywhy.ranking.query import Query
 from saywhy.ranking.resolved import ResolvedQuery
 from saywhy.ranking.state import ModelState
-from saywhy.ranking.top import top
 from saywhy.workers import map_in_order
 
 BATCH_CELLS = 1 << 20  # Queries are scored this many scores at a time.

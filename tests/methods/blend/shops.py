@@ -8,8 +8,8 @@ import polars as pl
 
 from saywhy.data import read_catalog, read_reviews
 from saywhy.fitting import prepare
-from saywhy.methods.blend.signal import Asked
-from saywhy.methods.blend.training import Training
+from saywhy.methods.blend.signal import Batch
+from saywhy.methods.blend.training import TrainingSet
 from saywhy.mining import Mining
 
 GENRES = {
@@ -60,9 +60,9 @@ def corpus_of(reviews, items=None):
 
 
 def everything(corpus):
-    return Training(corpus, np.ones(len(corpus.records), bool))
+    return TrainingSet(corpus, np.ones(len(corpus.records), bool))
 
 
 def ask(corpus, users, contexts=0):
     queries = corpus.queries(np.array(users), np.full(len(users), contexts, np.uint32))
-    return Asked(queries.history, queries.bounds, queries.contexts)
+    return Batch(queries.history, queries.bounds, queries.contexts)

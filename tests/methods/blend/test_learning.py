@@ -4,8 +4,8 @@ from methods.blend.shops import corpus_of, records
 from scipy.optimize import minimize
 
 from saywhy.methods.blend import SIGNALS, Blend
-from saywhy.methods.blend.cases import Contests, hold_out
-from saywhy.methods.blend.learning import PRIOR, learn, optimum
+from saywhy.methods.blend.learning import PRIOR, learn, optimise
+from saywhy.methods.blend.pairs import TrainingPairs, hold_out
 
 
 def planted(weights, cases, items=400, seed=0):
@@ -16,36 +16,38 @@ def planted(weights, cases, items=400, seed=0):
     target = (scores + rng.gumbel(size=scores.shape)).argmax(axis=1)
     guess = features[0].copy()
     guess[np.arange(cases), target] = -np.inf
-    return Contests.sample(list(features), guess, target, rng), scores, target
+    return TrainingPairs.sample(list(features), guess, target, rng), scores, target
 
 
 def test_sampled_rivals_stand_for_the_whole_catalogue():
-    contests, scores, target = planted([1, 0.3], 1_000)
+    pairs, scores, target = planted([1, 0.3], 1_000)
     exact = np.exp(scores).sum(axis=1) / np.exp(scores[np.arange(1_000), target])
-    assert np.mean(1 / contests.chances(np.array([1, 0.3]))[0] / exact) == pytest.approx(1, abs=0.01)
-    assert contests.stands_for.sum(axis=1).mean() == pytest.approx(399, rel=0.01)
+    assert np.mean(1 / pairs.probabilities(np.array([1, 0.3]))[0] / exact) == pytest.approx(1, abs=0.01)
+    assert pairs.sample_weights.sum(axis=1).mean() == pytest.approx(399, rel=0.01)
 
 
 def test_planted_weights_are_recovered_and_bounds_hold():
-    contests, *_ = planted([1, 0.5, 0, -0.4], 3_000)
-    found = learn(contests, np.full(4, 0.2), np.array([0, 0, -1, 0.05]))
+    pairs, *_ = planted([1, 0.5, 0, -0.4], 3_000)
+    found = learn(pairs, np.full(4, 0.2), np.array([0, 0, -1, 0.05]))
     assert found == pytest.approx([1, 0.5, 0, 0.05], abs=0.07)
 
 
 @pytest.mark.parametrize("focus", [0.02, 0.5])
 def test_newton_finds_the_optimum_of_the_plain_loss(focus):
-    contests, *_ = planted([1, 0.5, -0.4], 300, items=20)
-    gaps, start = contests.gaps.astype(float), np.full(3, 0.3)
+    pairs, *_ = planted([1, 0.5, -0.4], 300, items=20)
+    differences, start = pairs.differences.astype(float), np.full(3, 0.3)
 
     def gains(weights):
-        return (1 + (np.exp(np.tensordot(weights, gaps, 1)) * contests.stands_for).sum(axis=1)) ** -focus
+        return (
+            1 + (np.exp(np.tensordot(weights, differences, 1)) * pairs.sample_weights).sum(axis=1)
+        ) ** -focus
 
     def loss(weights):
-        prior = PRIOR * (gaps**2).mean(axis=(1, 2)) @ (weights - start) ** 2 / 2
+        prior = PRIOR * (differences**2).mean(axis=(1, 2)) @ (weights - start) ** 2 / 2
         return prior - gains(weights).sum() / gains(start).mean() / focus
 
     best = minimize(loss, start, bounds=[(0, None)] * 3).x
-    assert optimum(contests, start, np.zeros(3), focus) == pytest.approx(best, abs=0.05)
+    assert optimise(pairs, start, np.zeros(3), focus) == pytest.approx(best, abs=0.05)
 
 
 def test_only_liked_reviews_are_held_out_and_every_user_keeps_a_history():
@@ -63,7 +65,9 @@ def test_only_liked_reviews_are_held_out_and_every_user_keeps_a_history():
 
 def test_with_too_little_data_the_built_in_weights_apply():
     weights = Blend().fit(corpus_of(records(users=10))).weights
-    assert weights == {n: tuple(w.built_in + w.tilt for w in s.WEIGHTS.values()) for n, s in SIGNALS.items()}
+    assert weights == {
+        n: tuple(w.built_in + w.offset for w in s.WEIGHTS.values()) for n, s in SIGNALS.items()
+    }
 
 
 def test_a_history_counts_only_where_it_predicts():

@@ -83,7 +83,7 @@ def test_an_item_with_no_reviews_is_found_through_its_name_or_attributes():
             {"item": "seen", "name": "Larkspur Lodge", "city": "Alder"},
             {"item": "sister", "name": "Larkspur Lodge Annex", "city": "Birch"},
             {"item": "neighbour", "name": "The Mill", "city": "Alder"},
-            {"item": "stranger", "name": "Quay Rooms", "city": "Cedar"},
+            {"item": "cold_start", "name": "Quay Rooms", "city": "Cedar"},
         ]
     )
     reviews = [review for k in range(40) for review in rated(f"plain {k}", four=1, three=1)]
@@ -92,7 +92,7 @@ def test_an_item_with_no_reviews_is_found_through_its_name_or_attributes():
         "sister": "named like Larkspur Lodge",
         "neighbour": "same city as Larkspur Lodge",
     }
-    assert picks[2].item != "stranger"
+    assert picks[2].item != "cold_start"
 
 
 @pytest.mark.parametrize("reviews", [records(), records(each=1)], ids=["learned", "built-in"])

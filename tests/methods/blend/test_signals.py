@@ -9,9 +9,9 @@ from methods.blend.shops import ask, corpus_of, everything, rated, records
 from scipy.sparse import issparse, random_array
 
 from saywhy.methods.blend import SIGNALS, Blend
-from saywhy.methods.blend.audience import Audience, expected
-from saywhy.methods.blend.links import follow, neighbours, trace
-from saywhy.methods.blend.training import Training
+from saywhy.methods.blend.audience import Audience, ridge_predict
+from saywhy.methods.blend.neighbours import contributors, neighbours, sum_rows
+from saywhy.methods.blend.training import TrainingSet
 
 
 @pytest.fixture(scope="module")
@@ -40,7 +40,7 @@ def test_a_held_out_review_leaves_no_trace(corpus, name):
     rows = np.arange(len(kept))
     rows[~kept] = np.roll(rows[~kept], 1)
     scrambled = replace(corpus, records=corpus.records.take(rows))
-    first, second = (arrays(SIGNALS[name].of(Training(each, kept))) for each in (corpus, scrambled))
+    first, second = (arrays(SIGNALS[name].of(TrainingSet(each, kept))) for each in (corpus, scrambled))
     for one, other in zip(first, second, strict=True):
         np.testing.assert_array_equal(one, other)
 
@@ -49,34 +49,36 @@ def test_links_are_the_rows_of_a_product():
     rows = random_array((30, 12), density=0.3, format="csr", dtype=np.float32, rng=0)
     links, plain = neighbours(rows, rows.T.tocsr()), (rows @ rows.T).toarray()
     np.fill_diagonal(plain, 0)
-    sources, pull = np.array([3, 5, 3, 9], np.int32), np.float32([1, 0.6, 1, 0.6])
-    both = follow(links, sources, pull, np.array([0, 0, 0, 1], np.int32), 2)
+    sources, weight = np.array([3, 5, 3, 9], np.int32), np.float32([1, 0.6, 1, 0.6])
+    both = sum_rows(links, sources, weight, np.array([0, 0, 0, 1], np.int32), 2)
     assert both == pytest.approx(np.stack([2 * plain[3] + 0.6 * plain[5], 0.6 * plain[9]]), abs=1e-5)
-    assert follow(links, sources[:3], pull[:3], np.zeros(3, np.int32), 1) == pytest.approx(both[:1])
+    assert sum_rows(links, sources[:3], weight[:3], np.zeros(3, np.int32), 1) == pytest.approx(both[:1])
     for item in range(30):
-        strength = plain[sources, item] * pull
+        strength = plain[sources, item] * weight
         leading = [row for row in np.argsort(-strength, kind="stable") if strength[row]]
-        assert trace(links, sources, pull)(item) == leading
+        assert contributors(links, sources, weight)(item) == leading
 
 
 def test_an_audience_is_the_linear_discriminant_of_reviewers_other_reviews(corpus):
     training, item = everything(corpus), corpus.records.item
     vectors = np.random.default_rng(0).normal(size=(len(item), 4)).astype(np.float32)
-    audience = Audience.of(training, vectors.__getitem__, doubt=2, blur=0.5)
+    audience = Audience.of(training, vectors.__getitem__, damping=2, shrinkage=0.5)
 
-    centred, pull = vectors - vectors.mean(axis=0), np.where(corpus.records.liked, 1, 0.6)
+    centred, weight = vectors - vectors.mean(axis=0), np.where(corpus.records.liked, 1, 0.6)
     totals, counts, means = np.zeros((36, 4)), np.zeros(36), []
     for row, user in enumerate(corpus.user):
         others = [other for other in corpus.by_user[user] if other != row]
-        size = pull[others].sum()
-        means.append(pull[others] @ centred[others] / (size + 1))
-        totals[item[row]] += pull[row] * np.sqrt(size / (size + 1)) * means[-1]
-        counts[item[row]] += pull[row] * np.sqrt(size / (size + 1))
-    centres = (totals + 2 * expected(training.embeddings.vectors, totals, counts)) / (counts + 2)[:, None]
+        size = weight[others].sum()
+        means.append(weight[others] @ centred[others] / (size + 1))
+        totals[item[row]] += weight[row] * np.sqrt(size / (size + 1)) * means[-1]
+        counts[item[row]] += weight[row] * np.sqrt(size / (size + 1))
+    centres = (totals + 2 * ridge_predict(training.embeddings.vectors, totals, counts)) / (counts + 2)[
+        :, None
+    ]
     covariance = np.transpose(means) @ means / len(means)
     inverse = np.linalg.inv(covariance + np.eye(4) * (0.5 * covariance.trace() / 4 + 1e-4))
     own = corpus.by_user[5]
-    taste = pull[own] @ centred[own] / (pull[own].sum() + 1)
+    taste = weight[own] @ centred[own] / (weight[own].sum() + 1)
 
     linear, constant, angle = audience.features(ask(corpus, [5]), vectors[own])
     assert linear[0] == pytest.approx(centres @ inverse @ taste, abs=1e-4)
@@ -102,10 +104,10 @@ def test_an_item_is_not_lifted_for_a_context_in_which_it_disappoints():
 
     corpus = corpus_of(stays("good", 5) + stays("poor", 1))
     signal = SIGNALS["context"].of(everything(corpus))
-    asked = ask(corpus, [-1], 1 << corpus.evidence.contexts.index("family"))
-    [[good, poor]], _ = signal.features(asked, [1, 1])
+    batch = ask(corpus, [-1], 1 << corpus.evidence.contexts.index("family"))
+    [[good, poor]], _ = signal.features(batch, [1, 1])
     assert good > 0 > poor
-    describe = signal.describer(asked)
+    describe = signal.describer(batch)
     assert describe(0).text == "often chosen for family: 50% of its good reviews, against 33% overall"
     assert describe(1) is None
 
@@ -117,11 +119,11 @@ def test_the_period_lifts_what_was_reviewed_when_the_user_wrote():
         for k in range(20)
     ]
     corpus = corpus_of(reviews)
-    signal, asked = SIGNALS["period"].of(everything(corpus)), ask(corpus, [corpus.n_users - 1])
-    [[[early, late, _]]] = signal.features(asked, [1])
+    signal, batch = SIGNALS["period"].of(everything(corpus)), ask(corpus, [corpus.n_users - 1])
+    [[[early, late, _]]] = signal.features(batch, [1])
     assert early > 0 > late
-    asked.history = asked.history.likes([2])
-    assert signal.features(asked, [1])[0] == pytest.approx(0)
+    batch.history = batch.history.likes([2])
+    assert signal.features(batch, [1])[0] == pytest.approx(0)
 
 
 def test_parts_are_centred_and_add_up_to_the_scores_of_a_mixed_batch(corpus):

@@ -3,7 +3,7 @@ import pytest
 from methods.contextual.planted import ask, corpus_of, random_reviews
 
 from saywhy.methods.contextual import Contextual, warp
-from saywhy.methods.contextual.mixing import Trials, emphasis, learn_alpha, search_alpha
+from saywhy.methods.contextual.mixing import TrainingCases, context_factors, learn_alpha, search_alpha
 from saywhy.methods.contextual.profiles import Profiles
 
 
@@ -12,17 +12,17 @@ def test_a_trial_is_what_a_corpus_without_its_review_would_give(preferences):
     reviews = random_reviews(8, count=60, users=8)
     corpus = corpus_of(reviews, 12)
     scorer = Contextual(preferences, alpha=0.0).fit(corpus)
-    trials = Trials.of(corpus, scorer.preferences, scorer.profiles, 0)
+    cases = TrainingCases.of(corpus, scorer.preferences, scorer.profiles, 0)
     rows = np.flatnonzero(corpus.records.liked & (corpus.records.contexts > 0))
-    assert len(rows) == len(trials.item) > 10
-    for trial, row in enumerate(rows):
+    assert len(rows) == len(cases.item) > 10
+    for case, row in enumerate(rows):
         without = corpus_of(reviews[:row] + reviews[row + 1 :], 12)
         (user, item, *_), contexts = reviews[row], int(corpus.records.contexts[row])
-        assert trials.liked[trial] == pytest.approx(Profiles.of(without, "opinion").means(contexts)[:, item])
-        assert trials.preferences[trial] == pytest.approx(scorer.preferences.weights(ask(without, [user]))[0])
+        assert cases.liked[case] == pytest.approx(Profiles.of(without, "opinion").means(contexts)[:, item])
+        assert cases.preferences[case] == pytest.approx(scorer.preferences.weights(ask(without, [user]))[0])
         assert (
-            pytest.approx(scorer.profiles.means(contexts)[:, trials.rivals])
-            == trials.profiles[trials.asked[trial]].T
+            pytest.approx(scorer.profiles.means(contexts)[:, cases.negatives])
+            == cases.profiles[cases.asked[case]].T
         )
 
 
@@ -30,8 +30,8 @@ def one_step(alpha, column, weights, own, liked, profiles):
     """Item 0 is liked in contexts 0 and 2, and the draws start at it."""
     zero, stepped = np.zeros(1, np.int64), alpha.copy()
     rank_loss = np.append(0, np.cumsum(1 / np.arange(1, len(profiles) + 1)))
-    trials = (zero, own[None], zero.astype(np.int32), liked[None], np.arange(len(profiles)), profiles[None])
-    warp.epoch(stepped, column, weights, np.array([[True, False, True]]), rank_loss, zero, zero, *trials)
+    cases = (zero, own[None], zero.astype(np.int32), liked[None], np.arange(len(profiles)), profiles[None])
+    warp.epoch(stepped, column, weights, np.array([[True, False, True]]), rank_loss, zero, zero, *cases)
     return stepped
 
 
@@ -39,11 +39,11 @@ def one_step(alpha, column, weights, own, liked, profiles):
 def test_a_step_follows_the_numerical_gradient_against_the_first_violator(column):
     rng = np.random.default_rng(9)
     alpha, weights = rng.random((4, column.max() + 1)), rng.uniform(0.1, 3, (4, 3))
-    own, liked, rival = rng.random(4), rng.random(4), rng.random(4) + 0.5
-    profiles = np.array([liked + 1, liked - 9, rival, rival + 1, rival, rival])
+    own, liked, negative = rng.random(4), rng.random(4), rng.random(4) + 0.5
+    profiles = np.array([liked + 1, liked - 9, negative, negative + 1, negative, negative])
 
     def lead(at):
-        return own * emphasis(at[:, column], weights, np.array([5], np.uint32))[0] @ (liked - rival)
+        return own * context_factors(at[:, column], weights, np.array([5], np.uint32))[0] @ (liked - negative)
 
     nudges = 1e-6 * np.eye(alpha.size).reshape(-1, *alpha.shape)
     gradient = np.reshape([(lead(alpha + n) - lead(alpha - n)) / 2e-6 for n in nudges], alpha.shape)
@@ -67,7 +67,7 @@ def planted_trials(counts):
     taste = profiles[asked, :, np.array(counts)[asked]] * 10
     item = (taste + rng.gumbel(size=taste.shape)).argmax(axis=1).astype(np.int32)
     sets, own = np.array([1, 2], np.uint32), np.full((2_000, 3), 0.3)
-    return Trials(sets, asked, own, item, profiles[asked, item], np.arange(200), profiles, 200)
+    return TrainingCases(sets, asked, own, item, profiles[asked, item], np.arange(200), profiles, 200)
 
 
 def test_warp_finds_the_aspect_that_counts_in_each_context():

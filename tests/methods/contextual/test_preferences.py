@@ -4,7 +4,7 @@ from methods.contextual.planted import ask, corpus_of, random_reviews, rated_by
 from scipy import stats
 
 from saywhy.methods.contextual import Population, fit_population, population
-from saywhy.methods.contextual.population import Raters, em_step
+from saywhy.methods.contextual.population import UserRegressions, em_step
 from saywhy.methods.contextual.preferences import LeastSquares
 
 
@@ -33,7 +33,7 @@ def test_prm_gives_the_posterior_mean_and_a_stranger_the_population_mean():
 @pytest.mark.parametrize("prior", [2.0, 100.0])
 def test_em_takes_the_plain_steps_and_its_likelihood_never_falls(prior):
     corpus, start = corpus_of(random_reviews(1), 12), np.array([0.5, 0.3, 0.2])
-    raters = Raters.of(corpus, "mean")
+    raters = UserRegressions.of(corpus, "mean")
     users = [rows for rows in regressions(corpus, raters.centre) if len(rows[1])]
     steps, reported = [Population(raters.centre, start, np.eye(3), 1.0)], []
     for _ in range(25):

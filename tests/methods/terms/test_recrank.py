@@ -55,12 +55,12 @@ def test_scores_agree_with_the_iteration_on_the_dense_matrix(seed, terms):
 
 def test_favoured_items_are_above_the_owners_mean_or_all_equal():
     corpus = corpus_of([0, 0, 0, 1, 1, 1], [0, 1, 2] * 2, [5, 4, 3, 2.1, 2.1, 2.1])
-    assert Profiles.of_users(corpus).favoured().toarray().tolist() == [[1, 0, 0], [1, 1, 1]]
+    assert Profiles.of_users(corpus).above_mean().toarray().tolist() == [[1, 0, 0], [1, 1, 1]]
 
 
 def test_factors_are_positive_and_keep_the_order_of_the_scores():
     corpus = random_corpus(3)
-    walker, query = RecRank().fit(corpus).method, ask(corpus, 4)
-    scores, factors = walker.score(query), walker.factors(query)
+    recrank, query = RecRank().fit(corpus).method, ask(corpus, 4)
+    scores, factors = recrank.score(query), recrank.factors(query)
     assert scores.min() < 0 < factors.min() < factors.max() < 1
     assert factors.argsort().tolist() == scores.argsort().tolist()

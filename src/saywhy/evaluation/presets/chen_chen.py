@@ -8,8 +8,8 @@ import polars as pl
 from saywhy.arrays import Array
 from saywhy.evaluation.exhibits import Exhibit, Table
 from saywhy.evaluation.metrics import METRICS
-from saywhy.evaluation.outcome import Evaluation
 from saywhy.evaluation.plan import BASELINE, Plan
+from saywhy.evaluation.results import Results
 
 SIGNIFICANCE = 0.001
 TERMS = 40  # The most that are listed for an aspect.
@@ -18,7 +18,7 @@ TERMS = 40  # The most that are listed for an aspect.
 class Row(NamedTuple):
     name: str
     method: str
-    rivals: dict[str, str]  # The method that each mark says it beats.
+    baselines: dict[str, str]  # The method that each mark says it beats.
 
 
 def _ladder(model: str, below: list[Row] | None = None) -> list[Row]:
@@ -33,7 +33,7 @@ def _ladder(model: str, below: list[Row] | None = None) -> list[Row]:
         method = f"contextual:preferences={model},weighting={weighting},alpha=holistic"
         rows.append(Row(f"{model.upper()} + {weighting.upper()}", method, {"*": simpler}))
     for row, twin in zip(rows, below or [], strict=False):
-        row.rivals["◊"] = twin.method
+        row.baselines["◊"] = twin.method
     return rows
 
 
@@ -46,11 +46,11 @@ LEVELS = [
 ]
 PLAN = Plan(
     methods=tuple(row.method for row in reversed(REPEAT + LEVELS[1:])),
-    pairs=tuple((row.method, rival) for row in REPEAT + LEVELS for rival in row.rivals.values()),
+    pairs=tuple((row.method, baseline) for row in REPEAT + LEVELS for baseline in row.baselines.values()),
 )
 
 
-def exhibits(found: Evaluation) -> list[Exhibit]:
+def exhibits(found: Results) -> list[Exhibit]:
     ladder = (
         "Simpler, MI, IG and CHI are equal where the search for α chose 0, which turns context weights off.\n"
         "* better than the baseline above it; for MI, IG and CHI, than Simpler."
@@ -67,7 +67,7 @@ def exhibits(found: Evaluation) -> list[Exhibit]:
     ]
 
 
-def _data_set(found: Evaluation) -> Table:
+def _data_set(found: Results) -> Table:
     table, evidence = found.reviews.table, found.fold.corpus.evidence
     users, items = table["user"].drop_nulls().unique_counts(), table["item"].unique_counts()
     in_text = evidence.sentences.start >= 0
@@ -94,7 +94,7 @@ def _spread(values: Array) -> str:
     return f"{values.mean():,.2f} ± {values.std():,.2f}" if len(values) else "none"
 
 
-def _terms(found: Evaluation) -> Table:
+def _terms(found: Results) -> Table:
     evidence, words, rows = found.fold.corpus.evidence, found.fold.miner.terms, []
     for index, aspect in enumerate(evidence.aspects):
         uses = np.bincount(evidence.opinions.term[evidence.opinions.aspect == index])
@@ -104,14 +104,14 @@ def _terms(found: Evaluation) -> Table:
     return Table("Tables 5 and 6: aspect terms", ["Aspect", "Terms"], rows, note, numeric=False)
 
 
-def _accuracy(found: Evaluation, title: str, segment: str, rows: list[Row], note: str) -> Table:
+def _accuracy(found: Results, title: str, segment: str, rows: list[Row], note: str) -> Table:
     columns = [(metric, n) for metric in ("hit", "mrr") for n in found.plan.lengths]
 
     def cell(row: Row, metric: str, n: int) -> str:
         marks = (
             m
-            for m, rival in row.rivals.items()
-            if found.lead(row.method, rival, metric, n, segment, SIGNIFICANCE) > 0
+            for m, baseline in row.baselines.items()
+            if found.lead(row.method, baseline, metric, n, segment, SIGNIFICANCE) > 0
         )
         return f"{found.value(row.method, metric, n, segment):.4f}{''.join(marks):2}"
 

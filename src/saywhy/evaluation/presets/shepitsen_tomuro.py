@@ -3,8 +3,8 @@
 from typing import Any
 
 from saywhy.evaluation.exhibits import Exhibit, Figure, Table
-from saywhy.evaluation.outcome import SIGNIFICANCE, Evaluation
 from saywhy.evaluation.plan import Plan
+from saywhy.evaluation.results import SIGNIFICANCE, Results
 
 FAMILIES = {"rules": "Association rules", "user-knn": "User-based", "item-knn": "Item-based"}
 FILTERS = ("user-knn", "item-knn")
@@ -53,9 +53,9 @@ CLAIMS = {
     },
     **{f"{m}: authority against none": (_authority(m), _with(m, "none")) for m in FILTERS},
     **{
-        f"{method}: adjectives' network against {name}": (_network(method, "adjectives"), rival)
+        f"{method}: adjectives' network against {name}": (_network(method, "adjectives"), baseline)
         for method in FILTERS
-        for name, rival in [("none", _with(method, "none")), ("nouns'", _network(method, "nouns"))]
+        for name, baseline in [("none", _with(method, "none")), ("nouns'", _network(method, "nouns"))]
     },
     **{
         f"recrank against {_with(method, kind)}": (_with("recrank", "nouns"), _with(method, kind))
@@ -74,11 +74,11 @@ PLAN = Plan(
 )
 
 
-def exhibits(found: Evaluation) -> list[Exhibit]:
+def exhibits(found: Results) -> list[Exhibit]:
     return [*(_curves(found, title, panels) for title, panels in FIGURES.items()), _claims(found)]
 
 
-def _curves(found: Evaluation, title: str, panels: Panels) -> Figure:
+def _curves(found: Results, title: str, panels: Panels) -> Figure:
     lengths = sorted({*found.plan.lengths})
 
     def draw(figure: Any) -> None:
@@ -104,7 +104,7 @@ def _curves(found: Evaluation, title: str, panels: Panels) -> Figure:
     )
 
 
-def _claims(found: Evaluation) -> Table:
+def _claims(found: Results) -> Table:
     n, verdicts = found.plan.headline, ("level", "better", "worse")
     rows = [
         [

@@ -8,15 +8,15 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from saywhy.arrays import Array, Stored, owners, runs
-from saywhy.methods.blend.signal import Asked, standardised
-from saywhy.methods.blend.training import Training, pull_of
+from saywhy.methods.blend.signal import Batch, standardised
+from saywhy.methods.blend.training import TrainingSet, history_weights
 from saywhy.workers import map_in_order
 
 SAMPLE = 4_096  # Reviews enough for the centre of a space.
 RUN = 8_192
 
 
-def expected(topics: Array, totals: Array, counts: Array) -> Array:
+def ridge_predict(topics: Array, totals: Array, counts: Array) -> Array:
     """Items × values: what an item's topics predict of `totals / counts`, by ridge regression."""
     centred = topics - counts @ topics / max(counts.sum(), 1)
     gram = (centred.T * counts) @ centred
@@ -37,51 +37,53 @@ class Audience(Stored):
     lengths: Array  # How unusual each audience is: its Mahalanobis distance from the centre
 
     @classmethod
-    def of(cls, training: Training, place: Callable[[Array], Array], doubt: float, blur: float) -> Self:
+    def of(
+        cls, training: TrainingSet, place: Callable[[Array], Array], damping: float, shrinkage: float
+    ) -> Self:
         """`place` gives the vectors of reviews, by row.
 
-        The topics' prediction counts as `doubt` reviewers, and `blur` makes the covariance rounder.
+        The topics' prediction counts as `damping` reviewers, and `shrinkage` makes the covariance rounder.
         """
-        regulars, items = training.regulars, training.n_items
-        sample = place(regulars.rows[:: len(regulars.rows) // SAMPLE + 1])
+        repeat_users, items = training.repeat_users, training.n_items
+        sample = place(repeat_users.rows[:: len(repeat_users.rows) // SAMPLE + 1])
         centre, width = sample.sum(axis=0) / max(len(sample), 1), sample.shape[1]
 
         def add_up(users: Array) -> list[Array]:
-            rows, bounds = regulars.take(users)
-            pull = pull_of(training.liked[rows])
-            others, size = _others(place(rows) - centre, pull, bounds)
-            trust = pull * np.sqrt(size / (size + 1))
+            rows, bounds = repeat_users.take(users)
+            weight = history_weights(training.liked[rows])
+            others, size = _others(place(rows) - centre, weight, bounds)
+            trust = weight * np.sqrt(size / (size + 1))
             cells = (trust, training.records.item[rows], np.arange(len(rows) + 1, dtype=np.int32))
             members = csr_array(cells, shape=(len(rows), items)).T
             # One row in a few fixes the covariance.
-            some = others[:: len(regulars.rows) // (8 * SAMPLE) + 1]
+            some = others[:: len(repeat_users.rows) // (8 * SAMPLE) + 1]
             return [members @ others, members.sum(axis=1), some.T @ some, np.array(len(some))]
 
         sums = [np.zeros(shape, np.float32) for shape in ((items, width), items, (width, width), ())]
-        for parts in map_in_order(add_up, runs(np.diff(regulars.bounds)[1:], max(RUN, items))):
+        for parts in map_in_order(add_up, runs(np.diff(repeat_users.bounds)[1:], max(RUN, items))):
             for total, part in zip(sums, parts, strict=True):
                 total += part
         totals, counts, scatter, seen = sums
-        means = totals + doubt * expected(training.embeddings.vectors, totals, counts)
-        means /= counts[:, None] + doubt
+        means = totals + damping * ridge_predict(training.embeddings.vectors, totals, counts)
+        means /= counts[:, None] + damping
         covariance = scatter / seen.clip(1)
-        covariance += np.eye(width, dtype=np.float32) * (blur * covariance.diagonal().mean() + 1e-4)
+        covariance += np.eye(width, dtype=np.float32) * (shrinkage * covariance.diagonal().mean() + 1e-4)
         directions = np.linalg.inv(covariance) @ means.T
         lengths = np.sqrt(np.vecdot(directions.T, means).clip(1e-8))
         return cls(centre, directions / lengths, lengths)
 
-    def features(self, asked: Asked, vectors: Array) -> list[Array]:
+    def features(self, batch: Batch, vectors: Array) -> list[Array]:
         """From a vector per row of the history: the discriminant's two terms, and the angle alone."""
-        aligned = asked.mean(vectors - self.centre) @ self.directions
+        aligned = batch.mean(vectors - self.centre) @ self.directions
         return [aligned * self.lengths, self.lengths * -self.lengths, standardised(aligned)]
 
 
-def _others(vectors: Array, pull: Array, bounds: Array) -> tuple[Array, Array]:
-    """For each row, `Asked.mean` of the other rows of its user, and their pull. `vectors` is spent."""
+def _others(vectors: Array, weight: Array, bounds: Array) -> tuple[Array, Array]:
+    """For each row, `Batch.mean` of the other rows of its user, and their weight. `vectors` is spent."""
     user = owners(bounds)
-    size = np.add.reduceat(pull, bounds[:-1])[user] - pull
-    others = (csr_array((pull, np.arange(len(pull)), bounds)) @ vectors)[user]
-    vectors *= pull[:, None]
+    size = np.add.reduceat(weight, bounds[:-1])[user] - weight
+    others = (csr_array((weight, np.arange(len(weight)), bounds)) @ vectors)[user]
+    vectors *= weight[:, None]
     others -= vectors
     others /= size[:, None] + 1
     return others, size

@@ -7,12 +7,12 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array
 
 from saywhy.arrays import Array, owners, unit
-from saywhy.matrices import affordable, leading_directions, tally, with_values
+from saywhy.matrices import affordable, tally, truncated_svd, with_values
 from saywhy.methods.base import Claim
 from saywhy.methods.blend.audience import Audience
-from saywhy.methods.blend.links import from_history, neighbours, trace
-from saywhy.methods.blend.signal import Asked, Describer, Features, Signal, Weight, Weights
-from saywhy.methods.blend.training import Training
+from saywhy.methods.blend.neighbours import contributors, neighbours, sum_history_rows
+from saywhy.methods.blend.signal import Batch, Describer, Features, Signal, Weight, Weights
+from saywhy.methods.blend.training import TrainingSet
 from saywhy.methods.ease import ease_weights
 
 DIMENSIONS = 128
@@ -28,7 +28,7 @@ class CoReviewSignal(Signal):
         "ease": Weight(0.5),
         "audience": Weight(0.05),
         "broad audience": Weight(0.05),
-        "angle": Weight(-0.1, least=-1),
+        "angle": Weight(-0.1, minimum=-1),
         "angle of a long history": Weight(0.35),
     }
 
@@ -40,8 +40,8 @@ class CoReviewSignal(Signal):
     audience: Audience
 
     @classmethod
-    def of(cls, training: Training) -> Self | None:
-        rows, bounds = training.regulars.rows, training.regulars.bounds[1:]
+    def of(cls, training: TrainingSet) -> Self | None:
+        rows, bounds = training.repeat_users.rows, training.repeat_users.bounds[1:]
         if not len(rows):
             return None
         item, items = training.records.item, training.n_items
@@ -53,24 +53,27 @@ class CoReviewSignal(Signal):
         pairs, own = neighbours(reviewers, chosen), (reviewers**2).sum(axis=1)
         vectors = _vectors(pairs, (training.reviews + 1) ** 0.25 / np.sqrt(own + 1e-6))
         total = (reviewers @ chosen.sum(axis=1) - own).clip(0)
-        doubt, usual = 1 + 0.1 * total.mean(), (total + 1) / (total + 1).sum()
-        pairs.data /= usual[pairs.indices] * (total + doubt)[owners(pairs.indptr)]
-        audience = Audience.of(training, lambda rows: vectors[item[rows]], doubt=5, blur=0.5)
-        return cls(pairs, doubt / (total + doubt), _ease(reviewers), vectors, audience)
+        damping, usual = 1 + 0.1 * total.mean(), (total + 1) / (total + 1).sum()
+        pairs.data /= usual[pairs.indices] * (total + damping)[owners(pairs.indptr)]
+        audience = Audience.of(training, lambda rows: vectors[item[rows]], damping=5, shrinkage=0.5)
+        return cls(pairs, damping / (total + damping), _ease(reviewers), vectors, audience)
 
-    def features(self, asked: Asked, wanted: Weights) -> Features:
-        pairs = self._lift(asked) if wanted[0] else None
-        ease = from_history(self.ease, asked) if wanted[1] else None
-        *discriminant, angle = self.audience.features(asked, self.vectors[asked.history.item])
-        return pairs, ease, *discriminant, angle, angle * (asked.size / (asked.size + 4))
+    def features(self, batch: Batch, wanted: Weights) -> Features:
+        pairs = self._lift(batch) if wanted[0] else None
+        ease = sum_history_rows(self.ease, batch) if wanted[1] else None
+        *discriminant, angle = self.audience.features(batch, self.vectors[batch.history.item])
+        return pairs, ease, *discriminant, angle, angle * (batch.size / (batch.size + 4))
 
-    def _lift(self, asked: Asked) -> Array:
+    def _lift(self, batch: Batch) -> Array:
         """The logarithm of how much likelier than usual each item is, after any one item of the history."""
-        unknown = np.add.reduceat(self.unknown[asked.history.item] * asked.pull, asked.starts)
-        return np.log1p(from_history(self.pairs, asked) / unknown[:, None])
+        unknown = np.add.reduceat(self.unknown[batch.history.item] * batch.weight, batch.starts)
+        return np.log1p(sum_history_rows(self.pairs, batch) / unknown[:, None])
 
-    def describer(self, asked: Asked) -> Describer:
-        history, leading = asked.history.item.tolist(), trace(self.pairs, asked.history.item, asked.pull)
+    def describer(self, batch: Batch) -> Describer:
+        history, leading = (
+            batch.history.item.tolist(),
+            contributors(self.pairs, batch.history.item, batch.weight),
+        )
 
         def describe(item: int) -> Claim | None:
             sources = tuple(history[row] for row in leading(item)[:SHOWN_ITEMS])
@@ -85,7 +88,7 @@ def _vectors(pairs: csr_array, scale: Array) -> Array:
     shared = shared + shared.T
     # An item's own count would swamp what it shares, so the diagonal is only as large as the rest of the row.
     shared = shared + diags_array(np.sqrt((shared**2).sum(axis=1)))
-    directions, strengths = leading_directions(
+    directions, strengths = truncated_svd(
         shared, affordable(min(DIMENSIONS, len(scale) // 4 + 1), len(scale))
     )
     return unit(directions * np.sqrt(strengths))

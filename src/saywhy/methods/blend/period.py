@@ -8,12 +8,12 @@ import numpy as np
 from saywhy.arrays import Array
 from saywhy.matrices import affordable
 from saywhy.methods.base import Claim
-from saywhy.methods.blend.signal import Asked, Describer, Features, Signal, Weight, Weights
-from saywhy.methods.blend.training import Training
+from saywhy.methods.blend.signal import Batch, Describer, Features, Signal, Weight, Weights
+from saywhy.methods.blend.training import TrainingSet
 
 PERIODS = 64
-BLUR = 0.05  # A review also counts in nearby periods, fading over this share of all of them.
-DOUBT = 3
+SMOOTHING = 0.05  # A review also counts in nearby periods, fading over this share of all of them.
+DAMPING = 3
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class PeriodSignal(Signal):
     lifts: Array  # periods × items: the item's share of the period's reviews, over its share of all
 
     @classmethod
-    def of(cls, training: Training) -> Self | None:
+    def of(cls, training: TrainingSet) -> Self | None:
         records, items = training.records, training.n_items
         dated = training.kept & ~np.isnan(records.day)
         if not dated.any():
@@ -34,21 +34,21 @@ class PeriodSignal(Signal):
         cells = edges.searchsorted(day) * items + records.item[dated]
         counts = np.bincount(cells, minlength=periods * items).reshape(periods, items).astype(np.float32)
         place = np.arange(periods, dtype=np.float32) / periods
-        nearby = np.exp(-abs(place[:, None] - place) / BLUR) @ counts
+        nearby = np.exp(-abs(place[:, None] - place) / SMOOTHING) @ counts
         share = nearby.sum(axis=1, keepdims=True) / len(day)
-        return cls(edges, (nearby / share + DOUBT) / (counts.sum(axis=0) + DOUBT))
+        return cls(edges, (nearby / share + DAMPING) / (counts.sum(axis=0) + DAMPING))
 
-    def _lift(self, asked: Asked) -> Array:
-        day = asked.history.day
-        weights = np.zeros((len(asked), len(self.lifts)), np.float32)
-        np.add.at(weights, (asked.owner, self.edges.searchsorted(day)), ~np.isnan(day))
+    def _lift(self, batch: Batch) -> Array:
+        day = batch.history.day
+        weights = np.zeros((len(batch), len(self.lifts)), np.float32)
+        np.add.at(weights, (batch.owner, self.edges.searchsorted(day)), ~np.isnan(day))
         # A history with no dates lifts every item by 1.
         return (weights @ self.lifts + 0.01) / (weights.sum(axis=1, keepdims=True) + 0.01)
 
-    def features(self, asked: Asked, wanted: Weights) -> Features:
-        return [np.log(self._lift(asked))]
+    def features(self, batch: Batch, wanted: Weights) -> Features:
+        return [np.log(self._lift(batch))]
 
-    def describer(self, asked: Asked) -> Describer:
-        [lift] = self._lift(asked)
+    def describer(self, batch: Batch) -> Describer:
+        [lift] = self._lift(batch)
         claim = Claim("period", "especially reviewed around the times of your own reviews")
         return lambda item: claim if lift[item] > 1.5 else None

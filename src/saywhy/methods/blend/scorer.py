@@ -7,8 +7,8 @@ import numpy as np
 from saywhy.arrays import Array, gather
 from saywhy.index.corpus import Queries
 from saywhy.methods.base import Claim, Explanation, Scorer
-from saywhy.methods.blend.occasions import AspectSignal
-from saywhy.methods.blend.signal import Asked, Describer, Features, Signal, Weights
+from saywhy.methods.blend.aspects import AspectSignal
+from saywhy.methods.blend.signal import Batch, Describer, Features, Signal, Weights
 
 BLOCK_CELLS = 1 << 18  # Features are computed this many scores at a time, which the processor's cache holds.
 
@@ -33,11 +33,11 @@ class BlendScorer(Scorer):
 
     signals: dict[str, Signal]
     weights: dict[str, tuple[float, ...]]  # By signal, for a query with a history
-    stranger_weights: dict[str, tuple[float, ...]]
+    cold_start_weights: dict[str, tuple[float, ...]]
     n_items: int
 
-    def _weighted(self, asked: Asked) -> list[tuple[Signal, Weights]]:
-        weights = self.weights if asked.personal else self.stranger_weights
+    def _weighted(self, batch: Batch) -> list[tuple[Signal, Weights]]:
+        weights = self.weights if batch.personal else self.cold_start_weights
         return [(signal, weights[name]) for name, signal in self.signals.items() if any(weights[name])]
 
     def score(self, queries: Queries) -> Array:
@@ -46,30 +46,30 @@ class BlendScorer(Scorer):
         for kind in (personal, ~personal):
             for block in blocks(np.flatnonzero(kind), self.n_items):
                 rows, bounds = gather(queries.bounds, block)
-                asked = Asked(queries.history.take(rows), bounds, queries.contexts[block])
+                batch = Batch(queries.history.take(rows), bounds, queries.contexts[block])
                 total = np.zeros((len(block), self.n_items), np.float32)
-                for signal, weights in self._weighted(asked):
-                    add(total, signal.features(asked, weights), weights)
+                for signal, weights in self._weighted(batch):
+                    add(total, signal.features(batch, weights), weights)
                 scores[block] = total - total.mean(axis=1, keepdims=True)
         return scores
 
     def explain(self, query: Queries) -> Explanation:
-        asked = Asked(query.history, query.bounds, query.contexts)
-        weighted = self._weighted(asked)
+        batch = Batch(query.history, query.bounds, query.contexts)
+        weighted = self._weighted(batch)
         # Aspects come first, and are a part each.
         aspects = self.signals.get("aspects")
         first = len(aspects.opinions) if isinstance(aspects, AspectSignal) else 0
         parts = np.zeros((first + len(weighted) - bool(aspects), self.n_items), np.float32)
         if isinstance(aspects, AspectSignal):
-            np.multiply(aspects.importance(asked).T * weighted.pop(0)[1][0], aspects.opinions, parts[:first])
+            np.multiply(aspects.importance(batch).T * weighted.pop(0)[1][0], aspects.opinions, parts[:first])
         for part, (signal, weights) in zip(parts[first:, None], weighted, strict=True):
-            add(part, signal.features(asked, weights), weights)
+            add(part, signal.features(batch, weights), weights)
         parts -= parts.sum(axis=1, keepdims=True) / self.n_items
         describers: dict[int, Describer] = {}
 
         def describe(part: int, item: int) -> Claim | None:
             if part not in describers:
-                describers[part] = weighted[part - first][0].describer(asked)
+                describers[part] = weighted[part - first][0].describer(batch)
             return describers[part](item)
 
         return Explanation(parts, describe, aspects is not None)

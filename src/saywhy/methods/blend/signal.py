@@ -1,4 +1,4 @@
-"""What a signal is, and what it is asked."""
+"""What a signal is, and what it is batch."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
@@ -9,7 +9,7 @@ import numpy as np
 from saywhy.arrays import Array, Stored, owners
 from saywhy.index.corpus import Records
 from saywhy.methods.base import Claim
-from saywhy.methods.blend.training import Training, pull_of
+from saywhy.methods.blend.training import TrainingSet, history_weights
 
 # What can truly be said of an item, if anything.
 Describer = Callable[[int], Claim | None]
@@ -22,21 +22,21 @@ class Weight(NamedTuple):
     """How much one feature counts."""
 
     built_in: float  # For a query with a history. Learning starts here.
-    least: float = 0  # Learning goes no lower, so that a good thing never counts against an item.
-    stranger: float = 0  # For a query with no history.
-    tilt: float = 0  # Added after learning, for what held-out reviews cannot teach.
+    minimum: float = 0  # Learning goes no lower, so that a good thing never counts against an item.
+    cold_start: float = 0  # For a query with no history.
+    offset: float = 0  # Added after learning, for what held-out reviews cannot teach.
 
 
-class Asked:
+class Batch:
     """Queries that all have a history, or that all have none."""
 
     def __init__(self, history: Records, bounds: Array, contexts: Array) -> None:
         self.history, self.contexts = history, contexts
         self.starts, self.owner = bounds[:-1], owners(bounds)
         self.personal = len(history) > 0
-        self.pull = pull_of(history.liked)
-        self.size = np.bincount(self.owner, self.pull, len(contexts)).astype(np.float32)[:, None]
-        self._share = self.pull[:, None] / (self.size[self.owner] + 1)
+        self.weight = history_weights(history.liked)
+        self.size = np.bincount(self.owner, self.weight, len(contexts)).astype(np.float32)[:, None]
+        self._share = self.weight[:, None] / (self.size[self.owner] + 1)
 
     def __len__(self) -> int:
         return len(self.contexts)
@@ -49,19 +49,19 @@ class Asked:
 class Signal(Stored, ABC):
     """One kind of evidence for an item. Its weighted features make one part of a score, and one reason."""
 
-    WEIGHTS: ClassVar[dict[str, Weight]]  # By feature. With no `stranger` weight, it always gets a history.
+    WEIGHTS: ClassVar[dict[str, Weight]]  # By feature. With no `cold_start` weight, it always gets a history.
 
     @classmethod
     @abstractmethod
-    def of(cls, training: Training) -> Self | None:
+    def of(cls, training: TrainingSet) -> Self | None:
         """None where the reviews or the catalogue lack what it needs."""
 
     @abstractmethod
-    def features(self, asked: Asked, wanted: Weights) -> Features:
+    def features(self, batch: Batch, wanted: Weights) -> Features:
         """One for each of WEIGHTS. A costly one may be skipped where `wanted` has 0."""
 
     @abstractmethod
-    def describer(self, asked: Asked) -> Describer:
+    def describer(self, batch: Batch) -> Describer:
         """For a batch of one."""
 
 
@@ -72,6 +72,6 @@ def standardised(scores: Array) -> Array:
     return scores
 
 
-def literal(text: str) -> str:
+def escape_braces(text: str) -> str:
     """Text that a claim can hold without its braces being read as fields."""
     return text.replace("{", "{{").replace("}", "}}")

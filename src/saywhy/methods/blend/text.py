@@ -10,13 +10,13 @@ from saywhy.arrays import Array, owners, unit
 from saywhy.index.embeddings import shared_terms
 from saywhy.methods.base import Claim
 from saywhy.methods.blend.audience import Audience
-from saywhy.methods.blend.links import follow, from_history, neighbours, trace
-from saywhy.methods.blend.signal import Asked, Describer, Features, Signal, Weight, Weights, standardised
-from saywhy.methods.blend.training import Training
+from saywhy.methods.blend.neighbours import contributors, neighbours, sum_history_rows, sum_rows
+from saywhy.methods.blend.signal import Batch, Describer, Features, Signal, Weight, Weights, standardised
+from saywhy.methods.blend.training import TrainingSet
 
 SHOWN_TERMS = 3
 ALIKE = 0.3  # The least cosine of two items that are said to be described alike.
-DOUBT, BLUR = 30, 3
+DAMPING, SHRINKAGE = 30, 3
 AUDIENCE = {"audience": Weight(0.2), "broad audience": Weight(0.15), "angle": Weight(0.1)}
 
 
@@ -32,32 +32,32 @@ class DescriptionSignal(Signal):
     audience: Audience
 
     @classmethod
-    def of(cls, training: Training) -> Self | None:
+    def of(cls, training: TrainingSet) -> Self | None:
         topics, item = training.embeddings, training.records.item
         if not topics.terms.nnz:
             return None
         rare = training.rare_terms
-        audience = Audience.of(training, lambda rows: topics.vectors[item[rows]], DOUBT, BLUR)
+        audience = Audience.of(training, lambda rows: topics.vectors[item[rows]], DAMPING, SHRINKAGE)
         return cls(topics.terms, topics.vectors, neighbours(rare, rare.T.tocsr()) ** 2, audience)
 
-    def features(self, asked: Asked, wanted: Weights) -> Features:
-        vectors = self.vectors[asked.history.item]
-        topics = standardised(asked.mean(vectors) @ self.vectors.T) if wanted[0] else None
-        return topics, self._near(asked) if wanted[1] else None, *self.audience.features(asked, vectors)
+    def features(self, batch: Batch, wanted: Weights) -> Features:
+        vectors = self.vectors[batch.history.item]
+        topics = standardised(batch.mean(vectors) @ self.vectors.T) if wanted[0] else None
+        return topics, self._near(batch) if wanted[1] else None, *self.audience.features(batch, vectors)
 
-    def _near(self, asked: Asked) -> Array:
-        near = from_history(self.pairs, asked)
+    def _near(self, batch: Batch) -> Array:
+        near = sum_history_rows(self.pairs, batch)
         return np.log1p(near * (near.shape[1] / (near.sum(axis=1, keepdims=True) + 1e-12)))
 
-    def describer(self, asked: Asked) -> Describer:
-        history = asked.history.item
-        pulled = self.vectors[history] * asked.pull[:, None]
+    def describer(self, batch: Batch) -> Describer:
+        history = batch.history.item
+        weighted = self.vectors[history] * batch.weight[:, None]
         shared = {}
 
         def describe(item: int) -> Claim | None:
-            likeness = pulled @ self.vectors[item]
-            source = history.item(row := likeness.argmax())
-            if source == item or likeness[row] < ALIKE:
+            similarity = weighted @ self.vectors[item]
+            source = history.item(row := similarity.argmax())
+            if source == item or similarity[row] < ALIKE:
                 return None
             if source not in shared:
                 shared[source] = shared_terms(self.terms, source, SHOWN_TERMS)
@@ -86,23 +86,28 @@ class WordSignal(Signal):
     audience: Audience
 
     @classmethod
-    def of(cls, training: Training) -> Self | None:
+    def of(cls, training: TrainingSet) -> Self | None:
         topics, written = training.embeddings, training.records.terms
         if not topics.terms.nnz:
             return None
-        audience = Audience.of(training, lambda rows: unit(written[rows] @ topics.directions), DOUBT, BLUR)
+        audience = Audience.of(
+            training, lambda rows: unit(written[rows] @ topics.directions), DAMPING, SHRINKAGE
+        )
         return cls(topics.directions, training.rare_terms.T.tocsr(), audience)
 
-    def features(self, asked: Asked, wanted: Weights) -> Features:
-        written = asked.history.terms
+    def features(self, batch: Batch, wanted: Weights) -> Features:
+        written = batch.history.terms
         row = owners(written.indptr)
-        rare = follow(self.postings, written.indices, asked.pull[row], asked.owner[row], len(asked))
-        audience = self.audience.features(asked, unit(written @ self.directions))
-        return np.log1p(rare * (3 / np.sqrt(asked.size))), standardised(rare), *audience
+        rare = sum_rows(self.postings, written.indices, batch.weight[row], batch.owner[row], len(batch))
+        audience = self.audience.features(batch, unit(written @ self.directions))
+        return np.log1p(rare * (3 / np.sqrt(batch.size))), standardised(rare), *audience
 
-    def describer(self, asked: Asked) -> Describer:
-        written = asked.history.terms.indices
-        leading, used = trace(self.postings, written, np.ones(len(written), np.float32)), written.tolist()
+    def describer(self, batch: Batch) -> Describer:
+        written = batch.history.terms.indices
+        leading, used = (
+            contributors(self.postings, written, np.ones(len(written), np.float32)),
+            written.tolist(),
+        )
 
         def describe(item: int) -> Claim | None:
             terms = tuple(dict.fromkeys(used[place] for place in leading(item)))[:SHOWN_TERMS]

@@ -8,21 +8,21 @@ from scipy.sparse import csr_array
 
 from saywhy.arrays import Array, Groups, bounds_of, column_counts
 from saywhy.index.corpus import Corpus, Records
-from saywhy.index.embeddings import ItemEmbeddings, item_embeddings
-from saywhy.matrices import unit_rows, with_values
+from saywhy.index.embeddings import ItemEmbeddings
+from saywhy.matrices import idf, unit_rows, with_values
 
 NOT_LIKED = 0.6  # Choosing an item tells something of a taste, even when the item disappoints.
 LONGEST = 500  # At most this many of one user's reviews are compared with each other.
 RARE = 50  # A rare term sets apart at most this many items.
 
 
-def pull_of(liked: Array) -> Array:
+def history_weights(liked: Array) -> Array:
     """What each review of a history counts for."""
     return np.where(liked, np.float32(1), np.float32(NOT_LIKED))
 
 
 @dataclass(frozen=True)
-class Training:
+class TrainingSet:
     """All of a corpus, or all but some held-out reviews, without copying it."""
 
     corpus: Corpus
@@ -42,15 +42,14 @@ class Training:
 
     @cached_property
     def embeddings(self) -> ItemEmbeddings:
-        return item_embeddings(self.corpus) if self.kept.all() else ItemEmbeddings.of(self.corpus, self.kept)
+        return self.corpus.embeddings if self.kept.all() else self.corpus.embed(self.kept)
 
     @cached_property
     def rare_terms(self) -> csr_array:
         """Items × terms: the rare ones, from unit rows that are weighted by inverse document frequency."""
         terms = self.embeddings.terms
         holders = column_counts(terms)
-        rarity = np.log((terms.shape[0] + 1) / (holders + 0.5)).astype(np.float32)
-        rare = unit_rows(with_values(terms, terms.data * rarity[terms.indices])).copy()
+        rare = unit_rows(with_values(terms, terms.data * idf(terms)[terms.indices])).copy()
         rare.data[(holders > RARE)[rare.indices]] = 0
         rare.eliminate_zeros()
         return rare
@@ -66,7 +65,7 @@ class Training:
         return self.total(self.liked)
 
     @cached_property
-    def regulars(self) -> Groups:
+    def repeat_users(self) -> Groups:
         """The reviews of each user who has several, latest first."""
         user = np.where(self.kept, self.corpus.user, -1)
         written = np.bincount(user + 1)
@@ -81,7 +80,7 @@ class Training:
         """Each item's sum of a value per review."""
         return np.bincount(self.records.item, self.kept * values, self.n_items).astype(np.float32)
 
-    def excess(self, values: Array, doubt: float) -> Array:
-        """How far each item's mean is above that of all reviews, after adding `doubt` typical ones to it."""
+    def damped_mean(self, values: Array, damping: float) -> Array:
+        """Each item's mean less the global mean, after adding `damping` average reviews to the item."""
         totals = self.total(values)
-        return (totals - self.reviews * totals.sum() / self.reviews.sum()) / (self.reviews + doubt)
+        return (totals - self.reviews * totals.sum() / self.reviews.sum()) / (self.reviews + damping)

@@ -9,7 +9,7 @@ from annotated_types import Ge, Interval
 from saywhy.arrays import Array
 from saywhy.index.corpus import Corpus, Queries
 from saywhy.methods.base import Explanation, Method, Scorer
-from saywhy.methods.contextual.mixing import Level, Trials, emphasis, learn_alpha
+from saywhy.methods.contextual.mixing import Level, TrainingCases, context_factors, learn_alpha
 from saywhy.methods.contextual.population import PRIOR, Centre, fit_population
 from saywhy.methods.contextual.preferences import LeastSquares, Preferences
 from saywhy.methods.contextual.profiles import Matching, Profiles
@@ -28,14 +28,14 @@ class ContextualScorer(Scorer):
     alpha: Array
 
     def aspect_weights(self, queries: Queries) -> Array:
-        return self.preferences.weights(queries) * emphasis(self.alpha, self.weights, queries.contexts)
+        return self.preferences.weights(queries) * context_factors(self.alpha, self.weights, queries.contexts)
 
     def score(self, queries: Queries) -> Array:
-        wants = self.aspect_weights(queries)
+        aspect_weights = self.aspect_weights(queries)
         scores = np.empty((len(queries), self.profiles.n_items))
         for contexts in set(queries.contexts.tolist()):
             rows = queries.contexts == contexts
-            scores[rows] = wants[rows] @ self.profiles.means(contexts)
+            scores[rows] = aspect_weights[rows] @ self.profiles.means(contexts)
         return scores
 
     def explain(self, query: Queries) -> Explanation:
@@ -84,8 +84,8 @@ class Simpler(Freer):
     def fit(self, corpus: Corpus) -> ContextualScorer:
         plain, weights = super().fit(corpus), self.weigh(corpus)
         if isinstance(self.alpha, str):
-            trials = Trials.of(corpus, plain.preferences, plain.profiles, self.seed)
-            alpha = learn_alpha(trials, weights, self.alpha, self.seed)
+            cases = TrainingCases.of(corpus, plain.preferences, plain.profiles, self.seed)
+            alpha = learn_alpha(cases, weights, self.alpha, self.seed)
         else:
             alpha = np.full(weights.shape, self.alpha)
         return replace(plain, weights=weights, alpha=alpha)

@@ -15,7 +15,7 @@ Level = Literal["aspect-context", "aspect", "holistic"]
 
 # These three bound the time and memory of training, however large the corpus.
 CASES = 20_000
-RIVALS = 2_048
+NEGATIVES = 2_048
 CONTEXT_SETS = 256
 
 GRID = (0.0, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0)
@@ -23,22 +23,22 @@ EPOCHS = 30
 TOLERANCE = 1e-3  # Of the objective, from one epoch to the next.
 
 
-def emphasis(alpha: Array | float, weights: Array, sets: Array) -> Array:
+def context_factors(alpha: Array | float, weights: Array, sets: Array) -> Array:
     """Sets × aspects: Eq. 13's product of 1 + α·w over the contexts in each set."""
     return np.where(unpack_bits(sets, weights.shape[1])[:, None], 1 + alpha * weights, 1).prod(axis=2)
 
 
 @dataclass(frozen=True)
-class Trials:
+class TrainingCases:
     """Liked training reviews that name a context, each asked as a query that knows nothing of it."""
 
     sets: Array  # The sets of contexts that occur.
-    asked: Array  # Each trial's index in `sets`.
-    preferences: Array  # trials × aspects, from the author's other reviews
+    asked: Array  # Each case's index in `sets`.
+    preferences: Array  # cases × aspects, from the author's other reviews
     item: Array
-    liked: Array  # trials × aspects: the item's profile, from its other reviews
-    rivals: Array  # Items to rank it against, in random order.
-    profiles: Array  # sets × rivals × aspects
+    liked: Array  # cases × aspects: the item's profile, from its other reviews
+    negatives: Array  # Items to rank it against, in random order.
+    profiles: Array  # sets × negatives × aspects
     n_items: int
 
     @classmethod
@@ -49,18 +49,18 @@ class Trials:
         sets = np.sort(sets[np.argsort(-sizes, kind="stable")[:CONTEXT_SETS]])
         rows = np.sort(rng.permutation(rows[np.isin(records.contexts[rows], sets)])[:CASES])
         asked, item = np.searchsorted(sets, records.contexts[rows]), records.item[rows]
-        rivals = rng.permutation(corpus.n_items)[:RIVALS]
+        negatives = rng.permutation(corpus.n_items)[:NEGATIVES]
 
         liked = _matching_opinions(corpus, rows)
-        tables = np.empty((len(sets), len(rivals), liked.shape[1]))
+        tables = np.empty((len(sets), len(negatives), liked.shape[1]))
         by_set = Groups.by(asked, len(sets))
         for index, contexts in enumerate(sets.tolist()):
             sums, reviews = profiles.totals(contexts)
-            tables[index] = ratio(sums[:, rivals], reviews[rivals]).T
-            trials = by_set[index]
-            liked[trials] = ratio(sums.T[item[trials]] - liked[trials], reviews[item[trials], None] - 1)
+            tables[index] = ratio(sums[:, negatives], reviews[negatives]).T
+            cases = by_set[index]
+            liked[cases] = ratio(sums.T[item[cases]] - liked[cases], reviews[item[cases], None] - 1)
         weights = _other_preferences(corpus, rows, preferences)
-        return cls(sets, asked, weights, item, liked, rivals, tables, corpus.n_items)
+        return cls(sets, asked, weights, item, liked, negatives, tables, corpus.n_items)
 
 
 def _matching_opinions(corpus: Corpus, rows: Array) -> Array:
@@ -68,11 +68,11 @@ def _matching_opinions(corpus: Corpus, rows: Array) -> Array:
     found, records = corpus.evidence.opinions, corpus.records
     position = np.full(len(records), -1, np.int32)
     position[rows] = np.arange(len(rows))
-    trial = position[corpus.evidence.sentences.review][found.sentence]
-    own = np.flatnonzero(trial >= 0)
-    own = own[found.contexts[own] & records.contexts[rows][trial[own]] != 0]
+    case = position[corpus.evidence.sentences.review][found.sentence]
+    own = np.flatnonzero(case >= 0)
+    own = own[found.contexts[own] & records.contexts[rows][case[own]] != 0]
     sums = np.zeros((len(rows), len(corpus.evidence.aspects)))
-    np.add.at(sums, (trial[own], found.aspect[own]), found.score[own])
+    np.add.at(sums, (case[own], found.aspect[own]), found.score[own])
     return sums
 
 
@@ -89,37 +89,39 @@ def _other_preferences(corpus: Corpus, rows: Array, preferences: Preferences) ->
     return preferences.solve(others)
 
 
-def search_alpha(trials: Trials, weights: Array) -> float:
-    """The one α on the grid that gives the trials the best mean reciprocal rank."""
-    by_set = Groups.by(trials.asked, len(trials.sets))
-    merit = np.zeros(len(GRID))
-    for index, profiles in enumerate(trials.profiles.astype(np.float32)):
+def search_alpha(cases: TrainingCases, weights: Array) -> float:
+    """The one α on the grid that gives the cases the best mean reciprocal rank."""
+    by_set = Groups.by(cases.asked, len(cases.sets))
+    reciprocal_ranks = np.zeros(len(GRID))
+    for index, profiles in enumerate(cases.profiles.astype(np.float32)):
         for rows in np.array_split(by_set[index], len(by_set[index]) // 256 + 1):
-            others = trials.rivals != trials.item[rows, None]
+            others = cases.negatives != cases.item[rows, None]
             for step, alpha in enumerate(GRID):
-                wants = trials.preferences[rows] * emphasis(alpha, weights, trials.sets[index, None])
-                own = (wants * trials.liked[rows]).sum(axis=1, keepdims=True).astype(np.float32)
-                ahead = (wants.astype(np.float32) @ profiles.T >= own) & others
-                merit[step] += (1 / (1 + np.count_nonzero(ahead, axis=1))).sum()
-    return GRID[merit.argmax()]
+                aspect_weights = cases.preferences[rows] * context_factors(
+                    alpha, weights, cases.sets[index, None]
+                )
+                own = (aspect_weights * cases.liked[rows]).sum(axis=1, keepdims=True).astype(np.float32)
+                ahead = (aspect_weights.astype(np.float32) @ profiles.T >= own) & others
+                reciprocal_ranks[step] += (1 / (1 + np.count_nonzero(ahead, axis=1))).sum()
+    return GRID[reciprocal_ranks.argmax()]
 
 
-def learn_alpha(trials: Trials, weights: Array, level: Level, seed: int) -> Array:
+def learn_alpha(cases: TrainingCases, weights: Array, level: Level, seed: int) -> Array:
     """Aspects × contexts: by Algorithm 1, or at the holistic level by search."""
-    if level == "holistic" or not len(trials.item):
-        return np.full(weights.shape, search_alpha(trials, weights))
+    if level == "holistic" or not len(cases.item):
+        return np.full(weights.shape, search_alpha(cases, weights))
     from saywhy.methods.contextual.warp import epoch
 
     rng, (aspects, contexts) = np.random.default_rng(seed), weights.shape
     # At the aspect level, all contexts share one column of α.
     column = np.arange(contexts) if level == "aspect-context" else np.zeros(contexts, np.int64)
     alpha = rng.random((aspects, column.max() + 1))
-    rank_loss = np.append(0, np.cumsum(1 / np.arange(1, trials.n_items + 1)))
-    data = (trials.asked, trials.preferences, trials.item, trials.liked, trials.rivals, trials.profiles)
-    members, previous = unpack_bits(trials.sets, contexts), np.inf
+    rank_loss = np.append(0, np.cumsum(1 / np.arange(1, cases.n_items + 1)))
+    data = (cases.asked, cases.preferences, cases.item, cases.liked, cases.negatives, cases.profiles)
+    members, previous = unpack_bits(cases.sets, contexts), np.inf
     for _ in range(EPOCHS):
-        order = rng.permutation(len(trials.item))
-        starts = rng.integers(len(trials.rivals), size=len(order))
+        order = rng.permutation(len(cases.item))
+        starts = rng.integers(len(cases.negatives), size=len(order))
         objective = epoch(alpha, column, weights, members, rank_loss, order, starts, *data)
         if abs(previous - objective) <= TOLERANCE * objective:
             break

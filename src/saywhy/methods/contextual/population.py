@@ -22,7 +22,7 @@ LEAST_NOISE = 1e-4  # Ratings that the opinions explain exactly would drive σ²
 
 
 @dataclass(frozen=True)
-class Raters:
+class UserRegressions:
     """Users' regression rows, stacked by their number so that each stack is solved at once."""
 
     centre: float
@@ -58,23 +58,25 @@ def fit_population(corpus: Corpus, prior: float = PRIOR, centre: Centre = "inter
     """The population of Eq. 6. `prior` is ψ, the pull towards the aspects' frequencies."""
     counts = np.bincount(corpus.evidence.opinions.aspect, minlength=len(corpus.evidence.aspects))
     frequency = counts / max(counts.sum(), 1)
-    raters = Raters.of(corpus, centre)
-    if not raters.reviews:
-        return Population(raters.centre, frequency, np.eye(len(frequency)), 1.0)
-    steps = (em_step(start, raters, frequency, prior) for start in _starts(raters, frequency))
+    regressions = UserRegressions.of(corpus, centre)
+    if not regressions.reviews:
+        return Population(regressions.centre, frequency, np.eye(len(frequency)), 1.0)
+    steps = (em_step(start, regressions, frequency, prior) for start in _starts(regressions, frequency))
     population, best = max(steps, key=lambda step: step[1])
     for _ in range(ROUNDS):
-        population, likelihood = em_step(population, raters, frequency, prior)
-        if likelihood - best < TOLERANCE * raters.reviews:
+        population, likelihood = em_step(population, regressions, frequency, prior)
+        if likelihood - best < TOLERANCE * regressions.reviews:
             break
         best = likelihood
     return population
 
 
-def em_step(now: Population, raters: Raters, frequency: Array, prior: float) -> tuple[Population, float]:
+def em_step(
+    now: Population, regressions: UserRegressions, frequency: Array, prior: float
+) -> tuple[Population, float]:
     """The next population, and this one's penalised marginal log-likelihood, less a constant."""
-    prior /= raters.represents
-    weights, uncertainty, squared_error, likelihood = _expect(raters, now)
+    prior /= regressions.represents
+    weights, uncertainty, squared_error, likelihood = _expect(regressions, now)
     gap = (
         np.trace(now.covariance) + ((now.mean - frequency) ** 2).sum() - np.linalg.slogdet(now.covariance)[1]
     )
@@ -84,23 +86,23 @@ def em_step(now: Population, raters: Raters, frequency: Array, prior: float) -> 
     scatter, axes = np.linalg.eigh((weights - mean).T @ (weights - mean) + uncertainty)
     root = np.sqrt((users - prior) ** 2 + 4 * prior * scatter)
     spread = 2 * scatter / (root + users - prior) if users > prior else (root - users + prior) / 2 / prior
-    noise = max(squared_error / raters.reviews, LEAST_NOISE)
+    noise = max(squared_error / regressions.reviews, LEAST_NOISE)
     return Population(now.centre, mean, axes * spread @ axes.T, noise), likelihood - prior * gap / 2
 
 
-def _starts(raters: Raters, frequency: Array) -> Iterator[Population]:
+def _starts(regressions: UserRegressions, frequency: Array) -> Iterator[Population]:
     """One ridge regression for everybody, with ever less of its error put down to users' differences.
 
     Where most users have one review, EM would take thousands of steps to find the scale of Σ.
     """
-    total = np.sum([np.tensordot(stack, stack, ([0, 1], [0, 1])) for stack in raters.stacks], axis=0)
+    total = np.sum([np.tensordot(stack, stack, ([0, 1], [0, 1])) for stack in regressions.stacks], axis=0)
     gram = total[:-1, :-1] + np.eye(len(frequency))
     mean = np.linalg.solve(gram, total[:-1, -1] + frequency)
     residual = np.append(-mean, 1)
-    error = max(float(residual @ total @ residual) / raters.reviews, LEAST_NOISE)
-    spread = error * raters.reviews / np.diag(gram) / len(frequency)
+    error = max(float(residual @ total @ residual) / regressions.reviews, LEAST_NOISE)
+    spread = error * regressions.reviews / np.diag(gram) / len(frequency)
     for share in 0.75 / 2.0 ** np.arange(10):
-        yield Population(raters.centre, mean, np.diag((share * spread).clip(max=1)), (1 - share) * error)
+        yield Population(regressions.centre, mean, np.diag((share * spread).clip(max=1)), (1 - share) * error)
 
 
 def _intercept(opinions: Array, rating: Array) -> float:
@@ -111,24 +113,24 @@ def _intercept(opinions: Array, rating: Array) -> float:
     return float(rating.mean(dtype=np.float64) - typical @ slopes)
 
 
-def _expect(raters: Raters, population: Population) -> tuple[Array, Array, float, float]:
+def _expect(regressions: UserRegressions, population: Population) -> tuple[Array, Array, float, float]:
     """Every W_u, the sum of V_u, the expected squared residual, and the marginal log-likelihood.
 
     By Woodbury's identity these need only C = AΣAᵀ + σ²I, which is 1 × 1 for most users.
     """
     mean, covariance, noise = population.mean, population.covariance, population.noise
     weights, uncertainty = [], np.zeros_like(covariance)
-    squared_error, deviance = 0.0, raters.reviews * np.log(noise)
-    for stack in raters.stacks:
+    squared_error, deviance = 0.0, regressions.reviews * np.log(noise)
+    for stack in regressions.stacks:
         users, rows, _ = stack.shape
         opinions = stack[..., :-1]
         gain = np.tensordot(opinions, covariance, 1)
         marginal = gain @ opinions.mT + noise * np.eye(rows)
         inverse = np.linalg.inv(marginal)
-        surprise = stack[..., -1] - np.tensordot(opinions, mean, 1)
-        scaled = np.einsum("unm,um->un", inverse, surprise)
+        residual = stack[..., -1] - np.tensordot(opinions, mean, 1)
+        scaled = np.einsum("unm,um->un", inverse, residual)
         weights.append(mean + np.einsum("unk,un->uk", gain, scaled))
         uncertainty += users * covariance - np.tensordot(gain, inverse @ gain, ([0, 1], [0, 1]))
         squared_error += noise * (users * rows + noise * ((scaled**2).sum() - np.einsum("unn->", inverse)))
-        deviance += (scaled * surprise).sum() + np.linalg.slogdet(marginal / noise)[1].sum()
+        deviance += (scaled * residual).sum() + np.linalg.slogdet(marginal / noise)[1].sum()
     return np.concatenate(weights), uncertainty, float(squared_error), float(-deviance / 2)

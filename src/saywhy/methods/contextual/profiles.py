@@ -30,7 +30,7 @@ class Totals(Stored):
         places = (np.searchsorted(sets, labels), cell)
         return cls(sets, csr_array((values.astype(np.float64), places), shape=(len(sets), cells)))
 
-    def meeting(self, contexts: int) -> Array:
+    def matching(self, contexts: int) -> Array:
         """The sum in each cell over the sets that share a context with these (Eq. 14), or over all."""
         sums = self.sums[np.flatnonzero(self.sets & np.uint32(contexts))] if contexts else self.sums
         return np.bincount(sums.indices, sums.data, sums.shape[1])
@@ -61,7 +61,7 @@ class Profiles(Stored):
 
     def totals(self, contexts: int) -> tuple[Array, Array]:
         """Aspects × items: the opinions that count in these contexts; and each item's divisor."""
-        return self.opinions.meeting(contexts).reshape(-1, self.n_items), self.reviews.meeting(contexts)
+        return self.opinions.matching(contexts).reshape(-1, self.n_items), self.reviews.matching(contexts)
 
     @cached_property
     def means(self) -> Callable[[int], Array]:

@@ -23,35 +23,35 @@ def epoch(
     preferences: Array,
     item: Array,
     liked: Array,
-    rivals: Array,
+    negatives: Array,
     profiles: Array,
 ) -> float:
-    """Step α once for each trial, in place (Eq. 18 and 19), and return the sampled objective (Eq. 17).
+    """Step α once for each case, in place (Eq. 18 and 19), and return the sampled objective (Eq. 17).
 
-    Context c uses column[c] of α. The last six arguments are those of `Trials`.
+    Context c uses column[c] of α. The last six arguments are those of `TrainingCases`.
     """
     aspects, contexts = weights.shape
-    wants, step = np.empty(aspects), np.empty(alpha.shape)
+    aspect_weights, step = np.empty(aspects), np.empty(alpha.shape)
     objective = 0.0
-    for trial in order:
-        inside, table = members[asked[trial]], profiles[asked[trial]]
+    for case in order:
+        inside, table = members[asked[case]], profiles[asked[case]]
         own = 0.0
         for k in range(aspects):
-            wants[k] = preferences[trial, k]
+            aspect_weights[k] = preferences[case, k]
             for c in range(contexts):
                 if inside[c]:
-                    wants[k] *= 1 + alpha[k, column[c]] * weights[k, c]
-            own += wants[k] * liked[trial, k]
+                    aspect_weights[k] *= 1 + alpha[k, column[c]] * weights[k, c]
+            own += aspect_weights[k] * liked[case, k]
 
-        # The rivals are in random order, so walking on from a random start draws without replacement.
-        draws, rival, violation = 0, 0, 0.0
-        for offset in range(min(DRAWS, len(rivals))):
-            rival = (starts[trial] + offset) % len(rivals)
-            if rivals[rival] != item[trial]:
+        # The negatives are in random order, so walking on from a random start draws without replacement.
+        draws, negative, violation = 0, 0, 0.0
+        for offset in range(min(DRAWS, len(negatives))):
+            negative = (starts[case] + offset) % len(negatives)
+            if negatives[negative] != item[case]:
                 draws += 1
                 violation = 1 - own
                 for k in range(aspects):
-                    violation += wants[k] * table[rival, k]
+                    violation += aspect_weights[k] * table[negative, k]
                 if violation > 0:
                     break
         if violation <= 0:
@@ -63,7 +63,7 @@ def epoch(
         for c in range(contexts):
             if inside[c]:
                 for k in range(aspects):
-                    slope = preferences[trial, k] * (liked[trial, k] - table[rival, k]) * weights[k, c]
+                    slope = preferences[case, k] * (liked[case, k] - table[negative, k]) * weights[k, c]
                     for other in range(contexts):
                         if inside[other] and other != c:
                             slope *= 1 + alpha[k, column[other]] * weights[k, other]

@@ -1,4 +1,4 @@
-"""Item-based filtering, with the likeness of review terms mixed into the cosine (Section 3.1)."""
+"""Item-based filtering, with the similarity of review terms mixed into the cosine (Section 3.1)."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -8,9 +8,9 @@ from scipy.sparse import csr_array, vstack
 
 from saywhy.arrays import Array
 from saywhy.index.corpus import Corpus, Queries
-from saywhy.matrices import nearest, tally, unit_rows
+from saywhy.matrices import tally, top, unit_rows
 from saywhy.methods.base import Claim, Explanation, Scorer
-from saywhy.methods.terms.grounds import Grounds
+from saywhy.methods.terms.claims import ClaimSource
 from saywhy.methods.terms.profiles import Profiles, TermSet
 from saywhy.methods.terms.space import TermSpace
 from saywhy.workers import map_in_order
@@ -25,7 +25,7 @@ class ItemNeighbours(Scorer):
     # Row i holds the two summands of sim(i, j) = λ·cos(ratings) + (1 − λ)·cos(terms), for i's nearest j.
     by_ratings: csr_array
     by_terms: csr_array
-    grounds: Grounds
+    claims: ClaimSource
 
     @classmethod
     def of(cls, corpus: Corpus, terms: TermSet, mix: float, components: int, neighbours: int) -> Self:
@@ -40,12 +40,12 @@ class ItemNeighbours(Scorer):
             words = ((1 - mix) * directions[start : start + size] @ directions.T).clip(0)
             similarity = ratings + words
             np.fill_diagonal(similarity[:, start:], 0)
-            cells = nearest(similarity, neighbours)
+            cells = top(similarity, neighbours, above=0, ranked=False)
             return [tally(*cells, part.shape, part[cells]) for part in (ratings, words)]
 
         blocks = map_in_order(compare, range(0, corpus.n_items, size), "Comparing items")
         by_ratings, by_terms = (vstack(part, format="csr") for part in zip(*blocks, strict=True))
-        return cls(by_ratings, by_terms, Grounds.of(corpus, terms))
+        return cls(by_ratings, by_terms, ClaimSource.of(corpus, terms))
 
     def _seeds(self, queries: Queries) -> csr_array:
         return Profiles.of_queries(queries, self.by_terms.shape[0]).ratings() / np.float32(5)
@@ -68,8 +68,8 @@ class ItemNeighbours(Scorer):
                 return None
             if part:
                 alike = Claim("terms", "reviewers describe it much as they do {items}", (int(sources[0]),))
-                return self.grounds.described_like(item, sources) or alike
+                return self.claims.described_like(item, sources) or alike
             shared = Claim("history", "reviewed by people who reviewed {items}", (int(sources[0]),))
-            return self.grounds.liked_with(item, sources) or shared
+            return self.claims.liked_with(item, sources) or shared
 
         return Explanation(np.stack([seeds.data @ part for part in rows]), describe)

@@ -13,8 +13,8 @@ from saywhy.methods.terms.authority import Authority
 from saywhy.methods.terms.item_knn import ItemNeighbours
 from saywhy.methods.terms.network import Network
 from saywhy.methods.terms.profiles import TermKind, TermSet
-from saywhy.methods.terms.recrank import Walker, graph_terms
-from saywhy.methods.terms.reranking import Filled, Reranked, Reranker
+from saywhy.methods.terms.recrank import RecRankScorer, graph_terms
+from saywhy.methods.terms.reranking import PopularityFallback, Reranked, Reranker
 from saywhy.methods.terms.rules import MergedRules
 from saywhy.methods.terms.user_knn import UserNeighbours
 
@@ -31,15 +31,15 @@ class _TermsMethod(Method):
 
     reads_mentions: ClassVar[bool] = True
 
-    def _walker(self, corpus: Corpus, kind: TermKind) -> Walker:
+    def _recrank(self, corpus: Corpus, kind: TermKind) -> RecRankScorer:
         terms = TermSet.of(corpus, kind, min(self.vocabulary, graph_terms(corpus.n_items)))
-        return Walker.of(corpus, terms, self.damping)
+        return RecRankScorer.of(corpus, terms, self.damping)
 
 
 @dataclass(frozen=True)
 class RecRank(_TermsMethod):
     def fit(self, corpus: Corpus) -> Scorer:
-        return Filled(self._walker(corpus, self.terms), Popular().fit(corpus))
+        return PopularityFallback(self._recrank(corpus, self.terms), Popular().fit(corpus))
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class _TwoStages(_TermsMethod):
         scorer = self._first(corpus, terms, self.mix if len(terms) else 1.0)
         if self.rerank != "none":
             scorer = Reranked(scorer, self._reranker(corpus))
-        return Filled(scorer, Popular().fit(corpus))
+        return PopularityFallback(scorer, Popular().fit(corpus))
 
     @abstractmethod
     def _first(self, corpus: Corpus, terms: TermSet, mix: float) -> Scorer: ...
@@ -66,7 +66,7 @@ class _TwoStages(_TermsMethod):
             return Authority.of(corpus)
         if self.rerank == "network":
             return Network.of(corpus, TermSet.of(corpus, self.rerank_terms, self.vocabulary), self.epochs)
-        return self._walker(corpus, self.rerank_terms)
+        return self._recrank(corpus, self.rerank_terms)
 
 
 @dataclass(frozen=True)

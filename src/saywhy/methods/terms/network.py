@@ -10,10 +10,10 @@ from scipy.sparse import csr_array
 
 from saywhy.arrays import Array, one_blas_thread
 from saywhy.index.corpus import Corpus, Queries
-from saywhy.matrices import entries
+from saywhy.matrices import entries, idf
 from saywhy.methods.base import Claim
-from saywhy.methods.terms.grounds import Grounds
-from saywhy.methods.terms.profiles import Profiles, TermSet, rarity, weigh
+from saywhy.methods.terms.claims import ClaimSource
+from saywhy.methods.terms.profiles import Profiles, TermSet, tf_idf
 from saywhy.methods.terms.reranking import Reranker
 from saywhy.methods.terms.space import principal_components
 from saywhy.progress import log, track
@@ -73,27 +73,27 @@ def train(inputs: csr_array, hidden: tuple[int, int], epochs: int) -> list[Array
 @dataclass(frozen=True)
 class Network(Reranker):
     output: Array  # Each item's own output, given its terms.
-    grounds: Grounds
+    claims: ClaimSource
 
     @classmethod
     def of(cls, corpus: Corpus, terms: TermSet, epochs: int) -> Self:
         from scipy.special import expit
 
         counts = terms.counts(Profiles.of_items(corpus))
-        inputs = weigh(counts, rarity(counts))
+        inputs = tf_idf(counts, idf(counts))
         hidden = layer_size(Profiles.of_users(corpus).ratings()), layer_size(inputs)
         log.info(f"The network has {len(terms):,} inputs, and hidden layers of {hidden[0]} and {hidden[1]}.")
         with one_blas_thread():
             weights = train(inputs, hidden, epochs)
             output = expit((forward(inputs, weights)[1] * weights[4]).sum(axis=1) + weights[5])
-        return cls(output, Grounds.of(corpus, terms))
+        return cls(output, ClaimSource.of(corpus, terms))
 
     def factors(self, queries: Queries) -> Array:
         return self.output
 
     def describer(self, query: Queries) -> Callable[[int], Claim | None]:
         def describe(item: int) -> Claim | None:
-            terms = self.grounds.shared_terms(item, *entries(self.grounds.marks, item))
+            terms = self.claims.shared_terms(item, *entries(self.claims.item_terms, item))
             return Claim("terms", "reviewers single it out with {terms}", terms=terms) if terms else None
 
         return describe

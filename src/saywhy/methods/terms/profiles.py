@@ -1,14 +1,13 @@
 """Reviews summed by user, by item or by query: the matrices that the paper's methods start from."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal, Self
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from saywhy.arrays import Array, Stored, column_counts
-from saywhy.index.corpus import LIKED, Corpus, Queries, Records
+from saywhy.index.corpus import Corpus, Queries, Records
 from saywhy.matrices import tally, unit_rows, with_values
 from saywhy.spool import chunks
 from saywhy.text.tokens import Tag
@@ -39,12 +38,6 @@ class Profiles:
     def of_queries(cls, queries: Queries, n_items: int) -> Self:
         return cls(queries.history, queries.owner, len(queries), n_items)
 
-    @cached_property
-    def stars(self) -> Array:
-        """Each review's rating; one with none gets four stars or two, by its opinions."""
-        rating = self.records.rating
-        return np.where(np.isnan(rating), np.where(self.records.liked, LIKED, 2), rating)
-
     def items(self, values: Array | float = 1) -> csr_array:
         """Owners × items: the sum of a value over the reviews."""
         return tally(self.owner, self.records.item, (self.count, self.n_items), values)
@@ -52,15 +45,15 @@ class Profiles:
     def ratings(self) -> csr_array:
         """Owners × items: the mean rating."""
         reviews = self.items()
-        return with_values(reviews, self.items(self.stars.clip(0.1)).data / reviews.data)
+        return with_values(reviews, self.items(self.records.stars.clip(0.1)).data / reviews.data)
 
     def liked(self) -> csr_array:
         """Owners × items: 1 for four stars or more."""
         return self.items(self.records.liked).sign()
 
-    def favoured(self) -> csr_array:
+    def above_mean(self) -> csr_array:
         """Owners × items: 1 above the owner's own mean, or for all where their ratings are all equal."""
-        stars, owner = self.stars.astype(float), self.owner
+        stars, owner = self.records.stars.astype(float), self.owner
         margin = stars * np.bincount(owner)[owner] - np.bincount(owner, stars)[owner]
         above = margin > 1e-6
         return self.items(above | (np.bincount(owner, above) == 0)[owner]).sign()
@@ -96,11 +89,6 @@ class TermSet(Stored):
         return total
 
 
-def rarity(counts: csr_array) -> Array:
-    """Each column's inverse document frequency."""
-    return np.log((counts.shape[0] + 1) / column_counts(counts).clip(1)).astype(np.float32)
-
-
-def weigh(counts: csr_array, rarity: Array) -> csr_array:
+def tf_idf(counts: csr_array, idf: Array) -> csr_array:
     """TF-IDF rows of length 1."""
-    return unit_rows(with_values(counts, np.log1p(counts.data) * rarity[counts.indices]))
+    return unit_rows(with_values(counts, np.log1p(counts.data) * idf[counts.indices]))

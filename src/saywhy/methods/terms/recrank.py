@@ -12,8 +12,8 @@ from saywhy.index.corpus import Corpus, Queries
 from saywhy.matrices import largest, tally
 from saywhy.methods.base import Claim, Explanation, Scorer
 from saywhy.methods.terms.authority import references
+from saywhy.methods.terms.claims import ClaimSource
 from saywhy.methods.terms.graph import FixedPoint, transitions
-from saywhy.methods.terms.grounds import Grounds
 from saywhy.methods.terms.profiles import Profiles, TermSet
 from saywhy.methods.terms.reranking import Reranker
 
@@ -28,7 +28,7 @@ def graph_terms(n_items: int) -> int:
 
 
 def _rating_value(profiles: Profiles) -> Array:
-    return np.floor(profiles.stars + 0.5).clip(1, RATING_VALUES).astype(np.int32) - 1
+    return np.floor(profiles.records.stars + 0.5).clip(1, RATING_VALUES).astype(np.int32) - 1
 
 
 def _blocks(profiles: Profiles, terms: TermSet) -> tuple[csr_array, csr_array, csr_array]:
@@ -38,12 +38,12 @@ def _blocks(profiles: Profiles, terms: TermSet) -> tuple[csr_array, csr_array, c
 
 
 @dataclass(frozen=True)
-class Walker(Scorer, Reranker):
+class RecRankScorer(Scorer, Reranker):
     """A visitor is a user node whose edges come from the history, so they need not have been in the graph."""
 
     fixed_point: FixedPoint
     baseline: Array  # 2 × 1 × items: the weights when p is uniform
-    grounds: Grounds
+    claims: ClaimSource
 
     @classmethod
     def of(cls, corpus: Corpus, terms: TermSet, damping: float) -> Self:
@@ -66,17 +66,17 @@ class Walker(Scorer, Reranker):
             present.sum() + corpus.n_users, 1
         )
         baseline = fixed_point.weights(csr_array(uniform[None].astype(np.float32)))
-        return cls(fixed_point, baseline, Grounds.of(corpus, terms))
+        return cls(fixed_point, baseline, ClaimSource.of(corpus, terms))
 
     def _history(self, queries: Queries) -> Profiles:
         return Profiles.of_queries(queries, self.baseline.shape[-1])
 
     def _parts(self, history: Profiles) -> Array:
         """2 × queries × items: w_p − w, and 0 for an empty history."""
-        items, ratings, terms = _blocks(history, self.grounds.terms)
+        items, ratings, terms = _blocks(history, self.claims.terms)
         frequent = largest(terms, (np.diff(terms.indptr) + 1) // 2).sign()
         chosen = hstack(
-            [history.favoured(), csr_array(ratings.shape, dtype=np.float32), frequent], format="csr"
+            [history.above_mean(), csr_array(ratings.shape, dtype=np.float32), frequent], format="csr"
         )
         preferences = chosen + self.fixed_point.damping * transitions(items, ratings, terms)
         ones = np.diff(chosen.indptr).astype(np.float32)[:, None] + 1  # The visitor's own node is one.
@@ -87,7 +87,7 @@ class Walker(Scorer, Reranker):
 
     def explain(self, query: Queries) -> Explanation:
         history = self._history(query)
-        parts, claim = self._parts(history)[:, 0], self._claims(history)
+        parts, claim = self._parts(history)[:, 0], self._claim_maker(history)
         return Explanation(parts, lambda part, item: claim(part, item) if parts[part, item] > 0 else None)
 
     def factors(self, queries: Queries) -> Array:
@@ -96,21 +96,21 @@ class Walker(Scorer, Reranker):
         return (1 + scores / (np.abs(scores) + unit)) / 2
 
     def describer(self, query: Queries) -> Callable[[int], Claim | None]:
-        claim = self._claims(self._history(query))
+        claim = self._claim_maker(self._history(query))
         return lambda item: claim(1, item)
 
-    def _claims(self, history: Profiles) -> Callable[[int, int], Claim | None]:
-        grounds, written = self.grounds, self.grounds.terms.counts(history)
+    def _claim_maker(self, history: Profiles) -> Callable[[int, int], Claim | None]:
+        claims, written = self.claims, self.claims.terms.counts(history)
         ratings, liked = history.ratings(), history.liked().indices
         seen = ratings.indices[np.argsort(-ratings.data, kind="stable")]
 
         def claim(through_hubs: int, item: int) -> Claim | None:
             if not through_hubs:
                 near = Claim("history", "a few reviews away from {items}", tuple(seen[:2].tolist()))
-                return grounds.liked_with(item, liked) or near
-            if terms := grounds.shared_terms(item, written.indices, written.data):
+                return claims.liked_with(item, liked) or near
+            if terms := claims.shared_terms(item, written.indices, written.data):
                 return Claim("terms", "its reviewers write of {terms}, as you do", terms=terms)
             alike = Claim("history", "rated and described like what you reviewed")
-            return grounds.described_like(item, seen) or alike
+            return claims.described_like(item, seen) or alike
 
         return claim

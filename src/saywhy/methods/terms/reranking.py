@@ -48,28 +48,28 @@ class Reranked(Scorer):
 
 
 @dataclass(frozen=True)
-class Filled(Scorer):
+class PopularityFallback(Scorer):
     """Popularity orders the items that a method says nothing of, and so all items for a stranger."""
 
     method: Scorer
     popular: PopularScorer
 
-    def _filling(self, scores: Array) -> Array:
+    def _fallback(self, scores: Array) -> Array:
         highest = np.abs(scores).max(axis=1, keepdims=True)
         weight = np.where(highest > 0, _TIE_BREAK * highest, 1)
         return weight * (self.popular.likes / max(self.popular.likes.max(), 1)) * (scores == 0)
 
     def score(self, queries: Queries) -> Array:
         scores = self.method.score(queries)
-        return scores + self._filling(scores)
+        return scores + self._fallback(scores)
 
     def explain(self, query: Queries) -> Explanation:
         own, popular = self.method.explain(query), self.popular.explain(query)
-        filling = self._filling(own.parts.sum(axis=0, keepdims=True))
+        fallback = self._fallback(own.parts.sum(axis=0, keepdims=True))
 
         def describe(part: int, item: int) -> Claim | None:
             if part < len(own.parts):
                 return own.describe(part, item)
-            return popular.describe(0, item) if filling[0, item] else None
+            return popular.describe(0, item) if fallback[0, item] else None
 
-        return Explanation(np.vstack([own.parts, filling]), describe)
+        return Explanation(np.vstack([own.parts, fallback]), describe)

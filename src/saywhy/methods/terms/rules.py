@@ -11,7 +11,7 @@ from saywhy.index.corpus import Corpus, Queries
 from saywhy.matrices import entries, largest
 from saywhy.methods.base import Claim, Explanation, Scorer
 from saywhy.methods.terms.apriori import Firings, RuleSet
-from saywhy.methods.terms.grounds import Grounds
+from saywhy.methods.terms.claims import ClaimSource
 from saywhy.methods.terms.profiles import Profiles, TermSet
 from saywhy.progress import log
 
@@ -24,23 +24,23 @@ class MergedRules(Scorer):
 
     by_users: RuleSet
     by_terms: RuleSet
-    grounds: Grounds
+    claims: ClaimSource
     mix: float
 
     @classmethod
     def of(
         cls, corpus: Corpus, terms: TermSet, mix: float, support: int, size: int, confidence: float
     ) -> Self:
-        grounds = Grounds.of(corpus, terms)
-        transactions = grounds.fans.T.tocsr(), largest(grounds.marks.T.tocsr(), _MARKED).sign()
+        claims = ClaimSource.of(corpus, terms)
+        transactions = claims.liked_by.T.tocsr(), largest(claims.item_terms.T.tocsr(), _MARKED).sign()
         by_users, by_terms = (RuleSet.of(rows, support, size, confidence) for rows in transactions)
         reached = by_users.confidence.indices, by_terms.confidence.indices
         alone, merged = (len(np.unique(np.concatenate(r))) / corpus.n_items for r in (reached[:1], reached))
         log.info(f"The rules cover {merged:.0%} of the items; those from users alone cover {alone:.0%}.")
-        return cls(by_users, by_terms, grounds, mix)
+        return cls(by_users, by_terms, claims, mix)
 
     def _baskets(self, queries: Queries) -> csr_array:
-        return Profiles.of_queries(queries, self.grounds.fans.shape[0]).liked()
+        return Profiles.of_queries(queries, self.claims.liked_by.shape[0]).liked()
 
     def _parts(self, baskets: csr_array) -> tuple[Array, list[Firings]]:
         fired = [rules.fire(baskets) for rules in (self.by_users, self.by_terms)]
@@ -69,7 +69,7 @@ class MergedRules(Scorer):
             best = rules[confidences[rules].argmax()]
             sources = entries((self.by_users, self.by_terms)[part].antecedents, antecedents[best])[0]
             if part:
-                return self.grounds.described_like(item, sources)
+                return self.claims.described_like(item, sources)
             text = f"liked by {confidences[best]:.0%} of the people who liked {{items}}"
             return Claim("history", text, tuple(sources.tolist()))
 

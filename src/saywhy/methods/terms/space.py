@@ -7,7 +7,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from saywhy.arrays import Array, Stored, one_blas_thread, unit
-from saywhy.methods.terms.profiles import rarity, weigh
+from saywhy.matrices import idf
+from saywhy.methods.terms.profiles import tf_idf
 
 _SAMPLE = 20_000  # The most rows that components are learned from.
 _DENSE = 300  # Up to this many rows or columns, an exact SVD is the quicker.
@@ -31,18 +32,18 @@ def principal_components(matrix: csr_array, most: int) -> tuple[Array, Array, Ar
 
 @dataclass(frozen=True)
 class TermSpace(Stored):
-    rarity: Array
+    idf: Array
     axes: Array  # terms × components
     origin: Array  # The mean row, along the axes.
 
     @classmethod
     def of(cls, counts: csr_array, components: int) -> Self:
-        weights = rarity(counts)
-        mean, axes, _ = principal_components(weigh(counts, weights), components)
+        weights = idf(counts)
+        mean, axes, _ = principal_components(tf_idf(counts, weights), components)
         return cls(weights, np.ascontiguousarray(axes.T), axes @ mean)
 
     def directions(self, counts: csr_array) -> Array:
         """Each row as a unit vector, so that products are cosines; 0 for a row with no terms."""
-        points = weigh(counts, self.rarity) @ self.axes - self.origin
+        points = tf_idf(counts, self.idf) @ self.axes - self.origin
         points[np.diff(counts.indptr) == 0] = 0
         return unit(points)

@@ -10,11 +10,11 @@ import polars as pl
 from scipy.sparse import csr_array, hstack
 
 from saywhy.arrays import Array, gather, owners
-from saywhy.matrices import tally, unit_rows
+from saywhy.matrices import idf, tally, unit_rows
 from saywhy.methods.base import Claim
-from saywhy.methods.blend.links import follow, trace
-from saywhy.methods.blend.signal import Asked, Describer, Features, Signal, Weight, Weights, literal
-from saywhy.methods.blend.training import Training
+from saywhy.methods.blend.neighbours import contributors, sum_rows
+from saywhy.methods.blend.signal import Batch, Describer, Features, Signal, Weight, Weights, escape_braces
+from saywhy.methods.blend.training import TrainingSet
 
 MOST_HOLDERS = 5_000  # A label that more items have costs too much to follow.
 MOST_AMOUNTS = 8
@@ -37,14 +37,14 @@ class _LabelSignal(Signal):
         """Each claim, with the items' labels for it: one each, or a list."""
 
     @classmethod
-    def of(cls, training: Training) -> Self | None:
+    def of(cls, training: TrainingSet) -> Self | None:
         columns = dict(cls._columns(training.corpus.catalog.table))
         blocks = [_one_hot(values) for values in columns.values()]
         if not blocks:
             return None
         labels = hstack(blocks, format="csr")
         holders = np.bincount(labels.indices)[labels.indices]
-        labels.data *= np.log((training.n_items + 1) / holders)
+        labels.data *= idf(labels)[labels.indices]
         labels = unit_rows(labels)
         most = np.clip(cls.COMMONEST * training.n_items, 4, MOST_HOLDERS)
         labels.data[(holders == 1) | (holders > most)] = 0
@@ -52,19 +52,19 @@ class _LabelSignal(Signal):
         column = np.arange(len(blocks), dtype=np.int32).repeat([block.shape[1] for block in blocks])
         return cls(labels, labels.T.tocsr(), column, tuple(columns)) if labels.nnz else None
 
-    def _held(self, asked: Asked) -> tuple[Array, Array, Array]:
-        """The history's labels, their pull, and the row of the history that has each."""
-        cells, bounds = gather(self.labels.indptr, asked.history.item)
+    def _history_labels(self, batch: Batch) -> tuple[Array, Array, Array]:
+        """The history's labels, their weight, and the row of the history that has each."""
+        cells, bounds = gather(self.labels.indptr, batch.history.item)
         row = owners(bounds)
-        return self.labels.indices[cells], self.labels.data[cells] * asked.pull[row], row
+        return self.labels.indices[cells], self.labels.data[cells] * batch.weight[row], row
 
-    def features(self, asked: Asked, wanted: Weights) -> Features:
-        labels, pull, row = self._held(asked)
-        return [follow(self.holders, labels, pull, asked.owner[row], len(asked)) / np.sqrt(asked.size)]
+    def features(self, batch: Batch, wanted: Weights) -> Features:
+        labels, weight, row = self._history_labels(batch)
+        return [sum_rows(self.holders, labels, weight, batch.owner[row], len(batch)) / np.sqrt(batch.size)]
 
-    def describer(self, asked: Asked) -> Describer:
-        labels, pull, row = self._held(asked)
-        leading, source = trace(self.holders, labels, pull), asked.history.item[row]
+    def describer(self, batch: Batch) -> Describer:
+        labels, weight, row = self._history_labels(batch)
+        leading, source = contributors(self.holders, labels, weight), batch.history.item[row]
 
         def describe(item: int) -> Claim | None:
             for place in leading(item):
@@ -85,7 +85,7 @@ def _one_hot(values: pl.Series) -> csr_array:
 
 @dataclass(frozen=True)
 class NameSignal(_LabelSignal):
-    WEIGHTS: ClassVar = {"words": Weight(1.5, least=0.3)}
+    WEIGHTS: ClassVar = {"words": Weight(1.5, minimum=0.3)}
     COMMONEST = 0.05
 
     @staticmethod
@@ -95,13 +95,13 @@ class NameSignal(_LabelSignal):
 
 @dataclass(frozen=True)
 class AttributeSignal(_LabelSignal):
-    WEIGHTS: ClassVar = {"values": Weight(1, least=0.1)}
+    WEIGHTS: ClassVar = {"values": Weight(1, minimum=0.1)}
     COMMONEST = 0.8
 
     @staticmethod
     def _columns(table: pl.DataFrame) -> Iterator[tuple[str, pl.Series]]:
         for values in table.drop("item", "name"):
-            name = literal(values.name)
+            name = escape_braces(values.name)
             if values.dtype == pl.List:
                 yield f"shares {name} with {{items}}", values
             elif values.dtype == pl.Boolean:
@@ -114,28 +114,32 @@ class AttributeSignal(_LabelSignal):
 class LeaningSignal(Signal):
     """A taste for much or little reviewed items, and for high or low amounts such as a price."""
 
-    WEIGHTS: ClassVar = {"fame": Weight(0.15), "amounts": Weight(0.15)}
+    WEIGHTS: ClassVar = {"popularity": Weight(0.15), "amounts": Weight(0.15)}
 
-    traits: Array  # traits × items, in standard deviations from the typical review's item; fame comes first
+    traits: (
+        Array  # traits × items, in standard deviations from the typical review's item; popularity comes first
+    )
     claims: tuple[tuple[str, str], ...]  # Per trait, for low and for high
 
     @classmethod
-    def of(cls, training: Training) -> Self:
+    def of(cls, training: TrainingSet) -> Self:
         table, weight = training.corpus.catalog.table, training.reviews + 1
         amounts = [values for values in table if values.dtype.is_numeric() and values.count()][:MOST_AMOUNTS]
         ranks = [values.rank().cast(pl.Float64).fill_null(strategy="mean").to_numpy() for values in amounts]
         traits = np.stack([np.log(weight), *ranks])
         traits -= np.average(traits, 1, weight)[:, None]
         traits /= np.sqrt(np.average(traits**2, 1, weight) + 1e-6)[:, None]
-        claims = [(f"low {literal(values.name)}", f"high {literal(values.name)}") for values in amounts]
+        claims = [
+            (f"low {escape_braces(values.name)}", f"high {escape_braces(values.name)}") for values in amounts
+        ]
         return cls(traits.astype(np.float32), (("little reviewed", "much reviewed"), *claims))
 
-    def features(self, asked: Asked, wanted: Weights) -> Features:
-        leaning, amounts = asked.mean(self.traits.T[asked.history.item]), len(self.traits) > 1
+    def features(self, batch: Batch, wanted: Weights) -> Features:
+        leaning, amounts = batch.mean(self.traits.T[batch.history.item]), len(self.traits) > 1
         return [leaning[:, :1] * self.traits[0], leaning[:, 1:] @ self.traits[1:] if amounts else None]
 
-    def describer(self, asked: Asked) -> Describer:
-        [leaning] = asked.mean(self.traits.T[asked.history.item])
+    def describer(self, batch: Batch) -> Describer:
+        [leaning] = batch.mean(self.traits.T[batch.history.item])
 
         def describe(item: int) -> Claim | None:
             agreement = leaning * self.traits[:, item]

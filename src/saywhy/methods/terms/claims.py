@@ -8,7 +8,6 @@ from scipy.sparse import csr_array
 
 from saywhy.arrays import Array, Stored
 from saywhy.index.corpus import Corpus
-from saywhy.index.embeddings import item_embeddings
 from saywhy.matrices import entries
 from saywhy.methods.base import Claim
 from saywhy.methods.terms.profiles import Profiles, TermSet
@@ -18,23 +17,23 @@ _TRIED = 20  # The most items of a history that are looked at for one reason.
 
 
 @dataclass(frozen=True)
-class Grounds(Stored):
-    fans: csr_array  # items × users
-    marks: csr_array  # items × columns of `terms`: how strongly each term marks the item
+class ClaimSource(Stored):
+    liked_by: csr_array  # items × users
+    item_terms: csr_array  # items × columns of `terms`: how strongly each term marks the item
     terms: TermSet
 
     @classmethod
     def of(cls, corpus: Corpus, terms: TermSet) -> Self:
-        marks = item_embeddings(corpus).terms[:, terms.terms]
-        return cls(Profiles.of_users(corpus).liked().T.tocsr(), marks, terms)
+        item_terms = corpus.embeddings.terms[:, terms.terms]
+        return cls(Profiles.of_users(corpus).liked().T.tocsr(), item_terms, terms)
 
     def liked_with(self, item: int, others: Array) -> Claim | None:
         """Names the first of the others that someone liked as well as the item."""
-        fans = entries(self.fans, item)[0]
+        liked_by = entries(self.liked_by, item)[0]
         shared = [
             other
             for other in others[others != item][:_TRIED].tolist()
-            if len(np.intersect1d(fans, entries(self.fans, other)[0], assume_unique=True))
+            if len(np.intersect1d(liked_by, entries(self.liked_by, other)[0], assume_unique=True))
         ]
         claim = Claim("history", "liked by people who liked {items}", tuple(shared[:_SHOWN_ITEMS]))
         return claim if shared else None
@@ -42,13 +41,13 @@ class Grounds(Stored):
     def described_like(self, item: int, others: Array) -> Claim | None:
         """Names the first of the others that shares marking terms with the item."""
         for other in others[others != item][:_TRIED].tolist():
-            if terms := self.shared_terms(item, *entries(self.marks, other)):
+            if terms := self.shared_terms(item, *entries(self.item_terms, other)):
                 return Claim("terms", "like {items}: reviewers describe both as {terms}", (other,), terms)
         return None
 
     def shared_terms(self, item: int, columns: Array, weights: Array) -> tuple[int, ...]:
         """The terms among these that mark the item most, as indices in the vocabulary."""
-        own, strength = entries(self.marks, item)
+        own, strength = entries(self.item_terms, item)
         shared, here, there = np.intersect1d(own, columns, assume_unique=True, return_indices=True)
         best = np.argsort(-strength[here] * weights[there], kind="stable")[:_SHOWN_TERMS]
         return tuple(self.terms.terms[shared[best]].tolist())

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 
 import polars as pl
 
@@ -12,13 +11,13 @@ from saywhy.evaluation.exhibits import Exhibit, Table
 from saywhy.evaluation.fold import SEGMENTS, Fold
 from saywhy.evaluation.metrics import METRICS
 from saywhy.evaluation.plan import BASELINE, Plan
-from saywhy.evaluation.variety import TradeOff
+from saywhy.evaluation.trade_off import TradeOff
 
 SIGNIFICANCE = 0.05
 
 
 @dataclass(frozen=True, repr=False)
-class Evaluation:
+class Results:
     results: pl.DataFrame  # A row per figure: method, segment, metric, n, value, low, high, users.
     comparisons: pl.DataFrame  # A row per test: method, against, segment, metric, n, difference, p.
     cases: int
@@ -27,7 +26,7 @@ class Evaluation:
     reviews: Reviews  # After cleaning.
     fold: Fold  # The last split.
     trade_off: TradeOff  # Of the first method, in the last split.
-    preset: Callable[["Evaluation"], list[Exhibit]] | None
+    preset: Callable[["Results"], list[Exhibit]] | None
 
     def __repr__(self) -> str:
         summary = self.summary()
@@ -77,8 +76,8 @@ class Evaluation:
         note = f"▲ ▼ better or worse than {BASELINE} (paired t test, Holm-corrected p < {SIGNIFICANCE})."
         table = self.table(f"Lists of {n}", {METRICS[metric]: (metric, n, "all") for metric in metrics}, note)
         ndcg = self.results.filter(metric="ndcg", n=n, segment="all")
-        for row, reach in zip(table.rows, ndcg["high"] - ndcg["value"], strict=True):
-            row.insert(2, f"{reach:.4f}")
+        for row, margin in zip(table.rows, ndcg["high"] - ndcg["value"], strict=True):
+            row.insert(2, f"{margin:.4f}")
         table.header.insert(2, "± 95%")
         return table
 
@@ -114,9 +113,3 @@ class Evaluation:
                 "the training reviews; they count as misses."
             )
         return notes
-
-    def report(self, path: str | Path) -> None:
-        """Write one self-contained HTML page."""
-        from saywhy.evaluation.report import write_report
-
-        write_report(self, Path(path))

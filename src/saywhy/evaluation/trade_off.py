@@ -8,7 +8,7 @@ import polars as pl
 
 from saywhy.arrays import Array
 from saywhy.evaluation.fold import Fold
-from saywhy.evaluation.metrics import Panel, diversity, ranks
+from saywhy.evaluation.metrics import CaseSubset, diversity, ranks
 from saywhy.evaluation.statistics import interval
 from saywhy.methods.base import Scorer
 from saywhy.ranking.diversity import POOL, diversify
@@ -35,15 +35,15 @@ class TradeOff:
     def curve(self) -> pl.DataFrame:
         """For each setting, the diversity of the lists, and their NDCG with its interval."""
         cases, vectors, points = self.fold.cases, self.fold.vectors, []
-        panel = Panel.of([cases], np.isin(cases.query, self.queries))
+        subset = CaseSubset.of([cases], np.isin(cases.query, self.queries))
         for setting in SETTINGS:
             lists = np.full((len(cases.user), self.n), -1)
             for query, items, scores in zip(self.queries, self.items, self.scores, strict=True):
                 pool = items[items >= 0]
                 chosen = diversify(np.arange(len(pool)), scores, vectors[pool], self.n, setting)
                 lists[query, : len(chosen)] = pool[chosen]
-            ndcg = panel.relevance(ranks(lists, cases.query, cases.item), self.n)["ndcg"]
+            ndcg = subset.relevance(ranks(lists, cases.query, cases.item), self.n)["ndcg"]
             points.append(
-                (setting, panel.per_user(diversity(lists, vectors, [self.n])[0]).mean(), *interval(ndcg))
+                (setting, subset.per_user(diversity(lists, vectors, [self.n])[0]).mean(), *interval(ndcg))
             )
         return pl.DataFrame(points, ["setting", "diversity", "ndcg", "low", "high"], orient="row")

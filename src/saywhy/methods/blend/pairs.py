@@ -14,7 +14,7 @@ LEAST_CASES = 50
 MOST_FOLDS = 5
 FOLD_REVIEWS = 260_000  # There is more than one fold only if all together read no more reviews than this.
 FOLD_SHARE = 0.18  # The most that one fold holds out, of the reviews of users who have several.
-RIVALS = 96
+NEGATIVES = 96
 
 
 def hold_out(corpus: Corpus) -> Iterator[Array]:
@@ -43,42 +43,42 @@ def hold_out(corpus: Corpus) -> Iterator[Array]:
 
 
 @dataclass(frozen=True)
-class Contests:
-    """Held-out items against samples of their rivals."""
+class TrainingPairs:
+    """Held-out items against samples of their negatives."""
 
-    gaps: Array  # features × cases × rivals: the rival's feature less the held-out item's
-    stands_for: Array  # cases × rivals: how many of the catalogue's items each rival represents
+    differences: Array  # features × cases × negatives: the negative's feature less the held-out item's
+    sample_weights: Array  # cases × negatives: how many of the catalogue's items each negative represents
 
     @classmethod
     def sample(cls, features: Features, scores: Array, target: Array, rng: np.random.Generator) -> Self:
-        """Priority sampling: likely rivals are nearly all kept, and sums over the sample are unbiased.
+        """Priority sampling: likely negatives are nearly all kept, and sums over the sample are unbiased.
 
-        `scores` are a first guess, and -inf for an item that is no rival.
+        `scores` are a first guess, and -inf for an item that is no negative.
         """
-        cases, count = np.arange(len(target))[:, None], min(RIVALS, scores.shape[1] - 1)
+        cases, count = np.arange(len(target))[:, None], min(NEGATIVES, scores.shape[1] - 1)
         chance = np.exp(0.8 * (scores - scores.max(axis=1, keepdims=True).clip(-1e30)))
         priority = chance / (rng.random(chance.shape, np.float32) + 1e-7)
         order = priority.argpartition(-count - 1, axis=1)[:, -count - 1 :]
         threshold, chance = priority[cases, order[:, :1]], chance[cases, order[:, 1:]]
         order[:, 0] = target
         cells = order + cases * scores.shape[1]
-        gaps = np.zeros((len(features), len(target), count), np.float32)
-        for gap, feature in zip(gaps, features, strict=True):
+        differences = np.zeros((len(features), len(target), count), np.float32)
+        for difference, feature in zip(differences, features, strict=True):
             if feature is not None:
                 taken = feature.take(order if feature.ndim == 1 else cells)
-                gap[:] = taken[:, 1:] - taken[:, :1]
-        return cls(gaps, np.maximum(threshold / (chance + 1e-30), 1) * (chance > 0))
+                difference[:] = taken[:, 1:] - taken[:, :1]
+        return cls(differences, np.maximum(threshold / (chance + 1e-30), 1) * (chance > 0))
 
     @classmethod
     def join(cls, pieces: list[Self]) -> Self:
-        return cls(np.hstack([p.gaps for p in pieces]), np.vstack([p.stands_for for p in pieces]))
+        return cls(np.hstack([p.differences for p in pieces]), np.vstack([p.sample_weights for p in pieces]))
 
     def margins(self, weights: Array) -> Array:
-        """Cases × rivals: how far each rival's score is above the held-out item's."""
-        return np.tensordot(weights.astype(np.float32), self.gaps, 1)
+        """Cases × negatives: how far each negative's score is above the held-out item's."""
+        return np.tensordot(weights.astype(np.float32), self.differences, 1)
 
-    def chances(self, weights: Array) -> tuple[Array, Array]:
-        """The softmax's probability of each held-out item, and of its rivals."""
-        odds = np.exp(self.margins(weights).clip(-50, 50)) * self.stands_for
+    def probabilities(self, weights: Array) -> tuple[Array, Array]:
+        """The softmax's probability of each held-out item, and of its negatives."""
+        odds = np.exp(self.margins(weights).clip(-50, 50)) * self.sample_weights
         target = 1 / (1 + odds.sum(axis=1))
         return target, odds * target[:, None]

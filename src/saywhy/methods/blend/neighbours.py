@@ -7,7 +7,7 @@ from scipy.sparse import csr_array, vstack
 
 from saywhy.arrays import Array, gather, owners, runs
 from saywhy.matrices import affordable, largest
-from saywhy.methods.blend.signal import Asked
+from saywhy.methods.blend.signal import Batch
 from saywhy.workers import map_in_order
 
 NEIGHBOURS = 128
@@ -26,29 +26,29 @@ def neighbours(rows: csr_array, columns: csr_array) -> csr_array:
     return vstack([*map_in_order(nearest, runs(pairs.astype(np.int64), PRODUCTS))], format="csr")
 
 
-def follow(links: csr_array, sources: Array, pull: Array, owner: Array, queries: int) -> Array:
-    """Queries × items: for each query, the sum of its sources' rows, each times its pull."""
+def sum_rows(links: csr_array, sources: Array, weight: Array, owner: Array, queries: int) -> Array:
+    """Queries × items: for each query, the sum of its sources' rows, each times its weight."""
     if queries > 1:
-        return (csr_array((pull, (owner, sources)), shape=(queries, links.shape[0])) @ links).toarray()
+        return (csr_array((weight, (owner, sources)), shape=(queries, links.shape[0])) @ links).toarray()
     # SciPy takes longer to start than this takes to finish.
     cells, bounds = gather(links.indptr, sources)
     total = np.zeros(links.shape[1], np.float32)
     np.add.at(
-        total, links.indices.take(cells), links.data.take(cells) * pull.repeat(bounds[1:] - bounds[:-1])
+        total, links.indices.take(cells), links.data.take(cells) * weight.repeat(bounds[1:] - bounds[:-1])
     )
     return total[None]
 
 
-def from_history(links: csr_array, asked: Asked) -> Array:
-    """`follow`, from the items of each history."""
-    return follow(links, asked.history.item, asked.pull, asked.owner, len(asked))
+def sum_history_rows(links: csr_array, batch: Batch) -> Array:
+    """`sum_rows`, from the items of each history."""
+    return sum_rows(links, batch.history.item, batch.weight, batch.owner, len(batch))
 
 
-def trace(links: csr_array, sources: Array, pull: Array) -> Callable[[int], list[int]]:
+def contributors(links: csr_array, sources: Array, weight: Array) -> Callable[[int], list[int]]:
     """The way back: for an item, the positions of the sources that lead to it, strongest first."""
     cells, bounds = gather(links.indptr, sources)
     position, target = owners(bounds), links.indices[cells]
-    strength = links.data[cells] * pull[position]
+    strength = links.data[cells] * weight[position]
 
     def strongest(item: int) -> list[int]:
         [hits] = (target == item).nonzero()
