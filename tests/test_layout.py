@@ -8,7 +8,7 @@ from imports import import_graph
 from numba_cache import drop_stale_kernels
 
 SHARED = "errors limits plurals progress spool arrays workers matrices cluster demo"
-PACKAGES = "data text mining index methods search ranking explain store fitting model evaluation server cli"
+PACKAGES = "data text mining index methods search ranking explain fitting store model evaluation server cli"
 LAYERS = [*SHARED.split(), *PACKAGES.split()]
 KNOWN_CIRCLES = pytest.mark.xfail(reason="the miner and the word index still have circles")
 

@@ -1,4 +1,4 @@
-"""From reviews to a snapshot."""
+"""From reviews to a fitted model."""
 
 from concurrent.futures import Executor, ThreadPoolExecutor
 
@@ -14,7 +14,6 @@ from saywhy.mining.miner import Miner
 from saywhy.progress import log
 from saywhy.ranking.fitted import FittedModel
 from saywhy.spool import chunks
-from saywhy.store.snapshot import Recipe, Snapshot
 
 
 def prepare(
@@ -33,15 +32,15 @@ def prepare(
 
 
 def learn(
-    reviews: Reviews, catalog: Catalog, recipe: Recipe, included: int, executor: Executor | None = None
-) -> Snapshot:
-    method = parse_method(recipe.method)
+    reviews: Reviews, catalog: Catalog, spec: str, mining: Mining, executor: Executor | None = None
+) -> FittedModel:
+    method = parse_method(spec)
     # Copying the text mostly waits for the disk, which mining leaves idle.
     with ThreadPoolExecutor(1) as aside:
         archive = aside.submit(Archive.of, reviews, catalog)
-        miner, corpus = prepare(reviews, catalog, recipe.mining, executor, method.reads_mentions)
+        miner, corpus = prepare(reviews, catalog, mining, executor, method.reads_mentions)
     _report(corpus.evidence)
-    return Snapshot(recipe, FittedModel.of(archive.result(), miner, corpus, method), included)
+    return FittedModel.of(archive.result(), miner, corpus, method)
 
 
 def _report(evidence: Evidence) -> None:

@@ -2,12 +2,10 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any, TypedDict, Unpack
 
 import polars as pl
 
-from saywhy import fitting
 from saywhy.cluster import workers
 from saywhy.data import as_id, read_catalog, read_items, read_reviews, read_texts
 from saywhy.errors import SaywhyError
@@ -19,10 +17,10 @@ from saywhy.progress import log
 from saywhy.ranking import batch
 from saywhy.ranking.query import Id, Query, Where
 from saywhy.ranking.state import ModelState
-from saywhy.store import changes
+from saywhy.store import changes, derived
 from saywhy.store.folder import Folder
 from saywhy.store.live import Live, state_of
-from saywhy.store.snapshot import Recipe, Snapshot
+from saywhy.store.source import Recipe, Source
 
 Path = str | os.PathLike[str]
 
@@ -39,8 +37,8 @@ class Reading(TypedDict, total=False):
 class Model:
     """A fitted recommender. Threads may share it. Once saved or loaded, it follows its folder."""
 
-    def __init__(self, source: Snapshot | Folder) -> None:
-        self._source = Live(source) if isinstance(source, Folder) else (source, state_of(source))
+    def __init__(self, origin: Folder | tuple[Source, ModelState]) -> None:
+        self._origin = Live(origin) if isinstance(origin, Folder) else origin
 
     def recommend(self, user: Id | None = None, **query: Any) -> Picks:
         """A ranked list with reasons. The keywords are the fields of `saywhy.Query`."""
@@ -86,14 +84,13 @@ class Model:
 
     def save(self, path: Path) -> None:
         """Write the model to a folder, which it follows from then on. What that folder has received stays."""
-        folder, source = Folder(path), self._source
-        own = source.folder if isinstance(source, Live) else None
-        if own and folder.path.resolve() == own.path.resolve():
-            return
-        folder.check_ours()
-        snapshot = replace(self._now()[0], included=0)
-        changes.install(folder, snapshot, folder.journal.last_change()[0], own.journal if own else None)
-        self._source = Live(folder)
+        folder, origin = Folder(path), self._origin
+        if not isinstance(origin, Live):
+            changes.save(folder, origin[0], origin[1].fitted)
+        elif folder.path.resolve() != origin.folder.path.resolve():
+            generation, fitted = origin.folder.read()
+            changes.save(folder, generation.read(), fitted, origin.folder.journal)
+        self._origin = Live(folder)
 
     def add_reviews(self, reviews: Any, **reading: Unpack[Reading]) -> changes.Receipt:
         """Store new reviews. They count in histories and evidence at once; in all else after `refit`."""
@@ -117,34 +114,22 @@ class Model:
 
     def refit(self) -> None:
         """Fit again on all that the model holds."""
-        folder = self._live.folder
-        with folder.writing():
-            snapshot, state = self._now()
-            reviews = snapshot.fitted.segment.archive.reviews(state.catalog)
-            reviews, catalog, included = changes.with_journal(
-                reviews, state.catalog, folder.journal, snapshot.included
-            )
-            changes.install(
-                folder, fitting.learn(reviews, catalog, snapshot.recipe, included), changes_seen=0
-            )
+        changes.refit(self._live.folder)
 
     @property
     def settled(self) -> bool:
         """A hint, which never blocks, that the next call need not wait for a write or catch up with one."""
-        return not isinstance(self._source, Live) or self._source.settled
-
-    def _now(self) -> tuple[Snapshot, ModelState]:
-        return self._source.now() if isinstance(self._source, Live) else self._source
+        return not isinstance(self._origin, Live) or self._origin.settled
 
     @property
     def _state(self) -> ModelState:
-        return self._now()[1]
+        return self._origin.now() if isinstance(self._origin, Live) else self._origin[1]
 
     @property
     def _live(self) -> Live:
-        if not isinstance(self._source, Live):
+        if not isinstance(self._origin, Live):
             raise SaywhyError("changes are kept in the model's folder, so save the model first")
-        return self._source
+        return self._origin
 
 
 def fit(
@@ -169,18 +154,15 @@ def fit(
     folder = None if out is None else Folder(out)
     if folder:
         folder.check_ours()
-    changes_seen = folder.journal.last_change()[0] if folder else 0
     with workers(cluster) as executor:
         read = read_reviews(reviews, on_disk=executor is not None, **reading)
         for line in read.report:
             log.info(line)
-        catalog, recipe, included = read_catalog(items, read), Recipe(method, mining, read.scale), 0
+        source = Source(Recipe(method, mining, read.scale), read, read_catalog(items, read))
         if folder:
-            read, catalog, included = changes.with_journal(read, catalog, folder.journal)
-        snapshot = fitting.learn(read, catalog, recipe, included, executor)
-    if folder:
-        changes.install(folder, snapshot, changes_seen)
-    return Model(folder or snapshot)
+            changes.fit(folder, source, executor)
+            return Model(folder)
+        return Model((source, state_of(derived.build(source, executor), method, read.scale)))
 
 
 def mine(

@@ -1,5 +1,6 @@
 import polars as pl
 import pytest
+from store.traces import everything_in
 
 import saywhy
 from saywhy import SaywhyError
@@ -22,10 +23,6 @@ def items(picks):
 
 def complaints(model, item="h3"):
     return {quote.text for verdict in model.item(item).verdicts for quote in verdict.complaints}
-
-
-def everything_in(folder):
-    return b"".join(path.read_bytes() for path in folder.rglob("*") if path.is_file()).lower()
 
 
 def test_a_new_review_shows_at_once_in_every_open_model(folder):

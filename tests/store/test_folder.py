@@ -1,8 +1,10 @@
 import errno
 import json
 import os
+import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -10,11 +12,13 @@ import pytest
 
 import saywhy
 from saywhy import SaywhyError
-from saywhy.store.folder import FORMAT
+from saywhy.store import derived, stamp
+from saywhy.store import folder as folders
+from saywhy.store.source import FORMAT
 
 
 def generation(folder):
-    [only] = folder.glob("generation-*")
+    [only] = folder.glob("source/generation-*")
     return only
 
 
@@ -50,7 +54,7 @@ def test_a_full_disk_leaves_the_earlier_model_whole(folder, model, invented, mon
 
 @pytest.mark.parametrize(
     ("step", "call", "survivor"),
-    [("os.fsync", 5, "old"), ("os.replace", 1, "old"), ("shutil.rmtree", 1, "new")],
+    [("os.fsync", 5, "old"), ("os.replace", 1, "old"), ("os.rmdir", 1, "new")],
 )
 def test_a_writer_that_is_killed_leaves_a_whole_model(
     folder, model, invented, tmp_path, step, call, survivor
@@ -74,21 +78,63 @@ def flip(path):
     path.write_bytes(content)
 
 
-@pytest.mark.parametrize("name", ["manifest.json", "*.texts.data.npy", "*.parquet"])
+@pytest.mark.parametrize("name", ["manifest.json", "reviews-*.parquet", "items.parquet"])
 @pytest.mark.parametrize("harm", [Path.unlink, lambda path: os.truncate(path, 40), flip])
 def test_a_damaged_model_says_so_and_can_be_replaced(folder, fitted_folder, name, harm):
     harm(next(generation(folder).glob(name)))
     with pytest.raises(SaywhyError, match="is damaged"):
-        saywhy.load(folder)
+        saywhy.load(folder).refit()
     saywhy.load(fitted_folder).save(folder)
     assert saywhy.load(folder).recommend()
+
+
+@pytest.fixture
+def builds(monkeypatch):
+    """The list grows by one each time that a model is fitted."""
+    calls, build = [], derived.build
+    monkeypatch.setattr(derived, "build", lambda *arguments: calls.append(1) or build(*arguments))
+    return calls
+
+
+@pytest.mark.parametrize(
+    ("name", "harm"), [("", shutil.rmtree), ("*/*/manifest.json", flip), ("*/*/*.ids.data.npy", flip)]
+)
+def test_a_missing_or_damaged_index_is_built_once_and_alike(folder, model, builds, name, harm):
+    harm(next((folder / "derived").glob(name)) if name else folder / "derived")
+    with ThreadPoolExecutor(3) as pool:  # Each has a lock file of its own, as a process would.
+        opened = list(pool.map(saywhy.load, [folder] * 3))
+    assert len(builds) == 1
+    for query in {"user": "u7"}, {"text": "quiet, with a pool"}:
+        assert [other.recommend(**query) for other in opened] == [model.recommend(**query)] * 3
+
+
+def test_two_releases_share_a_folder_and_an_erasure_reaches_both(folder, builds, monkeypatch):
+    ours = stamp.stamp()
+    for release in ["other", ours] * 2:
+        monkeypatch.setattr(folders, "stamp", lambda release=release: release)
+        model = saywhy.load(folder)
+    assert len(builds) == 1
+    model.forget(user="u7")
+    assert [path.name for path in folder.glob("derived/*/*")] == [ours]
+
+
+def test_the_stamp_follows_the_code_and_the_weights_but_not_the_server(tmp_path, monkeypatch):
+    copy = shutil.copytree(stamp.PACKAGE, tmp_path / "copy", ignore=shutil.ignore_patterns("__pycache__"))
+    stamps = [stamp.stamp()]
+    monkeypatch.setattr(stamp, "PACKAGE", copy)
+    weights = max((path for path in copy.rglob("*") if path.is_file()), key=os.path.getsize)
+    for path in copy / "server/app.py", copy / "arrays.py", weights:
+        path.write_bytes(path.read_bytes()[:-1] + b"#")
+        stamps.append(stamp.stamp.__wrapped__())
+    assert stamps[0] == stamps[1]
+    assert len(set(stamps)) == 3
 
 
 def test_a_model_that_has_lost_its_journal_says_so(folder):
     model = saywhy.load(folder)
     model.add_reviews([{"item": "h1", "text": "Fine."}])
     model.refit()
-    (folder / "journal.sqlite").unlink()
+    (folder / "source/journal.sqlite").unlink()
     with pytest.raises(SaywhyError, match="is missing"):
         saywhy.load(folder)
 
@@ -107,7 +153,7 @@ def test_a_path_with_no_model_says_so(tmp_path):
 
 
 def test_a_model_holds_no_pickle(folder):
-    for path in generation(folder).iterdir():
+    for path in [*generation(folder).iterdir(), *folder.glob("derived/*/*/*")]:
         assert path.suffix in (".json", ".parquet") or not np.load(path, allow_pickle=False).dtype.hasobject
 
 

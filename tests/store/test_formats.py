@@ -1,61 +1,140 @@
-"""A model of each released format still opens, whole. Run this file to add one of the current format."""
+"""A model of each released format still opens, whole. The archives hold invented reviews."""
 
+import errno
 import json
+import os
 import shutil
+import sqlite3
 import tarfile
-import tempfile
+from contextlib import closing
+from dataclasses import asdict
 from pathlib import Path
 
+import polars as pl
 import pytest
+from polars.testing import assert_frame_equal
+from store.killing import crash_states
+from store.traces import everything_in
 
 import saywhy
-from saywhy.demo import sample
-from saywhy.methods import METHODS
-from saywhy.store.folder import FORMAT
+from saywhy.store.folder import Folder
 
 FORMATS = Path(__file__).parent / "formats"
-# Between them they hold every class that can be stored.
-FITS = {name: {"method": name, "miner": "paper"} for name in METHODS} | {
-    "blend": {},
-    "lrm": {"method": "freer:preferences=lrm", "miner": "paper"},
-    **{
-        rerank: {"method": f"rules:rerank={rerank}", "miner": "paper"}
-        for rerank in ("authority", "network", "recrank")
-    },
-}
-REVIEWS = 60
+COLUMNS = ["review", "user", "item", "rating", "time", "context", "title", "text"]
 LATE = {"user": "ann", "item": "h3", "rating": 2, "text": "The staff were terribly rude."}
+QUERIES = [{}, {"user": "u24", "context": "family"}, {"text": "a quiet hotel with a pool"}]
 
 
-def facts(model):
-    visits = [(visit.item, visit.rating, str(visit.date)) for visit in model.user("u7").visits]
-    return json.loads(json.dumps([model.summary().reviews, visits, model.item("h3").attributes]))
+def unpacked(name, path):
+    with tarfile.open(FORMATS / f"{name}.tar.xz") as archive:
+        archive.extractall(path, filter="data")
+    return path
 
 
-@pytest.mark.parametrize("version", range(1, FORMAT + 1))
-def test_a_released_format_opens_answers_and_refits(version, tmp_path):
-    with tarfile.open(FORMATS / f"{version}.tar.xz") as archive:
-        archive.extractall(tmp_path, filter="data")
-    expected = json.loads((tmp_path / "facts.json").read_text())
+@pytest.fixture
+def custom(tmp_path):
+    """A format 1 model with its own domain and lexicon, and the files that it was made from.
+
+    Reviews r0 to r109 were fitted, r110 to r114 received and refitted, and the rest received. Then h3's price
+    was changed, the item `fresh` was added, and u33, h5, r20, r119 and r21 were forgotten, the last in part.
+    """
+    return unpacked("1-custom", tmp_path) / "custom.model"
+
+
+def held_reviews(folder):
+    """As any Parquet and SQLite tool would read them, by the schema in the docs."""
+    generation = folder / (folder / "CURRENT").read_text()
+    included = json.loads((generation / "manifest.json").read_text())["included"]
+    fitted = pl.read_parquet(generation / "reviews-*.parquet").select(COLUMNS)
+    with closing(sqlite3.connect(folder / "source/journal.sqlite")) as db:
+        rows = db.execute(f"SELECT {', '.join(COLUMNS)} FROM reviews WHERE number > ?", [included]).fetchall()
+    return pl.concat([fitted, pl.DataFrame(rows, fitted.schema, orient="row")])
+
+
+def test_a_model_of_every_method_opens_and_answers(tmp_path):
+    expected = json.loads((unpacked("1", tmp_path) / "facts.json").read_text())
     folders = sorted(tmp_path.glob("*.model"))
-    assert folders
+    assert len(folders) == 14
     for folder in folders:
         model = saywhy.load(folder)
-        for _ in range(2):
-            assert facts(model) == expected
-            assert len(model.recommend("u7", text="a quiet family hotel")) == 10
-            assert model.user("ann").visits[0].rating == 2
-            assert model.add_reviews([LATE | {"user": "u3"}]).erased == 1
-            model.refit()
+        visits = [[visit.item, visit.rating, str(visit.date)] for visit in model.user("u7").visits]
+        assert [model.summary().reviews, visits, model.item("h3").attributes] == expected
+        assert len(model.recommend("u7", text="a quiet family hotel")) == 10
+        assert model.user("ann").visits[0].rating == 2
+        assert model.add_reviews([LATE | {"user": "u3"}]).erased == 1
 
 
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        for name, options in FITS.items():
-            model = saywhy.fit(*sample(REVIEWS), out=Path(scratch, f"{name}.model"), **options)
-            model.add_reviews([LATE])
-            model.update_items([{"item": "h3", "price": 99}])
-            model.forget(user="u3")
-        Path(scratch, "facts.json").write_text(json.dumps(facts(model)))
-        FORMATS.mkdir(exist_ok=True)
-        shutil.make_archive(str(FORMATS / str(FORMAT)), "xztar", scratch)
+def test_format_1_keeps_all_that_it_held_and_lists_as_a_fresh_fit_does(custom):
+    home, model = custom.parent, saywhy.load(custom)
+    assert "r21" not in [
+        quote.review for pick in model.recommend(n=36) for r in pick.reasons for quote in r.quotes
+    ]
+    model.refit()
+
+    reviews, items = (pl.read_parquet(home / f"{name}.parquet") for name in ("reviews", "items"))
+    reviews = reviews.filter(
+        pl.col("user").ne_missing("u33"),
+        pl.col("item") != "h5",
+        ~pl.col("review").is_in(["r20", "r21", "r119"]),
+    )
+    stars = reviews.with_columns(
+        ((pl.col("rating") - 1) * 4 / 9 + 1).cast(pl.Float32), pl.col("time").cast(pl.Datetime("ms"))
+    )
+    assert_frame_equal(held_reviews(custom), stars.select(COLUMNS))
+
+    price = pl.when(pl.col("item") == "h3").then(99).otherwise("price").alias("price")
+    fresh_item = pl.DataFrame({"item": "fresh", "name": "The Fresh"})
+    items = pl.concat([items.filter(pl.col("item") != "h5").with_columns(price), fresh_item], how="diagonal")
+    options = {"domain": home / "inn.toml", "lexicon": home / "positive-words.txt", "miner": "paper"}
+    fresh = saywhy.fit(reviews, items, scale="1-10", **options)
+    assert model.domain() == fresh.domain()
+    assert {"green matters", "cycling", "pilgrimage"} <= {*model.summary().aspects, *model.summary().contexts}
+    for field in "method", "domain", "items", "reviews", "scale", "fields":
+        assert asdict(model.summary())[field] == asdict(fresh.summary())[field]
+    for query in QUERIES:
+        assert model.recommend(**query) == fresh.recommend(**query)
+    assert model.add_reviews([LATE | {"user": "u33"}, LATE | {"item": "h5"}]).erased == 2
+    assert b"u33" not in everything_in(custom / "source")
+    assert sorted(os.listdir(custom)) == ["CURRENT", "SAYWHY", "derived", "lock", "source"]
+
+
+def test_a_built_in_domain_is_migrated_by_its_name(custom):
+    assert Folder(custom.with_name("hotel.model")).generation().manifest["recipe"]["domain"] == "hotel"
+
+
+def test_a_migration_that_is_killed_at_any_step_loses_nothing(custom, tmp_path):
+    with crash_states(custom, tmp_path) as states:
+        Folder(custom).generation()
+    assert len(states) > 10
+    for state in states[:14] + states[14::20]:  # The later steps each remove an old file.
+        Folder(state).generation()
+        assert_frame_equal(held_reviews(state), held_reviews(custom))
+        assert Folder(state).journal.item_changes() == Folder(custom).journal.item_changes() != []
+
+
+@pytest.mark.parametrize("damaged", [False, True])
+def test_a_fit_over_format_1_keeps_what_it_received_and_forgot(custom, damaged):
+    if damaged:
+        next(custom.glob("generation-*/*.texts.data.npy")).unlink()
+        with pytest.raises(saywhy.SaywhyError, match="is damaged"):
+            saywhy.load(custom)
+    export = pl.read_parquet(custom.with_name("reviews.parquet")).head(110)
+    model = saywhy.fit(export, scale="1-10", method="popular", miner="paper", out=custom)
+    assert model.summary().reviews == 114
+    assert not list(custom.glob("generation-*"))
+
+
+def test_a_read_only_folder_says_what_to_run(custom, monkeypatch, run):
+    def read_only(*arguments, **options):
+        raise OSError(errno.EROFS, os.strerror(errno.EROFS))
+
+    for _ in "format 1", "no index":
+        with monkeypatch.context() as patch:
+            patch.setattr(Path, "touch", read_only)
+            with pytest.raises(saywhy.SaywhyError, match=f"Read-only.*run `saywhy upgrade {custom}`"):
+                saywhy.load(custom)
+            patch.undo()
+            assert run("upgrade", custom)[0] == 0
+            patch.setattr(Path, "touch", read_only)
+            assert saywhy.load(custom).summary().reviews == 114
+        shutil.rmtree(custom / "derived")

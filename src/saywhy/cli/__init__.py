@@ -28,6 +28,7 @@ COMMANDS = (
     evaluate.evaluate,
     changing.update,
     changing.forget,
+    changing.upgrade,
     serving.serve,
 )
 for command in COMMANDS:

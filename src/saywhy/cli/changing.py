@@ -1,4 +1,4 @@
-"""Commands that change a model: update and forget."""
+"""Commands that change a model: update, forget and upgrade."""
 
 from typing import Annotated
 
@@ -47,3 +47,8 @@ def forget(
         if count
         else "The model held no such review; any that comes is refused."
     )
+
+
+def upgrade(model: options.ModelPath) -> None:
+    """Build a model's index for this release now, so that the first program to open it need not."""
+    notice(f"{model} is ready for this release: {sizes(saywhy.load(model).summary())}.")

@@ -1,1 +1,1 @@
-"""The model folder: immutable generations, and a journal of what came later."""
+"""The model folder: what users gave in `source/`, and what a fit made of it in `derived/`."""

@@ -1,23 +1,24 @@
 """Every way to write to a model folder."""
 
-from collections.abc import Iterator
+from concurrent.futures import Executor
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import polars as pl
 
-from saywhy.arrays import Strings
 from saywhy.data import Catalog, Reviews
 from saywhy.data.archive import Archive
 from saywhy.errors import SaywhyError
 from saywhy.progress import log
+from saywhy.ranking.fitted import FittedModel
 from saywhy.ranking.state import ModelState
-from saywhy.store import items
+from saywhy.store import derived, items
 from saywhy.store.erasure import hide, rows_to_erase, scrub
 from saywhy.store.folder import Folder
-from saywhy.store.journal import IDENTITY, KINDS, Journal, check_same
+from saywhy.store.journal import IDENTITY, KINDS, Erased, Journal, check_same
 from saywhy.store.live import Live
-from saywhy.store.snapshot import Snapshot
+from saywhy.store.source import Generation, Source, erased_rows
 
 
 @dataclass(frozen=True)
@@ -30,25 +31,52 @@ class Receipt:
     notices: list[str]
 
 
-def install(folder: Folder, snapshot: Snapshot, changes_seen: int, journal: Journal | None = None) -> None:
-    """Make a snapshot the folder's model, keeping the reviews and erasures that the folder has received.
-
-    Its catalogue outdates the changes to items up to number `changes_seen`. Its own `journal` is merged in.
-    """
+def fit(folder: Folder, source: Source, executor: Executor | None = None) -> None:
+    """Fit a source as the folder's model, with the reviews and erasures that the folder has received."""
     with folder.writing():
-        fitted = snapshot.fitted
-        archive, catalog = fitted.segment.archive, fitted.catalog
-        unfinished = folder.journal.unfinished()
+        folder.migrate(salvage=True)
+        changes_seen, unfinished = folder.journal.last_change()[0], folder.journal.unfinished()
+        reviews, catalog, included = with_journal(source.reviews, source.catalog, folder.journal)
+        source = replace(source, reviews=reviews, catalog=catalog, included=included)
+        folder.publish(partial(Generation.write, source), partial(derived.build, source, executor))
+        _outdate(folder, catalog, changes_seen, unfinished)
+
+
+def refit(folder: Folder) -> None:
+    """Fit again on all that the folder holds."""
+    with folder.writing():
+        source, unfinished = folder.generation().read(), folder.journal.unfinished()
+        catalog = items.changed(source.catalog, folder.journal.item_changes(), [])
+        source = Source(
+            source.recipe, *with_journal(source.reviews, catalog, folder.journal, source.included)
+        )
+        folder.publish(partial(Generation.write, source), partial(derived.build, source))
+        folder.journal.finish(unfinished)
+
+
+def save(folder: Folder, source: Source, fitted: FittedModel, journal: Journal | None = None) -> None:
+    """Make a fitted model the folder's, keeping what both it and the model's `journal` have received."""
+    with folder.writing():
+        folder.migrate(salvage=True)
+        changes_seen, unfinished = folder.journal.last_change()[0], folder.journal.unfinished()
         if journal:
             folder.journal.absorb(journal)
-        listed = filter(None, catalog.ids)
+        reviews, catalog = source.reviews, source.catalog
         erased = folder.journal.erased_among(
-            review=_each(archive.ids), user=_each(archive.users), item=listed
+            review=reviews.table["review"], user=reviews.users, item=catalog.ids
         )
-        folder.publish(replace(snapshot, fitted=scrub(hide(fitted, erased))))
-        folder.journal.finish(unfinished)
-        if changes_seen:
-            folder.journal.drop_changes((cell[:2] for cell in items.cells(catalog.table)), changes_seen)
+        reviews = reviews.filter(~reviews.table.select(erased_rows(erased)).to_series().to_numpy())
+        catalog = Catalog(catalog.table.filter(~pl.col("item").is_in(erased["item"])))
+        source = replace(source, reviews=reviews, catalog=catalog, included=0)
+        folder.publish(partial(Generation.write, source), lambda: scrub(hide(fitted, erased)))
+        _outdate(folder, catalog, changes_seen, unfinished)
+
+
+def _outdate(folder: Folder, catalog: Catalog, changes_seen: int, unfinished: Erased) -> None:
+    """Drop the changes to items that a newer catalogue overrides, and the erasures that are now done."""
+    folder.journal.finish(unfinished)
+    if changes_seen:
+        folder.journal.drop_changes((cell[:2] for cell in items.cells(catalog.table)), changes_seen)
 
 
 def with_journal(
@@ -72,9 +100,7 @@ def with_journal(
     table = reviews.table
     erased = journal.erased_among(review=table["review"], user=reviews.users, item=filter(None, catalog.ids))
     if any(erased.values()):
-        gone = table.select(
-            pl.any_horizontal(pl.col(k).is_in(erased[k]).fill_null(False) for k in KINDS)
-        ).to_series()
+        gone = table.select(erased_rows(erased)).to_series()
         log.info(f"Left out {gone.sum():,} reviews that the model was told to forget.")
         reviews = reviews.filter(~gone.to_numpy())
     if not reviews:
@@ -117,20 +143,15 @@ def change_items(folder: Folder, state: ModelState, table: pl.DataFrame) -> int:
 
 def forget(live: Live, kind: str, id: str) -> int:
     """Erase from results at once, and then from every file. Gives the number of reviews removed."""
-    folder, (_, state) = live.folder, live.now()
+    folder, state = live.folder, live.now()
     erased = {its_kind: {id} if its_kind == kind else set() for its_kind in KINDS}
     count = sum(int(rows_to_erase(segment, state.catalog, erased).sum()) for segment in state.segments)
     folder.journal.erase(kind, id)
     with folder.writing():
         unfinished = folder.journal.unfinished()
-        _, snapshot = folder.read()
-        fitted = hide(snapshot.fitted, unfinished)
-        if fitted is not snapshot.fitted:
-            folder.publish(replace(snapshot, fitted=scrub(fitted)))
+        generation, fitted = folder.read()
+        if write := generation.erasing(unfinished):
+            folder.publish(write, lambda: scrub(hide(fitted, unfinished)))
         folder.sweep()
         folder.journal.finish(unfinished)
     return count
-
-
-def _each(strings: Strings) -> Iterator[str]:
-    return map(strings.__getitem__, range(len(strings)))

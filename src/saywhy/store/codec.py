@@ -1,7 +1,6 @@
 """`Stored` values as a JSON tree, with their arrays and tables in files beside it. Nothing is pickled."""
 
 import json
-import os
 import zlib
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import fields
@@ -14,9 +13,7 @@ from scipy.sparse import csr_array
 
 from saywhy.arrays import Array, Stored
 from saywhy.spool import chunks, mapped
-
-# A checksum covers a small file whole, and both ends of a large one, so that opening stays quick.
-CHECKED_BYTES = 1 << 19
+from saywhy.store.files import created, fingerprint
 
 
 def write(value: Any, folder: Path) -> dict[str, Any]:
@@ -52,15 +49,13 @@ def write(value: Any, folder: Path) -> dict[str, Any]:
         raise TypeError(f"cannot store {name}, a {type(value).__name__}")
 
     def save(name: str, content: Array | pl.DataFrame) -> tuple[str, list[int]]:
-        with open(folder / name, "wb") as file:
+        with created(folder / name) as file:
             if isinstance(content, np.ndarray):
                 _write_array(file, content)
             else:
                 # Not Arrow, whose buffers keep the bytes of strings that have been erased.
                 content.write_parquet(file, compression="uncompressed")
-            file.flush()
-            os.fsync(file.fileno())
-        return name, _fingerprint(folder / name)
+        return name, fingerprint(folder / name)
 
     tree = encode(value, "model")
     with ThreadPoolExecutor(4) as pool:
@@ -73,7 +68,7 @@ def read(written: dict[str, Any], folder: Path) -> Any:
 
     def load(name: str) -> Array | pl.DataFrame:
         path = folder / Path(name).name
-        if _fingerprint(path) != written["files"][name]:
+        if fingerprint(path) != written["files"][name]:
             raise ValueError(f"{name} has changed since it was written")
         if path.suffix == ".parquet":
             return pl.read_parquet(path.read_bytes())
@@ -81,24 +76,24 @@ def read(written: dict[str, Any], folder: Path) -> Any:
 
     if written["checksum"] != _checksum(written):
         raise ValueError("its manifest has changed since it was written")
-    files = {name: load(name) for name in written["files"]}
+    return _decode(written["tree"], {name: load(name) for name in written["files"]})
 
-    def decode(node: Any) -> Any:
-        match node:
-            case list():
-                return tuple(map(decode, node))
-            case {"file": name}:
-                return files[name]
-            case {"csr": members}:
-                data, indices, indptr, *shape = decode(members)
-                return csr_array((data, indices, indptr), shape=tuple(shape))
-            case {"dict": members}:
-                return {key: decode(member) for key, member in members.items()}
-            case {"class": name, "fields": members}:
-                return Stored.classes[name](**decode({"dict": members}))
-        return node
 
-    return decode(written["tree"])
+def _decode(node: Any, files: dict[str, Any]) -> Any:
+    # Not nested in `read`: a recursive closure is a reference cycle, which would keep every file mapped.
+    match node:
+        case list():
+            return tuple(_decode(member, files) for member in node)
+        case {"file": name}:
+            return files[name]
+        case {"csr": members}:
+            data, indices, indptr, *shape = _decode(members, files)
+            return csr_array((data, indices, indptr), shape=tuple(shape))
+        case {"dict": members}:
+            return {key: _decode(member, files) for key, member in members.items()}
+        case {"class": name, "fields": members}:
+            return Stored.classes[name](**_decode({"dict": members}, files))
+    return node
 
 
 def _write_array(file: BinaryIO, array: Array) -> None:
@@ -113,11 +108,3 @@ def _write_array(file: BinaryIO, array: Array) -> None:
 
 def _checksum(written: dict[str, Any]) -> int:
     return zlib.crc32(json.dumps([written["files"], written["tree"]]).encode())
-
-
-def _fingerprint(path: Path) -> list[int]:
-    size = path.stat().st_size
-    with open(path, "rb") as file:
-        checksum = zlib.crc32(file.read(CHECKED_BYTES))
-        file.seek(max(size - CHECKED_BYTES, file.tell()))
-        return [size, zlib.crc32(file.read(), checksum)]

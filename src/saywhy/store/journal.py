@@ -59,7 +59,7 @@ class Journal:
     def add_reviews(self, reviews: pl.DataFrame) -> tuple[int, int]:
         """Gives how many were new, and how many were refused as erased."""
         rows = reviews.select(COLUMNS.names()).with_columns(pl.col("time").dt.epoch("ms")).rows()
-        with self._writing() as db:
+        with self.writing() as db:
             erased = _erased_digests(db)
             kept = [row for row in rows if not erased or erased.isdisjoint(map(_digest, KINDS, row))]
             last, marks = db.total_changes, ", ".join("?" * len(COLUMNS))
@@ -95,7 +95,7 @@ class Journal:
 
     def change_items(self, changes: Iterable[tuple[str, str, Any]]) -> None:
         """Each change is an item, a field and its new value."""
-        with self._writing() as db:
+        with self.writing() as db:
             erased = _erased_digests(db)
             rows = [
                 (i, field, json.dumps(value))
@@ -113,12 +113,12 @@ class Journal:
         return [(item, field, json.loads(value)) for item, field, value in rows]
 
     def drop_changes(self, cells: Iterable[tuple[str, str]], through: int) -> None:
-        with self._writing() as db:
+        with self.writing() as db:
             rows = ((item, field, through) for item, field in cells)
             db.executemany("DELETE FROM items WHERE item = ? AND field = ? AND number <= ?", rows)
 
     def erase(self, kind: str, id: str) -> None:
-        with self._writing() as db:
+        with self.writing() as db:
             db.execute("REPLACE INTO erasures VALUES (?, ?, ?)", (_digest(kind, id), kind, id))
             _delete_erased(db)
 
@@ -130,7 +130,7 @@ class Journal:
     def finish(self, erased: Erased) -> None:
         digests = [(_digest(kind, id),) for kind, ids in erased.items() for id in ids]
         if digests:
-            with self._writing() as db:
+            with self.writing() as db:
                 db.executemany("UPDATE erasures SET id = NULL WHERE digest = ?", digests)
                 db.commit()
                 db.execute("VACUUM")
@@ -145,7 +145,7 @@ class Journal:
         """Take in all that another journal holds."""
         if not other.path.exists():
             return
-        with self._writing(attach=other.path) as db:
+        with self.writing(attach=other.path) as db:
             db.execute("INSERT OR IGNORE INTO erasures SELECT * FROM other.erasures")
             db.execute(
                 f"INSERT OR IGNORE INTO reviews ({NAMES}) SELECT {NAMES} FROM other.reviews ORDER BY number"
@@ -165,7 +165,7 @@ class Journal:
             raise self._failure(error) from error
 
     @contextmanager
-    def _writing(self, attach: Path | None = None) -> Iterator[sqlite3.Connection]:
+    def writing(self, attach: Path | None = None) -> Iterator[sqlite3.Connection]:
         try:
             with closing(sqlite3.connect(self.path, timeout=60)) as db:
                 # A rollback journal, unlike a write-ahead log, leaves no old pages behind after a commit.

@@ -9,20 +9,19 @@ import numpy as np
 
 from saywhy.data.archive import Archive
 from saywhy.index.segment import Segment
+from saywhy.ranking.fitted import FittedModel
 from saywhy.ranking.state import Inventory, ModelState
 from saywhy.store import items
 from saywhy.store.erasure import hide
 from saywhy.store.folder import Folder
-from saywhy.store.snapshot import Snapshot
 
 # Later reviews are mined in runs. The newest runs are short, so that a new review re-mines little; the
 # others are long, since every run adds to every query.
 SHORT_RUN, LONG_RUN = 512, 4_096
 
 
-def state_of(snapshot: Snapshot) -> ModelState:
-    fitted, recipe = snapshot.fitted, snapshot.recipe
-    return ModelState(recipe.method, recipe.scale, Inventory(fitted, fitted.catalog), (fitted.segment,))
+def state_of(fitted: FittedModel, method: str, scale: tuple[float, float]) -> ModelState:
+    return ModelState(method, scale, Inventory(fitted, fitted.catalog), (fitted.segment,))
 
 
 class Live:
@@ -35,44 +34,45 @@ class Live:
         self._touched: int | None = None
         self._open()
 
-    def now(self) -> tuple[Snapshot, ModelState]:
+    def now(self) -> ModelState:
         with self._lock:
             touched = self._last_touched()
-            if self.folder.generation() != self._generation:
+            if self.folder.current() != self._current:
                 self._open()
             version = self.folder.journal.version()
             if version != self._version:
                 self._catch_up()
             self._version, self._touched = version, touched
-            return self._snapshot, self._state
+            return self._state
 
     @property
     def settled(self) -> bool:
-        """A hint that `now` has nothing to wait for. Every write adds or renames a file in the folder."""
+        """A hint that `now` has nothing to wait for. Every write adds or renames a file in `source/`."""
         return not self._lock.locked() and self._touched is not None and self._touched == self._last_touched()
 
     def _last_touched(self) -> int | None:
         try:
-            return os.stat(self.folder.path).st_mtime_ns
+            return os.stat(self.folder.source).st_mtime_ns
         except OSError:
             return None
 
     def _open(self) -> None:
         self.folder.journal.close()
-        self._generation, self._snapshot = self.folder.read()
+        self._generation, self._fitted = self.folder.read()
+        self._current = self._generation.path.relative_to(self.folder.path).as_posix()
         self._version = 0
         self._clear_overlay()
 
     def _clear_overlay(self) -> None:
-        self._state = state_of(self._snapshot)
+        self._state = state_of(self._fitted, self._generation.method, self._generation.scale)
         self._stocked: object = ([], (0, 0))
         self._segments: dict[tuple[int, ...], Segment | None] = {}
 
     def _catch_up(self) -> None:
-        journal, included = self.folder.journal, self._snapshot.included
-        fitted = hide(self._snapshot.fitted, journal.unfinished())
-        if fitted is not self._snapshot.fitted:
-            self._snapshot = replace(self._snapshot, fitted=fitted)
+        journal, included = self.folder.journal, self._generation.included
+        fitted = hide(self._fitted, journal.unfinished())
+        if fitted is not self._fitted:
+            self._fitted = fitted
             self._clear_overlay()
 
         # Reviews first: the catalogue, read after them, then has every item that they name.
@@ -96,7 +96,7 @@ class Live:
         self._state = replace(self._state, segments=(fitted.segment, *filter(None, self._segments.values())))
 
     def _shelve(self, run: tuple[int, ...]) -> Segment | None:
-        fitted = self._snapshot.fitted
+        fitted = self._fitted
         reviews = self.folder.journal.reviews(run[0], run[-1])
         unfitted = [fitted.segment.archive.find(review) < 0 for review in reviews.table["review"]]
         reviews = reviews.filter(np.array(unfitted, bool))
