@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from saywhy.errors import SaywhyError
-    from saywhy.evaluation import evaluate
+    from saywhy.evaluation import evaluate, split
     from saywhy.model import Model, fit, load, mine
     from saywhy.ranking.query import Query
 
-__all__ = ["Model", "Query", "SaywhyError", "evaluate", "fit", "load", "mine"]
+__all__ = ["Model", "Query", "SaywhyError", "evaluate", "fit", "load", "mine", "split"]
 
 # Each name is imported on first use, so that a program pays only for what it runs.
-_HOMES = {"SaywhyError": "errors", "evaluate": "evaluation", "Query": "ranking.query"}
+_HOMES = {"SaywhyError": "errors", "evaluate": "evaluation", "split": "evaluation", "Query": "ranking.query"}
 
 
 def __getattr__(name: str) -> Any:

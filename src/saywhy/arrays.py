@@ -29,6 +29,7 @@ class Stored:
     def __init_subclass__(cls) -> None:
         if Stored.classes.setdefault(cls.__name__, cls).__module__ != cls.__module__:
             raise TypeError(f"two stored classes are named {cls.__name__}")
+        Stored.classes[cls.__name__] = cls  # A notebook may define a class again.
 
 
 @dataclass(frozen=True)

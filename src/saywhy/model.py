@@ -1,7 +1,7 @@
 """The one object that users hold, and the two ways to get it."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, TypedDict, Unpack
 
 import polars as pl
@@ -11,7 +11,7 @@ from saywhy.data import as_id, read_catalog, read_items, read_reviews, read_text
 from saywhy.errors import SaywhyError
 from saywhy.explain import picks, profiles
 from saywhy.explain.results import Picks
-from saywhy.methods import DEFAULT_METHOD, parse_method
+from saywhy.methods import DEFAULT_METHOD, Method, method_spec
 from saywhy.mining import DEFAULT_MINER, Mining
 from saywhy.progress import log
 from saywhy.ranking import batch
@@ -40,9 +40,25 @@ class Model:
     def __init__(self, origin: Folder | tuple[Source, ModelState]) -> None:
         self._origin = Live(origin) if isinstance(origin, Folder) else origin
 
-    def recommend(self, user: Id | None = None, **query: Any) -> Picks:
+    def recommend(
+        self,
+        user: Id | None = None,
+        *,
+        context: str | Iterable[str] | None = None,
+        text: str | None = None,
+        where: Where = None,
+        n: int = 10,
+        care: str | Iterable[str] | Mapping[str, float] | None = None,
+        diversity: float = 0.0,
+        liked: Id | Iterable[Id] | None = None,
+        disliked: Id | Iterable[Id] | None = None,
+        reviews: Any = None,
+        exclude: Id | Iterable[Id] | None = None,
+        include_seen: bool = False,
+    ) -> Picks:
         """A ranked list with reasons. The keywords are the fields of `saywhy.Query`."""
-        return picks.recommend(self._state, Query(user, **query))
+        given = {name: value for name, value in locals().items() if name != "self"}
+        return picks.recommend(self._state, Query(**given))
 
     def recommend_batch(self, queries: Any, n: int = 10) -> pl.DataFrame:
         """Lists without reasons (`query`, `rank`, `item`, `score`), for a table or a list of queries."""
@@ -76,11 +92,13 @@ class Model:
         """The learned domain as TOML, which can be edited and passed to `fit`."""
         return self._state.fitted.miner.to_toml()
 
-    def mine(self, reviews: Any, **reading: Any) -> pl.DataFrame:
+    def mine(
+        self, reviews: Any, *, columns: Mapping[str, str] | None = None, query: str | None = None
+    ) -> pl.DataFrame:
         """A row per opinion in any texts, read as the model's own reviews were."""
         from saywhy.mining.pipeline import opinions_table
 
-        return opinions_table(read_texts(reviews, **reading), self._state.fitted.miner)
+        return opinions_table(read_texts(reviews, columns=columns, query=query), self._state.fitted.miner)
 
     def save(self, path: Path) -> None:
         """Write the model to a folder, which it follows from then on. What that folder has received stays."""
@@ -136,7 +154,7 @@ def fit(
     reviews: Any,
     items: Any = None,
     *,
-    method: str = DEFAULT_METHOD,
+    method: str | Method = DEFAULT_METHOD,
     domain: Path = "auto",
     miner: str = DEFAULT_MINER,
     lexicon: Path | None = None,
@@ -149,7 +167,7 @@ def fit(
     With `out`, the model is saved there, and learns from the reviews that the folder has received too.
     With `cluster`, the address of a Dask scheduler, its workers read the text.
     """
-    parse_method(method)  # Every mistake that can be seen now is reported before the long work.
+    method = method_spec(method)  # Every mistake that can be seen now is reported before the long work.
     mining = Mining.of(miner=miner, domain=domain, lexicon=lexicon)
     folder = None if out is None else Folder(out)
     if folder:
@@ -171,12 +189,16 @@ def mine(
     domain: Path = "auto",
     miner: str = DEFAULT_MINER,
     lexicon: Path | None = None,
-    **reading: Any,
+    columns: Mapping[str, str] | None = None,
+    query: str | None = None,
 ) -> pl.DataFrame:
     """A row per opinion in the reviews, by a miner that learns from them."""
     from saywhy.mining.pipeline import opinions_table, sample
 
-    mining, read = Mining.of(miner=miner, domain=domain, lexicon=lexicon), read_texts(reviews, **reading)
+    mining, read = (
+        Mining.of(miner=miner, domain=domain, lexicon=lexicon),
+        read_texts(reviews, columns=columns, query=query),
+    )
     return opinions_table(read, mining.learn(sample(read)))
 
 

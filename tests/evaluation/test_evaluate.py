@@ -13,6 +13,7 @@ from saywhy.cli import main
 from saywhy.demo import sample
 from saywhy.evaluation.exhibits import Figure, Table
 from saywhy.evaluation.metrics import METRICS
+from saywhy.methods import Ease
 
 REVIEWS, HOTELS = sample(900)
 
@@ -55,7 +56,6 @@ def test_more_diversity_is_more_diverse_and_none_is_the_plain_list():
         ({"protocol": "random"}, "'per-user', 'k-fold' or 'time'"),
         ({"preset": "other"}, "choose from chen-chen"),
         ({"methods": "magic"}, "unknown method"),
-        ({"fold": 3}, "no setting 'fold'"),
         ({"folds": 3}, "k-fold protocol"),
         ({"protocol": "time", "cutoff": "soon"}, "cutoff"),
         ({"protocol": "time", "cutoff": "80"}, "cutoff"),
@@ -86,6 +86,8 @@ def test_the_command_gives_the_papers_tables_results_and_a_report(tmp_path, caps
         assert title in printed
         assert title in page
     assert results["method"].n_unique() == 15
+    assert "has the highest NDCG@10" in printed.splitlines()[0]
+    assert "<h1>saywhy evaluation: reviews.parquet</h1>" in page
     hit = results.filter(method="prefilter:preferences=lrm", segment="repeat", metric="hit", n=5)[
         "value"
     ].item()
@@ -113,3 +115,15 @@ def test_users_text_stays_text_in_the_report(tmp_path):
     assert page.count("&lt;b&gt;$x^$") == 9
     for image in re.findall('base64,([^"]*)', page):
         assert ElementTree.fromstring(b64decode(image)).find(".//{*}b") is None
+
+
+@pytest.mark.parametrize(("p", "words"), [(0.0001, "It beats"), (0.2, "It is not significantly better than")])
+def test_the_verdict_tests_the_winner_against_the_runner_up(p, words):
+    found = saywhy.evaluate(REVIEWS, methods=["freer", "ease", Ease(penalty=5.0)], pairs=[("freer", "ease")])
+    best, second, *_ = found.results.filter(segment="all", metric="ndcg", n=10).sort(-pl.col("value"))[
+        "method"
+    ]
+    verdict = replace(found, comparisons=found.comparisons.with_columns(p=p)).verdict()
+    assert "ease:penalty=5.0" in found.methods
+    assert verdict.startswith(f"{best} has the highest NDCG@10")
+    assert f"{words} the runner-up, {second}," in verdict

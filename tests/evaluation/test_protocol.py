@@ -12,7 +12,7 @@ from saywhy.data import Reviews, read_reviews
 from saywhy.demo import sample
 from saywhy.evaluation.fold import Fold
 from saywhy.evaluation.plan import Plan
-from saywhy.methods import METHODS, parse_method
+from saywhy.methods import METHODS, Method, parse_method
 from saywhy.mining import MINERS, Mining
 
 REVIEWS, HOTELS = sample(900)
@@ -68,7 +68,7 @@ def test_a_cases_context_is_its_column_or_else_what_its_text_says():
 
 
 @dataclass(frozen=True)
-class Flat:
+class Flat(Method):
     items: int = 0
 
     def fit(self, corpus):
@@ -79,17 +79,16 @@ class Flat:
 
 
 @pytest.mark.parametrize("favourite", ["i00", "i39"])
-def test_equal_scores_look_like_chance_among_all_unseen_items(favourite, monkeypatch):
-    monkeypatch.setitem(METHODS, "flat", Flat)
+def test_equal_scores_look_like_chance_among_all_unseen_items(favourite):
     rows = [
         (f"u{user}", item, stars) for user in range(3_000) for item, stars in [("i20", 1), (favourite, 5)]
     ]
     frame = pl.DataFrame(rows, ["user", "item", "rating"], orient="row").with_columns(text=pl.lit("Fine."))
     items = pl.DataFrame({"item": [f"i{item:02}" for item in range(40)]})
-    found = saywhy.evaluate(frame, items, methods="flat", lengths=[10, 39])
-    assert found.value("flat", "hit", 10) == pytest.approx(10 / 39, abs=0.025)
-    assert found.value("flat", "hit", 39) == 1
-    assert found.value("flat", "coverage", 39) == 39 / 40
+    found = saywhy.evaluate(frame, items, methods=Flat(), lengths=[10, 39])
+    assert found.value("Flat", "hit", 10) == pytest.approx(10 / 39, abs=0.025)
+    assert found.value("Flat", "hit", 39) == 1
+    assert found.value("Flat", "coverage", 39) == 39 / 40
 
 
 def test_a_case_that_cannot_be_scored_is_a_reported_miss():

@@ -1,3 +1,5 @@
+import inspect
+
 import numpy as np
 import polars as pl
 import pytest
@@ -121,3 +123,17 @@ def test_more_sentences_than_can_be_numbered_are_refused(monkeypatch):
     monkeypatch.setattr(limits, "SENTENCES", 100)
     with pytest.raises(SaywhyError, match="limit of 100 sentences"):
         saywhy.fit([{"item": "a", "user": user, "text": "Fine."} for user in range(9_000)], domain="hotel")
+
+
+def test_recommend_takes_each_field_of_a_query_as_a_keyword():
+    keywords = inspect.signature(saywhy.Model.recommend).parameters
+    defaults = {name: keyword.default for name, keyword in keywords.items() if name != "self"}
+    assert defaults == vars(saywhy.Query())
+
+
+def test_a_disliked_item_is_a_review_of_one_star(model):
+    review = [{"item": "h3", "rating": 1, "text": None}]
+    expected = [(pick.item, pick.score) for pick in model.recommend(reviews=review, n=99)]
+    assert [(pick.item, pick.score) for pick in model.recommend(disliked="h3", n=99)] == expected
+    with pytest.raises(saywhy.SaywhyError, match="both liked and disliked"):
+        model.recommend(liked="h3", disliked=["h4", "h3"])

@@ -26,6 +26,7 @@ COMMANDS = (
     showing.show,
     learning.mine,
     evaluate.evaluate,
+    evaluate.split,
     changing.update,
     changing.forget,
     changing.upgrade,

@@ -24,6 +24,7 @@ def recommend(
     where: options.Where = None,
     care: Annotated[Several, Option(metavar="ASPECT", help="A priority, such as cleanliness.")] = None,
     liked: Annotated[Several, Option(metavar="ITEM", help="An item that the visitor liked.")] = None,
+    disliked: Annotated[Several, Option(metavar="ITEM", help="An item that they disliked.")] = None,
     reviews: Annotated[str | None, Option(metavar="FILE", help="The visitor's own reviews.")] = None,
     exclude: Annotated[Several, Option(metavar="ITEM", help="An item to leave out.")] = None,
     include_seen: Annotated[bool, Option("--include-seen", help="Allow items already reviewed.")] = False,
@@ -35,7 +36,8 @@ def recommend(
 ) -> None:
     """Rank items, and say why."""
     query = options.given(user=user, context=context, text=text, where=where, care=care, diversity=diversity)
-    query |= options.given(liked=liked, reviews=reviews, exclude=exclude, include_seen=include_seen or None)
+    query |= options.given(liked=liked, disliked=disliked, reviews=reviews)
+    query |= options.given(exclude=exclude, include_seen=include_seen or None)
     if batch is None:
         if out is not None:
             raise SaywhyError("--out goes with --batch")

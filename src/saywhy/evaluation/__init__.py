@@ -1,5 +1,5 @@
 """Comparing methods on held-out reviews."""
 
-from saywhy.evaluation.experiment import Evaluation, evaluate
+from saywhy.evaluation.experiment import Evaluation, evaluate, split
 
-__all__ = ["Evaluation", "evaluate"]
+__all__ = ["Evaluation", "evaluate", "split"]

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from hashlib import sha256
 from typing import Any, Self
 
 import numpy as np
@@ -50,7 +51,8 @@ class Fold:
     miner: Miner
     corpus: Corpus
     cases: Cases
-    users: Array  # Per query: the user's number in the corpus, or -1.
+    user_ids: pl.Series  # Per query, as are the next two.
+    users: Array  # The user's number in the corpus, or -1.
     contexts: Array
 
     @classmethod
@@ -80,7 +82,19 @@ class Fold:
             "rare": np.append(_long_tail(corpus), True)[item],
         }
         cases = Cases(everyone[held][first], query, item, segments)
-        return cls(train, miner, corpus, cases, users[first], contexts[first])
+        return cls(
+            train, miner, corpus, cases, test.table["user"].gather(first), users[first], contexts[first]
+        )
+
+    @cached_property
+    def queries(self) -> pl.DataFrame:
+        """`query`, `user` and `context`. An id holds a digest of the split, so no other split has it."""
+        domain = self.miner.domain
+        named = [",".join(domain.context_names(bits)) or None for bits in self.contexts.tolist()]
+        table = pl.DataFrame({"user": self.user_ids, "context": pl.Series(named, dtype=pl.String)})
+        content = self.train.table.select("user", "item").write_csv() + table.write_csv()
+        digest = sha256(content.encode()).hexdigest()[:6]
+        return table.select(pl.format(f"q{digest}-{{}}", pl.int_range(pl.len())).alias("query"), pl.all())
 
     @cached_property
     def vectors(self) -> Array:

@@ -1,6 +1,6 @@
 """What an evaluation compares, and on which reviews."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, fields, replace
 from datetime import date
 from typing import Annotated, Any, Literal
 
@@ -17,22 +17,22 @@ from saywhy.index.corpus import LIKED
 from saywhy.methods import DEFAULT_METHOD
 
 BASELINE = "popular"
+Protocol = Literal["per-user", "k-fold", "time"]
+Liked = Literal["stars", "own-mean"]
+Length = Annotated[int, Interval(ge=1, le=limits.LIST_LENGTH)]
 
 
 @dataclass(frozen=True)
 class Plan:
     methods: tuple[str, ...] = (DEFAULT_METHOD, "ease", "contextual")
+    lists: tuple[str, ...] = ()  # The names of other tools' lists.
     pairs: tuple[tuple[str, str], ...] = ()  # To test; by default the first method against each other.
-    protocol: Literal["per-user", "k-fold", "time"] = "per-user"
+    protocol: Protocol = "per-user"
     folds: Annotated[int, Interval(ge=2, le=20)] = 5
     cutoff: Annotated[float, Interval(gt=0, lt=1)] | date = 0.8
-    liked: Literal["stars", "own-mean"] = "stars"
+    liked: Liked = "stars"
     contexts: bool = True  # Whether a query tells the contexts of its held-out review.
-    lengths: Annotated[tuple[Annotated[int, Interval(ge=1, le=limits.LIST_LENGTH)], ...], Len(1, 20)] = (
-        5,
-        10,
-        15,
-    )
+    lengths: Annotated[tuple[Length, ...], Len(1, 20)] = (5, 10, 15)
     min_sentences: Annotated[int, Ge(0)] = 0
     min_user_reviews: Annotated[int, Ge(0)] = 0
     min_item_reviews: Annotated[int, Ge(0)] = 0
@@ -40,14 +40,16 @@ class Plan:
     shuffle_text: bool = False
     seed: Annotated[int, Ge(0)] = 0
 
+    @classmethod
+    def settings_among(cls, arguments: dict[str, Any]) -> dict[str, Any]:
+        """Those of a function's arguments that are fields of a plan."""
+        return {field.name: arguments.get(field.name) for field in fields(cls)}
+
     def changed(self, settings: dict[str, Any]) -> "Plan":
-        """This plan with a user's settings, checked. A setting of None is not said."""
-        known = asdict(self)
-        if unknown := settings.keys() - known:
-            raise SaywhyError(f"evaluate has no setting {min(unknown)!r}; it has {', '.join(known)}")
+        """This plan with a user's settings, checked. A setting of None changes nothing."""
         said = {name: value for name, value in settings.items() if value is not None}
         try:
-            plan = TypeAdapter(Plan).validate_python(known | said)
+            plan = TypeAdapter(Plan).validate_python(asdict(self) | said)
         except ValidationError as error:
             problems = error.errors()
             name = problems[0]["loc"][0]
@@ -56,7 +58,9 @@ class Plan:
         for name, protocol in [("folds", "k-fold"), ("cutoff", "time")]:
             if name in said and plan.protocol != protocol:
                 raise SaywhyError(f"{name} is a setting of the {protocol} protocol, not of {plan.protocol}")
-        if unknown := {method for pair in plan.pairs for method in pair} - {*plan.compared}:
+        if taken := {*plan.lists} & {*plan.compared}:
+            raise SaywhyError(f"lists: {min(taken)!r} is the name of a method; choose another")
+        if unknown := {method for pair in plan.pairs for method in pair} - {*plan.compared, *plan.lists}:
             raise SaywhyError(f"pairs: {min(unknown)!r} is not among the methods")
         return replace(plan, lengths=tuple(sorted({*plan.lengths})))
 

@@ -43,6 +43,8 @@ def write_report(found: Results, path: Path) -> None:
         files(__package__).joinpath("report.html").read_text("utf-8")
     )
     page = template.render(
+        source=found.source,
+        verdict=found.verdict(),
         notes=found.notes(),
         exhibits=[*overview, *found.exhibits, *filter(None, figures)],
         details={**details, "Paired tests": [_tests(found)]},
@@ -55,12 +57,12 @@ def _tests(found: Results) -> Table:
     n = found.plan.headline
     tests = found.comparisons.filter(segment="all", metric="ndcg", n=n)
     rows = [
-        [f"{method} against {against}", f"{difference:+.4f}", f"{p:.2g}"]
+        [f"{method} − {against}", f"{difference:+.4f}", f"{p:.2g}"]
         for method, against, difference, p in tests.select("method", "against", "difference", "p").rows()
     ]
     count = len(found.comparisons.filter(segment="all"))
     note = f"Paired t tests over users, with Holm's correction for the {count:,} tests on all cases."
-    return Table(f"NDCG@{n}", ["Methods", "Difference", "p"], rows, note)
+    return Table(f"NDCG@{n}", ["Difference of", "Value", "p"], rows, note)
 
 
 def _image(figure: Figure) -> str:

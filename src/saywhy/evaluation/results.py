@@ -23,16 +23,19 @@ class Results:
     cases: int
     unscored: int  # Cases whose item no method could know. They count as misses.
     plan: Plan
+    source: str  # The names of the files read, if any.
     reviews: Reviews  # After cleaning.
     fold: Fold  # The last split.
     trade_off: TradeOff  # Of the first method, in the last split.
     preset: Callable[["Results"], list[Exhibit]] | None
+    warnings: list[str]  # About other tools' lists.
 
     def __repr__(self) -> str:
         summary = self.summary()
         rows = [summary.header, *summary.rows]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+        lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+        return "\n".join([self.verdict(), *lines])
 
     @property
     def methods(self) -> list[str]:
@@ -59,6 +62,22 @@ class Results:
             for a, b, sign in tests.select("method", "against", pl.col("difference").sign()).rows()
         }
         return int(signs.get((method, against), 0) - signs.get((against, method), 0))
+
+    def verdict(self) -> str:
+        """Which method has the highest NDCG, and whether its lead over the runner-up is significant."""
+        n = self.plan.headline
+        ndcg = {method: self.value(method, "ndcg", n) for method in self.methods}
+        best, *others = sorted(ndcg, key=lambda method: -ndcg[method])
+        if not others:
+            return f"{best} has an NDCG@{n} of {ndcg[best]:.4f}."
+        pair = [best, others[0]]
+        tests = self.comparisons.filter(metric="ndcg", n=n, segment="all")
+        p = tests.filter(pl.col("method").is_in(pair), pl.col("against").is_in(pair))["p"].item()
+        outcome = "beats" if p < SIGNIFICANCE else "is not significantly better than"
+        return (
+            f"{best} has the highest NDCG@{n}, {ndcg[best]:.4f}. It {outcome} the runner-up, {others[0]}, "
+            f"at {ndcg[others[0]]:.4f} (p {'< 0.001' if p < 0.001 else f'= {p:.2g}'})."
+        )
 
     def table(self, title: str, columns: dict[str, tuple[str, int, str]], note: str = "") -> Table:
         """A row per method. A column is a metric, a length and a segment, under its heading."""
@@ -102,7 +121,7 @@ class Results:
             "time": f"trained on {start}",
         }[plan.protocol]
         notes = [
-            f"{len(self.reviews):,} reviews; {protocol}.",
+            f"{len(self.reviews):,} reviews{self.source and f' from {self.source}'}; {protocol}.",
             f"Mined with the {miner.domain.name} domain; seed {plan.seed}.",
             f"{self.cases:,} cases of {self.segments['all']:,} users, "
             f"each ranked among all {self.fold.corpus.n_items:,} items.",
@@ -112,4 +131,4 @@ class Results:
                 f"{self.unscored:,} of the cases cannot be scored, since their item is neither listed nor in "
                 "the training reviews; they count as misses."
             )
-        return notes
+        return notes + self.warnings

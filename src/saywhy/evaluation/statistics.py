@@ -43,6 +43,13 @@ def holm(p: Array) -> Array:
     return corrected
 
 
+def by_ndcg(folds: Sequence[Cases], scores: dict[str, list[ListScores]], n: int) -> list[str]:
+    """The methods, from the highest NDCG@n on all cases to the lowest."""
+    everyone = CaseSubset.of(folds, np.concatenate([fold.segments["all"] for fold in folds]))
+    ranks = {method: np.concatenate([fold.rank for fold in found]) for method, found in scores.items()}
+    return sorted(ranks, key=lambda method: -everyone.relevance(ranks[method], n)["ndcg"].mean())
+
+
 def summarise(
     folds: Sequence[Cases],
     scores: dict[str, list[ListScores]],

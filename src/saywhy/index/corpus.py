@@ -73,12 +73,12 @@ class Records(Stored):
             csr_array(terms, shape=(len(rows), self.terms.shape[1])),
         )
 
-    def likes(self, items: list[int]) -> "Records":
-        """Five stars and no words for each item, with the aspects and terms of these records."""
+    def rated(self, items: list[int], stars: float) -> "Records":
+        """A review with these stars and no text for each item, in the columns of these records."""
         count = len(items)
         return Records(
             item=np.array(items, np.int32),
-            rating=np.full(count, 5, np.float32),
+            rating=np.full(count, stars, np.float32),
             day=np.full(count, np.nan, np.float32),
             contexts=np.zeros(count, np.uint32),
             opinions=np.zeros((count, self.opinions.shape[1]), np.float32),

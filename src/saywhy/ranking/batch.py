@@ -15,7 +15,7 @@ from saywhy.ranking.lists import rank_batch
 from saywhy.ranking.query import Query, check_length, names
 from saywhy.ranking.state import ModelState
 
-FIELDS = ("query", "user", "context", "text", "where", "care", "liked", "exclude")
+FIELDS = ("query", "user", "context", "text", "where", "care", "liked", "disliked", "exclude")
 LISTS = pl.Schema({"query": pl.String, "rank": pl.Int64, "item": pl.String, "score": pl.Float64})
 
 
@@ -30,7 +30,7 @@ def answer(state: ModelState, source: Any, n: int) -> pl.DataFrame:
     labels, queries = [], []
     for number, row in enumerate(rows):
         said = {field: value for field, value in row.items() if field in FIELDS and value not in (None, "")}
-        for field in ("liked", "exclude"):
+        for field in ("liked", "disliked", "exclude"):
             # A cell lists ids with commas, unless it is one id that has a comma.
             if isinstance(said.get(field), str) and said[field] not in state.catalog.code:
                 said[field] = names(said[field])

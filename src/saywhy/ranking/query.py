@@ -26,6 +26,7 @@ class Query:
     care: str | Iterable[str] | Mapping[str, float] | None = None  # Aspects; or "room=2"; or {"room": 2}
     diversity: float = 0.0
     liked: Id | Iterable[Id] | None = None  # Items that the visitor liked
+    disliked: Id | Iterable[Id] | None = None
     reviews: Any = None  # The visitor's own reviews, in any form that `fit` reads
     exclude: Id | Iterable[Id] | None = None
     include_seen: bool = False  # Whether items in the history may be recommended

@@ -42,7 +42,7 @@ class ResolvedQuery:
         if query.exclude is not None:
             resolved.allowed = resolved.allowed.copy()
             resolved.allowed[_known(state, ids(query.exclude))] = False
-        if query.liked is not None or query.reviews is not None:
+        if any(history is not None for history in (query.liked, query.disliked, query.reviews)):
             resolved._read_history(state, query)
         return resolved
 
@@ -54,16 +54,21 @@ class ResolvedQuery:
         self.notices += request.notices
 
     def _read_history(self, state: ModelState, query: Query) -> None:
-        liked = list(dict.fromkeys(ids(query.liked)))
+        liked, disliked = (list(dict.fromkeys(ids(items))) for items in (query.liked, query.disliked))
+        if both := {*liked} & {*disliked}:
+            raise SaywhyError(f"item {min(both)!r} is both liked and disliked")
         reviews = read_reviews([] if query.reviews is None else query.reviews, scale=state.scale)
-        if len(liked) + len(reviews) > limits.HISTORY_REVIEWS:
+        if len(liked) + len(disliked) + len(reviews) > limits.HISTORY_REVIEWS:
             raise SaywhyError(
                 f"the history is over the limit of {limits.HISTORY_REVIEWS:,} items and reviews"
             )
-        if unknown := [item for item in [*liked, *reviews.table["item"]] if item not in state.catalog.code]:
+        if unknown := [
+            item for item in [*liked, *disliked, *reviews.table["item"]] if item not in state.catalog.code
+        ]:
             self.notices.append(f"Left out of the history, as unknown: {', '.join(unknown[:5])}.")
-        if codes := _known(state, liked):
-            self.own.append(state.fitted.segment.records.likes(codes))
+        for items, stars in (liked, 5), (disliked, 1):
+            if codes := _known(state, items):
+                self.own.append(state.fitted.segment.records.rated(codes, stars))
         if reviews:
             self.own.append(state.fitted.mine(reviews, state.catalog).records)
 

@@ -122,7 +122,7 @@ def test_the_period_lifts_what_was_reviewed_when_the_user_wrote():
     signal, batch = SIGNALS["period"].of(everything(corpus)), ask(corpus, [corpus.n_users - 1])
     [[[early, late, _]]] = signal.features(batch, [1])
     assert early > 0 > late
-    batch.history = batch.history.likes([2])
+    batch.history = batch.history.rated([2], 5)
     assert signal.features(batch, [1])[0] == pytest.approx(0)
 
 

@@ -9,7 +9,14 @@ from saywhy.evaluation.results import SIGNIFICANCE, Results
 FAMILIES = {"rules": "Association rules", "user-knn": "User-based", "item-knn": "Item-based"}
 FILTERS = ("user-knn", "item-knn")
 KINDS = ("nouns", "adjectives", "both")
-COLOURS = ("#8a9199", "#1f6f8b", "#d9822b", "#7b4fa3", "#3d9a5b")
+# Curves often coincide. Each is drawn thinner than the last, with a smaller hollow marker, so all show.
+STYLES = [
+    {"color": "#b4bac1", "linewidth": 5.0, "linestyle": "-", "marker": "o", "markersize": 13},
+    {"color": "#1f6f8b", "linewidth": 2.4, "linestyle": "-", "marker": "s", "markersize": 8},
+    {"color": "#d9822b", "linewidth": 1.8, "linestyle": "--", "marker": "D", "markersize": 6},
+    {"color": "#7b4fa3", "linewidth": 1.4, "linestyle": "-.", "marker": "^", "markersize": 5},
+    {"color": "#3d9a5b", "linewidth": 1.2, "linestyle": ":", "marker": "x", "markersize": 4},
+]
 
 Panels = dict[str, dict[str, str]]  # Each panel's curves: a label, and its method.
 
@@ -85,10 +92,10 @@ def _curves(found: Results, title: str, panels: Panels) -> Figure:
         for axes, (name, curves) in zip(
             figure.subplots(1, len(panels), sharey=True), panels.items(), strict=True
         ):
-            for colour, (label, method) in zip(COLOURS, curves.items(), strict=False):
+            for style, (label, method) in zip(STYLES, curves.items(), strict=False):
                 x, y = ([found.value(method, metric, n) for n in lengths] for metric in ("diversity", "f"))
-                axes.plot(x, y, "o-", color=colour, label=label, markersize=3)
-                axes.plot(x[-1], y[-1], "o", color=colour, markersize=7)
+                axes.plot(x, y, label=label, fillstyle="none", **style)
+                axes.plot(x[-1], y[-1], **style)
             axes.set(title=name, xlabel="Diversity")
             axes.grid(axis="y")
         figure.axes[0].set(ylabel="F-score", ylim=(0, None))
@@ -100,7 +107,7 @@ def _curves(found: Results, title: str, panels: Panels) -> Figure:
     return Figure(
         title,
         draw,
-        f"A curve joins lists of {sizes} items, the longest at the large dot. Up and right is better.",
+        f"A curve joins lists of {sizes} items, the longest at the filled marker. Up and right is better.",
     )
 
 
@@ -114,7 +121,11 @@ def _claims(found: Results) -> Table:
         ]
         for claim, pair in CLAIMS.items()
     ]
-    header = ["Comparison", f"F@{n}", "against", f"Diversity@{n}", "against", "By F"]
+    header = [
+        "Comparison",
+        *(f"{m}@{n}, {side}" for m in ("F", "Diversity") for side in ("1st", "2nd")),
+        "By F",
+    ]
     note = (
         "The paper finds the first better each time, but RecRank level with item-knn. "
         f"Paired t tests, Holm-corrected p < {SIGNIFICANCE}; level where they cannot tell."
