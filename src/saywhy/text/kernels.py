@@ -1,8 +1,14 @@
 """What Numba kernels are made with."""
 
+import os
+import stat
+import tempfile
 from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
 from typing import TypeVar
 
+import numba
 import numpy as np
 from numba.extending import register_jitable
 
@@ -11,6 +17,28 @@ from saywhy.arrays import Array
 F = TypeVar("F", bound=Callable)
 
 _SMALL, _MAPPED = 1 << 20, 33 << 20  # bytes
+
+
+def kernel(function: F) -> F:
+    """Compile a function that releases the GIL, and cache its code wherever this user can write."""
+    with suppress(RuntimeError):  # Numba can write neither beside the source nor in the user's home.
+        return numba.njit(cache=True, nogil=True)(function)
+    with suppress(OSError, RuntimeError):
+        numba.config.CACHE_DIR = _private_temporary_folder()  # type: ignore[attr-defined]
+        return numba.njit(cache=True, nogil=True)(function)
+    return numba.njit(nogil=True)(function)
+
+
+def _private_temporary_folder() -> str:
+    """The same folder at each run, unless someone else could have written to it: a cache holds code."""
+    if os.name != "posix":
+        return os.path.join(tempfile.gettempdir(), "saywhy-numba")  # Each user has a TEMP of their own.
+    folder = Path(tempfile.gettempdir(), f"saywhy-numba-{os.getuid()}")
+    folder.mkdir(0o700, exist_ok=True)
+    status = folder.lstat()
+    if status.st_uid != os.getuid() or status.st_mode & 0o077 or not stat.S_ISDIR(status.st_mode):
+        raise PermissionError(folder)
+    return str(folder)
 
 
 def helper(function: F) -> F:
