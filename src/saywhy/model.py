@@ -1,7 +1,7 @@
 """The one object that users hold, and the two ways to get it."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, TypedDict, Unpack
 
 import polars as pl
@@ -10,12 +10,13 @@ from saywhy.cluster import workers
 from saywhy.data import as_id, read_catalog, read_items, read_reviews, read_texts
 from saywhy.errors import SaywhyError
 from saywhy.explain import picks, profiles
+from saywhy.explain.batch import explained_lists
 from saywhy.explain.results import Picks
 from saywhy.methods import DEFAULT_METHOD, Method, method_spec
 from saywhy.mining import DEFAULT_MINER, Mining
 from saywhy.progress import log
-from saywhy.ranking import batch
-from saywhy.ranking.query import Id, Query, Where
+from saywhy.ranking.batch import Batch
+from saywhy.ranking.query import Id, Numbered, Place, Query, Where
 from saywhy.ranking.state import ModelState
 from saywhy.store import changes, derived
 from saywhy.store.folder import Folder
@@ -48,25 +49,50 @@ class Model:
         text: str | None = None,
         where: Where = None,
         n: int = 10,
-        care: str | Iterable[str] | Mapping[str, float] | None = None,
+        care: Numbered = None,
         diversity: float = 0.0,
         liked: Id | Iterable[Id] | None = None,
         disliked: Id | Iterable[Id] | None = None,
         reviews: Any = None,
         exclude: Id | Iterable[Id] | None = None,
         include_seen: bool = False,
+        offset: int = 0,
+        near: Place | None = None,
+        within: float | None = None,
+        at_most: Numbered = None,
+        boost: Numbered = None,
     ) -> Picks:
         """A ranked list with reasons. The keywords are the fields of `saywhy.Query`."""
         given = {name: value for name, value in locals().items() if name != "self"}
         return picks.recommend(self._state, Query(**given))
 
-    def recommend_batch(self, queries: Any, n: int = 10) -> pl.DataFrame:
-        """Lists without reasons (`query`, `rank`, `item`, `score`), for a table or a list of queries."""
-        return batch.answer(self._state, queries, n)
+    def recommend_batch(self, queries: Any, n: int = 10, *, reasons: bool = False) -> pl.DataFrame:
+        """Lists (`query`, `rank`, `item`, `score`), for a table or a list of queries.
 
-    def similar(self, item: Id, where: Where = None, n: int = 10) -> Picks:
+        With `reasons`, each entry also has a `summary` and its `reasons`.
+        """
+        return pl.concat(self.iter_batch(queries, n, reasons=reasons))
+
+    def iter_batch(self, queries: Any, n: int = 10, *, reasons: bool = False) -> Iterator[pl.DataFrame]:
+        """The table of `recommend_batch` in pieces, of which few are in memory at once. No list is split."""
+        batch = Batch.read(self._state, queries, n)
+        return explained_lists(batch, n) if reasons else batch.lists()
+
+    def similar(
+        self,
+        item: Id,
+        where: Where = None,
+        n: int = 10,
+        *,
+        offset: int = 0,
+        near: Place | None = None,
+        within: float | None = None,
+        at_most: Numbered = None,
+        boost: Numbered = None,
+    ) -> Picks:
         """The items that reviewers describe most like this one."""
-        return picks.similar(self._state, item, Query(where=where, n=n))
+        query = Query(where=where, n=n, offset=offset, near=near, within=within, at_most=at_most, boost=boost)
+        return picks.similar(self._state, item, query)
 
     def search(self, name: str, n: int = 10) -> list[profiles.Match]:
         """The items whose names hold every word given."""

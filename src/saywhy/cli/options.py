@@ -24,6 +24,13 @@ Scale = Annotated[str | None, Option(metavar="LOW-HIGH", help="The rating scale,
 Dates = Annotated[str | None, Option(help="day-first or month-first, for dates like 01/02/2024.")]
 Sql = Annotated[str | None, Option("--query", metavar="SQL", help="The query, with a database URL.")]
 Where = Annotated[list[str] | None, Option(metavar="CONDITION", help="Such as city=Berlin or price<=150.")]
+Offset = Annotated[int | None, Option(help="Entries to skip, for a later page.")]
+Near = Annotated[str | None, Option(metavar="LAT,LON|ITEM", help="The place to measure distances from.")]
+Within = Annotated[float | None, Option(metavar="KM", help="The greatest distance from --near.")]
+AtMost = Annotated[list[str] | None, Option(metavar="FIELD=N", help="Entries for each value, as in brand=2.")]
+Boost = Annotated[
+    list[str] | None, Option(metavar="CONDITION:STRENGTH", help="Promote items, as in brand=Acme:1.")
+]
 Length = Annotated[int, Option("-n", help="How many items.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 

@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from dataclasses import dataclass, replace
 from datetime import date
-from functools import partial
+from functools import cached_property, partial
 from itertools import pairwise
 from typing import Self
 
@@ -13,7 +13,7 @@ import polars as pl
 from saywhy.arrays import Array, Stored, Strings, bounds_of
 from saywhy.data.catalog import Catalog
 from saywhy.data.reviews import SCHEMA, TEXT_SCHEMA, Reviews, partition_bounds
-from saywhy.spool import Column, release
+from saywhy.spool import Column, chunks, release
 
 
 @dataclass(frozen=True)
@@ -62,10 +62,16 @@ class Archive(Stored):
         found = place < len(self.by_id) and self.ids[self.by_id[place]] == review
         return int(self.by_id[place]) if found else -1
 
-    def ratings_of(self, item: int) -> Array:
-        """Those of an item's kept reviews, with NaN for none."""
-        [rows] = (self.item == item).nonzero()
-        return self.rating[rows[self.ids.bounds[rows + 1] > self.ids.bounds[rows]]]
+    @cached_property
+    def item_totals(self) -> Array:
+        """Each item's kept reviews, those that have a rating, and the sum of the ratings: 3 × items."""
+        totals = np.zeros((3, self.item.max(initial=-1) + 1))
+        for chunk in chunks(len(self)):
+            kept = self.ids.bounds[1:][chunk] > self.ids.bounds[:-1][chunk]
+            item, rating = self.item[chunk][kept], self.rating[chunk][kept]
+            for row, weights in zip(totals, (None, ~np.isnan(rating), np.nan_to_num(rating)), strict=True):
+                row += np.bincount(item, weights, len(row))
+        return totals
 
     def date(self, row: int) -> date | None:
         time = self.time[row].item()

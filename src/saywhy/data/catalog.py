@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -33,6 +34,11 @@ class Catalog(Stored):
     @cached_property
     def code(self) -> dict[str, int]:
         return {item: code for code, item in enumerate(self.ids)}
+
+    def attributes(self, code: int) -> dict[str, Any]:
+        """The fields that an item has a value for, besides its id and name."""
+        cells = zip(self.table.columns, self.table.row(code), strict=True)
+        return {field: value for field, value in cells if value is not None and field not in ("item", "name")}
 
     def codes(self, items: pl.Series) -> Array:
         """The code of each id, or -1."""

@@ -2,11 +2,12 @@
 
 import os
 import sys
+from collections.abc import Iterable, Iterator
 from io import BytesIO
-from itertools import chain
 from pathlib import Path
 from secrets import token_hex
-from typing import Any
+from tempfile import TemporaryDirectory
+from typing import Any, BinaryIO
 
 import polars as pl
 
@@ -21,6 +22,7 @@ FORMATS = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".xlsx")
 # What a spreadsheet would run. A number or an id such as -6tvdu_Bz can call nothing, and stays as it is.
 FORMULA = r"^(\s*[-=+@＝＋－＠]|[\t\r])"
 HARMLESS = r"^(-[\w.-]*|[-+]\d*\.?\d+([eE][-+]?\d+)?)$"
+PARQUET_GROUP = 16_384  # Rows
 EXCEL_ROWS = 1_048_575
 EXCEL_CHARACTERS = 32_767
 
@@ -51,26 +53,30 @@ def check_format(path: str | Path) -> str:
     return suffix
 
 
-def write_table(frame: pl.DataFrame, path: str | Path) -> None:
-    """In the format of the extension, or as CSV on standard output for "-". A file is whole or absent."""
-    suffix = check_format(path)
+def write_table(table: pl.DataFrame | Iterable[pl.DataFrame], path: str | Path) -> None:
+    """In the format of the extension, or as CSV on standard output for "-". A file is whole or absent.
+
+    A table may come in pieces, of which there is at least one. Each is written before the next is asked for.
+    """
+    suffix, pieces = check_format(path), iter([table] if isinstance(table, pl.DataFrame) else table)
     if str(path) == "-":
-        sys.stdout.write(_defused(_flat(frame)).write_csv())
+        sys.stdout.writelines(_delimited(pieces, ","))
         return
     target = Path(path).resolve()
     draft = target.with_name(f".saywhy-{token_hex(8)}")
     try:
         with draft.open("xb") as file:
             if suffix == ".parquet":
-                frame.write_parquet(file)
+                _write_parquet(pieces, file, draft.parent)
             elif suffix == ".json":
-                frame.write_json(file)
+                file.writelines(map(str.encode, _json_array(pieces)))
             elif suffix in (".jsonl", ".ndjson"):
-                frame.write_ndjson(file)
+                for piece in pieces:
+                    piece.write_ndjson(file)
             elif suffix == ".xlsx":
-                file.write(_workbook(_flat(frame)))
+                file.write(_workbook(map(_flat, pieces)))
             else:
-                _defused(_flat(frame)).write_csv(file, separator="\t" if suffix == ".tsv" else ",")
+                file.writelines(map(str.encode, _delimited(pieces, "\t" if suffix == ".tsv" else ",")))
         if target.is_file():
             draft.chmod(target.stat().st_mode)
         os.replace(draft, target)
@@ -80,7 +86,32 @@ def write_table(frame: pl.DataFrame, path: str | Path) -> None:
         draft.unlink(missing_ok=True)
 
 
+def _write_parquet(pieces: Iterator[pl.DataFrame], file: BinaryIO, folder: Path) -> None:
+    """Polars cannot append to a Parquet file, so the pieces wait on disk, and are streamed into one."""
+    with TemporaryDirectory(prefix=".saywhy-", dir=folder) as waiting:
+        paths = []
+        for number, piece in enumerate(pieces):
+            paths.append(Path(waiting, f"{number}.parquet"))
+            piece.write_parquet(paths[-1])
+        pl.scan_parquet(paths, glob=False).sink_parquet(file, row_group_size=PARQUET_GROUP)
+
+
+def _json_array(pieces: Iterator[pl.DataFrame]) -> Iterator[str]:
+    yield "["
+    for number, piece in enumerate(filter(len, pieces)):
+        yield "," * bool(number) + piece.write_json()[1:-1]
+    yield "]"
+
+
+def _delimited(pieces: Iterator[pl.DataFrame], separator: str) -> Iterator[str]:
+    for number, piece in enumerate(pieces):
+        yield _defused(_flat(piece)).write_csv(separator=separator, include_header=not number)
+
+
 def _flat(frame: pl.DataFrame) -> pl.DataFrame:
+    """With a list of records as JSON, and any other list joined by commas."""
+    records = pl.selectors.list(pl.selectors.struct()).list.eval(pl.element().struct.json_encode())
+    frame = frame.with_columns(("[" + records.list.join(",") + "]").name.keep())
     lists = pl.selectors.list().cast(pl.List(pl.String)).list.join(",")
     return frame.with_columns(lists, (pl.selectors.categorical() | pl.selectors.enum()).cast(pl.String))
 
@@ -97,21 +128,27 @@ def _defused(frame: pl.DataFrame) -> pl.DataFrame:
     return frame
 
 
-def _workbook(frame: pl.DataFrame) -> bytes:
+def _workbook(pieces: Iterator[pl.DataFrame]) -> bytes:
     """Text goes into text cells, which no spreadsheet runs, so it needs no apostrophe."""
     import xlsxwriter
 
-    lengths = (column.str.len_chars() for column in frame if column.dtype == pl.String)
-    if len(frame) > EXCEL_ROWS or any((length > EXCEL_CHARACTERS).any() for length in lengths):
-        raise SaywhyError(
-            f"Excel holds {EXCEL_ROWS:,} rows and {EXCEL_CHARACTERS:,} characters a cell; write CSV instead"
-        )
     options = {"constant_memory": True, "remove_timezone": True, "default_date_format": "yyyy-mm-dd"}
-    floats = pl.selectors.float()
-    finite = frame.with_columns(pl.when(floats.is_finite()).then(floats))
+    floats, written = pl.selectors.float(), 0
     with xlsxwriter.Workbook(content := BytesIO(), options) as book:
         sheet = book.add_worksheet()
         sheet.add_write_handler(str, type(sheet).write_string)
-        for number, row in enumerate(chain([frame.columns], finite.iter_rows())):
-            sheet.write_row(number, 0, row)
+        for piece in pieces:
+            lengths = (column.str.len_chars() for column in piece if column.dtype == pl.String)
+            if written + len(piece) > EXCEL_ROWS or any(
+                (length > EXCEL_CHARACTERS).any() for length in lengths
+            ):
+                raise SaywhyError(
+                    f"Excel holds {EXCEL_ROWS:,} rows and {EXCEL_CHARACTERS:,} characters a cell; "
+                    "write CSV instead"
+                )
+            if not written:
+                sheet.write_row(0, 0, piece.columns)
+            for row in piece.with_columns(pl.when(floats.is_finite()).then(floats)).iter_rows():
+                written += 1
+                sheet.write_row(written, 0, row)
     return content.getvalue()

@@ -19,7 +19,7 @@ from saywhy.methods.base import Scorer
 from saywhy.mining import Mining
 from saywhy.mining.miner import Miner
 from saywhy.mining.pipeline import mine
-from saywhy.ranking.lists import BATCH_CELLS
+from saywhy.ranking.batch import BATCH_CELLS
 from saywhy.workers import map_in_order
 
 TAIL = 0.2  # The rarely reviewed items together have this share of the training reviews.

@@ -153,15 +153,8 @@ def item(state: ModelState, id: Id, most_quotes: int) -> ItemProfile:
         for c, a in product(range(len(contexts)), range(len(domain.aspects)))
         if any(count := lookup.counts[0, c, a].tolist())
     ]
-    ratings = pl.Series(
-        np.concatenate([s.archive.ratings_of(code) for s in state.segments]), nan_to_null=True
-    )
-    mean = float(ratings.sum()) / ratings.count() if ratings.count() else None
-    attributes = state.catalog.table.drop("item").row(code, named=True)
-    attributes = {
-        field: value for field, value in attributes.items() if value is not None and field != "name"
-    }
-    return ItemProfile(as_id(id), state.catalog.names[code], attributes, len(ratings), mean, verdicts)
+    catalog, reviews, rating = state.catalog, state.ratings.reviews.item(code), state.ratings.rating(code)
+    return ItemProfile(as_id(id), catalog.names[code], catalog.attributes(code), reviews, rating, verdicts)
 
 
 def user(state: ModelState, id: Id) -> UserProfile:

@@ -30,6 +30,7 @@ def explain(state: ModelState, ranking: Ranking) -> list[list[Reason]]:
     if query.request and query.request.answers:
         describe = wish_describer(query.request, state.fitted.segment.archive, items)
         sources.insert(0, _leading(breakdown.wishes, describe, items, mean, asked=True))
+    sources.insert(0, _promotions(breakdown.promotion[items]))
     sources.append(_aspects(state, breakdown, query, items, mean))
     entries = []
     for score in breakdown.total[items].tolist():
@@ -46,6 +47,12 @@ def explain(state: ModelState, ranking: Ranking) -> list[list[Reason]]:
             )
         entries.append(entry)
     return entries
+
+
+def _promotions(weights: Array) -> Iterator[list[Draft]]:
+    """A boost is told as what it is, and never as a merit of the item."""
+    for weight in weights.tolist():
+        yield [(Reason("promoted", "promoted", weight, []), ())] if weight else []
 
 
 def _leading(

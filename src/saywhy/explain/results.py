@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from saywhy.index.passages import Quote
+from saywhy.plurals import counted
 
 
 @dataclass(slots=True)
@@ -32,15 +33,30 @@ class Pick:
     name: str
     score: float
     reasons: list[Reason]
+    summary: str  # One sentence, made only of what the reasons say
+    attributes: dict[str, Any]  # Its fields in the catalogue
+    rating: float | None  # The mean of its reviews, in stars
+    reviews: int
+    distance: float | None  # Kilometres from `near`
+
+    @property
+    def facts(self) -> list[str]:
+        """Its rating, count of reviews and distance, in words."""
+        return [
+            *([] if self.rating is None else [f"{self.rating:.1f} stars"]),
+            counted(self.reviews, "review"),
+            *([] if self.distance is None else [f"{self.distance:,.1f} km"]),
+        ]
 
 
 class Picks(list[Pick]):
     """A ranked list, with notices on how the query was understood."""
 
-    def __init__(self, picks: Iterable[Pick], method: str, notices: list[str]) -> None:
+    def __init__(self, picks: Iterable[Pick], method: str, notices: list[str], offset: int = 0) -> None:
         super().__init__(picks)
         self.method = method
         self.notices = notices
+        self.offset = offset  # The entries before this page
 
     @property
     def document(self) -> dict[str, Any]:

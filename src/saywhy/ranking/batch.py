@@ -1,58 +1,144 @@
-"""Tables of queries in, and tables of lists out."""
+"""Tables of queries in, and tables of lists out, a block at a time."""
 
 from collections import Counter
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, fields
+from typing import Any, Self, TypeVar
 
 import numpy as np
 import polars as pl
 
-from saywhy.arrays import turns
+from saywhy.arrays import Array, turns
 from saywhy.data import as_id, read_table
 from saywhy.errors import SaywhyError
+from saywhy.matrices import top
+from saywhy.methods.base import Explanation
 from saywhy.progress import log
-from saywhy.ranking.lists import rank_batch
+from saywhy.ranking.breakdown import Breakdown
+from saywhy.ranking.filters import TRUTHS
+from saywhy.ranking.histories import gather
 from saywhy.ranking.query import Query, check_length, names
+from saywhy.ranking.resolved import ResolvedQuery
 from saywhy.ranking.state import ModelState
+from saywhy.workers import map_in_order
 
-FIELDS = ("query", "user", "context", "text", "where", "care", "liked", "disliked", "exclude")
+T = TypeVar("T")
+
+COLUMNS = ("query", *(field.name for field in fields(Query) if field.name not in ("n", "reviews")))
+ID_LISTS = {"liked", "disliked", "exclude"}
+NUMBERS = {"offset", "within", "diversity"}
 LISTS = pl.Schema({"query": pl.String, "rank": pl.Int64, "item": pl.String, "score": pl.Float64})
+BATCH_CELLS = 1 << 20  # Queries are scored this many scores at a time.
 
 
-def answer(state: ModelState, source: Any, n: int) -> pl.DataFrame:
-    """A query with no id of its own is named by its row, from 0."""
-    check_length(n)
-    rows = (
-        source
-        if isinstance(source, list) and all(isinstance(row, Mapping) for row in source)
-        else _rows(source)
-    )
-    labels, queries = [], []
-    for number, row in enumerate(rows):
-        said = {field: value for field, value in row.items() if field in FIELDS and value not in (None, "")}
-        for field in ("liked", "disliked", "exclude"):
-            # A cell lists ids with commas, unless it is one id that has a comma.
-            if isinstance(said.get(field), str) and said[field] not in state.catalog.code:
-                said[field] = names(said[field])
-        labels.append(as_id(said.pop("query", number)))
-        queries.append(Query(**said))
-    if len(set(labels)) < len(labels):
-        raise SaywhyError(f"two queries have the id {Counter(labels).most_common(1)[0][0]!r}")
-    if not queries:
-        return LISTS.to_frame()
-    query, item, score = map(np.concatenate, zip(*rank_batch(state, queries, n), strict=True))
-    place = turns(query) + 1
-    items = state.catalog.table["item"].gather(item)
-    return pl.DataFrame(
-        {"query": pl.Series(labels).gather(query), "rank": place, "item": items, "score": score}, LISTS
-    )
+@dataclass(frozen=True)
+class Batch:
+    """Queries, each with an id: its own, or else its row, from 0."""
+
+    state: ModelState
+    ids: list[str]
+    queries: list[Query]
+    schema: pl.Schema  # Of its lists, which have a `distance` if any query has `near`
+
+    @classmethod
+    def read(cls, state: ModelState, source: Any, n: int) -> Self:
+        check_length(n)
+        ids, queries = [], []
+        for number, row in enumerate(_rows(source)):
+            said = {name: cell for name, cell in row.items() if name in COLUMNS and cell not in (None, "")}
+            ids.append(as_id(said.pop("query", number)))
+            keywords = {name: _value(state, name, cell) for name, cell in said.items()}
+            queries.append(for_query(ids[-1], Query, n=n, **keywords))
+        if len(set(ids)) < len(ids):
+            raise SaywhyError(f"two queries have the id {Counter(ids).most_common(1)[0][0]!r}")
+        located = any(query.near is not None for query in queries)
+        return cls(state, ids, queries, pl.Schema(LISTS | {"distance": pl.Float64}) if located else LISTS)
+
+    def lists(self) -> Iterator[pl.DataFrame]:
+        """The lists, without reasons."""
+        return self.in_blocks(self._rank, BATCH_CELLS // len(self.state.catalog))
+
+    def in_blocks(
+        self, answer: Callable[[slice], tuple[pl.DataFrame, int]], size: int
+    ) -> Iterator[pl.DataFrame]:
+        """One table or more. `answer` gives some queries' lists, and how many of those are not personal."""
+        size, cold_starts = max(size, 1), 0
+        blocks = [slice(first, first + size) for first in range(0, len(self.queries) or 1, size)]
+        for table, impersonal in map_in_order(answer, blocks, "Recommending"):
+            cold_starts += impersonal
+            yield table
+        if cold_starts:
+            log.info(f"Queries with no known user or history, whose lists are not personal: {cold_starts:,}.")
+
+    def table(
+        self, block: slice, rows: Array, items: Array, scores: Array, distances: Sequence[float | None]
+    ) -> pl.DataFrame:
+        """Entries in order, each of the query at a row of the block."""
+        offsets = np.array([query.offset for query in self.queries[block]], np.int64)
+        columns = {
+            "query": pl.Series(self.ids[block], dtype=pl.String).gather(rows),
+            "rank": offsets[rows] + turns(rows) + 1,
+            "item": self.state.catalog.table["item"].gather(items),
+            "score": scores,
+            "distance": distances,
+        }
+        return pl.DataFrame({name: columns[name] for name in self.schema}, self.schema)
+
+    def _rank(self, block: slice) -> tuple[pl.DataFrame, int]:
+        state, queries = self.state, self.queries[block]
+        if not queries:
+            return self.schema.to_frame(), 0
+        named = zip(self.ids[block], queries, strict=True)
+        resolved = [for_query(id, ResolvedQuery.of, state, query) for id, query in named]
+        histories, candidates = gather(state, resolved)
+        scores = state.widen(state.fitted.scorer.score(histories))
+        for row, query in enumerate(resolved):
+            if query.care or query.request or query.controls.boosts is not None:
+                whole = Explanation(scores[row, None, : state.fitted_items], lambda part, item: None)
+                scores[row] = Breakdown.of(state, whole, query).total
+        np.copyto(scores, -np.inf, where=~candidates)
+        controls = [query.controls for query in resolved]
+        if any(query.offset or query.diversity or query.at_most for query in queries):
+            pages = [controls[row].choose(state, scores[row], query) for row, query in enumerate(queries)]
+            rows, items = np.arange(len(pages)).repeat([*map(len, pages)]), np.concatenate(pages)
+        else:
+            rows, items = top(scores, queries[0].n)
+        located = zip(rows.tolist(), items.tolist(), strict=True) if "distance" in self.schema else ()
+        distances = [controls[row].distance(item) for row, item in located]
+        table = self.table(block, rows, items, scores[rows, items], distances)
+        return table, np.diff(histories.bounds).tolist().count(0)
 
 
-def _rows(source: Any) -> list[dict[str, Any]]:
+def for_query(id: str, step: Callable[..., T], /, *arguments: Any, **keywords: Any) -> T:
+    """Run a step for one query, whose id any error then gives."""
+    try:
+        return step(*arguments, **keywords)
+    except SaywhyError as error:
+        raise type(error)(f"query {id!r}: {error}") from None
+
+
+def _value(state: ModelState, name: str, cell: Any) -> Any:
+    """A cell as the keyword's value. What cannot be read stays as it is, for `Query` to refuse."""
+    if name in ID_LISTS and isinstance(cell, str) and cell not in state.catalog.code:
+        return names(cell)  # Commas part ids, unless the cell is one id that has a comma.
+    if name == "include_seen":
+        return TRUTHS.get(str(cell).strip().lower(), cell)
+    if name in NUMBERS and isinstance(cell, str | float):
+        try:
+            number = float(cell)
+        except ValueError:
+            return cell
+        return int(number) if number.is_integer() else number
+    return cell
+
+
+def _rows(source: Any) -> Iterator[Mapping[str, Any]]:
+    if isinstance(source, list) and all(isinstance(row, Mapping) for row in source):
+        return iter(source)
     table = read_table(source)
     table = table.rename({name: name.strip().lower() for name in table.columns})
-    if not set(FIELDS) & set(table.columns):
-        raise SaywhyError(f"the queries have none of the columns {', '.join(FIELDS)}")
-    if unused := [name for name in table.columns if name not in FIELDS]:
+    if not set(COLUMNS) & set(table.columns):
+        raise SaywhyError(f"the queries have none of the columns {', '.join(COLUMNS)}")
+    if unused := [name for name in table.columns if name not in COLUMNS]:
         log.info(f"These columns of the queries are not used: {', '.join(unused)}.")
-    return table.to_dicts()
+    return table.iter_rows(named=True)

@@ -14,11 +14,12 @@ from saywhy.ranking.state import ModelState
 
 @dataclass(frozen=True)
 class Breakdown:
-    """Every item's score, in three groups of parts that add up to `total`."""
+    """Every item's score, in groups of parts that add up to `total`."""
 
     aspects: Array  # aspects × items
     method: Array  # The method's other parts × items
     wishes: Array  # The request's wishes × items
+    promotion: Array  # What `boost` adds, per item
     total: Array
     claim: Callable[[int, int], Claim | None]  # What a row of `method` says of a fitted item
 
@@ -39,10 +40,15 @@ class Breakdown:
         if query.request and query.request.answers:
             wishes = query.request.parts(scores)
             total = total + wishes.sum(axis=0)
+        promotion = np.zeros_like(total)
+        if query.controls.boosts is not None:
+            promotion = (scores.std() or 1) * query.controls.boosts
+            total = total + promotion
         return cls(
             aspects=state.widen(aspects),
             method=state.widen(parts[skip:]),
             wishes=wishes,
+            promotion=promotion,
             total=total,
             claim=lambda part, item: explanation.describe(skip + part, item),
         )

@@ -10,12 +10,14 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
+from scipy.sparse import csr_array
 
 from saywhy import limits
 from saywhy.arrays import Array
 from saywhy.data.catalog import Catalog
 from saywhy.errors import SaywhyError
 from saywhy.ranking.query import Where, several
+from saywhy.ranking.quotas import value_matrix
 
 RANGES = {"<=": operator.le, ">=": operator.ge, "<": operator.lt, ">": operator.gt}
 SIGN = re.compile("(<=|>=|!=|==?|<|>)")
@@ -41,6 +43,7 @@ class Filters:
         if table.schema.get("available") == pl.Boolean:
             self.offered = self.offered & table["available"].fill_null(True).to_numpy()
         self._allowed = lru_cache(256)(partial(_allowed, table, self.offered))
+        self._values = lru_cache(None)(lambda field: value_matrix(table[field]))
 
     def allowed(self, *wheres: Where) -> tuple[Array, tuple[str, ...]]:
         """Which items may be recommended, and notices about values that no item has."""
@@ -48,6 +51,15 @@ class Filters:
         if len(conditions) > limits.CONDITIONS:
             raise SaywhyError(f"the filter is over the limit of {limits.CONDITIONS:,} conditions")
         return self._allowed(conditions)
+
+    def values_of(self, field: str) -> csr_array:
+        """Which items have each of a field's values."""
+        return self._values(self._field(field, "at_most"))
+
+    def _field(self, name: str, use: str) -> str:
+        if name.casefold() not in self.fields:
+            raise SaywhyError(f"unknown {use} field {name!r}; choose from {', '.join(self.table.columns)}")
+        return self.fields[name.casefold()]
 
     def _texts(self, where: Where) -> Iterator[str]:
         if not isinstance(where, Mapping):
@@ -66,9 +78,7 @@ class Filters:
         if len(pieces) != 3:
             raise SaywhyError(f"cannot read the condition {text!r}; write it like city=Berlin or price<=150")
         field, sign, value = pieces
-        if field.casefold() not in self.fields:
-            raise SaywhyError(f"unknown filter field {field!r}; choose from {', '.join(self.table.columns)}")
-        return Condition(self.fields[field.casefold()], sign.replace("==", "="), value)
+        return Condition(self._field(field, "filter"), sign.replace("==", "="), value)
 
 
 def _allowed(

@@ -1,6 +1,7 @@
 """What a visitor can ask."""
 
 import math
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from numbers import Integral, Real
@@ -12,6 +13,11 @@ from saywhy.errors import SaywhyError
 
 Id = str | int
 Where = str | Iterable[str] | Mapping[str, Any] | None
+Place = Id | tuple[float, float]  # An item, "LAT,LON", or the two numbers
+Numbered = str | Iterable[str] | Mapping[str, float] | None  # Names, each with a number
+
+# A text may hold several boosts. One ends only after its strength, since conditions have commas too.
+ONE_BOOST = re.compile(r".+?(?::\s*[\d.]+\s*[,;]|$)")
 
 
 @dataclass(frozen=True)
@@ -23,13 +29,18 @@ class Query:
     text: str | None = None  # A request in words
     where: Where = None  # "price<=150", a list of such, or {"city": ["Bonn", "Kiel"], "price<=": 150}
     n: int = 10
-    care: str | Iterable[str] | Mapping[str, float] | None = None  # Aspects; or "room=2"; or {"room": 2}
+    care: Numbered = None  # Aspects; or "room=2"; or {"room": 2}
     diversity: float = 0.0
     liked: Id | Iterable[Id] | None = None  # Items that the visitor liked
     disliked: Id | Iterable[Id] | None = None
     reviews: Any = None  # The visitor's own reviews, in any form that `fit` reads
     exclude: Id | Iterable[Id] | None = None
     include_seen: bool = False  # Whether items in the history may be recommended
+    offset: int = 0  # Entries to skip
+    near: Place | None = None
+    within: float | None = None  # Kilometres from `near`
+    at_most: Numbered = None  # Entries for each value of a field: "brand=2" or {"brand": 2}
+    boost: Numbered = None  # "brand=Acme:1" or {"brand=Acme": 1}, in the unit of `care`
 
     def __post_init__(self) -> None:
         check_length(self.n)
@@ -37,21 +48,60 @@ class Query:
             raise SaywhyError(f"diversity must be from 0 to 1, not {self.diversity!r}")
         if len(self.text or "") > limits.REQUEST_CHARACTERS:
             raise SaywhyError(f"the request is over the limit of {limits.REQUEST_CHARACTERS:,} characters")
+        _check_whole("offset", self.offset, 0, limits.OFFSET)
+        if self.diversity and self.offset + self.n > limits.LIST_LENGTH:
+            raise SaywhyError(
+                f"with diversity, offset and n may add up to the limit of {limits.LIST_LENGTH:,}"
+            )
+        if self.within is not None:
+            if not (isinstance(self.within, Real) and 0 <= self.within < math.inf):
+                raise SaywhyError(f"within must be a number of kilometres, 0 or more, not {self.within!r}")
+            if self.near is None:
+                raise SaywhyError("within needs near, the place to measure from")
 
     @property
     def priorities(self) -> dict[str, float]:
         """How much the visitor cares about each aspect that they named; 1 unless they said."""
-        care = self.care
-        pairs = (
-            care.items() if isinstance(care, Mapping) else (name.partition("=")[::2] for name in names(care))
-        )
-        return {aspect: _strength(aspect, strength) for aspect, strength in pairs}
+        return {aspect: _strength("care", aspect, strength) for aspect, strength in _pairs(self.care)}
+
+    @property
+    def quotas(self) -> list[tuple[str, int]]:
+        """Each field of `at_most`, with the most entries that may share one of its values."""
+        pairs = _pairs(self.at_most)
+        if len(pairs) > limits.QUOTAS:
+            raise SaywhyError(f"at_most is over the limit of {limits.QUOTAS} fields")
+        for field, most in pairs:
+            if not re.fullmatch(r"[1-9][0-9]{0,8}(\.0)?", str(most).strip()):
+                raise SaywhyError(
+                    f"at_most for {field!r} takes a whole number from 1, as in brand=2, not {most!r}"
+                )
+        return [(field.strip(), int(float(most))) for field, most in pairs]
+
+    @property
+    def boosts(self) -> list[tuple[str, float]]:
+        """Each condition of `boost`, with its strength; 1 unless it was said."""
+        if isinstance(self.boost, Mapping):
+            pairs = list(self.boost.items())
+        else:
+            texts = [
+                text.strip(",; ") for said in several(self.boost) for text in ONE_BOOST.findall(str(said))
+            ]
+            pairs = [text.rpartition(":")[::2] if ":" in text else (text, "") for text in texts if text]
+        if len(pairs) > limits.CONDITIONS:
+            raise SaywhyError(f"boost is over the limit of {limits.CONDITIONS:,} conditions")
+        if not all(condition.strip() for condition, _ in pairs):
+            raise SaywhyError("write boost as CONDITION:STRENGTH, as in brand=Acme:1")
+        return [(condition, _strength("boost", condition, strength)) for condition, strength in pairs]
 
 
 def check_length(n: int) -> None:
-    if not (isinstance(n, Integral) and 1 <= n <= limits.LIST_LENGTH):
+    _check_whole("n", n, 1, limits.LIST_LENGTH)
+
+
+def _check_whole(name: str, value: Any, least: int, most: int) -> None:
+    if not (isinstance(value, Integral) and least <= int(value) <= most):
         raise SaywhyError(
-            f"n must be a whole number from 1 to the limit of {limits.LIST_LENGTH:,}, not {n!r}"
+            f"{name} must be a whole number from {least} to the limit of {most:,}, not {value!r}"
         )
 
 
@@ -62,7 +112,7 @@ def several(values: Any) -> list[Any]:
     return list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]
 
 
-def names(values: str | Iterable[str] | None) -> list[str]:
+def names(values: Any) -> list[str]:
     return [name.strip() for value in several(values) for name in str(value).split(",") if name.strip()]
 
 
@@ -70,11 +120,18 @@ def ids(values: Id | Iterable[Id] | None) -> list[str]:
     return [as_id(value) for value in several(values)]
 
 
-def _strength(aspect: str, given: Any) -> float:
+def _pairs(given: Numbered) -> list[tuple[str, Any]]:
+    """The items of a mapping, or of texts such as "a=1,b=2"."""
+    return list(
+        given.items() if isinstance(given, Mapping) else (name.partition("=")[::2] for name in names(given))
+    )
+
+
+def _strength(keyword: str, name: str, given: Any) -> float:
     try:
         strength = 1.0 if given == "" else float(given)
     except (TypeError, ValueError):
         strength = math.nan
     if not 0 <= strength <= limits.CARE:
-        raise SaywhyError(f"care for {aspect!r} must be a number from 0 to {limits.CARE}, not {given!r}")
+        raise SaywhyError(f"{keyword} for {name!r} must be a number from 0 to {limits.CARE}, not {given!r}")
     return strength

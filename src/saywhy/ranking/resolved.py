@@ -8,6 +8,7 @@ from saywhy.arrays import Array
 from saywhy.data import as_id, read_reviews
 from saywhy.errors import SaywhyError
 from saywhy.index.corpus import Records
+from saywhy.ranking.controls import Controls
 from saywhy.ranking.query import Query, ids, names
 from saywhy.ranking.state import ModelState
 from saywhy.search.request import CARE, Request
@@ -17,6 +18,7 @@ from saywhy.search.request import CARE, Request
 class ResolvedQuery:
     allowed: Array  # Per item. It may be shared, so it is never changed in place.
     notices: list[str]
+    controls: Controls
     user: str | None = None
     contexts: int = 0
     care: dict[int, float] = field(default_factory=dict)  # By aspect
@@ -26,8 +28,8 @@ class ResolvedQuery:
 
     @classmethod
     def of(cls, state: ModelState, query: Query) -> Self:
-        allowed, notices = state.inventory.filters.allowed(query.where)
-        resolved = cls(allowed, [*notices], include_seen=query.include_seen)
+        controls = Controls.of(state, query)
+        resolved = cls(controls.allowed, controls.notices, controls, include_seen=query.include_seen)
         if query.user is not None:
             resolved.user = as_id(query.user)
         if query.context is not None:
@@ -50,7 +52,7 @@ class ResolvedQuery:
         self.request = request = state.inventory.requests.read(text)
         self.contexts |= request.reading.contexts
         self.care = dict.fromkeys(request.reading.aspects, CARE)
-        self.allowed = self.allowed & state.inventory.filters.allowed(request.reading.conditions)[0]
+        self.allowed = self.allowed & state.filters.allowed(request.reading.conditions)[0]
         self.notices += request.notices
 
     def _read_history(self, state: ModelState, query: Query) -> None:

@@ -12,6 +12,8 @@ from saywhy.index.segment import Segment
 from saywhy.mining import Domain
 from saywhy.ranking.filters import Filters
 from saywhy.ranking.fitted import FittedModel
+from saywhy.ranking.geo import Coordinates
+from saywhy.ranking.ratings import ItemRatings
 from saywhy.search.request import Requests
 
 
@@ -23,8 +25,8 @@ class Inventory:
     catalog: Catalog
 
     @cached_property
-    def filters(self) -> Filters:
-        return Filters(self.catalog)
+    def coordinates(self) -> Coordinates:
+        return Coordinates(self.catalog)
 
     @cached_property
     def requests(self) -> Requests:
@@ -56,6 +58,14 @@ class ModelState:
     @cached_property
     def fitted_items(self) -> int:
         return len(self.fitted.catalog)
+
+    @cached_property
+    def ratings(self) -> ItemRatings:
+        return ItemRatings.of(self.segments, len(self.catalog))
+
+    @cached_property
+    def filters(self) -> Filters:
+        return Filters(self.ratings.added_to(self.catalog))
 
     def code(self, item: str | int) -> int:
         code = self.catalog.code.get(as_id(item))

@@ -1,7 +1,7 @@
 """What endpoints give, where the library has no type for it."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal, NotRequired
 
 from typing_extensions import TypedDict
 
@@ -23,6 +23,9 @@ class Entry(TypedDict):
     rank: int
     item: str
     score: float
+    distance: NotRequired[float | None]
+    summary: NotRequired[str]
+    reasons: NotRequired[list[dict[str, Any]]]  # As a pick's
 
 
 @dataclass

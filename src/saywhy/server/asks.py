@@ -3,13 +3,14 @@
 Tables are always lists of objects, since the library would take a text for a path or a database's URL.
 """
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, RootModel
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, RootModel, model_validator
 
 from saywhy import limits
 
 QUICK_LENGTH = 50
+QUICK_BOOSTS = 10
 
 
 def _digits(value: Any) -> Any:
@@ -29,7 +30,6 @@ Texts = Annotated[list[str], Field(max_length=limits.CONDITIONS), BeforeValidato
 Cell = str | bool | int | float | None
 Length = Annotated[int, Field(ge=1, le=limits.LIST_LENGTH, description="How many items.")]
 Item = Annotated[Id, Field(description="An item's id.")]
-WHERE = "Conditions, such as city=Berlin or price<=150."
 
 
 class Ask(BaseModel):
@@ -79,17 +79,34 @@ class Listing(Ask, extra="allow"):
     """An item that is not available is never recommended."""
 
 
-class Listed(Ask):
+class Steered(Ask):
+    """The controls that every list takes."""
+
+    where: Texts = []
+    """Conditions on the items' fields, rating or reviews, such as city=Berlin or price<=150."""
+    offset: int = Field(0, ge=0, le=limits.OFFSET)
+    """Entries to skip, for a later page."""
+    near: Id | None = None
+    """The place to measure distances from: LAT,LON or an item's id."""
+    within: float | None = Field(None, ge=0)
+    """The greatest distance from near, in kilometres."""
+    at_most: Texts = []
+    """The most entries for each value of a field, such as brand=2."""
+    boost: Texts = []
+    """Items to promote, as CONDITION:STRENGTH, such as brand=Acme:1."""
+
+
+class Listed(Steered):
     """A request for one list with reasons, whose cost follows its length."""
 
     n: Length = 10
 
     @property
     def quick(self) -> bool:
-        return self.n <= QUICK_LENGTH
+        return self.offset + self.n <= QUICK_LENGTH and len(self.boost) <= QUICK_BOOSTS
 
 
-class Wish(Ask):
+class Wish(Steered):
     """What single and batch queries share."""
 
     user: Id | None = None
@@ -98,20 +115,20 @@ class Wish(Ask):
     """Such as family or business."""
     text: str | None = Field(None, max_length=limits.REQUEST_CHARACTERS)
     """A request in words."""
-    where: Texts = Field([], description=WHERE)
     care: Texts = []
     """Aspects that matter, each with a strength if not 1: cleanliness, or room=2."""
     liked: Ids = []
     """Items that the visitor liked."""
     exclude: Ids = []
     """Items to leave out."""
-
-
-class PlainQuery(Listed, Wish):
     diversity: float = Field(0, ge=0, le=1)
     """Trades relevance for variety."""
     include_seen: bool = False
     """Whether items in the history may be recommended."""
+
+
+class PlainQuery(Listed, Wish):
+    pass
 
 
 class Mappings(Ask):
@@ -121,6 +138,12 @@ class Mappings(Ask):
     """Conditions, as ["price<=150"] or {"city": ["Bonn", "Kiel"], "price<=": 150}."""
     care: dict[str, float] | Texts = []
     """Aspects that matter, as ["cleanliness"] or {"room": 2}."""
+    near: tuple[float, float] | Id | None = None
+    """The place to measure distances from: [LAT, LON], "LAT,LON" or an item's id."""
+    at_most: dict[str, int] | Texts = []
+    """The most entries for each value of a field, as ["brand=2"] or {"brand": 2}."""
+    boost: dict[str, float] | Texts = []
+    """Items to promote, as ["brand=Acme:1"] or {"brand=Acme": 1}."""
 
 
 class Query(Mappings, PlainQuery):  # type: ignore[misc]
@@ -140,6 +163,16 @@ class BatchQuery(Mappings, Wish):  # type: ignore[misc]
 class Batch(Ask):
     queries: list[BatchQuery] = Field(max_length=limits.HTTP_BATCH)
     n: Length = 10
+    reasons: bool = False
+    """Whether each entry also has a summary and its reasons."""
+
+    @model_validator(mode="after")
+    def _check_size(self) -> Self:
+        if self.reasons and len(self.queries) * self.n > limits.HTTP_BATCH_REASONS:
+            raise ValueError(
+                f"with reasons, queries times n is over the limit of {limits.HTTP_BATCH_REASONS:,}"
+            )
+        return self
 
     @property
     def names_user(self) -> bool:
@@ -148,7 +181,6 @@ class Batch(Ask):
 
 class Similar(Listed):
     item: Item
-    where: Texts = Field([], description=WHERE)
 
 
 class Search(Ask):

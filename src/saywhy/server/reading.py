@@ -26,7 +26,7 @@ def add_reading(app: FastAPI, model: Model) -> None:
 
     @app.post("/recommend/batch", tags=["Lists"], response_model=list[Entry])
     def recommend_batch(ask: Annotated[asks.Batch, Body(examples=[BATCH])]) -> Any:
-        """Many lists at once, without reasons."""
+        """Many lists at once, with reasons if asked."""
         return model.recommend_batch(**ask.said).to_dicts()
 
     @app.get("/similar", tags=["Lists"], response_model=Document)
