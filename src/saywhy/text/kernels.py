@@ -19,7 +19,7 @@ F = TypeVar("F", bound=Callable)
 _SMALL, _MAPPED = 1 << 20, 33 << 20  # bytes
 
 
-def kernel(function: F) -> F:
+def kernel(function: Callable) -> Callable:
     """Compile a function that releases the GIL, and cache its code wherever this user can write."""
     with suppress(RuntimeError):  # Numba can write neither beside the source nor in the user's home.
         return numba.njit(cache=True, nogil=True)(function)
