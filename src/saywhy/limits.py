@@ -15,6 +15,7 @@ HTTP_BATCH = 1_000
 HTTP_BATCH_REASONS = 10_000  # Entries, in a batch with reasons
 HTTP_ITEMS = 100  # Profiles in one request
 HTTP_WORKERS = 256
+MCP_LIST_LENGTH = 50
 SENTENCES = 2_000_000_000  # They are numbered in 32 bits, as opinions are.
 ASPECTS = 64
 CONTEXTS = 32  # A set of contexts is the bits of a uint32.

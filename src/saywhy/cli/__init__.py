@@ -31,6 +31,7 @@ COMMANDS = (
     changing.forget,
     changing.upgrade,
     serving.serve,
+    serving.mcp,
 )
 for command in COMMANDS:
     app.command()(command)

@@ -20,6 +20,7 @@ from saywhy.evaluation.presets import find_preset
 from saywhy.evaluation.results import Results
 from saywhy.evaluation.statistics import by_ndcg, summarise
 from saywhy.evaluation.trade_off import TradeOff
+from saywhy.explain.notebook import Displayed
 from saywhy.methods import Method, method_spec, parse_method
 from saywhy.mining import DEFAULT_MINER, Mining
 from saywhy.model import Reading
@@ -29,7 +30,7 @@ from saywhy.ranking.query import several
 SHUFFLED = "{} (shuffled text)"
 
 
-class Evaluation(Results):
+class Evaluation(Results, Displayed):
     """The results of `evaluate`, which can be written as a report."""
 
     def report(self, path: str | Path) -> None:

@@ -11,6 +11,7 @@ import polars as pl
 from saywhy import limits
 from saywhy.data import as_id
 from saywhy.errors import SaywhyError, UnknownError
+from saywhy.explain.notebook import Displayed
 from saywhy.explain.quotes import QuoteLookup
 from saywhy.index.opinions import ANY, COMPLAINT, PRAISE
 from saywhy.index.passages import Quote
@@ -62,7 +63,7 @@ class Verdict:
 
 
 @dataclass(frozen=True)
-class ItemProfile:
+class ItemProfile(Displayed):
     item: str
     name: str
     attributes: dict[str, Any]
@@ -81,7 +82,7 @@ class Visit:
 
 
 @dataclass(frozen=True)
-class UserProfile:
+class UserProfile(Displayed):
     user: str
     visits: list[Visit]
     preferences: dict[str, float]  # The stars that one opinion of each aspect is worth to this user
@@ -89,7 +90,7 @@ class UserProfile:
 
 
 @dataclass(frozen=True)
-class ContextProfile:
+class ContextProfile(Displayed):
     context: str
     reviews: int
     weights: dict[str, float]  # How much each aspect matters here; 1 is as in other contexts.

@@ -4,6 +4,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+import polars as pl
+
+from saywhy.explain.frames import picks_frame
+from saywhy.explain.notebook import Displayed
 from saywhy.index.passages import Quote
 from saywhy.plurals import counted
 
@@ -26,7 +30,7 @@ Draft = tuple[Reason, Iterable[Quote]]
 
 
 @dataclass(slots=True)
-class Pick:
+class Pick(Displayed):
     """A recommended item. Its reasons' weights add up to its score."""
 
     item: str
@@ -49,7 +53,7 @@ class Pick:
         ]
 
 
-class Picks(list[Pick]):
+class Picks(list[Pick], Displayed):
     """A ranked list, with notices on how the query was understood."""
 
     def __init__(self, picks: Iterable[Pick], method: str, notices: list[str], offset: int = 0) -> None:
@@ -57,6 +61,10 @@ class Picks(list[Pick]):
         self.method = method
         self.notices = notices
         self.offset = offset  # The entries before this page
+
+    def to_frame(self) -> pl.DataFrame:
+        """A row per pick: its rank, its fields, and a column for each of the items' attributes."""
+        return picks_frame(self, Pick, self.offset)
 
     @property
     def document(self) -> dict[str, Any]:

@@ -119,6 +119,8 @@ class Wish(Steered):
     """Aspects that matter, each with a strength if not 1: cleanliness, or room=2."""
     liked: Ids = []
     """Items that the visitor liked."""
+    disliked: Ids = []
+    """Items that the visitor disliked."""
     exclude: Ids = []
     """Items to leave out."""
     diversity: float = Field(0, ge=0, le=1)
