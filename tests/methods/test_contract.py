@@ -8,6 +8,7 @@ import pytest
 
 import saywhy
 from saywhy.methods import METHODS, parse_method
+from saywhy.ranking.lists import rank
 
 VARIANTS = [
     "contextual:preferences=lrm,weighting=ig",
@@ -56,6 +57,13 @@ def test_a_batch_gives_the_scores_of_single_queries(fitted):
         batch = dict(lists.filter(query=str(number)).select("item", "score").iter_rows())
         single = {pick.item: pick.score for pick in fitted.recommend(**query, n=36)}
         assert batch == pytest.approx(single, rel=1e-3, abs=1e-4)
+
+
+@pytest.mark.parametrize("query", QUERIES)
+def test_the_parts_of_a_breakdown_add_up_to_its_total(fitted, query):
+    parts = rank(fitted._state, saywhy.Query(**query)).breakdown
+    added = parts.aspects.sum(axis=0) + parts.method.sum(axis=0) + parts.wishes.sum(axis=0)
+    assert added == pytest.approx(parts.total, rel=1e-3, abs=1e-4)
 
 
 def test_a_filter_never_changes_a_score(fitted):

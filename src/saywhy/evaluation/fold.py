@@ -134,7 +134,7 @@ class Fold:
 
 
 def _contexts(test: Reviews, miner: Miner, corpus: Corpus) -> Array:
-    """What each review's context column says, or else its text."""
+    """Each review's contexts: those of its context column, or else those mined from its text."""
     mined = mine(test, miner, corpus.catalog, corpus.evidence.vocabulary).review_contexts
     labels = test.table["context"]
     declared = {label: miner.domain.contexts_in(label) for label in labels.drop_nulls().unique()}

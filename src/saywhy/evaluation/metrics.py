@@ -1,4 +1,4 @@
-"""How good lists are, user by user."""
+"""Ranking metrics, averaged for each user."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -47,7 +47,7 @@ def coverage(lists: Array, n_items: int, lengths: Sequence[int]) -> list[float]:
 
 @dataclass(frozen=True)
 class ListScores:
-    """What is kept of one method's lists in one fold."""
+    """The ranks, diversity and coverage of one method's lists in one fold."""
 
     rank: Array  # per case
     diversity: Array  # lengths × queries

@@ -1,4 +1,4 @@
-"""What an evaluation found."""
+"""An evaluation's results, and their tables."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

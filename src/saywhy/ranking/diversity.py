@@ -1,4 +1,4 @@
-"""Trading some relevance for variety."""
+"""Diversifying a list by maximal marginal relevance."""
 
 import numpy as np
 

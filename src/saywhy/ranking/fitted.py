@@ -1,4 +1,4 @@
-"""All that one fit learns."""
+"""The fitted model: a method's scorer, and the indexes that every method shares."""
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass

@@ -12,7 +12,7 @@ from saywhy.ranking.state import ModelState
 
 
 def gather(state: ModelState, resolved: Sequence[ResolvedQuery]) -> tuple[Queries, Array]:
-    """What a method is asked, and which items each query may get."""
+    """The queries with their histories, as a method takes them, and each one's candidate items."""
     pieces: list[tuple[Records, Array]] = []  # Reviews, and the query that each belongs to
     for segment in state.segments:
         users = [-1 if query.user is None else segment.archive.users.find(query.user) for query in resolved]

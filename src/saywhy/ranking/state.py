@@ -1,4 +1,4 @@
-"""What a model answers from at one moment."""
+"""A model's state at one moment: what was fitted, and the items and reviews that came since."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -74,7 +74,7 @@ class ModelState:
         return code
 
     def widen(self, scores: Array) -> Array:
-        """Give the items that came after the fit the mean of each row."""
+        """Scores with a column for each item that came after the fit, which holds the mean of its row."""
         if later := len(self.catalog.ids) - scores.shape[1]:
             return np.hstack([scores, scores.mean(axis=1, keepdims=True).repeat(later, axis=1)])
         return scores

@@ -31,7 +31,17 @@ def one_step(alpha, column, weights, own, liked, profiles):
     zero, stepped = np.zeros(1, np.int64), alpha.copy()
     rank_loss = np.append(0, np.cumsum(1 / np.arange(1, len(profiles) + 1)))
     cases = (zero, own[None], zero.astype(np.int32), liked[None], np.arange(len(profiles)), profiles[None])
-    warp.epoch(stepped, column, weights, np.array([[True, False, True]]), rank_loss, zero, zero, *cases)
+    warp.epoch(
+        stepped,
+        column,
+        weights,
+        np.array([[True, False, True]]),
+        rank_loss,
+        zero,
+        zero,
+        (0.02, 8.0, 100),
+        *cases,
+    )
     return stepped
 
 

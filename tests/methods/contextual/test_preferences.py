@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from methods.contextual.planted import ask, corpus_of, random_reviews, rated_by
@@ -70,7 +72,7 @@ def test_em_takes_the_plain_steps_and_its_likelihood_never_falls(prior):
 
 @pytest.mark.parametrize("sample", [30_000, 1_000])
 def test_prm_recovers_planted_weights(sample, monkeypatch):
-    monkeypatch.setattr(population, "USERS", sample)
+    monkeypatch.setattr(population, "SETTINGS", replace(population.SETTINGS, em_users=sample))
     rng = np.random.default_rng(2)
     planted = rng.normal([0.8, 0.1, 0.4], [0.4, 0.2, 0.3], (2_000, 3))
     corpus = rated_by(planted, [20] * 100 + [3] * 700 + [1] * 1_200, 0.3, rng)

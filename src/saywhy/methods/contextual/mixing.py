@@ -9,18 +9,10 @@ from saywhy.arrays import Array, Groups, unpack_bits
 from saywhy.index.corpus import Corpus
 from saywhy.methods.contextual.preferences import Preferences, moments, regression_rows
 from saywhy.methods.contextual.profiles import Profiles
+from saywhy.methods.contextual.settings import SETTINGS
 from saywhy.methods.contextual.weighting import ratio
 
 Level = Literal["aspect-context", "aspect", "holistic"]
-
-# These three bound the time and memory of training, however large the corpus.
-CASES = 20_000
-NEGATIVES = 2_048
-CONTEXT_SETS = 256
-
-GRID = (0.0, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0)
-EPOCHS = 30
-TOLERANCE = 1e-3  # Of the objective, from one epoch to the next.
 
 
 def context_factors(alpha: Array | float, weights: Array, sets: Array) -> Array:
@@ -46,10 +38,10 @@ class TrainingCases:
         records, rng = corpus.records, np.random.default_rng(seed)
         rows = np.flatnonzero(records.liked & (records.contexts != 0))
         sets, sizes = np.unique(records.contexts[rows], return_counts=True)
-        sets = np.sort(sets[np.argsort(-sizes, kind="stable")[:CONTEXT_SETS]])
-        rows = np.sort(rng.permutation(rows[np.isin(records.contexts[rows], sets)])[:CASES])
+        sets = np.sort(sets[np.argsort(-sizes, kind="stable")[: SETTINGS.context_sets]])
+        rows = np.sort(rng.permutation(rows[np.isin(records.contexts[rows], sets)])[: SETTINGS.cases])
         asked, item = np.searchsorted(sets, records.contexts[rows]), records.item[rows]
-        negatives = rng.permutation(corpus.n_items)[:NEGATIVES]
+        negatives = rng.permutation(corpus.n_items)[: SETTINGS.negatives]
 
         liked = _matching_opinions(corpus, rows)
         tables = np.empty((len(sets), len(negatives), liked.shape[1]))
@@ -92,18 +84,18 @@ def _other_preferences(corpus: Corpus, rows: Array, preferences: Preferences) ->
 def search_alpha(cases: TrainingCases, weights: Array) -> float:
     """The one α on the grid that gives the cases the best mean reciprocal rank."""
     by_set = Groups.by(cases.asked, len(cases.sets))
-    reciprocal_ranks = np.zeros(len(GRID))
+    reciprocal_ranks = np.zeros(len(SETTINGS.alpha_grid))
     for index, profiles in enumerate(cases.profiles.astype(np.float32)):
         for rows in np.array_split(by_set[index], len(by_set[index]) // 256 + 1):
             others = cases.negatives != cases.item[rows, None]
-            for step, alpha in enumerate(GRID):
+            for step, alpha in enumerate(SETTINGS.alpha_grid):
                 aspect_weights = cases.preferences[rows] * context_factors(
                     alpha, weights, cases.sets[index, None]
                 )
                 own = (aspect_weights * cases.liked[rows]).sum(axis=1, keepdims=True).astype(np.float32)
                 ahead = (aspect_weights.astype(np.float32) @ profiles.T >= own) & others
                 reciprocal_ranks[step] += (1 / (1 + np.count_nonzero(ahead, axis=1))).sum()
-    return GRID[reciprocal_ranks.argmax()]
+    return SETTINGS.alpha_grid[reciprocal_ranks.argmax()]
 
 
 def learn_alpha(cases: TrainingCases, weights: Array, level: Level, seed: int) -> Array:
@@ -118,12 +110,13 @@ def learn_alpha(cases: TrainingCases, weights: Array, level: Level, seed: int) -
     alpha = rng.random((aspects, column.max() + 1))
     rank_loss = np.append(0, np.cumsum(1 / np.arange(1, cases.n_items + 1)))
     data = (cases.asked, cases.preferences, cases.item, cases.liked, cases.negatives, cases.profiles)
+    steps = SETTINGS.learning_rate, SETTINGS.norm_bound, SETTINGS.draws
     members, previous = unpack_bits(cases.sets, contexts), np.inf
-    for _ in range(EPOCHS):
+    for _ in range(SETTINGS.epochs):
         order = rng.permutation(len(cases.item))
         starts = rng.integers(len(cases.negatives), size=len(order))
-        objective = epoch(alpha, column, weights, members, rank_loss, order, starts, *data)
-        if abs(previous - objective) <= TOLERANCE * objective:
+        objective = epoch(alpha, column, weights, members, rank_loss, order, starts, steps, *data)
+        if abs(previous - objective) <= SETTINGS.tolerance * objective:
             break
         previous = objective
     return alpha[:, column]

@@ -9,16 +9,13 @@ import numpy as np
 from saywhy.arrays import Array, Groups
 from saywhy.index.corpus import Corpus
 from saywhy.methods.contextual.preferences import Population, moments, regression_rows
+from saywhy.methods.contextual.settings import SETTINGS
 
 # What Eq. 1 takes from the ratings: their mean, or the rating of a review with no opinions. Most opinions
 # are praise, so with the mean an aspect that is nearly always praised can get a negative weight.
 Centre = Literal["mean", "intercept"]
 
 PRIOR = 100.0  # ψ
-USERS = 30_000  # A sample of this many fixes the population's few dozen parameters.
-ROUNDS = 40
-TOLERANCE = 1e-5  # Of the log-likelihood, per review.
-LEAST_NOISE = 1e-4  # Ratings that the opinions explain exactly would drive σ² to 0.
 
 
 @dataclass(frozen=True)
@@ -38,7 +35,7 @@ class UserRegressions:
         anonymous = corpus.user < 0
         author = np.where(anonymous, corpus.n_users + anonymous.cumsum() - 1, corpus.user)
         everyone = np.flatnonzero(np.bincount(author[rated]))
-        chosen = np.random.default_rng(0).permutation(everyone)[:USERS]
+        chosen = np.random.default_rng(0).permutation(everyone)[: SETTINGS.em_users]
         taken, bounds = Groups.by(np.where(rated, author, -1), corpus.n_users + len(author)).take(chosen)
         opinions, rating = records.opinions[taken], records.rating[taken]
         centre = float(records.rating[rated].sum(dtype=np.float64) / max(rated.sum(), 1))
@@ -63,9 +60,9 @@ def fit_population(corpus: Corpus, prior: float = PRIOR, centre: Centre = "inter
         return Population(regressions.centre, frequency, np.eye(len(frequency)), 1.0)
     steps = (em_step(start, regressions, frequency, prior) for start in _starts(regressions, frequency))
     population, best = max(steps, key=lambda step: step[1])
-    for _ in range(ROUNDS):
+    for _ in range(SETTINGS.em_rounds):
         population, likelihood = em_step(population, regressions, frequency, prior)
-        if likelihood - best < TOLERANCE * regressions.reviews:
+        if likelihood - best < SETTINGS.em_tolerance * regressions.reviews:
             break
         best = likelihood
     return population
@@ -86,7 +83,7 @@ def em_step(
     scatter, axes = np.linalg.eigh((weights - mean).T @ (weights - mean) + uncertainty)
     root = np.sqrt((users - prior) ** 2 + 4 * prior * scatter)
     spread = 2 * scatter / (root + users - prior) if users > prior else (root - users + prior) / 2 / prior
-    noise = max(squared_error / regressions.reviews, LEAST_NOISE)
+    noise = max(squared_error / regressions.reviews, SETTINGS.least_noise)
     return Population(now.centre, mean, axes * spread @ axes.T, noise), likelihood - prior * gap / 2
 
 
@@ -99,7 +96,7 @@ def _starts(regressions: UserRegressions, frequency: Array) -> Iterator[Populati
     gram = total[:-1, :-1] + np.eye(len(frequency))
     mean = np.linalg.solve(gram, total[:-1, -1] + frequency)
     residual = np.append(-mean, 1)
-    error = max(float(residual @ total @ residual) / regressions.reviews, LEAST_NOISE)
+    error = max(float(residual @ total @ residual) / regressions.reviews, SETTINGS.least_noise)
     spread = error * regressions.reviews / np.diag(gram) / len(frequency)
     for share in 0.75 / 2.0 ** np.arange(10):
         yield Population(regressions.centre, mean, np.diag((share * spread).clip(max=1)), (1 - share) * error)

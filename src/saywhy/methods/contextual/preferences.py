@@ -9,8 +9,7 @@ import numpy as np
 
 from saywhy.arrays import Array, Stored
 from saywhy.index.corpus import Queries
-
-SIGNIFICANCE = 0.1
+from saywhy.methods.contextual.settings import SETTINGS
 
 
 def regression_rows(opinions: Array, rating: Array, centre: float) -> Array:
@@ -75,7 +74,7 @@ class LeastSquares(Preferences):
         from scipy.special import stdtrit
 
         freedom = max(len(population.mean) - 1, 1)
-        return cls(population.centre, population.mean, float(stdtrit(freedom, 1 - SIGNIFICANCE / 2)))
+        return cls(population.centre, population.mean, float(stdtrit(freedom, 1 - SETTINGS.significance / 2)))
 
     def solve(self, moments: Array) -> Array:
         inverse = np.linalg.pinv(moments[:, :-1, :-1], rtol=1e-12, hermitian=True)

@@ -38,7 +38,7 @@ class Totals(Stored):
 
 @dataclass(frozen=True)
 class Profiles(Stored):
-    """Eq. 13 is linear in the opinions, so these sums stand in for the reviews."""
+    """Each item's sums of opinions. Eq. 13 is linear in the opinions, so they stand in for the reviews."""
 
     opinions: Totals  # In cell aspect × items + item.
     reviews: Totals  # In cell item.

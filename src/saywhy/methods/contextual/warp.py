@@ -5,10 +5,6 @@ from numba import njit
 
 from saywhy.arrays import Array
 
-RATE = 0.02  # λ
-BOUND = 8.0  # H
-DRAWS = 100
-
 
 @njit(cache=True, nogil=True)
 def epoch(
@@ -19,6 +15,7 @@ def epoch(
     rank_loss: Array,
     order: Array,
     starts: Array,
+    steps: tuple[float, float, int],
     asked: Array,
     preferences: Array,
     item: Array,
@@ -30,6 +27,7 @@ def epoch(
 
     Context c uses column[c] of α. The last six arguments are those of `TrainingCases`.
     """
+    rate, bound, most_draws = steps
     aspects, contexts = weights.shape
     aspect_weights, step = np.empty(aspects), np.empty(alpha.shape)
     objective = 0.0
@@ -45,7 +43,7 @@ def epoch(
 
         # The negatives are in random order, so walking on from a random start draws without replacement.
         draws, negative, violation = 0, 0, 0.0
-        for offset in range(min(DRAWS, len(negatives))):
+        for offset in range(min(most_draws, len(negatives))):
             negative = (starts[case] + offset) % len(negatives)
             if negatives[negative] != item[case]:
                 draws += 1
@@ -67,13 +65,13 @@ def epoch(
                     for other in range(contexts):
                         if inside[other] and other != c:
                             slope *= 1 + alpha[k, column[other]] * weights[k, other]
-                    step[k, column[c]] += RATE * loss * slope
+                    step[k, column[c]] += rate * loss * slope
         for c in range(alpha.shape[1]):
             squares = 0.0
             for k in range(aspects):
                 alpha[k, c] += step[k, c]
                 squares += alpha[k, c] ** 2
-            if squares > BOUND**2:
+            if squares > bound**2:
                 for k in range(aspects):
-                    alpha[k, c] *= BOUND / squares**0.5
+                    alpha[k, c] *= bound / squares**0.5
     return objective

@@ -7,10 +7,10 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from saywhy.arrays import Array, unpack_bits
+from saywhy.methods.contextual.settings import SETTINGS
 from saywhy.mining.evidence import Evidence
 
 Weighting = Literal["chi", "ig", "mi", "frequency"]
-LEAST_WEIGHT, MOST_WEIGHT = 0.1, 3.0
 CHUNK = 1 << 19  # Sentences are counted this many at a time, which bounds the memory.
 
 
@@ -112,7 +112,7 @@ def deviation_weights(frequencies: Array) -> Array:
         # Rounding must not turn equal frequencies into deviations.
         z = ratio(seen - seen.mean(axis=1, keepdims=True), seen.std(axis=1, keepdims=True).round(12))
         size = np.abs(z).clip(1)
-        weights[:, occurs] = np.where(z < 0, 1 / size, size).clip(LEAST_WEIGHT, MOST_WEIGHT)
+        weights[:, occurs] = np.where(z < 0, 1 / size, size).clip(*SETTINGS.weight_range)
     return weights
 
 

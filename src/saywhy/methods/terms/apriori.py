@@ -9,10 +9,9 @@ from scipy.sparse import csr_array, vstack
 
 from saywhy.arrays import Array, Stored, gather, owners
 from saywhy.matrices import largest, lengths, tally
+from saywhy.methods.terms.settings import SETTINGS
 from saywhy.progress import log
 
-MOST_SETS = 200_000  # Of one size; past it, the least support rises.
-_CONSEQUENTS = 100  # The most rules kept for one antecedent.
 _BLOCK_CELLS = 1 << 22
 
 
@@ -23,7 +22,9 @@ class ItemSets(NamedTuple):
     support: Array
 
 
-def frequent_sets(transactions: csr_array, support: int, size: int, most: int = MOST_SETS) -> list[ItemSets]:
+def frequent_sets(
+    transactions: csr_array, support: int, size: int, most: int = SETTINGS.most_sets
+) -> list[ItemSets]:
     """The sets of 1 to `size` items that lie in at least `support` rows of a 0/1 matrix."""
     by_item = transactions.T.tocsr()
     counts = np.diff(by_item.indptr)
@@ -93,7 +94,7 @@ class RuleSet(Stored):
             strength[strength < confidence] = 0
             found = tally(antecedent, larger.items.T.ravel(), (len(keys), n_items), strength)
             used = np.flatnonzero(np.diff(found.indptr))
-            rules.append(largest(found[used], _CONSEQUENTS))
+            rules.append(largest(found[used], SETTINGS.consequents))
             rows = np.arange(len(used)).repeat(len(shape))
             members.append(tally(rows, smaller.items[used].ravel(), (len(used), n_items)))
         antecedents = vstack(members, format="csr")

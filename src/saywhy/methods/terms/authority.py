@@ -1,4 +1,4 @@
-"""Items that the reviews of other items name are points of reference (Section 3.2)."""
+"""Re-ranking by PageRank over the mentions of items in other items' reviews (Section 3.2)."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""The facts that reasons rest on, so that a reason is given only where it is true."""
+"""Claims for these methods' reasons, each made only where it is true of the item."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -11,15 +11,15 @@ from saywhy.index.corpus import Corpus
 from saywhy.matrices import entries
 from saywhy.methods.base import Claim
 from saywhy.methods.terms.profiles import Profiles, TermSet
+from saywhy.methods.terms.settings import SETTINGS
 
 _SHOWN_ITEMS, _SHOWN_TERMS = 2, 3
-_TRIED = 20  # The most items of a history that are looked at for one reason.
 
 
 @dataclass(frozen=True)
 class ClaimSource(Stored):
     liked_by: csr_array  # items × users
-    item_terms: csr_array  # items × columns of `terms`: how strongly each term marks the item
+    item_terms: csr_array  # items × columns of `terms`: how distinctive each term is of the item
     terms: TermSet
 
     @classmethod
@@ -28,25 +28,25 @@ class ClaimSource(Stored):
         return cls(Profiles.of_users(corpus).liked().T.tocsr(), item_terms, terms)
 
     def liked_with(self, item: int, others: Array) -> Claim | None:
-        """Names the first of the others that someone liked as well as the item."""
+        """A claim that names the first of the others that someone liked as well as the item."""
         liked_by = entries(self.liked_by, item)[0]
         shared = [
             other
-            for other in others[others != item][:_TRIED].tolist()
+            for other in others[others != item][: SETTINGS.tried_items].tolist()
             if len(np.intersect1d(liked_by, entries(self.liked_by, other)[0], assume_unique=True))
         ]
         claim = Claim("history", "liked by people who liked {items}", tuple(shared[:_SHOWN_ITEMS]))
         return claim if shared else None
 
     def described_like(self, item: int, others: Array) -> Claim | None:
-        """Names the first of the others that shares marking terms with the item."""
-        for other in others[others != item][:_TRIED].tolist():
+        """A claim that names the first of the others with which the item shares distinctive terms."""
+        for other in others[others != item][: SETTINGS.tried_items].tolist():
             if terms := self.shared_terms(item, *entries(self.item_terms, other)):
                 return Claim("terms", "like {items}: reviewers describe both as {terms}", (other,), terms)
         return None
 
     def shared_terms(self, item: int, columns: Array, weights: Array) -> tuple[int, ...]:
-        """The terms among these that mark the item most, as indices in the vocabulary."""
+        """The terms among these that are most distinctive of the item, as indices in the vocabulary."""
         own, strength = entries(self.item_terms, item)
         shared, here, there = np.intersect1d(own, columns, assume_unique=True, return_indices=True)
         best = np.argsort(-strength[here] * weights[there], kind="stable")[:_SHOWN_TERMS]

@@ -14,9 +14,8 @@ from scipy.sparse import csr_array, hstack
 
 from saywhy.arrays import Array, Stored, one_blas_thread
 from saywhy.matrices import unit_rows, with_values
+from saywhy.methods.terms.settings import SETTINGS
 
-_TOLERANCE = 1e-4  # The most weight that may still be walking when a walk stops.
-_MOST_STEPS = 200
 _BLOCK = 128  # The columns that walk together.
 
 
@@ -43,12 +42,12 @@ class ItemWalk(Stored):
     def length(self) -> int:
         """The steps after which next to nothing is still walking, from whatever start."""
         back, walking, steps = self.reversed(), np.ones(self.direct.shape[0], np.float32), 0
-        while (walking := back.step(walking)).max() > _TOLERANCE and steps < _MOST_STEPS:
+        while (walking := back.step(walking)).max() > SETTINGS.walk_tolerance and steps < SETTINGS.walk_steps:
             steps += 1
         return steps
 
     def spread(self, starts: Array, steps: int) -> Array:
-        """Where the weight in each column has been, its start included."""
+        """The sum of each column of weights over this many steps, its start included."""
         visited = np.empty_like(starts)
         for first in range(0, starts.shape[1], _BLOCK):
             weights = start = np.ascontiguousarray(starts[:, first : first + _BLOCK])

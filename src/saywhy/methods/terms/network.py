@@ -1,4 +1,4 @@
-"""A network that learns to tell each item from its terms; how sure it is re-ranks the item (Section 3.2)."""
+"""Re-ranking by a neural network's confidence in telling each item from its terms (Section 3.2)."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -15,19 +15,15 @@ from saywhy.methods.base import Claim
 from saywhy.methods.terms.claims import ClaimSource
 from saywhy.methods.terms.profiles import Profiles, TermSet, tf_idf
 from saywhy.methods.terms.reranking import Reranker
+from saywhy.methods.terms.settings import SETTINGS
 from saywhy.methods.terms.space import principal_components
 from saywhy.progress import log, track
-
-_NARROWEST, _WIDEST = 8, 200  # A hidden layer's nodes.
-_VARIANCE = 0.5
-_BATCH = 256
-_RATE = 0.02
 
 
 def layer_size(matrix: csr_array) -> int:
     """The number of principal components that cover half of a matrix's variance."""
-    covered = np.cumsum(principal_components(matrix, _WIDEST)[2])
-    return int(np.clip(np.searchsorted(covered, _VARIANCE) + 1, _NARROWEST, _WIDEST))
+    covered = np.cumsum(principal_components(matrix, SETTINGS.layer_range[1])[2])
+    return int(np.clip(np.searchsorted(covered, SETTINGS.layer_variance) + 1, *SETTINGS.layer_range))
 
 
 def forward(inputs: csr_array, weights: list[Array]) -> tuple[Array, Array]:
@@ -37,7 +33,7 @@ def forward(inputs: csr_array, weights: list[Array]) -> tuple[Array, Array]:
 
 
 def gradients(inputs: csr_array, weights: list[Array]) -> list[Array]:
-    """Of the cross-entropy, by backpropagation, where input row i should light output i alone."""
+    """The cross-entropy's gradients, where input row i should light output i alone."""
     from scipy.special import expit
 
     first, second = forward(inputs, weights)
@@ -55,14 +51,16 @@ def train(inputs: csr_array, hidden: tuple[int, int], epochs: int) -> list[Array
     # Input rows have length 1, as if the first layer had a single input.
     for (rows, columns), fan_in in zip(pairwise([inputs.shape[1], *hidden]), (1, hidden[0]), strict=True):
         weights += [rng.normal(0, fan_in**-0.5, (rows, columns)), np.zeros(columns)]
-    weights += [np.zeros((count, hidden[1])), np.full(count, -np.log(min(count, _BATCH)))]
+    weights += [np.zeros((count, hidden[1])), np.full(count, -np.log(min(count, SETTINGS.batch_items)))]
     weights = [weight.astype(np.float32) for weight in weights]
     squares = [np.zeros_like(weight) for weight in weights]
-    batches = -(-count // _BATCH)
+    batches = -(-count // SETTINGS.batch_items)
     for _ in track(range(epochs), "Training the network"):
         for batch in np.array_split(rng.permutation(count), batches):
             # The hidden layers take a step for each batch, and an output only one in an epoch.
-            places = [(slice(None), _RATE / batches)] * 4 + [(batch, _RATE)] * 2
+            places = [(slice(None), SETTINGS.learning_rate / batches)] * 4 + [
+                (batch, SETTINGS.learning_rate)
+            ] * 2
             found = gradients(inputs[batch], [w[rows] for w, (rows, _) in zip(weights, places, strict=True)])
             for weight, square, gradient, (rows, rate) in zip(weights, squares, found, places, strict=True):
                 square[rows] = 0.9 * square[rows] + 0.1 * gradient**2

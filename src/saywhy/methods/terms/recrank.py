@@ -16,15 +16,14 @@ from saywhy.methods.terms.claims import ClaimSource
 from saywhy.methods.terms.graph import FixedPoint, transitions
 from saywhy.methods.terms.profiles import Profiles, TermSet
 from saywhy.methods.terms.reranking import Reranker
+from saywhy.methods.terms.settings import SETTINGS
 
 RATING_VALUES = 5
-_MOST_TERMS = 2_000
-_MOST_CELLS = 50_000_000  # Of items × terms, which is held dense.
 
 
 def graph_terms(n_items: int) -> int:
     """The most terms that the graph can take."""
-    return min(_MOST_TERMS, max(_MOST_CELLS // n_items, 1))
+    return min(SETTINGS.graph_terms, max(SETTINGS.graph_cells // n_items, 1))
 
 
 def _rating_value(profiles: Profiles) -> Array:
@@ -39,7 +38,7 @@ def _blocks(profiles: Profiles, terms: TermSet) -> tuple[csr_array, csr_array, c
 
 @dataclass(frozen=True)
 class RecRankScorer(Scorer, Reranker):
-    """A visitor is a user node whose edges come from the history, so they need not have been in the graph."""
+    """RecRank's scores. A visitor is a new user node, whose edges come from the history."""
 
     fixed_point: FixedPoint
     baseline: Array  # 2 × 1 × items: the weights when p is uniform

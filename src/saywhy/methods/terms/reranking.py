@@ -49,7 +49,7 @@ class Reranked(Scorer):
 
 @dataclass(frozen=True)
 class PopularityFallback(Scorer):
-    """Popularity orders the items that a method says nothing of, and so all items for a stranger."""
+    """Orders by popularity the items that a method scores 0, and so all items in a cold start."""
 
     method: Scorer
     popular: PopularScorer

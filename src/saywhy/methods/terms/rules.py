@@ -13,9 +13,8 @@ from saywhy.methods.base import Claim, Explanation, Scorer
 from saywhy.methods.terms.apriori import Firings, RuleSet
 from saywhy.methods.terms.claims import ClaimSource
 from saywhy.methods.terms.profiles import Profiles, TermSet
+from saywhy.methods.terms.settings import SETTINGS
 from saywhy.progress import log
-
-_MARKED = 20  # The items in a term's transaction; with all that use it, common words would tie everything.
 
 
 @dataclass(frozen=True)
@@ -32,7 +31,10 @@ class MergedRules(Scorer):
         cls, corpus: Corpus, terms: TermSet, mix: float, support: int, size: int, confidence: float
     ) -> Self:
         claims = ClaimSource.of(corpus, terms)
-        transactions = claims.liked_by.T.tocsr(), largest(claims.item_terms.T.tocsr(), _MARKED).sign()
+        transactions = (
+            claims.liked_by.T.tocsr(),
+            largest(claims.item_terms.T.tocsr(), SETTINGS.items_per_term).sign(),
+        )
         by_users, by_terms = (RuleSet.of(rows, support, size, confidence) for rows in transactions)
         reached = by_users.confidence.indices, by_terms.confidence.indices
         alone, merged = (len(np.unique(np.concatenate(r))) / corpus.n_items for r in (reached[:1], reached))

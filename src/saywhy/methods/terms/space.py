@@ -9,8 +9,8 @@ from scipy.sparse import csr_array
 from saywhy.arrays import Array, Stored, one_blas_thread, unit
 from saywhy.matrices import idf
 from saywhy.methods.terms.profiles import tf_idf
+from saywhy.methods.terms.settings import SETTINGS
 
-_SAMPLE = 20_000  # The most rows that components are learned from.
 _DENSE = 300  # Up to this many rows or columns, an exact SVD is the quicker.
 
 
@@ -19,7 +19,7 @@ def principal_components(matrix: csr_array, most: int) -> tuple[Array, Array, Ar
     from sklearn.decomposition import PCA
 
     matrix = matrix[np.flatnonzero(np.diff(matrix.indptr))]
-    matrix = matrix[:: matrix.shape[0] // _SAMPLE + 1]
+    matrix = matrix[:: matrix.shape[0] // SETTINGS.pca_rows + 1]
     if not matrix.nnz or not (matrix[1:] != matrix[:-1]).nnz:
         return np.zeros(matrix.shape[1], np.float32), np.zeros((0, matrix.shape[1]), np.float32), np.zeros(0)
     small = min(matrix.shape) <= max(_DENSE, most)
