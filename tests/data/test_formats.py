@@ -17,8 +17,9 @@ import pandas as pd
 import polars as pl
 import pytest
 import xlsxwriter
+import xlwt
 
-from saywhy.data import read_reviews
+from saywhy.data import read_reviews, read_table
 from saywhy.data.formats import json_text
 from saywhy.errors import SaywhyError
 
@@ -53,6 +54,17 @@ def workbook(**sheets):
     return content.getvalue()
 
 
+def old_workbook(content):
+    book = xlwt.Workbook()
+    sheet, dated = book.add_sheet("Reviews"), xlwt.easyxf(num_format_str="dd/mm/yyyy hh:mm")
+    for number, row in enumerate([HEADER, *ROWS]):
+        for column, cell in enumerate(row):
+            sheet.write(
+                number, column, cell, dated if isinstance(cell, datetime) else xlwt.Style.default_style
+            )
+    book.save(content)
+
+
 def assert_same(reviews):
     frame = reviews.collect()
     assert frame.select(HEADER).rows() == [tuple(row) for row in ROWS]
@@ -83,6 +95,7 @@ FILES = {
     "packed.jsonl.gz": gzip.compress("\n".join(RECORDS).encode()),
     "[odd] *.parquet": saved(FRAME.write_parquet),
     "book.xlsx": workbook(About=[["Our export"]], Reviews=[["May"], [], HEADER, *ROWS]),
+    "old.xls": saved(old_workbook),
     "split.xlsx": workbook(First=[HEADER, *ROWS[:2]], Second=[HEADER, *ROWS[2:]]),
 }
 
@@ -165,6 +178,8 @@ def test_an_accent_far_into_a_windows_file(file):
     [
         ('item,text\na,A 5" screen\nb,A 7" screen\n', ['A 5" screen', 'A 7" screen']),
         ('item\ttext\na\t"Great" they said\nb\t"No\n', ['"Great" they said', '"No']),
+        ('item\ttext\na\t"Good\nb\tA 7"\n', ['"Good', 'A 7"']),
+        ('item\ttext\na\t"Two\nlines"\nb\t"Good\nc\tA 7"\n', ["Two\nlines", '"Good', 'A 7"']),
         ('item, text\na, "Small, clean"\n', ["Small, clean"]),
         ("item,text\ra,One\rb,Two\r", ["One", "Two"]),
         ("item;text\na;One, two, three\n", ["One, two, three"]),
@@ -184,7 +199,7 @@ def test_json_values_may_span_reads(file, monkeypatch):
 
 
 def test_a_json_key_may_first_appear_in_a_later_batch(file, monkeypatch):
-    monkeypatch.setattr("saywhy.data.formats.table.BATCH_ROWS", 1)
+    monkeypatch.setattr("saywhy.data.formats.table.SETTINGS.batch_rows", 1)
     lines = '{"item": 1, "rating": 5}\n{"item": "02", "user": 3, "text": "Late"}'
     rows = read_reviews(file(lines, "a.jsonl")).collect().select("item", "user", "text").rows()
     assert rows == [("1", None, None), ("02", "3", "Late")]
@@ -213,7 +228,6 @@ DAMAGED = {
     "wide.csv": ('item,text\na,"Two\nlines"\nb,Small, clean\n', "line 4: 3 fields, but the header has 2"),
     "open.csv": ('item,text\na,"Fine\nb,Good\n', "line 2: a quoted field is not closed"),
     "stray.csv": ('item,text\na,"Fine\nb,"Good"\n', "line 2: a quoted field"),
-    "mixed.csv": ("item,text\na,It’s\n".encode() + b"b,caf\xe9\n", "mixes UTF-8"),
     "cut.json": (FILES["array.json"][:-1], "line 1: not valid JSON"),
     "broken.jsonl": (f"{RECORDS[0]}\n{RECORDS[1]}\n{{oops\n", "line 3: not valid JSON"),
     "numbers.json": ("[1, 2]", "record 1: expected an object"),
@@ -236,6 +250,20 @@ def test_a_bad_file_gets_one_line_that_names_the_cause(name, file):
     with pytest.raises(SaywhyError, match=cause) as caught:
         read_reviews(file(content, name))
     assert "\n" not in str(caught.value)
+
+
+def test_a_damaged_parquet_file_is_refused_with_no_panic(file, capfd):
+    frame = pl.DataFrame({"item": ["a", "b", "c"] * 5, "text": ["Fine thing", "x y", "z"] * 5})
+    frame = frame.with_columns(rating=pl.Series([1.0, 2, 3] * 5))
+    content = saved(lambda out: frame.write_parquet(out, compression="uncompressed"))
+    causes = []
+    for place in range(185, 205):
+        try:
+            read_table(file(content[:place] + b"\xcc" + content[place + 1 :], "a.parquet"))
+        except SaywhyError as error:
+            causes.append(str(error))
+    assert any("it is damaged" in cause for cause in causes)
+    assert not capfd.readouterr().err
 
 
 def test_absent_sources(tmp_path):

@@ -31,7 +31,12 @@ def test_the_catalogue_has_listed_and_reviewed_items_in_order(file):
         ("size", ["1,234.5", "-2"], [1234.5, -2]),
         ("price", ["$1,299", "$5"], [1299, 5]),
         ("price", ["12,50 €", "7 €"], [12.5, 7]),
-        ("price", ["1,299", "5"], ["1,299", "5"]),
+        ("price", ["1,299", "5"], [1299, 5]),
+        ("cost", ["450", "1,200", "Unavailable"], [450, 1200, None]),
+        ("cost", ["9.99", "from 14.99", "20"], [9.99, None, 20]),
+        ("cost", ["1,20,000", "0,125", "800"], [120000, None, 800]),
+        ("size", ["8", "9", "L", "XL", "10"], ["8", "9", "L", "XL", "10"]),
+        ("code", ["007", "8", "9"], ["007", "8", "9"]),
         ("price", ["$5", "€5"], ["$5", "€5"]),
         ("price", ["$$", "$"], ["$$", "$"]),
         ("code", ["007", "7"], ["007", "7"]),
@@ -60,7 +65,7 @@ def test_nested_attributes_become_columns():
 
 
 def test_types_may_differ_between_batches(monkeypatch):
-    monkeypatch.setattr("saywhy.data.formats.table.BATCH_ROWS", 1)
+    monkeypatch.setattr("saywhy.data.formats.table.SETTINGS.batch_rows", 1)
     items = read_items(
         [{"item": 1, "price": 2.5, "kind": "a"}, {"item": 2, "price": "3", "kind": ["b"]}, {"item": 3}]
     )

@@ -56,6 +56,16 @@ def test_small_files_that_expand_hugely(file, tmp_path):
     assert causes[4] == "reaches to cell XFD1048576, past the limit of 100,000,000 cells"
 
 
+@pytest.mark.parametrize("after", ["", '\n{"item": "b", "text": "Fine"}'])
+def test_a_first_line_of_json_lines_may_be_as_long_as_the_limit(after, file):
+    def line(length):
+        return '{"item": "a", "text": "Fine", "x": "'.ljust(length - 2, "x") + '"}' + after
+
+    assert read_reviews(file(line(limits.LINE_CHARACTERS), "a.jsonl")).table["item"][0] == "a"
+    with pytest.raises(SaywhyError, match="line 1: longer than the limit"):
+        read_reviews(file(line(limits.LINE_CHARACTERS + 1), "a.json" if after else "a.jsonl"))
+
+
 def test_a_review_may_be_as_long_as_the_limit():
     text = "é" * limits.REVIEW_CHARACTERS
     assert read_reviews([{"item": "a", "text": text}]).collect()["text"][0] == text

@@ -66,6 +66,11 @@ def test_a_query(url):
     assert PASSWORD not in repr(reviews)
 
 
+def test_any_date_style(url, monkeypatch):
+    monkeypatch.setenv("PGDATESTYLE", "German, DMY")
+    assert read_reviews(url()).table["time"][0] == datetime(2024, 2, 13, 10)
+
+
 def test_many_rows(url):
     query = "SELECT n % 9 AS item, 'Review ' || n AS text FROM generate_series(1, 20000) n"
     assert len(read_reviews(url().replace("postgresql:", "postgresql+psycopg:"), query=query)) == 20_000

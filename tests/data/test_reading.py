@@ -46,7 +46,7 @@ ed,a,,,,
     [
         ("status", "Approved", "pending"),
         ("state", "NO", "flagged"),
-        ("curated", "ok", "not-yet"),
+        ("curated", "not-yet", "spam"),
         ("published", True, False),
         ("comment_approved", 1, "trash"),
         ("is_spam", 0, 1),
@@ -104,9 +104,9 @@ def test_read_texts_keeps_every_row(file):
 
 @pytest.mark.parametrize("memory", [0, 2_000, 10**9])
 def test_partitions_depend_on_the_kept_rows_alone(memory, tmp_path, monkeypatch):
-    monkeypatch.setattr(spill, "MEMORY_BYTES", memory)
+    monkeypatch.setattr(spill.SETTINGS, "memory_bytes", memory)
     monkeypatch.setattr("saywhy.data.reviews.PARTITION_REVIEWS", 32)
-    monkeypatch.setattr("saywhy.data.formats.table.BATCH_ROWS", 25)
+    monkeypatch.setattr("saywhy.data.formats.table.SETTINGS.batch_rows", 25)
     numbers = np.random.default_rng(0).integers(0, 150, 300)
     frame = pl.DataFrame({"item": numbers % 7, "text": [f"Review number {n}" for n in numbers]})
     frame.write_csv(tmp_path / "a.csv")
@@ -118,7 +118,7 @@ def test_partitions_depend_on_the_kept_rows_alone(memory, tmp_path, monkeypatch)
 
 
 def test_spilled_text_lives_as_long_as_its_reviews(tmp_path, monkeypatch):
-    monkeypatch.setattr(spill, "MEMORY_BYTES", 0)
+    monkeypatch.setattr(spill.SETTINGS, "memory_bytes", 0)
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     reviews = read_reviews(pl.DataFrame({"item": "a", "text": ["One", "Two"]})).filter(
         np.array([False, True])

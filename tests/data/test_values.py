@@ -101,7 +101,15 @@ MIDNIGHT = [
     *("February 13, 2024", "13th Feb 2024", "13-Feb-24", "Tuesday, 13 February 2024", 20240213, 45335),
     *(1707782400, "1707782400.0", 1707782400_000, 1707782400_000_000, 1707782400_000_000_000),
 ]
+MIDNIGHT += [2460353.5, "13 février 2024", "mar. 13 févr. 2024", "13. Februar 2024", "13 de febrero de 2024"]
+MIDNIGHT += [
+    "13 de fev. de 2024",
+    "13 febbraio 2024",
+    "13 februari 2024",
+    "Reviewed in Peru on February 13, 2024",
+]
 AFTERNOON = [
+    *("20240213T163000+0100", "20240213T1030-05", "13 février 2024 à 15h30", "13. Feb. 2024 um 15:30 Uhr"),
     *("2024-02-13T15:30:00Z", "2024-02-13 15:30:00 UTC", "2024-02-13T17:00:00.000+01:30", "13.02.2024 15:30"),
     *("2/13/2024 3:30 PM", "Feb 13, 2024 at 10:30 a.m. EST", "Tue, 13 Feb 2024 07:30:00 -0800"),
     *("Tue Feb 13 15:30:00 +0000 2024", "2024-02-14 00:30:00+09", 45335 + 15.5 / 24, "20240213T153000"),
@@ -125,6 +133,9 @@ def test_dates_in_the_usual_spellings(value):
         (["2024/01/02"], "day-first", date(2024, 1, 2)),
         (["02/02/2024"], None, date(2024, 2, 2)),
         (["March 2012"], None, date(2012, 3, 1)),
+        (["1er août 2012"], None, date(2012, 8, 1)),
+        (["3 juil. 12"], None, date(2012, 7, 3)),
+        (["März 2012"], None, date(2012, 3, 1)),
         ([2012], None, date(2012, 1, 1)),
     ],
 )
@@ -141,7 +152,7 @@ def test_the_column_or_the_user_says_whether_the_day_is_first(values, dates, fir
         (["24-01-02"], None, "may have the year first"),
         (["2024-02-30"], None, "not a date"),
         (["March 3"], None, "not a date"),
-        (["last week"], None, "not a date.* --column time="),
+        (["some day"], None, "not a date.* --column time="),
         (["2024-01-01"], "american", "day-first or month-first"),
     ],
 )

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated
+from typing import Annotated, Any
 
-from typer import Option
+from typer import BadParameter, Option
 
 import saywhy
 from saywhy.cli import options, serving
@@ -44,7 +44,7 @@ def demo(
 
 def fit(
     reviews: options.Sources,
-    out: Annotated[Path, Option(metavar="MODEL", help="The model folder to write.")],
+    out: Annotated[Path | None, Option(metavar="MODEL", help="The model folder to write.")] = None,
     items: options.Items = None,
     domain: options.Domain = None,
     method: Annotated[str | None, Option(help="NAME or NAME:key=value,...")] = None,
@@ -57,12 +57,37 @@ def fit(
     cluster: Annotated[
         str | None, Option(metavar="ADDRESS", help="A Dask scheduler, to read the text.")
     ] = None,
+    check: Annotated[
+        bool, Option("--check", help="Show how the first rows are read, and fit nothing.")
+    ] = False,
 ) -> None:
     """Learn a model from reviews."""
     reading = options.given(columns, scale=scale, dates=dates, query=query)
+    if check:
+        _print_preview(reviews, items, reading)
+        return
+    if out is None:
+        raise BadParameter("name the model folder to write, or pass --check", param_hint="--out")
     learning = options.given(domain=domain, method=method, miner=miner, lexicon=lexicon, cluster=cluster)
     summary = saywhy.fit(reviews, items, out=out, **learning, **reading).summary()
     notice(f"Saved {out}: {sizes(summary)}.")
+
+
+def _print_preview(reviews: list[str], items: str | None, reading: dict[str, Any]) -> None:
+    from saywhy.data.preview import preview
+
+    found = preview(reviews, items, **reading)
+    for source, columns in found.columns.items():
+        say(source, bold=True)
+        width = min(max(len(column.name) for column in columns), 36)
+        for name, role, examples in columns:
+            say(f"{name:{width}}  {role or '-':10}  {' | '.join(examples) or '(empty)'}", 2)
+        say()
+    for line in found.report:
+        say(line)
+    if found.error:
+        raise found.error
+    say("Nothing was fitted. A check reads only the first rows, of up to three files.")
 
 
 def mine(

@@ -5,11 +5,11 @@ import re
 import polars as pl
 
 from saywhy.data.formats.table import as_text, nulls, series_of, stacked
-from saywhy.data.names import key, keys
-from saywhy.data.values import NO, YES, amounts, refuse, trimmed, words
+from saywhy.data.names import key
+from saywhy.data.values import NO, ODD_CELLS, YES, amounts, normalized, refuse, trimmed
 from saywhy.progress import log
 
-LIST_NAMES = keys("categories tags genres amenities cuisines")
+LIST_NAMES = ("categories", "tags", "genres", "amenities", "cuisines")
 CODE_NAME = re.compile(r"(?i:(^|[\W_])(id|sku|ean|upc)$|isbn|zip|post.*code|phone)|[a-z]I[Dd]$")
 AVAILABLE = dict.fromkeys([*YES, "in stock", "available"], True)
 AVAILABLE |= dict.fromkeys([*NO, "out of stock", "sold out", "unavailable"], False)
@@ -25,7 +25,7 @@ def plain(column: pl.Series) -> pl.Series:
 
 
 def availability(column: pl.Series) -> pl.Series:
-    said = words(as_text(column))
+    said = normalized(as_text(column))
     available = said.replace_strict(AVAILABLE, default=None, return_dtype=pl.Boolean)
     refuse(said.is_not_null() & available.is_null(), said, "available is true or false, not {}")
     return available
@@ -41,7 +41,7 @@ def merged(frames: list[pl.DataFrame]) -> pl.DataFrame:
 
 
 def typed(frame: pl.DataFrame) -> pl.DataFrame:
-    """With text as the numbers, Booleans or lists that it spells. Codes such as 007 stay text."""
+    """Convert text columns to the numbers, Booleans or lists that they hold. Codes such as 007 stay text."""
     return pl.DataFrame([c if c.name in ("item", "name") else _inferred(c) for c in frame])
 
 
@@ -51,13 +51,21 @@ def _inferred(column: pl.Series) -> pl.Series:
     column = column.str.normalize("NFC")  # So that a filter finds "Zürich" however it was typed.
     if key(column.name) in LIST_NAMES:
         return column.str.extract_all(r"[^,;|\s]([^,;|]*[^,;|\s])?")
-    if (column.str.len_bytes() > 40).any() or not (said := words(column)).count():
+    if not ODD_CELLS.allows(int((column.str.len_bytes() > 40).sum()), column.count()):
+        return column
+    if not (said := normalized(column)).count():
         return column
     if said.is_in(["true", "false"]).all():
         return said == "true"
-    if (numbers := amounts(said)) is not None:
+    numbers = amounts(said)
+    odd = column.filter(numbers.is_null() & said.is_not_null())
+    currencies = said.str.extract(r"(\p{Sc})").drop_nulls().n_unique()
+    is_code = odd.str.contains(r"^[0-9]+$").any()
+    if currencies < 2 and not is_code and ODD_CELLS.allows(len(odd), said.count()):
+        if len(odd):
+            log.info(f"Items whose {column.name!r} is not a number: {len(odd):,}, such as {odd[0][:60]!r}")
         return numbers
-    odd = column.filter(~said.str.contains(r"^\p{Sc}?-?[0-9]+([.,][0-9][0-9]?)?$"))
-    if len(odd) and (column.name == "price" or 10 * len(odd) <= said.count()):
-        log.info(f"The items' {column.name!r} is read as text, not numbers, for values such as {odd[0]!r}")
+    if not is_code and (column.name == "price" or numbers.count() > len(odd)):
+        example = (odd if len(odd) else column.drop_nulls())[0][:60]
+        log.info(f"The items' {column.name!r} is read as text, not numbers, for values such as {example!r}")
     return column

@@ -1,118 +1,131 @@
-"""Which of a source's columns plays which role."""
+"""Which of a source's columns plays which role, as the user says or as is detected."""
 
 from collections.abc import Mapping
-from functools import lru_cache
+from pathlib import Path
 
 import polars as pl
 
-from saywhy.data.formats.records import NESTED
-from saywhy.data.formats.table import ROW, as_text
-from saywhy.data.names import DISPLAY_NAMES, OUTER, RANKS, ROLES, key, keys
+from saywhy.data.cells import Cells
+from saywhy.data.formats.table import ROW, Table, stacked
+from saywhy.data.names import NESTED, PATTERNS, ROLES, key, listed, match, roles_of
+from saywhy.data.roles import RoleDetector
 from saywhy.errors import SaywhyError
 
+MOVIELENS = {"user": "1", "item": "2", "rating": "3", "time": "4"}
 
-class Layout:
-    """The roles of one source's columns. A role that has a column keeps it for all later batches."""
 
-    def __init__(self, source: str, chosen: Mapping[str, str]) -> None:
-        self.source, self.chosen = source, chosen
+class ColumnMapping:
+    """The roles of one source's columns. A column is judged by the first batch in which it has a value."""
+
+    def __init__(self, table: Table, chosen: Mapping[str, str]) -> None:
+        self.table, self.chosen = table, chosen
         self.columns: dict[str, str] = {}
-        self.seen: dict[str, None] = {}
+        self.filled: dict[str, bool] = {}  # Each column so far, and whether it has had a value
+        self.only_item: str | None = None  # The item of every row, in a file with no item column
+        self._first_rows: pl.DataFrame | None = None
 
     def select(self, batch: pl.DataFrame) -> dict[str, pl.Series]:
         """The batch's columns by role."""
-        names = [name for name in batch.columns if name != ROW]
-        self.seen |= dict.fromkeys(names)
+        batch = batch.drop(ROW)
+        fresh = [c.name for c in batch if not self.filled.get(c.name) and Cells(c).count]
+        self.filled = dict.fromkeys(batch.columns, False) | self.filled | dict.fromkeys(fresh, True)
         for role, wanted in self.chosen.items():
-            alike = [name for name in names if wanted and key(name) == key(wanted)]
+            alike = [
+                name for name in batch.columns if wanted and key(name) in (key(wanted), key(NESTED + wanted))
+            ]
             if alike:
                 self.columns.setdefault(role, wanted if wanted in alike else alike[0])
-        for role, candidates in _candidates(tuple(names)).items():
-            if (
-                role in self.columns
-                or role in self.chosen
-                or (role in ("pros", "cons") and "text" in self.chosen)
-            ):
-                continue
-            if free := [n for n in candidates if n not in self.columns.values() and _can_be(role, n, batch)]:
-                # Exports keep columns that the shop never filled, such as an SKU beside a handle.
-                usable = (name for name in free if role in ("text", name) or as_text(batch[name]).count())
-                self.columns[role] = next(usable, free[0]) if free[1:] else free[0]
+        if fresh:
+            detector = RoleDetector(self.table.name, batch, self.columns)
+            if self.table.headerless and not self.chosen and _is_movielens(detector):
+                self.columns |= MOVIELENS
+            skipped = {*self.columns, *self.chosen, *(("pros", "cons") if "text" in self.chosen else ())}
+            for role in PATTERNS:
+                if role not in skipped:
+                    detector.detect(role, fresh)
         return {role: batch[name] for role, name in self.columns.items() if name in batch}
 
-    def has(self, role: str) -> bool:
-        """Whether the source has the role's column, or the user said that it has none."""
-        return role in self.columns or self.chosen.get(role) == ""
+    def assume_one_item(self, batch: pl.DataFrame, taken: dict[str, Path]) -> str:
+        """The file's name as the item of all its rows, unless some column could tell items apart.
 
-    def is_bare(self, role: str) -> bool:
-        """Whether the role's column was found by a name that does not say whose it is."""
-        prefix = NESTED if any(map(is_nested, self.seen)) else ""
-        return role not in self.chosen and key(self.columns.get(role, "")) == prefix + role
+        `taken` has the folder of each name given so far, so that `a/reviews.csv` and `b/reviews.csv` differ.
+        """
+        path = self.table.path
+        if self.chosen.get("item") != "":
+            if path is None or self.table.headerless:
+                raise self.missing("item")
+            # In a file sorted by item, the second item may come many batches later.
+            rows = stacked([batch] if self._first_rows is None else [self._first_rows, batch]).drop(ROW)
+            self._first_rows = rows.head(1).with_columns(pl.lit(0, pl.Int64).alias(ROW))
+            detector = RoleDetector(self.table.name, rows, self.columns)
+            if names := [
+                n for n in rows.columns if n == self.columns.get("item") or detector.could_name_items(n)
+            ]:
+                raise SaywhyError(
+                    f"{self.table.name} has no item column, but {listed(names)} could name items; "
+                    "say which with --column item=NAME, or pass --column item= if all rows are about one item"
+                )
+        if self.only_item is None:
+            path = path.absolute() if path else Path(self.table.name)
+            name = Path(path.name.removesuffix(".gz")).stem
+            self.only_item = (
+                name if taken.setdefault(name, path.parent) == path.parent else f"{path.parent.name}/{name}"
+            )
+        return self.only_item
+
+    def has_empty(self, role: str) -> bool:
+        """Whether a column that is plainly named for the role has had no value so far."""
+        empty = (name for name, filled in self.filled.items() if not filled)
+        return role not in self.chosen and any(
+            (found := match(name, role)) and not found.weak for name in empty
+        )
+
+    @property
+    def unused(self) -> list[str]:
+        return [name for name, filled in self.filled.items() if filled and name not in self.columns.values()]
+
+    @property
+    def is_understood(self) -> bool:
+        return all(map(roles_of, self.filled))
 
     def missing(self, role: str) -> SaywhyError:
-        found = f"Its columns are {listed(list(self.seen))}"
+        source, found = self.table.name, f"Its columns are {listed(list(self.filled))}"
         if name := self.chosen.get(role):
-            return SaywhyError(f"{self.source} has no column {name!r} for the {role}. {found}")
-        return SaywhyError(f"{self.source} has no {role} column; name it with --column {role}=NAME. {found}")
+            return SaywhyError(f"{source} has no column {name!r} for the {role}. {found}")
+        if self.table.headerless:
+            return SaywhyError(
+                f"{source} has no header; give columns by number, as in --column user=1 --column item=2"
+            )
+        return SaywhyError(f"{source} has no {role} column; name it with --column {role}=NAME. {found}")
 
     def describe(self) -> str:
         pairs = ((role, self.columns[role]) for role in ROLES if role in self.columns)
-        named = ", ".join(role if role == name else f"{role}={name}" for role, name in pairs)
-        shared = key(self.columns.get("user", "").rpartition(".")[2]) in keys(DISPLAY_NAMES)
-        absent = [role for role in ("user", "rating", "time") if role not in self.columns]
-        named += f"; no {' or '.join(absent)}" if absent and named else ""
-        return named + ("; users are told apart by name alone" if shared else "")
+        parts = [", ".join(role if role == name else f"{role}={name}" for role, name in pairs)]
+        if absent := [role for role in ("user", "rating", "time") if role not in self.columns]:
+            parts.append(f"no {' or '.join(absent)}")
+        if textless := self.columns.keys().isdisjoint(("text", "pros", "cons", "title")):
+            parts.append("no text, so there will be no quotes")
+        if (absent or textless) and self.unused:
+            parts.append(f"not used: {listed(self.unused)}")
+        user = match(self.columns.get("user", ""), "user")
+        if user and user.rank != (-1,) and not {"id", "email", "url"} & set(user.pattern.split()):
+            parts.append("users are told apart by name alone")
+        if self.only_item:
+            parts.append("all rows are about one item, named after the file")
+        return "; ".join(parts) if self.columns else ""
 
 
 def check_roles(chosen: Mapping[str, str | None] | None) -> dict[str, str]:
     for role in chosen or ():
         if role not in ROLES:
             raise SaywhyError(f"unknown column role {role!r}; the roles are {', '.join(ROLES)}")
-    return {role: (name or "").strip() for role, name in (chosen or {}).items()}
+    return {role: str(name or "").strip() for role, name in (chosen or {}).items()}
 
 
-def is_nested(name: str) -> bool:
-    """Whether a column is a field of the reviews that an item holds, as `reviews.text` is."""
-    return name.lower().startswith(f"{NESTED}.")
-
-
-def listed(names: list[str]) -> str:
-    return ", ".join(repr(name[:40]) for name in names[:30]) + (", ..." if names[30:] else "")
-
-
-@lru_cache(64)
-def _candidates(names: tuple[str, ...]) -> dict[str, list[str]]:
-    """For each role that some of these columns could play, those columns, best first."""
-    inner = {name: key(name.partition(".")[2]) for name in names if is_nested(name)}
-    outer = {name: key(name.rpartition(".")[2]) for name in names if inner and name not in inner}
-    spelled = inner or {name: key(name) for name in names}
-    found = {}
-    for role, ranks in RANKS.items():
-        own = _best_first({name: ranks.get(spelling) for name, spelling in spelled.items()})
-        if outer and role in OUTER:
-            ranks = {OUTER[role]: len(ranks)} | ranks
-            around = _best_first(
-                {name: ranks.get(key(name), ranks.get(last)) for name, last in outer.items()}
-            )
-            # Within a review, "name" and "city" are more likely the reviewer's.
-            own = own + around if role in ("item", "user") else around + own
-        if own:
-            found[role] = own
-    return found
-
-
-def _best_first(ranks: dict[str, int | None]) -> list[str]:
-    return [name for _, name in sorted((rank, name) for name, rank in ranks.items() if rank is not None)]
-
-
-def _can_be(role: str, name: str, batch: pl.DataFrame) -> bool:
-    """Two names mean different things in different files, and their values say which."""
-    if key(name) in ("review", "reviews"):  # Here, a review's id; elsewhere, its text.
-        is_prose = (
-            "text" not in map(key, batch.columns) and as_text(batch[name]).str.contains(r"\S\s+\S").any()
-        )
-        return role == ("text" if is_prose else "review")
-    if role == "review" and key(name) == "id":  # It may be the item's.
-        ids = as_text(batch[name]).drop_nulls()
-        return len(ids) < 10 or 2 * ids.n_unique() >= len(ids)
-    return True
+def _is_movielens(detector: RoleDetector) -> bool:
+    """Whether four unnamed columns hold two numeric ids, a rating and a Unix time."""
+    shapes = r"^\d{1,7}$", r"^\d{1,7}$", r"^[0-5](\.[05])?$", r"^\d{9,10}$"
+    names = detector.batch.columns
+    return len(names) == 4 and all(
+        detector.cells(n).like(shape) for n, shape in zip(names, shapes, strict=True)
+    )

@@ -1,4 +1,4 @@
-"""Which rows are the same review, and a unique id for each that is not."""
+"""Finding duplicate and edited reviews, and giving each review a unique id."""
 
 import numpy as np
 import polars as pl
@@ -12,7 +12,7 @@ def fingerprints(rows: pl.DataFrame) -> Array:
     hashes = mixed(rows["hash"].to_numpy(), (rows["written"] * 1_000).round())
     hashes = mixed(hashes, rows["time"] // 1_000)
     # Bare ratings from nobody in particular are alike without being copies, so those in a file are numbered.
-    bare = (rows["user"].is_null() & ~rows["wordy"] & rows["review"].is_null()).to_numpy()
+    bare = (rows["user"].is_null() & ~rows["has_text"] & rows["review"].is_null()).to_numpy()
     if bare.any():
         alike = pl.DataFrame({"hash": hashes[bare], "source": rows["source"].filter(bare)})
         hashes[bare] = mixed(
@@ -22,11 +22,17 @@ def fingerprints(rows: pl.DataFrame) -> Array:
 
 
 def copies(rows: pl.DataFrame, hashes: Array) -> Array:
-    """Rows that repeat an earlier one. Two ids for the same words from no user may well be two people's."""
+    """Rows that repeat an earlier one.
+
+    Unless they share an id, rows that differ in an unused column are not copies, nor are those with no user.
+    """
     repeated = ~pl.Series(hashes).is_first_distinct()
-    if repeated.any() and rows["review"].null_count() < len(rows):
-        told_apart = rows.select(pl.when(pl.col("user").is_null()).then("review"), hash=pl.Series(hashes))
-        repeated = ~told_apart.select(pl.struct(pl.all()).is_first_distinct()).to_series()
+    if repeated.any():
+        content = rows.select("review", "user", "unused", hash=pl.Series(hashes))
+        anonymous_id = pl.when(pl.col("user").is_null()).then("review")
+        same_row = ~pl.struct("hash", "unused", anonymous_id).is_first_distinct()
+        same_id = ~pl.struct("hash", "review").is_first_distinct() & pl.col("review").is_not_null()
+        repeated = content.select(same_row | same_id).to_series()
     return repeated.to_numpy()
 
 
@@ -42,7 +48,10 @@ def superseded(rows: pl.DataFrame) -> Array:
 
 
 def unique_ids(given: pl.Series, hashes: Array) -> tuple[pl.Series, Array]:
-    """The given id, or else the hash; and where an id was already taken, so that the hash is added to it."""
+    """Each row's id, by default its hash, and a mask of the ids that were taken and got the hash added."""
+    if not pl.Series(hashes).is_first_distinct().all():  # Alike but for an unused column: number them.
+        turn = pl.DataFrame({"hash": hashes, "id": given}).select(pl.int_range(pl.len()).over("hash", "id"))
+        hashes = np.where(turn.to_series().to_numpy() > 0, mixed(hashes, turn.to_series()), hashes)
     made = hexadecimal(hashes)
     if given.null_count() == len(given):
         return made, np.zeros(len(given), bool)

@@ -1,6 +1,8 @@
 """Ids of users, items and reviews."""
 
+from collections.abc import Iterable
 from hashlib import sha256
+from zlib import crc32
 
 import numpy as np
 import polars as pl
@@ -8,6 +10,7 @@ import polars as pl
 from saywhy import limits
 from saywhy.arrays import Array
 from saywhy.data.formats.table import as_text, spelled
+from saywhy.data.names import key
 from saywhy.data.values import refuse, trimmed
 
 # What sites print for a reviewer who has no name. "NA" and "null" are ids like any other.
@@ -16,6 +19,7 @@ PLACEHOLDER = (
     r"|(an? )?((tripadvisor|amazon|kindle|google|yelp|expedia|hotels\.com|verified) )?"
     r"(member|customer|guest|travell?er|buyer|reviewer)|an? (google|yelp|tripadvisor) user)$"
 )
+SHOP_ITSELF = ["yotpo_site_reviews", "judgeme-shop-reviews"]  # What review apps write in place of a product
 ROUNDED = r"^\d[.,]\d+(E\+(1[1-9]|2\d)|e\+?(1[5-9]|2\d))$"
 
 
@@ -45,6 +49,15 @@ def content_hashes(frame: pl.DataFrame) -> Array:
     slices = (part.to_series().to_list() for part in rows.iter_slices(512))  # Small enough to stay in cache.
     digests = b"".join([sha256(row).digest() for part in slices for row in part])
     return np.frombuffer(digests, ">u8")[::4].astype(np.uint64)
+
+
+def row_hashes(columns: Iterable[pl.Series], count: int) -> Array:
+    """A hash of each row's filled cells and their columns' names. It may differ between releases."""
+    hashes = np.zeros(count, np.uint64)
+    for column in columns:
+        cells = column if column.dtype.is_float() or column.dtype.is_temporal() else as_text(column)
+        hashes += cells.hash(crc32(key(column.name).encode())).to_numpy() * cells.is_not_null().to_numpy()
+    return hashes
 
 
 def mixed(hashes: Array, numbers: pl.Series) -> Array:

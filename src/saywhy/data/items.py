@@ -7,23 +7,20 @@ import polars as pl
 
 from saywhy.data.attributes import availability, merged, plain, typed
 from saywhy.data.catalog import Catalog
-from saywhy.data.columns import Layout, is_nested, listed
+from saywhy.data.cells import SETTINGS
+from saywhy.data.columns import ColumnMapping
 from saywhy.data.formats import tables
 from saywhy.data.formats.grid import without_footer
 from saywhy.data.formats.table import ROW, Table, as_text, stacked
 from saywhy.data.ids import id_column
-from saywhy.data.names import ATTRIBUTES, NAMES, key, keys
+from saywhy.data.names import ATTRIBUTES, is_nested, key, listed, match, roles_of
 from saywhy.data.reviews import Reviews
 from saywhy.data.values import TOTAL, BadValue
 from saywhy.errors import SaywhyError
 from saywhy.progress import log
 
-ITEM_NAMES = keys(f"name {NAMES['name']} title")
-ID_NAMES = sorted(["id", *keys(NAMES["item"])], key=lambda name: (name in ITEM_NAMES, name == "id"))
 PLAIN_NAMES = [*ATTRIBUTES, "available"]  # Spelled one way, whatever the file's letter case.
-WANTED = {*ID_NAMES, *ITEM_NAMES, *PLAIN_NAMES}
 PERSONAL = re.compile(r"email|^ip$|ipaddress")
-STEADY = 0.9  # The share of items whose reviews must agree on a value, for it to be the item's.
 
 
 def read_catalog(items: Any | None, reviews: Reviews) -> Catalog:
@@ -45,9 +42,9 @@ def read_catalog(items: Any | None, reviews: Reviews) -> Catalog:
     return Catalog(merged(parts).sort("item"))
 
 
-def read_items(source: Any, reviewed: pl.Series | None = None) -> pl.DataFrame:
+def read_items(source: Any, reviewed: pl.Series | None = None, preview: bool = False) -> pl.DataFrame:
     """A row for each item. Of the columns that could be its id, the one with most `reviewed` ids is."""
-    found = tables(source, lambda name: key(name) in WANTED, "SELECT * FROM items")
+    found = tables(source, _is_wanted, "SELECT * FROM items", preview)
     parts = [(table.name, _read(table, reviewed)) for table in found]
     frames = [frame for _, frame in parts if frame is not None]
     if parts and not frames:
@@ -58,20 +55,20 @@ def read_items(source: Any, reviewed: pl.Series | None = None) -> pl.DataFrame:
     return typed(items)
 
 
-def carried_items(counts: list[pl.DataFrame], kept: pl.Series, layouts: list[Layout]) -> pl.DataFrame | None:
-    """What review rows say of their items. A column that varies within items is the reviewers', and goes."""
+def items_from_reviews(
+    counts: list[pl.DataFrame], kept: pl.Series, sources: list[ColumnMapping]
+) -> pl.DataFrame | None:
+    """The items' fields that review rows repeat, without those that vary within items."""
     if not counts:
         return None
     said = pl.concat(counts, how="diagonal").filter(pl.col("item").is_in(kept.unique().implode()))
     for role in said.drop("item", "len").columns:
         items = said.drop_nulls(role).group_by("item").agg(pl.sum("len"), pl.n_unique(role))
         agreed = items.filter(pl.col("len") > 1)[role] == 1
-        # With a review apiece nothing shows whose a bare "name" is, and reviewers' names are never shown.
-        doubtful = role == "name" and any(layout.is_bare(role) for layout in layouts)
-        if agreed.sum() < STEADY * len(agreed) or (doubtful and not len(agreed)):
+        if agreed.sum() < SETTINGS.constant * len(agreed):
             said = said.drop(role)
-            for layout in layouts:
-                layout.columns.pop(role, None)
+            for source in sources:
+                source.columns.pop(role, None)
     said = said.drop("len")
     return typed(merged([said])) if said.width > 1 else None
 
@@ -85,8 +82,10 @@ def _read(table: Table, reviewed: pl.Series | None) -> pl.DataFrame | None:
     identifier = _identifier(table, pl.DataFrame([frame[name] for name in names]), reviewed)
     frame = without_footer(table, frame, identifier)
     roles = {identifier: "item"}
-    for role, candidates in {"name": ITEM_NAMES, **{name: [name] for name in PLAIN_NAMES}}.items():
-        roles |= dict.fromkeys([name for name in _named(names, candidates) if name != identifier][:1], role)
+    # With no header, as in MovieLens's lists of films, the name follows the id.
+    titles = names[1:2] if table.headerless else _ranked(names, "name")
+    for role, candidates in {"name": titles, **{role: _called(names, role) for role in PLAIN_NAMES}}.items():
+        roles |= dict.fromkeys([name for name in candidates if name != identifier][:1], role)
     columns = {
         roles.get(name, name): frame[name]
         for name in names
@@ -96,6 +95,8 @@ def _read(table: Table, reviewed: pl.Series | None) -> pl.DataFrame | None:
         columns["item"] = id_column(columns["item"], "item")
         if "available" in columns:
             columns["available"] = availability(columns["available"])
+        elif is_open := _called(names, "isopen"):  # Yelp's mark for a business that has not closed for good
+            columns["available"] = availability(frame[is_open[0]])
     except BadValue as error:
         raise SaywhyError(f"{table.place(frame[ROW][error.position])}: {error}") from None
     if (missing := columns["item"].is_null()).any():
@@ -112,10 +113,10 @@ def _read(table: Table, reviewed: pl.Series | None) -> pl.DataFrame | None:
 
 
 def _identifier(table: Table, frame: pl.DataFrame, reviewed: pl.Series | None) -> str:
-    named = _named(frame.columns, ID_NAMES)
+    named = frame.columns[:1] if table.headerless else _ranked(frame.columns, "item")
     if reviewed is not None and named[:1] != ["item"]:
         # Reviews may know their items by name. A column of prices may match by chance, so it comes last.
-        for names in named + _named(frame.columns, ITEM_NAMES), [] if named else frame.columns:
+        for names in named + _ranked(frame.columns, "name"), [] if named else frame.columns:
             shared = {name: reviewed.is_in(as_text(frame[name]).implode()).sum() for name in names}
             if any(shared.values()):
                 return max(shared, key=shared.__getitem__)
@@ -125,10 +126,21 @@ def _identifier(table: Table, frame: pl.DataFrame, reviewed: pl.Series | None) -
     return named[0]
 
 
-def _named(names: list[str], candidates: list[str]) -> list[str]:
-    """The columns with these names, best first. A nested field counts by its last part, after the others."""
-    ranked = [(name.count("."), key(name.rpartition(".")[2]), name) for name in names]
-    return [
-        name
-        for *_, name in sorted((d, candidates.index(k), name) for d, k, name in ranked if k in candidates)
-    ]
+def _is_wanted(name: str) -> bool:
+    return key(name) in PLAIN_NAMES or bool(roles_of(name) & {"item", "name"})
+
+
+def _ranked(names: list[str], role: str) -> list[str]:
+    """The columns named as an item's id or its name, best first. Here a bare `id` is an `item id`."""
+    ranked = []
+    for name in names:
+        last = name.rpartition(".")[2]  # A nested field counts by its last part, after the others.
+        found = match("item id" if key(last) == "id" else last, role)
+        if found and (not found.weak or role == "name"):
+            is_name = role == "item" and key(last) != role and bool(match(last, "name"))
+            ranked.append((name.count("."), is_name, key(last) == "id", key(last) != role, found, name))
+    return [name for *_, name in sorted(ranked)]
+
+
+def _called(names: list[str], wanted: str) -> list[str]:
+    return sorted((n for n in names if key(n.rpartition(".")[2]) == wanted), key=lambda name: name.count("."))

@@ -1,72 +1,129 @@
-"""The one table of the names that exports give their columns."""
+"""What a column's name says of its role."""
 
+import re
 import unicodedata
 from functools import lru_cache
+from typing import NamedTuple
 
-# Many people share one of these, so they identify a user only where nothing better does.
-DISPLAY_NAMES = """username author reviewer customer reviewer_name reviewer_display_name author_name
-    customer_name profile_name display_name nickname comment_author"""
-THUMB_NAMES = "voted_up thumbs thumbs_up recommended recommend is_recommended liked"
+from saywhy.data.vocabulary import MEANINGS
 
-# Best first. Case, spaces and punctuation do not matter, and "review" may come before any name.
-NAMES = {
-    "item": """item item_id parent_asin asin product_handle handle product_id business_id hotel_id
-        restaurant_id listing_id offering_id place_id gmap_id book_id movie_id app_id game_id beer_id
-        recipe_id clothing_id course_id product_sku sku isbn comment_post_id product hotel restaurant
-        business book movie game item_name product_name product_title hotel_name restaurant_name
-        business_name place_name book_title movie_title app_name beer_name""",
-    "user": f"""user user_id reviewer_id customer_id author_id member_id guest_id steam_id author_steam_id
-        reviewer_email customer_email author_email user_email comment_author_email email email_address
-        {DISPLAY_NAMES}""",
-    "text": """text body content review reviews comment comments comment_content full_text feedback
-        review_description review_detail review_message""",
-    "pros": "positive_review pros",
-    "cons": "negative_review cons",
-    "title": "title summary headline subject",
-    "rating": f"""rating stars star_rating overall overall_rating ratings_overall rating_overall
-        reviewer_score user_rating score rate {THUMB_NAMES}""",
-    "time": """time_stamp unix_review_time date_time date time created_at created creation_date date_created
-        created_date timestamp_created published_at published_date date_published posted_at posted
-        date_posted submitted_at submission_time comment_date_gmt date_added""",
-    "context": "context contexts trip_type travel_type traveler_type traveller_type traveled_as occasion",
-    "tags": "tags",
-    "status": "status state curated moderation_status",
-    "published": "published is_published approved is_approved comment_approved visible",
-    "hidden": "hidden is_hidden spam is_spam deleted is_deleted rejected",
-    "review": "review_id comment_id recommendation_id review id",
-    "name": """item_name product_name product_title hotel_name restaurant_name business_name place_name
-        book_title movie_title app_name beer_name product hotel restaurant business name""",
+# For each role, the meanings that its column's name may have, best first. "?" stands for unknown words.
+# Those after the semicolon are weak: they count only if the cells agree. Roles choose in this order.
+PATTERNS = {
+    "item": """parent asin, asin, item asin, item handle, handle, item id, item sku, sku, item, item name,
+        item title; item url, ? item id, ? item name, seller id, seller name, seller, seller url,
+        id, ? id, ? name, title, name, url, order id""",
+    "pros": "; pros, pros text, pros score, liked text, liked",
+    "cons": "; cons, cons text, cons score",
+    "text": """text, user text, my text, my review, item review text; review comment, review, reviews,
+        comment, evaluation, user review, user comment, user evaluation, item review, review description,
+        ? text, ? review, ? reviews, ? comment, description, ?""",
+    "rating": """my rating, rating, stars, stars rating, overall, overall rating, overall score,
+        overall stars, user score, user rating, user stars; count stars, rating score, score, my score,
+        evaluation, user evaluation, item rating, thumbs, liked, ? rating, ? stars, ? score, ?""",
+    "time": """time, created time, published time, submitted time; created, published, submitted, at,
+        visited time, added time, updated time, updated, visited, added, ? time, ?""",
+    "name": "item name, item title, item; name, title",
+    "title": "title, summary; summary text, title text",
+    "user": """user id, user email, email, email address, user email address, user, user name, user title,
+        user handle; ? user id, ? user name, name, user url""",
+    "review": "; review id, comment id, evaluation id, review, id",
+    "context": "context, context type, trip type, context trip type;",
+    "tags": "tags;",
+    "status": "status; state, published status",
+    "published": "; published",
+    "hidden": "; hidden",
+    "parent": "; comment parent",
+    **{role: f"item {role}, {role};" for role in ("city", "province", "country", "categories", "price")},
+    **{role: f"item {role}, {role}, {role} name;" for role in ("category", "brand")},
+    "address": "item address;",
 }
-# Facts about the item that review rows may repeat.
-ATTRIBUTES = {
-    "city": "city hotel_city business_city",
-    "province": "province",
-    "country": "country hotel_country",
-    "address": "hotel_address business_address",
-    "category": "category product_category main_category",
-    "categories": "categories",
-    "brand": "brand",
-    "price": "price product_price",
+ATTRIBUTES = ("city", "province", "country", "address", "category", "categories", "brand", "price")
+ROLES = list(dict.fromkeys(["item", "user", "text", "title", *PATTERNS]))  # As reports list them
+OPTIONAL = {"review", "evaluation", "comment", "at"}  # Any name may have these too, as `review_date` does.
+PRECISE = {"timestamp", "datetime", "unix", "utc", "gmt", "iso"}  # Of two times, one with these is better.
+NESTED = "reviews."  # The prefix of the fields of the reviews that an item holds
+RECBOLE_TYPE = re.compile(r":(token|float)(_seq)?$")
+
+_MEANING = {word: meaning for meaning, words in MEANINGS.items() for word in words.split()}
+_PATTERNS = {
+    role: [
+        (bool(weak), pattern.strip(), set(pattern.split()))
+        for weak, part in enumerate(patterns.split(";"))
+        for pattern in filter(str.strip, part.split(","))
+    ]
+    for role, patterns in PATTERNS.items()
 }
-# Where reviews are nested in their item, only these roles may come from outside them, under more names.
-OUTER = {"item": "id", "name": "title", "user": "user", **{role: role for role in ATTRIBUTES}}
-ROLES = NAMES | ATTRIBUTES
+
+
+class Match(NamedTuple):
+    """How well a name suits a role. The lesser of two is the better."""
+
+    weak: bool
+    rank: tuple[int, ...]
+    pattern: str
 
 
 @lru_cache(4_096)
 def key(name: str) -> str:
-    """What is left of a name when spelling is set aside."""
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", name).casefold()))
+    """A name without its case, spaces and punctuation."""
+    plain = unicodedata.normalize("NFKC", RECBOLE_TYPE.sub("", name))
+    return "".join(filter(str.isalnum, plain.casefold()))
 
 
-def keys(names: str) -> list[str]:
-    return [key(name) for name in names.split()]
+def unaccented(text: str) -> str:
+    return "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
 
 
-def _ranks(names: str) -> dict[str, int]:
-    spellings = [prefix + name for name in keys(names) for prefix in ("review", "reviews", "")]
-    return {name: spellings.index(name) for name in spellings}
+@lru_cache(4_096)
+def words_of(name: str) -> tuple[str, ...]:
+    """The words of `reviewerID`, `reviewer_id` or `reviewerid`."""
+    plain = unaccented(RECBOLE_TYPE.sub("", name))
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", plain)
+    found = [part for word in re.findall(r"[^\W\d_]+|\d+", spaced.casefold()) for part in _split(word)]
+    return ("review", *found[1:]) if found[1:] and found[0] == "reviews" else tuple(found)
 
 
-RANKS = {role: _ranks(names) for role, names in ROLES.items()}
-KNOWN = {name for role in NAMES for name in RANKS[role]}
+def _split(word: str) -> list[str]:
+    """The known words of a compound such as `bewertungsdatum`, or else the word itself."""
+    for end in range(len(word) - 2, 2, -1) if word not in _MEANING and len(word) < 40 else ():
+        for rest in (word[end:], word[end:].removeprefix("s")) if _MEANING.get(word[:end]) else ():
+            if all(map(_MEANING.get, parts := _split(rest))):
+                return [word[:end], *parts]
+    return [word]
+
+
+@lru_cache(4_096)
+def meanings(name: str) -> frozenset[str]:
+    return frozenset(_MEANING.get(word, "?") for word in words_of(name)) - {""}
+
+
+@lru_cache(65_536)
+def match(name: str, role: str) -> Match | None:
+    """The best of a role's patterns that a name has."""
+    said, words = meanings(name), set(words_of(name))
+    if key(name) == role and role in ("item", "user"):
+        return Match(False, (-1,), role)
+    for place, (weak, pattern, needed) in enumerate(_PATTERNS[role]):
+        if needed <= said <= needed | OPTIONAL:
+            # `review_date` comes before `date`, and that before `comment_date`, which may be a reply's.
+            owner = 0 if "review" in said else 2 if "comment" in said else 1
+            return Match(
+                weak, (place, owner, words.isdisjoint(PRECISE if role == "time" else {role})), pattern
+            )
+    return None
+
+
+@lru_cache(4_096)
+def roles_of(name: str) -> frozenset[str]:
+    """The roles that a name suggests with no unknown word."""
+    return frozenset(role for role in PATTERNS if "?" not in meanings(name) and match(name, role))
+
+
+def is_nested(name: str) -> bool:
+    """Whether a column is a field of the reviews that an item holds, as `reviews.text` is."""
+    return name.lower().startswith(NESTED)
+
+
+def listed(names: list[str]) -> str:
+    return ", ".join(repr(name[:40]) for name in names[:30]) + (", ..." if names[30:] else "")

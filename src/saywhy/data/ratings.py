@@ -3,27 +3,39 @@
 import math
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Self
 
 import numpy as np
 import polars as pl
 
 from saywhy.arrays import Array
-from saywhy.data.values import NO, YES, refuse, words
+from saywhy.data.values import NO, ODD_CELLS, YES, normalized, refuse
 from saywhy.errors import SaywhyError
 
 Scale = tuple[float, float]
 
 STARS: Scale = (1.0, 5.0)
 THUMBS: Scale = (0.0, 1.0)
+NONE = math.nan, math.nan
 UP = {*YES, "up", "thumbs up", "👍", "recommended", "positive", "like", "liked"} - {"1"}
 DOWN = {*NO, "down", "thumbs down", "👎", "not recommended", "negative", "dislike", "disliked"} - {"0"}
 NUMBER = r"[-+]?\d{1,9}(?:[.,]\d+)?(?:e[-+]?\d{1,2})?"
-RATING = re.compile(
-    rf"(?:rated )?({NUMBER}) ?(?:stars?|★)? ?(?:(%)|(?:/|out of|of) ?({NUMBER}))? ?(?:stars?|bubbles)?"
-)
+UNIT = r"(?:stars?|bubbles|★|[ée]toiles?|sterne?n?|estrell?as?|stell[ae]|sterren|ster)"
+OUT_OF = r"(?:/|out of|of|sur|von|de|su|van(?: de)?)"
+RATING = re.compile(rf"(?:rated )?({NUMBER}) ?{UNIT}? ?(?:(%)|{OUT_OF} ?({NUMBER}))? ?{UNIT}?")
 SCALE = re.compile(rf"\s*({NUMBER})\s*(?:-|–|\.\.|:|to)\s*({NUMBER})\s*")
-RARE = 0.25  # Real ratings crowd the top of their scale: so few in its upper part may be mistakes.
+
+
+@dataclass(frozen=True)
+class ScaleSettings:
+    rare: float = 0.25  # Real ratings crowd the top of their scale: so few in its upper part may be mistakes.
+    enough: int = (
+        20  # So many ratings from one file, all in the lower half of a scale, are not on that scale.
+    )
+
+
+SETTINGS = ScaleSettings()
 
 
 def parse_scale(scale: Scale | str | None) -> Scale | None:
@@ -46,23 +58,30 @@ class Ratings:
     text: pl.Series  # As written.
     values: Array  # NaN for none.
     tops: Array  # What a value says it is out of: 5 for "4/5", 1 for a thumb, NaN for a bare number.
+    odd: Array  # Where a word among numbers was read as no rating
 
     @classmethod
-    def parse(cls, text: pl.Series) -> Self:
+    def parse(cls, text: pl.Series, lenient: bool) -> Self:
+        """Parse a column. If `lenient`, a few words among numbers, such as "Like", are no rating."""
         distinct = text.drop_nulls().unique()
-        meanings = [_meaning(word) for word in words(distinct)]
-        unread = [written for written, meaning in zip(distinct, meanings, strict=True) if meaning is None]
-        if unread:
-            refuse(text.is_in(unread), text, "{} is not a rating; correct it, or empty the cell")
+        parsed = [parse_rating(word) for word in normalized(distinct)]
         codes = text.cast(pl.Enum(distinct)).to_physical().cast(pl.Int64).fill_null(-1).to_numpy()
-        values, tops = np.array([*meanings, (math.nan, math.nan)])[codes].T
-        return cls(text, values, tops)
+        unread = np.array([rating is None for rating in parsed] + [False])[codes]
+        values, tops = np.array([rating or NONE for rating in [*parsed, NONE]])[codes].T
+        rated, thumbs = np.count_nonzero(~np.isnan(values)), tops == 1
+        if not (lenient and ODD_CELLS.allows(unread.sum(), rated + unread.sum())):
+            refuse(pl.Series(unread), text, "{} is not a rating; correct it, or empty the cell")
+        odd = unread | (thumbs & (lenient and 2 * thumbs.sum() < rated and (values > 1).any()))
+        return cls(text, np.where(odd, np.nan, values), np.where(odd, np.nan, tops), odd)
 
     def guess(self, thumbs: bool) -> Scale:
-        """The scale that the values leave no doubt about. `thumbs` is what the column's name suggests."""
-        if len(stated := self.tops[self.tops > 0]):
-            return self._out_of(float(stated[0]))
-        rated = self.values[~np.isnan(self.values)]
+        """Infer the scale, or raise if it is in doubt. `thumbs` is what the column's name suggests."""
+        bare = np.where(np.isnan(self.tops), self.values, np.nan)
+        stated = self.tops[self.tops > 0]
+        if len(stated) > np.count_nonzero(~np.isnan(bare)):
+            tops, firsts, counts = np.unique(stated, return_index=True, return_counts=True)
+            return self._out_of(float(tops[np.lexsort((firsts, -counts))[0]]))
+        rated = bare[~np.isnan(bare)]
         if not len(rated):
             return STARS
         low, high = rated.min(), rated.max()
@@ -70,10 +89,10 @@ class Ratings:
             return (-1.0, 1.0)
         if high <= 1 and (thumbs or low < 0.5):
             return THUMBS
-        top = next((top for top in (5, 10) if (rated > top).mean() < RARE), 100)
+        top = next((top for top in (5, 10) if (rated > top).mean() < SETTINGS.rare), 100)
         # Ratings that stop at 20 are hardly out of 100.
         self._refuse(
-            self.values > (10 if top == 100 and high <= 20 else top),
+            bare > (10 if top == 100 and high <= 20 else top),
             "the rating {} leaves the scale in doubt; correct it, or set the scale, as in --scale 1-10",
         )
         return self._out_of(top)
@@ -102,9 +121,11 @@ class Ratings:
         refuse(pl.Series(bad), self.text, message)
 
 
-def _meaning(word: str | None) -> tuple[float, float] | None:
+@lru_cache(1_024)
+def parse_rating(word: str | None) -> tuple[float, float] | None:
+    """The value of a `normalized` cell and what it says it is out of, or None if it is no rating."""
     if word is None:
-        return math.nan, math.nan
+        return NONE
     word = word.replace("_", " ").replace("\ufe0f", "").replace("−", "-")
     if (thumb := word.replace("-", " ")) in UP or thumb in DOWN:
         return float(thumb in UP), 1.0

@@ -1,17 +1,17 @@
-"""Sources as `Reviews`."""
+"""Reading sources into `Reviews`."""
 
 from collections.abc import Mapping
 from typing import Any
 
 import polars as pl
 
+from saywhy.data.cleaning import RowCleaner
 from saywhy.data.ids import hexadecimal
-from saywhy.data.intake import Intake
-from saywhy.data.items import carried_items
+from saywhy.data.items import items_from_reviews
 from saywhy.data.ratings import STARS, Scale, parse_scale
+from saywhy.data.raw import RawReviews
 from saywhy.data.reviews import SCHEMA, TEXT_SCHEMA, Reviews
-from saywhy.data.sieve import Sieve
-from saywhy.data.spill import Texts
+from saywhy.data.spill import TextBuffer
 from saywhy.data.times import check_order
 from saywhy.errors import SaywhyError
 
@@ -31,22 +31,27 @@ def read_reviews(
     """
     given = parse_scale(scale)
     check_order(dates)
-    intake = Intake(texts=Texts(on_disk))
-    intake.read(sources, columns, query, text_only=False)
-    if not intake.batches:
+    raw = RawReviews(texts=TextBuffer(on_disk))
+    raw.read(sources, columns, query)
+    if not raw.batches:
         return Reviews.of(pl.Schema(SCHEMA | TEXT_SCHEMA).to_frame())
-    sieve = Sieve(intake)
-    sieve.drop_unusable()
-    if not len(sieve.rows):
-        raise SaywhyError(f"no usable reviews. {'; '.join(sieve.report)}")
-    found = sieve.settle_ratings(given)
-    sieve.settle_times(dates)
-    ids = sieve.drop_repeats()
+    return clean(RowCleaner(raw), given, dates)
 
-    table = _in_schema(sieve.rows.with_columns(review=ids))
-    items = carried_items(intake.carried, table["item"], [layout for _, layout in intake.sources])
-    report = (*intake.describe(), *sieve.report, f"Kept {len(table):,} of {len(sieve.keep):,} rows")
-    return Reviews(table, *intake.texts.partitions(sieve.keep), found, items, report)
+
+def clean(cleaner: RowCleaner, scale: Scale | None, dates: str | None) -> Reviews:
+    """Run every cleaning step, and return the rows that count, with their ratings, times and ids."""
+    raw = cleaner.raw
+    cleaner.drop_unusable()
+    if not scale:
+        cleaner.mark_events()
+    found = cleaner.parse_ratings(scale)
+    cleaner.parse_times(dates)
+    ids = cleaner.drop_repeats()
+
+    table = _in_schema(cleaner.rows.with_columns(review=ids))
+    items = items_from_reviews(raw.item_fields, table["item"], raw.sources)
+    report = (*raw.describe(), *cleaner.report, f"Kept {len(table):,} of {len(cleaner.keep):,} rows")
+    return Reviews(table, *raw.texts.partitions(cleaner.keep), found, items, report)
 
 
 def read_texts(sources: Any, columns: Mapping[str, str] | None = None, query: str | None = None) -> Reviews:
@@ -54,20 +59,20 @@ def read_texts(sources: Any, columns: Mapping[str, str] | None = None, query: st
 
     A miner can learn from ratings, so they are kept if they can be read. Ids and times are not read.
     """
-    intake = Intake()
-    intake.read(sources, columns, query, text_only=True)
-    if not intake.batches:
+    raw = RawReviews(text_only=True)
+    raw.read(sources, columns, query)
+    if not raw.batches:
         return read_reviews([])
-    sieve = Sieve(intake)
+    cleaner = RowCleaner(raw)
     try:
-        scale = sieve.settle_ratings(None)
+        scale = cleaner.parse_ratings(None)
     except SaywhyError as error:
-        scale, sieve.rows = STARS, sieve.rows.with_columns(rating=None)
-        sieve.report.append(f"Ratings were not read: {error}")
-    ids = hexadecimal(sieve.rows["hash"].to_numpy())
-    table = _in_schema(sieve.rows.with_columns(review=ids, item=pl.lit(""), time=None))
-    report = (*intake.describe(), *sieve.report)
-    return Reviews(table, *intake.texts.partitions(sieve.keep), scale, report=report)
+        scale, cleaner.rows = STARS, cleaner.rows.with_columns(rating=None)
+        cleaner.report.append(f"Ratings were not read: {error}")
+    ids = hexadecimal(cleaner.rows["hash"].to_numpy())
+    table = _in_schema(cleaner.rows.with_columns(review=ids, item=pl.lit(""), time=None))
+    report = (*raw.describe(), *cleaner.report)
+    return Reviews(table, *raw.texts.partitions(cleaner.keep), scale, report=report)
 
 
 def _in_schema(rows: pl.DataFrame) -> pl.DataFrame:

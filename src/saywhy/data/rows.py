@@ -1,4 +1,4 @@
-"""One batch of a source's columns as checked rows, before ratings and dates are settled."""
+"""Checking one batch of a source's columns, before ratings and dates are parsed."""
 
 from functools import reduce
 from operator import or_
@@ -10,11 +10,11 @@ from saywhy import limits
 from saywhy.data.formats.table import as_text, nulls
 from saywhy.data.ids import PLACEHOLDER, id_column
 from saywhy.data.times import split_times
-from saywhy.data.values import NO, YES, refuse, words
+from saywhy.data.values import NO, YES, normalized, refuse
 
 UNPUBLISHED = (
-    r"^(spam|rejected|declined|denied|(un|not.?|dis)(published|approved)|pending.*|awaiting.*|not.yet|draft|hidden"
-    r"|deleted|removed|trash(ed)?|flagged|blocked|escalated|archived|inactive|false)\.?$"
+    r"^(spam|rejected|declined|denied|(un|not.?|dis)(published|approved)|pending.*|awaiting.*|hold|draft|hidden"
+    r"|deleted|removed|(post.)?trash(ed)?|flagged|blocked|escalated|archived|inactive|false)\.?$"
 )
 # Booking.com's words for a box left empty, and its tags for who travelled. The other tags name the room.
 EMPTY_BOX = r"^\s*(No Negative|No Positive)?\s*$"
@@ -38,18 +38,19 @@ def texts(columns: dict[str, pl.Series], count: int) -> pl.DataFrame:
     return pl.DataFrame([title, text])
 
 
-def facts(columns: dict[str, pl.Series], count: int) -> pl.DataFrame:
+def fields(columns: dict[str, pl.Series], count: int) -> pl.DataFrame:
     """All but the text. `rating` is still as written, and a time is still a `day` and a `clock`."""
     found = {
         role: id_column(columns[role], role) if role in columns else nulls(count)
         for role in ("review", "user", "item")
     }
-    found["nameless"] = found["user"].str.contains(PLACEHOLDER).fill_null(False)
-    found["user"] = found["user"].set(found["nameless"], None)
+    found["anonymous"] = found["user"].str.contains(PLACEHOLDER).fill_null(False)
+    found["user"] = found["user"].set(found["anonymous"], None)
     found["rating"], found["context"] = _text(columns, "rating", count), _context(columns, count)
     no_times = nulls(count), nulls(count, pl.Int64)
     found["day"], found["clock"] = split_times(columns["time"]) if "time" in columns else no_times
     found["unpublished"] = _unpublished(columns, count)
+    found["reply"] = (_text(columns, "parent", count) != "0").fill_null(False)
     return pl.DataFrame(found)
 
 
@@ -65,7 +66,9 @@ def _context(columns: dict[str, pl.Series], count: int) -> pl.Series:
 
 def _unpublished(columns: dict[str, pl.Series], count: int) -> pl.Series:
     said = {
-        role: words(as_text(columns[role])) for role in ("status", "published", "hidden") if role in columns
+        role: normalized(as_text(columns[role]))
+        for role in ("status", "published", "hidden")
+        if role in columns
     }
     marks = [said[role].str.contains(UNPUBLISHED) for role in said.keys() - {"hidden"}]
     # Not for a status, where a bare "NO" is more likely a place than a verdict.

@@ -13,7 +13,13 @@ from saywhy.arrays import Array, bounds_of
 from saywhy.data.reviews import Partition, partition_bounds
 from saywhy.errors import SaywhyError
 
-MEMORY_BYTES = 32_000_000
+
+@dataclass
+class BufferSettings:
+    memory_bytes: int = 32_000_000  # Text past this much goes to temporary files.
+
+
+SETTINGS = BufferSettings()
 
 
 @dataclass(frozen=True)
@@ -31,7 +37,7 @@ class _Spilled:
 
 
 @dataclass
-class Texts:
+class TextBuffer:
     """Batches of text, which are cut into partitions once it is known which rows stay."""
 
     on_disk: bool = False  # Even while it is small
@@ -43,7 +49,9 @@ class Texts:
     def add(self, batch: pl.DataFrame) -> None:
         self.size += int(batch.estimated_size())
         self.lengths.append(len(batch))
-        self.batches.append(self._spill(batch) if self.on_disk or self.size > MEMORY_BYTES else batch)
+        self.batches.append(
+            self._spill(batch) if self.on_disk or self.size > SETTINGS.memory_bytes else batch
+        )
 
     def partitions(self, keep: Array) -> tuple[tuple[Partition, ...], Array]:
         """Partitions of the kept rows, all but the last of PARTITION_REVIEWS, and their bounds."""

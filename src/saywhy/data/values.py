@@ -1,4 +1,6 @@
-"""Numbers and yes-or-no values as people write them, and the error for a value that is neither."""
+"""Parsing numbers and yes-or-no values, and the error for a cell that cannot be read."""
+
+from dataclasses import dataclass
 
 import polars as pl
 
@@ -9,6 +11,19 @@ MISSING = ["", "-", "--", "—", "?", "na", "n/a", "nan", "nat", "null", "none",
 YES = ["true", "t", "yes", "y", "1"]
 NO = ["false", "f", "no", "n", "0"]
 TOTAL = r"(?i)^((grand |sub)?totals?|sum|average):?$"  # The label of a spreadsheet's last row
+
+
+@dataclass(frozen=True)
+class OddCells:
+    """How many cells may differ in kind from the rest of their column, and be read as empty."""
+
+    share: float = 0.05  # Of the filled cells; one is always allowed, if two others outnumber it.
+
+    def allows(self, odd: int, filled: int) -> bool:
+        return not odd or (odd <= max(1, self.share * filled) and 2 * odd < filled)
+
+
+ODD_CELLS = OddCells()
 
 
 class BadValue(SaywhyError):
@@ -30,24 +45,24 @@ def trimmed(column: pl.Series) -> pl.Series:
     return as_text(as_text(column).str.strip_chars())
 
 
-def words(text: pl.Series) -> pl.Series:
+def normalized(text: pl.Series) -> pl.Series:
     """Trimmed, in lower case and plain characters, and null for the ways of writing "no value"."""
     text = text.str.normalize("NFKC").str.strip_chars().str.to_lowercase()
     return text.set(text.is_in(MISSING), None)
 
 
-def amounts(text: pl.Series) -> pl.Series | None:
-    """Floats from `words` such as 1,299.50 or 12,50 €, if all are numbers and can be read but one way."""
-    if text.str.extract(r"(\p{Sc})").drop_nulls().n_unique() > 1:
-        return None
+def amounts(text: pl.Series) -> pl.Series:
+    """Floats from `normalized` text such as 1,299.50 or 12,50 €, and null for any other cell.
+
+    The decimal mark is the one that suits more cells. On a tie it is the point: 1,200 is 1200.
+    """
     bare = text.str.replace(r"^\p{Sc} ?| ?\p{Sc}$", "").str.replace("−", "-")
     readings = []
     for point, comma in (".,", ",."):
-        whole = f"(0|[1-9][0-9]{{0,14}}|[1-9][0-9]{{0,2}}([{comma} '][0-9]{{3}})+)"
+        lakhs = "[1-9][0-9]?(,[0-9]{2})+,[0-9]{3}"
+        whole = f"(0|[1-9][0-9]{{0,14}}|[1-9][0-9]{{0,2}}([{comma} '][0-9]{{3}})+|{lakhs})"
         fraction = f"[{point}][0-9]+"
-        if bare.str.contains(f"^[-+]?({whole}({fraction})?|{fraction})(e[-+][0-9][0-9]?)?$").all():
-            readings.append(bare.str.replace_all(f"[{comma} ']", "").str.replace(",", ".").cast(pl.Float64))
-    # 1.234 alone is a decimal, as programs write it; 1,234 alone could be either.
-    if len(readings) == 2 and bare.str.contains(",").any() and not text.str.contains("^[$£]").any():
-        return None
-    return readings[0] if readings else None
+        numbers = bare.str.extract(f"^[-+]?({whole}({fraction})?|{fraction})(e[-+][0-9][0-9]?)?$", 0)
+        digits = numbers.str.replace_all(f"[{comma} ']", "").str.replace(",", ".")
+        readings.append(digits.cast(pl.Float64, strict=False))
+    return max(readings, key=pl.Series.count)

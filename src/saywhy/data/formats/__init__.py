@@ -1,4 +1,4 @@
-"""Every kind of source as `Table`s. A file's content says what format it is in."""
+"""Opening every kind of source as `Table`s. A file's content says what format it is in."""
 
 import codecs
 import os
@@ -6,6 +6,8 @@ import zipfile
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -13,35 +15,55 @@ import polars as pl
 
 from saywhy.data.formats.database import URL, read_database, read_sqlite
 from saywhy.data.formats.delimited import read_delimited
-from saywhy.data.formats.files import first_bytes, open_text, plain_file
+from saywhy.data.formats.files import PARQUET, SQLITE, WORKBOOKS, first_bytes, open_text, plain_file
 from saywhy.data.formats.frames import read_frame, read_parquet
 from saywhy.data.formats.json_text import JSON, read_json
 from saywhy.data.formats.records import read_records
-from saywhy.data.formats.table import Table, Wanted
+from saywhy.data.formats.table import SETTINGS, Table, Wanted
 from saywhy.data.formats.workbook import read_workbook
 from saywhy.errors import SaywhyError
 
 RECORDS = "the list"
 JSON_SUFFIXES = {".json", ".jsonl", ".ndjson"}
-SUFFIXES = JSON_SUFFIXES | {".csv", ".tsv", ".tab", ".parquet", ".pq", ".xlsx", ".xls", ".ods"}
+SUFFIXES = JSON_SUFFIXES | {".csv", ".tsv", ".tab", ".parquet", ".pq", ".xlsx", ".xls", ".ods", ".inter"}
 ARCHIVES = (b"BZh9", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd", b"7z\xbc\xaf", b"\x1f\x8b")
 
 
-def tables(sources: Any, wanted: Wanted, query: str) -> Iterator[Table]:
-    """Read each table's batches before asking for the next table, which closes its file."""
+@dataclass(frozen=True)
+class _Options:
+    wanted: Wanted
+    query: str
+    preview: bool
+
+
+def tables(sources: Any, wanted: Wanted, query: str, preview: bool = False) -> Iterator[Table]:
+    """The tables in any sources. Read each one's batches before asking for the next, which closes its file.
+
+    A preview is the first batch of each of the first few tables.
+    """
+    found = _tables(sources, _Options(wanted, query, preview))
+    for table in islice(found, SETTINGS.preview_tables if preview else None):
+        if preview:
+            table.batches = islice(table.batches, 1)
+        yield table
+
+
+def _tables(sources: Any, options: _Options) -> Iterator[Table]:
     if isinstance(sources, str) and URL.match(sources):
-        yield read_database(sources, query)
+        yield read_database(sources, options.query)
     elif isinstance(sources, str | os.PathLike):
-        yield from _path(Path(sources), wanted, query)
+        yield from _path(Path(sources), options)
     elif isinstance(sources, Mapping):
-        yield from tables(_from_mapping(sources), wanted, query)
+        yield from _tables(_from_mapping(sources), options)
     elif not isinstance(sources, list | tuple):
         yield _guarded(read_frame(sources))
     elif any(isinstance(source, Mapping) for source in sources):
-        yield _guarded(read_records(RECORDS, "record", ((0, record, 0) for record in sources)))
+        yield _guarded(
+            read_records(RECORDS, "record", ((0, record, 0) for record in sources), options.wanted)
+        )
     else:
         for source in sources:
-            yield from tables(source, wanted, query)
+            yield from _tables(source, options)
 
 
 def _from_mapping(source: Mapping[Any, Any]) -> list[Mapping[Any, Any]]:
@@ -54,19 +76,21 @@ def _from_mapping(source: Mapping[Any, Any]) -> list[Mapping[Any, Any]]:
     return [dict(zip(source, row, strict=True)) for row in zip(*columns, strict=True)]
 
 
-def _path(path: Path, wanted: Wanted, query: str) -> Iterator[Table]:
+def _path(path: Path, options: _Options) -> Iterator[Table]:
     if "@" in str(path) and str(path).startswith("postgres") and not path.exists():
         raise SaywhyError("give a database URL as text that begins with postgresql://")
     name = "standard input" if str(path) == "-" else str(path)
     with _explained(name):
         if str(path) != "-" and path.is_dir():
-            yield from _folder(path, wanted, query)
+            yield from _folder(path, options)
             return
-        with plain_file(path, name) as plain:
-            yield from map(_guarded, _file(plain, name, _suffix(path), wanted, query))
+        with plain_file(path, name, options.preview) as plain:
+            for table in _file(plain, name, _suffix(path), options):
+                table.path = path if path.is_file() and not table.queried else None
+                yield _guarded(table)
 
 
-def _folder(folder: Path, wanted: Wanted, query: str) -> Iterator[Table]:
+def _folder(folder: Path, options: _Options) -> Iterator[Table]:
     """Every table below a folder, but for hidden files and those that Spark and Excel leave."""
     shown = [
         path
@@ -77,7 +101,7 @@ def _folder(folder: Path, wanted: Wanted, query: str) -> Iterator[Table]:
     if len(others) == len(shown):
         raise SaywhyError(f"{folder} has no CSV, TSV, JSON, Parquet or Excel files")
     for path in shown:
-        for table in _path(path, wanted, query) if _suffix(path) in SUFFIXES else ():
+        for table in _path(path, options) if _suffix(path) in SUFFIXES else ():
             if others:
                 table.notes.append(
                     f"files of other kinds beside it, not read: {len(others)}, such as {others[0]}"
@@ -90,14 +114,14 @@ def _suffix(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
-def _file(path: Path, name: str, suffix: str, wanted: Wanted, query: str) -> Iterator[Table]:
+def _file(path: Path, name: str, suffix: str, options: _Options) -> Iterator[Table]:
     start = first_bytes(path)
-    if start.startswith(b"PAR1") or (start and suffix == ".parquet"):
+    if start.startswith(PARQUET) or (start and suffix == ".parquet"):
         yield read_parquet(path, name)
-    elif start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        yield from read_workbook(path, name, wanted)
-    elif start.startswith(b"SQLite format 3"):
-        yield read_sqlite(path, name, query)
+    elif start.startswith(WORKBOOKS):
+        yield from read_workbook(path, name, options.wanted)
+    elif start.startswith(SQLITE):
+        yield read_sqlite(path, name, options.query)
     elif start.startswith(ARCHIVES):
         raise SaywhyError(f"{name} is compressed, and not simply with gzip; unpack it first")
     else:
@@ -105,8 +129,12 @@ def _file(path: Path, name: str, suffix: str, wanted: Wanted, query: str) -> Ite
             head = stream.read(100_000)
             if not head.strip():
                 raise SaywhyError(f"{name} is empty")
-            is_json = suffix in JSON_SUFFIXES or JSON.match(head)
-            table = read_json(stream, name) if is_json else read_delimited(stream, name, wanted)
+            if suffix in JSON_SUFFIXES or JSON.match(head):
+                table = read_json(
+                    stream, name, options.wanted, suffix in (".jsonl", ".ndjson"), options.preview
+                )
+            else:
+                table = read_delimited(stream, name, options.wanted)
             if not codecs.lookup(stream.encoding).name.startswith("utf-8"):
                 table.notes.append(f"the encoding is {stream.encoding}")
             yield table

@@ -60,6 +60,7 @@ def _postgres(url: str, query: str) -> Iterator[pl.DataFrame]:
     try:
         # A named cursor leaves the rows on the server until they are wanted.
         with connection, connection.cursor("saywhy") as cursor:
+            connection.execute("SET DateStyle TO ISO")  # The only style in which psycopg reads every time
             cursor.itersize = 4_096
             yield from _batches("the query", cursor.execute(query))
     except psycopg.Error as error:

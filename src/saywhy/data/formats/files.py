@@ -1,30 +1,35 @@
 """Bytes and lines from files, pipes and gzip, within limits."""
 
 import gzip
-import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TextIO
+from typing import BinaryIO, TextIO
 
 from saywhy import limits
+from saywhy.data.formats.table import SETTINGS
 from saywhy.errors import SaywhyError
 
 BLOCK = 1 << 20
+PARQUET, WORKBOOKS, SQLITE = b"PAR1", (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"), b"SQLite format 3"  # First bytes
 FREE_BYTES = 20_000_000  # Up to this size, a file may expand by any factor.
 # What Windows and spreadsheets save. With more to choose from, one accent is too little to go on.
 ENCODINGS = [
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1252", "cp1250", "cp1251", "mac-roman", "cp932", "gb18030", "big5hkscs", "cp949"),
 ]
 
 
 @contextmanager
-def plain_file(path: Path, name: str) -> Iterator[Path]:
-    """An uncompressed file that can be read twice: the file itself, or a temporary copy."""
+def plain_file(path: Path, name: str, preview: bool) -> Iterator[Path]:
+    """An uncompressed file that can be read twice: the file itself, or a temporary copy.
+
+    For a preview, only the start of a text file is copied.
+    """
     with ExitStack() as stack:
 
         def scratch() -> Path:
@@ -33,13 +38,21 @@ def plain_file(path: Path, name: str) -> Iterator[Path]:
         if str(path) == "-" or not path.is_file():
             pipe = sys.stdin.buffer if str(path) == "-" else stack.enter_context(path.open("rb"))
             with (path := scratch()).open("wb") as copy:
-                shutil.copyfileobj(pipe, copy)
+                copy.writelines(_blocks(pipe, preview))
         if first_bytes(path).startswith(b"\x1f\x8b"):
             with path.open("rb") as packed, (path := scratch()).open("wb") as copy:
-                for block in iter(partial(gzip.GzipFile(fileobj=packed).read, BLOCK), b""):
+                for block in _blocks(gzip.GzipFile(fileobj=packed), preview):
                     copy.write(block)
                     check_expansion(name, packed.tell(), copy.tell())
         yield path
+
+
+def _blocks(stream: BinaryIO | gzip.GzipFile, preview: bool) -> Iterator[bytes]:
+    yield (start := stream.read(BLOCK))
+    is_cut = preview and not start.startswith((PARQUET, *WORKBOOKS, SQLITE))
+    yield from islice(
+        iter(partial(stream.read, BLOCK), b""), SETTINGS.preview_bytes // BLOCK if is_cut else None
+    )
 
 
 def first_bytes(path: Path) -> bytes:
@@ -58,25 +71,26 @@ def open_text(path: Path, name: str) -> TextIO:
     """The file in the encoding that chardet finds, with its line ends unchanged."""
     import chardet
 
-    # English reviews are mostly ASCII, which says nothing of the encoding: show chardet the other lines.
     with path.open("rb") as file:
-        blocks = iter(lambda: file.read(BLOCK) + file.readline(BLOCK), b"")
-        block = next((block for block in blocks if not block.isascii() or b"\0" in block), b"")
-    lines = (line for line in block.splitlines(keepends=True) if b"\0" in block[:99] or not line.isascii())
-    encoding = chardet.detect(b"".join(lines), prefer_superset=True, include_encodings=ENCODINGS)["encoding"]
+        head = file.read(SETTINGS.encoding_bytes)
+    encoding = chardet.detect(head, max_bytes=SETTINGS.encoding_bytes, include_encodings=ENCODINGS)[
+        "encoding"
+    ]
     if encoding is None:
         raise SaywhyError(f"{name} is not CSV, TSV, JSON, Parquet, Excel or SQLite")
-    if "’".encode() in block and not encoding.lower().startswith("utf"):
-        raise SaywhyError(f"{name} mixes UTF-8 with another encoding; save it again as UTF-8")
-    return path.open(encoding=encoding, newline="")
+    return path.open(encoding=encoding.replace("ascii", "utf-8"), newline="")
 
 
 def lines_of(stream: TextIO, name: str) -> Iterator[str]:
     """The lines, from the start."""
     stream.seek(0)
-    for number, line in enumerate(iter(partial(stream.readline, limits.LINE_CHARACTERS + 1), ""), 1):
-        if len(line) > limits.LINE_CHARACTERS:
-            raise SaywhyError(
-                f"{name}, line {number}: longer than the limit of {limits.LINE_CHARACTERS:,} characters"
-            )
+    for number, line in enumerate(iter(partial(stream.readline, limits.LINE_CHARACTERS + 2), ""), 1):
+        if len(line) > limits.LINE_CHARACTERS and len(line.rstrip("\r\n")) > limits.LINE_CHARACTERS:
+            raise line_too_long(name, number)
         yield line
+
+
+def line_too_long(name: str, number: int) -> SaywhyError:
+    return SaywhyError(
+        f"{name}, line {number}: longer than the limit of {limits.LINE_CHARACTERS:,} characters"
+    )

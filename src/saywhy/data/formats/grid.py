@@ -1,21 +1,20 @@
-"""Rows of cells, as CSV and spreadsheets hold them: a title may stand above the header, and notes below."""
+"""Finding the header and the footer of a CSV file or a sheet."""
 
 from collections.abc import Iterable, Sequence
 from functools import reduce
+from itertools import islice
 from operator import and_
 
 import polars as pl
 
-from saywhy.data.formats.table import ROW, Table, Wanted, as_text
+from saywhy.data.formats.table import ROW, SETTINGS, Table, Wanted, as_text
 from saywhy.progress import log
-
-HEAD_ROWS = 50
 
 
 def find_header(rows: Iterable[Sequence[str | None]], wanted: Wanted) -> tuple[tuple[int, int], int]:
     """The best header among the first rows: its wanted and its filled cells, and its position."""
     best, position = (0, 0), 0
-    for number, row in enumerate(rows):
+    for number, row in enumerate(islice(rows, SETTINGS.header_rows)):
         cells = {cell for cell in row if cell and not cell.isspace()}
         known, filled = sum(wanted(cell) for cell in cells if len(cell) < 200), len(cells)
         # A title has fewer cells than its header, while a row of data may by chance hold a wanted word.
@@ -26,7 +25,7 @@ def find_header(rows: Iterable[Sequence[str | None]], wanted: Wanted) -> tuple[t
 
 
 def without_footer(table: Table, rows: pl.DataFrame, ids: str) -> pl.DataFrame:
-    """Less last rows such as "Exported on 1 May": only words or marks, in a column whose ids are neither."""
+    """Drop last rows that hold only a note, such as "Exported on 1 May", unless the ids have spaces too."""
     others = [as_text(column).is_null() for column in rows.drop(ROW, ids)] if table.grid else []
     if not others:
         return rows

@@ -1,31 +1,31 @@
-"""Nested records, from JSON or from Python, as flat rows."""
+"""Flattening nested records, from JSON or from Python, into rows."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import chain
 from typing import Any
 
 import polars as pl
 
 from saywhy import limits
-from saywhy.data.formats.table import Table, batched, column_names, frame_of, series_of
+from saywhy.data.formats.table import SETTINGS, Table, Wanted, batched, column_names, frame_of, series_of
+from saywhy.data.names import NESTED, meanings, roles_of
 from saywhy.errors import SaywhyError
 
-NESTED = "reviews"  # A list under this key gives a row each, with the outer record's fields beside it.
 ENVELOPES = {"data", "results", "records", "rows", "items", "products", "response"}
-NESTED_KEYS = 64  # An inner object gives a column for each of its commonest keys.
-DEPTH = 3
+REVIEW_ROLES = {"text", "rating", "user", "time"}
 
 Record = Mapping[Any, Any]
 
 
-def read_records(name: str, unit: str, values: Iterable[tuple[int, Any, int]]) -> Table:
+def read_records(name: str, unit: str, values: Iterable[tuple[int, Any, int]], wanted: Wanted) -> Table:
     """From values with their numbers and sizes. Records are counted anew unless the unit is a line."""
 
     def rows() -> Iterator[tuple[int, Record, int]]:
         count = 0
         for number, value, size in values:
-            records = _records(value)
+            records = _records(value, wanted)
             for record in records:
                 count += 1
                 place = number if unit == "line" else count
@@ -38,48 +38,82 @@ def read_records(name: str, unit: str, values: Iterable[tuple[int, Any, int]]) -
     return table
 
 
-def _records(value: Any) -> list[Any]:
-    """The records that a value holds: itself, or those in its list of reviews or its envelope."""
+def _records(value: Any, wanted: Wanted) -> list[Any]:
+    """The records that a value holds: itself, those in its envelope, or one for each of its reviews."""
     if isinstance(value, list):
-        return [record for part in value for record in _records(part)]
-    for key, inner in value.items() if isinstance(value, dict) else ():
-        if isinstance(inner, list) and all(isinstance(part, dict) for part in inner):
-            if str(key).lower() == NESTED:
-                outer = {k: v for k, v in value.items() if k != key}
-                short = _short(outer)
-                return [{**short, key: part} for part in inner] or [outer]
-            if inner and _is_envelope(value, key):
-                return _records(inner)
-        elif isinstance(inner, dict) and _is_envelope(value, key) and (held := _records(inner)) != [inner]:
-            return held
+        return [record for part in value for record in _records(part, wanted)]
+    if not isinstance(value, dict) or {list, dict}.isdisjoint(map(type, value.values())):
+        return [value]
+    nested = [(key, inner) for key, inner in value.items() if isinstance(inner, list | dict)]
+    lists = {
+        key: inner
+        for key, inner in nested
+        if isinstance(inner, list) and all(isinstance(p, dict) for p in inner)
+    }
+    if keys := [key for key, inner in lists.items() if _holds_reviews(value, key, inner)]:
+        key = max(keys, key=lambda key: (str(key).lower() == NESTED[:-1], len(lists[key])))
+        outer = {k: v for k, v in value.items() if k != key}
+        if str(key).lower() in ENVELOPES and not any("item" in roles_of(str(k)) for k in outer):
+            return _records(lists[key], wanted)
+        short, name = _short(outer), key if str(key).lower() == NESTED[:-1] else NESTED[:-1]
+        return [{**short, name: part} for part in lists[key]] or [outer]
+    # A review may list the items of its order, and is still a review.
+    if not value.keys().isdisjoint(("item", "text", "rating")):
+        return [value]
+    for key, inner in nested:
+        is_envelope = str(key).lower() in ENVELOPES or not any(wanted(str(k)) for k in value if k != key)
+        if (
+            is_envelope
+            and lists.get(key)
+            and (str(key).lower() in ENVELOPES or any(wanted(str(k)) for k in inner[0]))
+        ):
+            return _records(inner, wanted)
+        if isinstance(inner, dict) and (held := _records(inner, wanted)) != [inner]:
+            if NESTED[:-1] in (str(k).lower() for k in held[0]):
+                short = _short({k: v for k, v in value.items() if k != key})
+                return [short | record for record in held]
+            if is_envelope:
+                return held
     return [value]
 
 
+def _holds_reviews(record: Record, key: object, inner: list[Record]) -> bool:
+    """Whether a list is of reviews: by its key, or as its objects are more like reviews than their holder."""
+    if str(key).lower() == NESTED[:-1]:
+        return True
+    roles = frozenset().union(*(_review_roles(tuple(part)) for part in inner[:3]))
+    if not roles & {"text", "rating"} or "other" in meanings(str(key)):
+        return False
+    outer = _review_roles(tuple(k for k in record if k != key))
+    is_named = bool(meanings(str(key)) & {"review", "reviews"})
+    return len(roles) > len(outer) + (not is_named and bool(outer)) - is_named
+
+
+@lru_cache(1_024)
+def _review_roles(keys: tuple[object, ...]) -> frozenset[str]:
+    """The parts of a review that these keys name. A bare `name` or `data` does not count."""
+    plain = (str(key) for key in keys if meanings(str(key)) not in ({"name"}, {"at"}, {"description"}))
+    return frozenset(role for key in plain for role in roles_of(key) & REVIEW_ROLES)
+
+
 def _short(record: Record) -> Record:
-    """Without its long values, since it is about to be repeated on many rows."""
+    """A record without its long values, since it is about to be repeated on many rows."""
     fields = {key: _short(value) if isinstance(value, dict) else value for key, value in record.items()}
     return {
         key: v for key, v in fields.items() if isinstance(v, dict) or len(str(v)) <= 2 * limits.ID_CHARACTERS
     }
 
 
-def _is_envelope(record: Record, key: object) -> bool:
-    # A review may list the items of its order, and is still a review.
-    return str(key).lower() in ENVELOPES and not any(
-        str(k).lower() in ("item", "text", "rating") for k in record
-    )
-
-
 def _columns(source: str, records: Sequence[Record], depth: int = 1) -> dict[str, pl.Series]:
     keys = Counter(chain.from_iterable(records))
-    kept = list(keys) if depth == 1 else [key for key, _ in keys.most_common(NESTED_KEYS)]
+    kept = list(keys) if depth == 1 else [key for key, _ in keys.most_common(SETTINGS.nested_keys)]
     columns: dict[str, pl.Series] = {}
     for key, name in zip(kept, column_names(source, kept), strict=True):
         values = [record.get(key) for record in records]
         if dict in set(map(type, values)):
             inner = [value if isinstance(value, dict) else {} for value in values]
             values = [None if isinstance(value, dict) else value for value in values]
-            nested = _columns(source, inner, depth + 1) if depth < DEPTH else {}
+            nested = _columns(source, inner, depth + 1) if depth < SETTINGS.depth else {}
             columns |= {f"{name}.{part}": column for part, column in nested.items()}
             if all(value is None for value in values):
                 continue

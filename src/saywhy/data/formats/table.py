@@ -1,24 +1,40 @@
-"""What every format gives: named batches of rows, with values as the source wrote them."""
+"""`Table`, which every reader returns: batches of rows, with values as the source wrote them."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
 from decimal import Decimal
 from itertools import chain
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
 import polars as pl
 
 from saywhy import limits
+from saywhy.data.names import RECBOLE_TYPE
 from saywhy.errors import SaywhyError
 
 T = TypeVar("T")
 
 ROW = "\0row"  # The column that numbers each row as its author would count it.
-BATCH_ROWS = 16_384
-BATCH_CHARACTERS = 32_000_000
 EXACT_FLOATS = 2**53
+
+
+@dataclass
+class ReaderSettings:
+    batch_rows: int = 16_384
+    batch_characters: int = 32_000_000
+    first_batch: float = 0.25  # Its share of those sizes. It is small, since a preview reads no more.
+    header_rows: int = 50  # How far down a header is looked for
+    nested_keys: int = 64  # An inner object gives a column for each of its commonest keys.
+    depth: int = 4  # Levels of objects that give columns
+    encoding_bytes: int = 16_000_000  # How much of a file chardet sees
+    preview_bytes: int = 40_000_000  # How much of a pipe or gzip file a preview unpacks: a first batch
+    preview_tables: int = 3
+
+
+SETTINGS = ReaderSettings()
 
 # Whether the caller is looking for a column of this name. It tells a header from the title above it.
 Wanted = Callable[[str], bool]
@@ -33,21 +49,23 @@ class Table:
     queried: bool = False  # Whether it came from a database.
     open_ended: bool = False  # Whether a later batch may bring new columns, or other types.
     grid: bool = False  # Whether it is CSV or a sheet, where notes can stand among the rows.
+    headerless: bool = False  # Whether its columns are only numbered
+    path: Path | None = None  # The file that it came from
 
     def place(self, row: int) -> str:
         return f"{self.name}, {self.unit} {row}"
 
 
 def batched(rows: Iterable[tuple[int, T, int]]) -> Iterator[tuple[list[int], list[T]]]:
-    """Rows that come with their number and size, in lists of bounded size."""
-    numbers, batch, held = [], [], 0
+    """Group (number, row, size) triples into batches of bounded size."""
+    numbers, batch, held, share = [], [], 0, SETTINGS.first_batch
     for number, row, size in rows:
         numbers.append(number)
         batch.append(row)
         held += size
-        if held > BATCH_CHARACTERS or len(batch) == BATCH_ROWS:
+        if held > share * SETTINGS.batch_characters or len(batch) >= share * SETTINGS.batch_rows:
             yield numbers, batch
-            numbers, batch, held = [], [], 0
+            numbers, batch, held, share = [], [], 0, 1
     if batch:
         yield numbers, batch
 
@@ -61,7 +79,7 @@ def column_names(source: str, header: Sequence[object]) -> list[str]:
     check_width(source, len(header))
     names: dict[str, None] = {}
     for position, cell in enumerate(header, 1):
-        name = valid(str(cell)).replace("\0", "").strip() or f"column {position}"
+        name = RECBOLE_TYPE.sub("", valid(str(cell)).replace("\0", "").strip()) or f"column {position}"
         if name == "*" or name[0] + name[-1] == "^$":  # Polars would take it for a pattern.
             name = f"[{name}]"
         while name in names:
@@ -82,6 +100,8 @@ def series_of(values: Sequence[Any]) -> pl.Series:
         return pl.Series(values)
     if kinds & {list, tuple, np.ndarray}:
         return pl.Series([None if v is None else list(_leaves(v)) for v in values], dtype=pl.List(pl.String))
+    if kinds == {int}:
+        return pl.Series([None if value is None else str(value) for value in values], dtype=pl.String)
     texts = values if kinds <= {str} else [spelled(value) for value in values]
     try:
         return pl.Series(texts, dtype=pl.String)
@@ -109,7 +129,7 @@ def spelled(value: object) -> str | None:
 
 
 def valid(text: str) -> str:
-    """Half an emoji, which JSON can hold and UTF-8 cannot, becomes the replacement character."""
+    """Replace lone surrogates, which JSON can hold and UTF-8 cannot."""
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
@@ -130,7 +150,7 @@ def as_text(column: pl.Series) -> pl.Series:
 
 
 def stacked(frames: list[pl.DataFrame]) -> pl.DataFrame:
-    """One under another. A column whose type differs between them becomes text, or lists if some are."""
+    """Concatenate frames. A column whose type differs between them becomes text, or lists if some are."""
     if len(frames) == 1:
         return frames[0]
     dtypes: dict[str, dict[pl.DataType, None]] = {}

@@ -10,8 +10,8 @@ from typing import Any
 import polars as pl
 
 from saywhy.data.formats.files import check_expansion
-from saywhy.data.formats.grid import HEAD_ROWS, find_header
-from saywhy.data.formats.table import BATCH_ROWS, ROW, Table, Wanted, column_names
+from saywhy.data.formats.grid import find_header
+from saywhy.data.formats.table import ROW, SETTINGS, Table, Wanted, column_names
 from saywhy.errors import SaywhyError
 
 MOST_CELLS = 100_000_000
@@ -37,7 +37,10 @@ def read_workbook(path: Path, name: str, wanted: Wanted) -> Iterator[Table]:
     if not grids:
         raise SaywhyError(f"{name} is empty")
 
-    found = {sheet: find_header(grid.head(HEAD_ROWS).iter_rows(), wanted) for sheet, grid in grids.items()}
+    found = {
+        sheet: find_header(grid.head(SETTINGS.header_rows).iter_rows(), wanted)
+        for sheet, grid in grids.items()
+    }
     headers = {sheet: [cell or "" for cell in grid.row(found[sheet][1])] for sheet, grid in grids.items()}
     best = headers[max(grids, key=lambda sheet: found[sheet][0])]
     others = [sheet for sheet in grids if headers[sheet] != best]
@@ -49,11 +52,11 @@ def read_workbook(path: Path, name: str, wanted: Wanted) -> Iterator[Table]:
             rows = rows.with_columns((pl.int_range(pl.len()) + header + 2).alias(ROW))
             notes = [f"sheets with other columns were not read: {', '.join(others)}"] if others else []
             place = f"{name}, sheet {sheet}" if len(grids) > 1 else name
-            yield Table(place, "row", rows.iter_slices(BATCH_ROWS), notes, grid=True)
+            yield Table(place, "row", rows.iter_slices(SETTINGS.batch_rows), notes, grid=True)
 
 
 def _flag_rounded(rows: pl.DataFrame, load: Callable[[], Any]) -> pl.DataFrame:
-    """Excel keeps 15 digits of a number. Longer ones get an exponent, so that they cannot pass for ids."""
+    """Write numbers longer than Excel's 15 digits with an exponent, so that they cannot pass for ids."""
     for position, column in enumerate(rows):
         long = column.str.contains(r"^[0-9]{16,}$")
         if long.any() and load().available_columns()[position].dtype in ("float", "int"):
@@ -65,7 +68,7 @@ def _flag_rounded(rows: pl.DataFrame, load: Callable[[], Any]) -> pl.DataFrame:
 
 
 def _check_size(path: Path, name: str) -> None:
-    """The reader holds a whole sheet, and makes room for every cell up to the furthest one."""
+    """Refuse a workbook past the limits. The reader makes room for every cell up to the furthest one."""
     with zipfile.ZipFile(path) as archive:
         check_expansion(name, path.stat().st_size, sum(part.file_size for part in archive.infolist()))
         for part in archive.namelist():
