@@ -137,7 +137,7 @@ def test_users_text_stays_text(run, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("content", "cause"), [(None, "r.csv"), ("", "empty"), ("user,text\na,Fine.\n", "item")], ids=str
+    ("content", "cause"), [(None, "r.csv"), ("", "empty"), ("thing,text\na,Fine.\n", "item")], ids=str
 )
 def test_a_bad_file_gets_one_line_and_makes_no_folder(run, tmp_path, content, cause):
     if content is not None:
