@@ -34,6 +34,13 @@ def test_a_batch_gives_each_query_what_it_gets_alone(model):
     assert model.recommend_batch(as_text, 3).drop("score").equals(lists.select("query", "rank", "item"))
 
 
+def test_a_header_may_be_spelled_as_people_type_it(model, tmp_path):
+    (queries := tmp_path / "queries.csv").write_text("At most,Include-Seen\ncity=1,Yes\n")
+    assert model.recommend_batch(queries)["item"].to_list() == [
+        pick.item for pick in model.recommend(at_most="city=1")
+    ]
+
+
 def test_pieces_come_before_later_queries_are_answered(model):
     pieces = model.iter_batch([{}] * 40 + [{"query": "last", "context": "picnic"}], 2, reasons=True)
     assert next(pieces)["query"].to_list() == ["0", "0"]

@@ -57,8 +57,8 @@ def test_distances_agree_with_scikit_learn():
 
 
 def test_an_impossible_coordinate_is_nowhere():
-    table = pl.DataFrame({"item": [*"abc"], "lat": ["1,5", "tbc", "95"], "lon": [0.0, 0, 0]})
-    assert Coordinates(Catalog(table)).distances("0.5,0") == pytest.approx(
+    table = pl.DataFrame({"item": ["a", "b", None], "lat": ["1,5", "tbc", "95"], "lon": [0.0, 0, 0]})
+    assert Coordinates(Catalog(table)).distances((0.5, 0)) == pytest.approx(
         [111.195, np.nan, np.nan], 1e-5, nan_ok=True
     )
 

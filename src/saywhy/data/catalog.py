@@ -1,13 +1,17 @@
 """The items that can be recommended."""
 
+from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from saywhy.arrays import Array, Stored
+
+CACHED_ROWS = 4_096
 
 
 @dataclass(frozen=True)
@@ -37,8 +41,18 @@ class Catalog(Stored):
 
     def attributes(self, code: int) -> dict[str, Any]:
         """The fields that an item has a value for, besides its id and name."""
-        cells = zip(self.table.columns, self.table.row(code), strict=True)
-        return {field: value for field, value in cells if value is not None and field not in ("item", "name")}
+        cells = self._row(code).items()
+        return {
+            field: copy(value)
+            for field, value in cells
+            if value is not None and field not in ("item", "name")
+        }
+
+    @cached_property
+    def _row(self) -> Callable[[int], dict[str, Any]]:
+        # Polars is slow to give one row, and the same few items are shown again and again.
+        table = self.table
+        return lru_cache(CACHED_ROWS)(lambda code: table.row(code, named=True))
 
     def codes(self, items: pl.Series) -> Array:
         """The code of each id, or -1."""

@@ -10,6 +10,7 @@ import polars as pl
 
 from saywhy.arrays import Array, turns
 from saywhy.data import as_id, read_table
+from saywhy.data.names import key
 from saywhy.errors import SaywhyError
 from saywhy.matrices import top
 from saywhy.methods.base import Explanation
@@ -136,7 +137,9 @@ def _rows(source: Any) -> Iterator[Mapping[str, Any]]:
     if isinstance(source, list) and all(isinstance(row, Mapping) for row in source):
         return iter(source)
     table = read_table(source)
-    table = table.rename({name: name.strip().lower() for name in table.columns})
+    for column in COLUMNS:
+        if column not in table and (spelled := [name for name in table.columns if key(name) == key(column)]):
+            table = table.rename({spelled[0]: column})
     if not set(COLUMNS) & set(table.columns):
         raise SaywhyError(f"the queries have none of the columns {', '.join(COLUMNS)}")
     if unused := [name for name in table.columns if name not in COLUMNS]:

@@ -32,7 +32,7 @@ class Coordinates:
 
     def _locate(self, near: Place) -> Array:
         item = as_id(near) if np.isscalar(near) else None
-        if item in self._catalog.code:  # First, since an id may hold a comma.
+        if item is not None and item in self._catalog.code:  # First, since an id may hold a comma.
             point = self._radians[:, self._catalog.code[item]]
             if np.isnan(point).any():
                 raise SaywhyError(f"near names the item {item!r}, which has no latitude and longitude")
