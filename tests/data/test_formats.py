@@ -180,6 +180,7 @@ def test_an_accent_far_into_a_windows_file(file):
         ('item\ttext\na\t"Great" they said\nb\t"No\n', ['"Great" they said', '"No']),
         ('item\ttext\na\t"Good\nb\tA 7"\n', ['"Good', 'A 7"']),
         ('item\ttext\na\t"Two\nlines"\nb\t"Good\nc\tA 7"\n', ["Two\nlines", '"Good', 'A 7"']),
+        ('item\ttext\na\t"A 5"" one\nb\tc"\n', ['A 5" one\nb\tc']),
         ('item, text\na, "Small, clean"\n', ["Small, clean"]),
         ("item,text\ra,One\rb,Two\r", ["One", "Two"]),
         ("item;text\na;One, two, three\n", ["One, two, three"]),

@@ -3,9 +3,11 @@
 import gzip
 import json
 
+import polars as pl
 import pytest
 
 from saywhy.cli import main
+from saywhy.data import write_table
 from saywhy.data.formats.table import SETTINGS
 from saywhy.data.preview import preview
 
@@ -54,3 +56,9 @@ def test_only_the_start_of_a_file_is_read(kind, file, monkeypatch):
     found = preview(file((gzip.compress(content, 1) if kind == "gz" else content)[:-5], "export"))
     assert found.error is None
     assert found.report[-1].startswith("Kept")
+
+
+def test_only_the_start_of_a_sheet_is_read(tmp_path, monkeypatch):
+    monkeypatch.setattr(SETTINGS, "preview_sheet_bytes", 5_000)
+    write_table(pl.DataFrame(RECORDS[:200]), tmp_path / "a.xlsx")
+    assert 10 < int(preview(tmp_path / "a.xlsx").report[-1].split()[1]) < 100

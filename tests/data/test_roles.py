@@ -153,6 +153,21 @@ def test_a_closed_business_is_not_available():
     assert catalog.table["available"].to_list() == [False, True]
 
 
+@pytest.mark.parametrize("wrap", [list, lambda reviews: {"city": "Oslo", "reviews": reviews}])
+def test_lists_side_by_side_are_all_read(wrap, file):
+    path = file(json.dumps({name: wrap([{"text": "Fine"}]) for name in ("Inn", "Lodge")}), "a.json")
+    with pytest.raises(SaywhyError, match="'key' could name items"):
+        read_reviews(path)
+    assert read_reviews(path, {"item": "key"}).table["item"].to_list() == ["Inn", "Lodge"]
+
+
+def test_items_under_any_key_may_hold_reviews(file):
+    hotels = [{"id": name, "rating": 4.2, "avis": [{"texte": "Bien", "note": 3}]} for name in "ab"]
+    reviews = read_reviews(path := file(json.dumps({"count": 2, "hotels": hotels}), "a.json"))
+    assert reviews.table.select("item", "rating").rows() == [("a", 3), ("b", 3)]
+    assert read_catalog(path, reviews).table["rating"].to_list() == [4.2, 4.2]
+
+
 def test_a_reviews_own_lists_are_not_reviews(file):
     inner = [{"author": "Bo", "text": "I agree with this", "date": "2024-01-01"}] * 2
     review = {

@@ -98,7 +98,7 @@ class Cells:
     @property
     def is_labels(self) -> bool:
         """Whether it could hold names or ids."""
-        return not self.like(r"^(true|false|yes|no|-?\d+[.,]\d+)$|^.{300}")
+        return not self.like(r"^(true|false|yes|no|-?\d+[.,]\d*[1-9]0*)$|^.{300}")
 
     @property
     def distinct_share(self) -> float:

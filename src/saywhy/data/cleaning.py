@@ -48,7 +48,8 @@ class RowCleaner:
     def drop_unusable(self) -> None:
         self._drop_empty()
         self.drop(self.rows["item"].is_null(), "with no item")
-        self.drop(self._is_bare() & self.rows["item"].str.contains(TOTAL), "as a row of totals")
+        is_total = self.rows["item"].str.contains(TOTAL) | self.rows["review"].str.contains(TOTAL)
+        self.drop(self._is_bare() & is_total.fill_null(False), "as a row of totals")
         self.drop(self.rows["item"].is_in(SHOP_ITSELF), "as reviews of the shop itself")
         self.drop(self.rows["reply"], "as replies to reviews")
         self.drop(self.rows["unpublished"], "as rejected, spam or unpublished")
@@ -91,7 +92,7 @@ class RowCleaner:
         self.note(odd, "Kept with no rating, for a word among numbers")
         parsed = {"rating": stars, "written": written}
         self.rows = self.rows.with_columns(pl.Series(n, v, nan_to_null=True) for n, v in parsed.items())
-        if not self.raw.text_only and (odd | (written == 0)).any():
+        if not self.raw.text_only and np.isnan(stars).any():
             self._drop_empty()  # Such as the unread books of a shelf, whose 0 proved to be no rating
         return given or (scales[0] if scales else STARS)
 

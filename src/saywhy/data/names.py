@@ -20,7 +20,7 @@ PATTERNS = {
         ? text, ? review, ? reviews, ? comment, description, ?""",
     "rating": """my rating, rating, stars, stars rating, overall, overall rating, overall score,
         overall stars, user score, user rating, user stars; count stars, rating score, score, my score,
-        evaluation, user evaluation, item rating, thumbs, liked, ? rating, ? stars, ? score, ?""",
+        evaluation, user evaluation, item rating, thumbs, liked, review, ? rating, ? stars, ? score, ?""",
     "time": """time, created time, published time, submitted time; created, published, submitted, at,
         visited time, added time, updated time, updated, visited, added, ? time, ?""",
     "name": "item name, item title, item; name, title",

@@ -119,6 +119,8 @@ class RoleDetector:
                 return cells.is_words and not cells.ratings
             case "rating", "?":
                 return {top for _, top in cells.ratings} in ({5}, {10})
+            case "rating", "review":  # Such as a `recommendation` of "Not Recommended"
+                return {top for _, top in cells.ratings} in ({1}, {5}, {10})
             case "rating", _:
                 is_average = any(value % 0.5 for value, _ in cells.ratings) and self._describes_item(name)
                 return bool(cells.ratings) and not is_average

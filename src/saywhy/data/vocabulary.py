@@ -17,8 +17,8 @@ MEANINGS = {
         unternehmen empresa tienda loja azienda negozio bedrijf winkel""",
     "order": "order commande bestellung pedido ordine bestelling",
     "user": """user reviewer customer consumer member guest buyer shopper reader visitor passenger player
-        patient student critic taster rater person profile steam client utilisateur benutzer nutzer kunde
-        kunden gast rezensent bewerter usuario cliente utente recensore gebruiker klant
+        patient student contributor critic taster rater person profile steam client utilisateur benutzer
+        nutzer kunde kunden gast rezensent bewerter usuario cliente utente recensore gebruiker klant
         author auteur autor autore verfasser pseudo nickname nick""",
     "my": "my mon ma mein meine mi minha mio mia mijn",
     "review": """review recommendation avis critique rezension resena opinion opiniao opinione resenha
@@ -80,9 +80,9 @@ MEANINGS = {
         resposta risposta antwoord reactie average avg mean aggregate total weighted moyenne durchschnitt
         promedio media gemiddelde best worst max min helpful helpfulness useful vote votes likes funny cool
         sentiment polarity image images img photo photos picture pictures avatar video version language lang
-        locale langue sprache idioma lingua taal source origin platform device ip agent location age gender
-        birth release scraped crawled fetched exported retrieved playtime verification labels private plot
-        synopsis overview unnamed index row page length year month session""",
+        locale langue sprache idioma lingua taal source origin platform device ip agent location territory age
+        gender birth release scraped crawled fetched exported retrieved playtime verification labels private
+        plot synopsis overview unnamed index row page length year month session""",
     # Words that add nothing
     "": """the of is as by do up ind main full display public label attributes info unit im usd eur gbp e
         de du des la le l d del der von am um em el il op da dos di della dell van""",

@@ -119,7 +119,7 @@ def _file(path: Path, name: str, suffix: str, options: _Options) -> Iterator[Tab
     if start.startswith(PARQUET) or (start and suffix == ".parquet"):
         yield read_parquet(path, name)
     elif start.startswith(WORKBOOKS):
-        yield from read_workbook(path, name, options.wanted)
+        yield from read_workbook(path, name, options.wanted, options.preview)
     elif start.startswith(SQLITE):
         yield read_sqlite(path, name, options.query)
     elif start.startswith(ARCHIVES):

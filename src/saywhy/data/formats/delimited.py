@@ -23,6 +23,7 @@ from saywhy.errors import SaywhyError
 SEPARATORS = {",": "commas", "\t": "tabs", ";": "semicolons", "|": "bars", "\x1f": "::"}
 DOUBLE_COLONS = re.compile(r"\w+::[^\n]*::")  # MovieLens's separator, which is too long for `csv`
 NUMBER = re.compile(r"\s*-?[0-9]+([.,][0-9]+)?\s*")
+ESCAPED_QUOTE = re.compile(r'(^|\t)"[^"\t\n]*""', re.MULTILINE)  # Only a writer that quotes makes this.
 QUOTED = re.compile(r'"[^"]*(""[^"]*)*"')
 
 
@@ -65,6 +66,8 @@ def _is_data(row: list[str], known: int) -> bool:
 
 def _is_unquoted(head: str) -> bool:
     """Whether TSV has no quoting: its lines have equal numbers of tabs, and its quotes do not pair up."""
+    if ESCAPED_QUOTE.search(head):
+        return False
     lines = [line for line in head.split("\n")[:-1] if line.strip()]
     with suppress(csv.Error):
         if len(list(csv.reader(lines, delimiter="\t", strict=True))) == len(lines):
@@ -81,7 +84,13 @@ def _stray_quotes_escaped(lines: Iterator[str], width: int) -> Iterator[str]:
         elif line.startswith('"') or '\t"' in line:
             cells = line.rstrip("\r\n").split("\t")
             stray = [cell.startswith('"') and not QUOTED.fullmatch(cell) for cell in cells]
-            if any(stray) and len(cells) == width and (not following or following.count("\t") == width - 1):
+            is_written = any(s and '""' in cell for cell, s in zip(cells, stray, strict=True))
+            if (
+                any(stray)
+                and not is_written
+                and len(cells) == width
+                and (not following or following.count("\t") == width - 1)
+            ):
                 line = (
                     "\t".join(
                         '"{}"'.format(c.replace('"', '""')) if s else c

@@ -14,6 +14,7 @@ from saywhy.data.names import NESTED, meanings, roles_of
 from saywhy.errors import SaywhyError
 
 ENVELOPES = {"data", "results", "records", "rows", "items", "products", "response"}
+REVIEWS = NESTED.rstrip(".")
 REVIEW_ROLES = {"text", "rating", "user", "time"}
 
 Record = Mapping[Any, Any]
@@ -44,49 +45,51 @@ def _records(value: Any, wanted: Wanted) -> list[Any]:
         return [record for part in value for record in _records(part, wanted)]
     if not isinstance(value, dict) or {list, dict}.isdisjoint(map(type, value.values())):
         return [value]
-    nested = [(key, inner) for key, inner in value.items() if isinstance(inner, list | dict)]
-    lists = {
-        key: inner
-        for key, inner in nested
-        if isinstance(inner, list) and all(isinstance(p, dict) for p in inner)
-    }
-    if keys := [key for key, inner in lists.items() if _holds_reviews(value, key, inner)]:
-        key = max(keys, key=lambda key: (str(key).lower() == NESTED[:-1], len(lists[key])))
-        outer = {k: v for k, v in value.items() if k != key}
-        if str(key).lower() in ENVELOPES and not any("item" in roles_of(str(k)) for k in outer):
-            return _records(lists[key], wanted)
-        short, name = _short(outer), key if str(key).lower() == NESTED[:-1] else NESTED[:-1]
-        return [{**short, name: part} for part in lists[key]] or [outer]
+    lists = {k: v for k, v in value.items() if isinstance(v, list) and all(isinstance(p, dict) for p in v)}
+    named = [key for key in lists if str(key).lower() == REVIEWS]
+    likely = (key for key, inner in lists.items() if wanted("rating") and _holds_reviews(value, key, inner))
+    if keys := named[:1] or list(likely):
+        is_bare = not any("item" in roles_of(str(key)) for key in value if key not in lists)
+        if is_bare and len(keys) == 1 and str(keys[0]).lower() in ENVELOPES:
+            return _records(lists[keys[0]], wanted)
+        if not named and any(map(_has_review, rows := _records([lists[key] for key in keys], wanted))):
+            return rows  # They were items, each with its own reviews.
+        name = named[0] if named else REVIEWS
+        return _with_outer(value, {key: [{name: review} for review in lists[key]] for key in keys})
     # A review may list the items of its order, and is still a review.
     if not value.keys().isdisjoint(("item", "text", "rating")):
         return [value]
-    for key, inner in nested:
-        is_envelope = str(key).lower() in ENVELOPES or not any(wanted(str(k)) for k in value if k != key)
-        if (
-            is_envelope
-            and lists.get(key)
-            and (str(key).lower() in ENVELOPES or any(wanted(str(k)) for k in inner[0]))
-        ):
-            return _records(inner, wanted)
-        if isinstance(inner, dict) and (held := _records(inner, wanted)) != [inner]:
-            if NESTED[:-1] in (str(k).lower() for k in held[0]):
-                short = _short({k: v for k, v in value.items() if k != key})
-                return [short | record for record in held]
-            if is_envelope:
-                return held
+    held = {key: _records(inner, wanted) for key, inner in value.items() if isinstance(inner, dict)}
+    if reviews := {key: rows for key, rows in held.items() if rows != [value[key]] and _has_review(rows[0])}:
+        return _with_outer(value, reviews)
+    is_wrapper = not any(wanted(str(key)) for key in value if key not in lists)
+    for key, rows in (lists | {k: rows for k, rows in held.items() if rows != [value[k]]}).items():
+        if rows and (str(key).lower() in ENVELOPES or (is_wrapper and any(wanted(str(k)) for k in rows[0]))):
+            return _records(rows, wanted)
     return [value]
+
+
+def _with_outer(holder: Record, groups: dict[Any, list[Record]]) -> list[Record]:
+    """The rows under some keys, each with the holder's other fields, and its `key` if there are several."""
+    outer = {key: inner for key, inner in holder.items() if key not in groups}
+    short = _short(outer)
+    marks = {key: {"key": key} if len(groups) > 1 else {} for key in groups}
+    return [{**short, **marks[key], **row} for key, rows in groups.items() for row in rows] or [outer]
+
+
+def _has_review(row: Record) -> bool:
+    return any(str(key).lower() == REVIEWS for key in row)
 
 
 def _holds_reviews(record: Record, key: object, inner: list[Record]) -> bool:
     """Whether a list is of reviews: by its key, or as its objects are more like reviews than their holder."""
-    if str(key).lower() == NESTED[:-1]:
-        return True
     roles = frozenset().union(*(_review_roles(tuple(part)) for part in inner[:3]))
     if not roles & {"text", "rating"} or "other" in meanings(str(key)):
         return False
     outer = _review_roles(tuple(k for k in record if k != key))
-    is_named = bool(meanings(str(key)) & {"review", "reviews"})
-    return len(roles) > len(outer) + (not is_named and bool(outer)) - is_named
+    if meanings(str(key)) & {"review", "reviews"}:
+        return len(roles) >= len(outer)
+    return len(roles) > len(outer) + bool(outer)
 
 
 @lru_cache(1_024)

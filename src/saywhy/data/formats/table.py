@@ -31,6 +31,7 @@ class ReaderSettings:
     depth: int = 4  # Levels of objects that give columns
     encoding_bytes: int = 16_000_000  # How much of a file chardet sees
     preview_bytes: int = 40_000_000  # How much of a pipe or gzip file a preview unpacks: a first batch
+    preview_sheet_bytes: int = 2_000_000  # And of a sheet's XML
     preview_tables: int = 3
 
 

@@ -4,6 +4,7 @@ import re
 import zipfile
 from collections.abc import Callable, Iterator
 from functools import partial
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -17,14 +18,14 @@ from saywhy.errors import SaywhyError
 MOST_CELLS = 100_000_000
 
 
-def read_workbook(path: Path, name: str, wanted: Wanted) -> Iterator[Table]:
+def read_workbook(path: Path, name: str, wanted: Wanted, preview: bool) -> Iterator[Table]:
     """The visible sheet with the best header, and those that repeat its header."""
     import fastexcel
 
-    if zipfile.is_zipfile(path):
+    if is_zip := zipfile.is_zipfile(path):
         _check_size(path, name)
     try:
-        book = fastexcel.read_excel(path.read_bytes())
+        book = fastexcel.read_excel(_with_short_sheets(path) if preview and is_zip else path.read_bytes())
         # As text, so that a column of both 7 and 007 keeps both.
         sheets = [book.load_sheet(s, header_row=None, skip_rows=0, dtypes="string") for s in book.sheet_names]
         grids = {
@@ -53,6 +54,20 @@ def read_workbook(path: Path, name: str, wanted: Wanted) -> Iterator[Table]:
             notes = [f"sheets with other columns were not read: {', '.join(others)}"] if others else []
             place = f"{name}, sheet {sheet}" if len(grids) > 1 else name
             yield Table(place, "row", rows.iter_slices(SETTINGS.batch_rows), notes, grid=True)
+
+
+def _with_short_sheets(path: Path) -> bytes:
+    """A copy of an `.xlsx` file with only the first rows of each sheet, as the reader loads sheets whole."""
+    with zipfile.ZipFile(path) as book, zipfile.ZipFile(copy := BytesIO(), "w") as short:
+        for part in book.namelist():
+            with book.open(part) as file:
+                content = file.read(SETTINGS.preview_sheet_bytes)
+                rows, end, _ = content.rpartition(b"</row>")
+                is_cut = end and b"</sheetData>" not in content
+                short.writestr(
+                    part, rows + b"</row></sheetData></worksheet>" if is_cut else content + file.read()
+                )
+    return copy.getvalue()
 
 
 def _flag_rounded(rows: pl.DataFrame, load: Callable[[], Any]) -> pl.DataFrame:
