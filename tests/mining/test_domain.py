@@ -62,6 +62,7 @@ def test_an_unknown_name_lists_the_valid_ones():
         ("Family with young children", ["family"]),
         ("TRAVELLED_ON_BUSINESS", ["business"]),
         ("Leisure trip, Couple", ["couple", "holiday"]),
+        ("FamilyLeisure", ["family", "holiday"]),
         ("Solo traveler", ["solo"]),
         ("Group", ["friends"]),
         ("n/a", []),

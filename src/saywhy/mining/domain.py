@@ -1,5 +1,6 @@
 """A domain: the aspects that reviews discuss and the contexts that they mention, with their words."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -74,7 +75,9 @@ class Domain(Stored):
 
     def contexts_in(self, label: str) -> int:
         """The set of contexts in a value of a context column, such as "Travelled with family"."""
-        words, names = words_of(label), self._context_names
+        spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", label)  # Skytrax writes "FamilyLeisure".
+        names = self._context_names
+        words = words_of(label) if words_of(label) in names else words_of(spaced)
         if words in names:
             return 1 << names[words]
         spans = (words[start : start + length] for start in range(len(words)) for length in (1, 2, 3))
