@@ -46,6 +46,8 @@ def test_the_catalogue_has_listed_and_reviewed_items_in_order(file):
         ("pool", ["True", "false"], [True, False]),
         ("country", ["NO", "NA"], ["NO", "NA"]),
         ("categories", ["Bars, Fish & Chips", None], [["Bars", "Fish & Chips"], None]),
+        ("amenities", ['["Wifi", "Caf\\u00e9, bar"]', "[]", None], [["Wifi", "Café, bar"], [], None]),
+        ("moods", ["['Calm', \"Kid's\"]"], [["Calm", "Kid's"]]),
         ("path", [[["A", "B"], ["C"]], "D"], [["A", "B", "C"], ["D"]]),
         ("name", [1984, 2001], ["1984", "2001"]),
         ("available", ["In stock", 0], [True, False]),

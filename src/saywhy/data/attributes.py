@@ -1,6 +1,9 @@
 """The types of items' attributes: text, Float64, Boolean, or a list of text."""
 
+import ast
+import json
 import re
+from contextlib import suppress
 
 import polars as pl
 
@@ -45,10 +48,21 @@ def typed(frame: pl.DataFrame) -> pl.DataFrame:
     return pl.DataFrame([c if c.name in ("item", "name") else _inferred(c) for c in frame])
 
 
+def _parsed_list(cell: str) -> list[object]:
+    """A list written in a cell as JSON, or as Python prints one."""
+    try:
+        return json.loads(cell)
+    except ValueError:
+        return ast.literal_eval(cell)
+
+
 def _inferred(column: pl.Series) -> pl.Series:
     if column.dtype != pl.String or CODE_NAME.search(column.name):
         return column
     column = column.str.normalize("NFC")  # So that a filter finds "Zürich" however it was typed.
+    if column.count() and column.str.contains(r"""^\[\s*["'\]]""").all():
+        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            return series_of([cell and _parsed_list(cell) for cell in column]).alias(column.name)
     if key(column.name) in LIST_NAMES:
         return column.str.extract_all(r"[^,;|\s]([^,;|]*[^,;|\s])?")
     if not ODD_CELLS.allows(int((column.str.len_bytes() > 40).sum()), column.count()):

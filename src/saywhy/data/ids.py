@@ -1,4 +1,4 @@
-"""Ids of users, items and reviews."""
+"""Checking the ids of users, items and reviews, and hashing rows."""
 
 from collections.abc import Iterable
 from hashlib import sha256
@@ -61,7 +61,7 @@ def row_hashes(columns: Iterable[pl.Series], count: int) -> Array:
 
 
 def mixed(hashes: Array, numbers: pl.Series) -> Array:
-    """Hashes that also depend on a column of integers, by SplitMix64's finaliser.
+    """Mix a column of integers into hashes, by SplitMix64's finaliser.
 
     Ratings and times are known only when the whole source is read, by which time its text has gone by.
     """

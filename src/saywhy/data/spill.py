@@ -1,4 +1,4 @@
-"""Reviews' text, in memory while it is small and in temporary Parquet files after that."""
+"""A buffer for reviews' text, in memory while it is small and in temporary Parquet files after that."""
 
 from dataclasses import dataclass, field
 from functools import partial

@@ -46,7 +46,7 @@ def trimmed(column: pl.Series) -> pl.Series:
 
 
 def normalized(text: pl.Series) -> pl.Series:
-    """Trimmed, in lower case and plain characters, and null for the ways of writing "no value"."""
+    """Text trimmed, in lower case and NFKC, with null for the ways of writing "no value"."""
     text = text.str.normalize("NFKC").str.strip_chars().str.to_lowercase()
     return text.set(text.is_in(MISSING), None)
 

@@ -82,7 +82,7 @@ def open_text(path: Path, name: str) -> TextIO:
 
 
 def lines_of(stream: TextIO, name: str) -> Iterator[str]:
-    """The lines, from the start."""
+    """A file's lines from its start, refusing any past the limit."""
     stream.seek(0)
     for number, line in enumerate(iter(partial(stream.readline, limits.LINE_CHARACTERS + 2), ""), 1):
         if len(line) > limits.LINE_CHARACTERS and len(line.rstrip("\r\n")) > limits.LINE_CHARACTERS:

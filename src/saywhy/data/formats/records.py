@@ -43,7 +43,7 @@ def _records(value: Any, wanted: Wanted) -> list[Any]:
     """The records that a value holds: itself, those in its envelope, or one for each of its reviews."""
     if isinstance(value, list):
         return [record for part in value for record in _records(part, wanted)]
-    if not isinstance(value, dict) or {list, dict}.isdisjoint(map(type, value.values())):
+    if not isinstance(value, dict) or not _has_objects(value):
         return [value]
     lists = {k: v for k, v in value.items() if isinstance(v, list) and all(isinstance(p, dict) for p in v)}
     named = [key for key in lists if str(key).lower() == REVIEWS]
@@ -67,6 +67,14 @@ def _records(value: Any, wanted: Wanted) -> list[Any]:
         if rows and (str(key).lower() in ENVELOPES or (is_wrapper and any(wanted(str(k)) for k in rows[0]))):
             return _records(rows, wanted)
     return [value]
+
+
+def _has_objects(record: Record) -> bool:
+    """Whether any field is an object or may be a list of them. Most records have none, and need no search."""
+    for inner in record.values():
+        if type(inner) is dict or (type(inner) is list and (not inner or type(inner[0]) is dict)):
+            return True
+    return False
 
 
 def _with_outer(holder: Record, groups: dict[Any, list[Record]]) -> list[Record]:

@@ -101,8 +101,6 @@ def series_of(values: Sequence[Any]) -> pl.Series:
         return pl.Series(values)
     if kinds & {list, tuple, np.ndarray}:
         return pl.Series([None if v is None else list(_leaves(v)) for v in values], dtype=pl.List(pl.String))
-    if kinds == {int}:
-        return pl.Series([None if value is None else str(value) for value in values], dtype=pl.String)
     texts = values if kinds <= {str} else [spelled(value) for value in values]
     try:
         return pl.Series(texts, dtype=pl.String)
@@ -112,6 +110,8 @@ def series_of(values: Sequence[Any]) -> pl.Series:
 
 def spelled(value: object) -> str | None:
     """A value as a text file would hold it. NaN is missing, and 7.0 is 7."""
+    if type(value) in (str, int):
+        return str(value)
     if isinstance(value, np.generic):
         value = str(value) if isinstance(value, np.datetime64) else value.item()
     if value is None or isinstance(value, str):
@@ -131,7 +131,7 @@ def spelled(value: object) -> str | None:
 
 def valid(text: str) -> str:
     """Replace lone surrogates, which JSON can hold and UTF-8 cannot."""
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def as_text(column: pl.Series) -> pl.Series:
