@@ -27,7 +27,7 @@ def test_a_layer_imports_only_from_those_before_it(layer):
 
 @pytest.mark.parametrize(
     "layer",
-    [pytest.param(layer, marks=KNOWN_CIRCLES) if layer in ("mining", "index") else layer for layer in LAYERS],
+    [pytest.param(layer, marks=KNOWN_CIRCLES) if layer in ("index",) else layer for layer in LAYERS],
 )
 def test_no_modules_import_each_other_in_a_circle(layer):
     groups = networkx.strongly_connected_components(networkx.DiGraph(import_graph()))

@@ -11,6 +11,7 @@ from saywhy.data import as_id, read_catalog, read_items, read_reviews, read_text
 from saywhy.errors import SaywhyError
 from saywhy.explain import picks, profiles
 from saywhy.explain.batch import explained_lists
+from saywhy.explain.item_profile import ItemProfile, item_profile
 from saywhy.explain.results import Picks
 from saywhy.methods import DEFAULT_METHOD, Method, method_spec
 from saywhy.mining import DEFAULT_MINER, Mining
@@ -61,6 +62,7 @@ class Model:
         within: float | None = None,
         at_most: Numbered = None,
         boost: Numbered = None,
+        explain: bool = False,
     ) -> Picks:
         """A ranked list with reasons. The keywords are the fields of `saywhy.Query`."""
         given = {name: value for name, value in locals().items() if name != "self"}
@@ -102,9 +104,9 @@ class Model:
         """The model's size, aspects, contexts and filter fields."""
         return profiles.summary(self._state)
 
-    def item(self, item: Id, quotes: int = 3) -> profiles.ItemProfile:
-        """What reviewers say of an item, by aspect and context, with up to three quotes of each sign."""
-        return profiles.item(self._state, item, quotes)
+    def item(self, item: Id, quotes: int = 3, *, context: str | None = None) -> ItemProfile:
+        """An item's pros and cons, in one context if given, and its opinions by aspect, with quotes."""
+        return item_profile(self._state, item, quotes, context)
 
     def user(self, user: Id) -> profiles.UserProfile:
         """A user's reviews, and how much each aspect weighs in their ratings."""

@@ -22,7 +22,11 @@ def test_fit_then_recommend_prints_names_reasons_and_quotes(run, export, model, 
     code, out, err = run("recommend", tmp_path / "m", "--context", "family", "--where", "city=Port Alder")
     best = model.recommend(context="family", where="city=Port Alder")[0]
     assert out.startswith(f"1. {best.name}")
-    assert all(r.text in out and all(q.text in out for q in r.quotes) for r in best.reasons)
+    *told, rest = best.reasons
+    assert all(r.text in out and all(q.text in out for q in r.quotes) for r in told)
+    assert best.summary in out
+    assert rest.text not in out
+    assert "popularity: Liked in" in run("recommend", tmp_path / "m", "--explain")[1]
     assert "not personal" in err
 
 

@@ -1,9 +1,11 @@
-import numpy as np
+from dataclasses import replace
+from datetime import date
+
 import polars as pl
 import pytest
 
 import saywhy
-from saywhy.index.aspects import AspectStats
+from saywhy.explain.picks import recommend
 
 
 def fit(texts, item="inn"):
@@ -16,45 +18,128 @@ def fit(texts, item="inn"):
 
 def reasons(model, **query):
     [pick] = model.recommend(where="item=inn", **query)
-    return {reason.aspect: reason for reason in pick.reasons}
+    return {reason.topic: reason for reason in pick.reasons}
+
+
+def numbered(texts):
+    """Texts that are not copies of each other."""
+    return [f"Day {n}. {text}" for n, text in enumerate(texts)]
 
 
 def test_counts_and_quotes_come_from_the_asked_context():
     family = ["We came with our kids. The pool was wonderful for all of us."] * 5
     family += ["We came with our kids. The pool was awful."]
-    model = fit([*family, *["I was here on business. The gym was really excellent and very modern."] * 9])
-    reason = reasons(model, context="family", care="facility")["facility"]
-    assert reason.text == "83% of 6 family mentions of the facility are positive"
+    model = fit(numbered([*family, *["I was here on business. The gym was really excellent."] * 9]))
+    reason = reasons(model, context="family")["pool"]
+    assert (reason.text, reason.context) == ("Pool: 5 families praise it, 1 complains", "family")
     assert reason.quotes[0].text == "The pool was wonderful for all of us."
+    assert [point.topic for point in model.item("inn", context="family").pros] == ["pool"]
 
 
-def test_an_agreed_drawback_is_told():
-    reason = reasons(fit(["The room was lovely. The staff were very rude to us."] * 8))["service"]
-    assert (reason.kind, reason.text) == ("drawback", "100% of 8 mentions of the service are negative")
-    assert reason.quotes[0].text == "The staff were very rude to us."
+def test_reviewers_are_counted_and_not_mentions_and_the_summary_says_only_what_the_reasons_do():
+    model = fit(numbered(["The beds were superb. I loved the beds. The staff were very rude."] * 8))
+    [pick] = model.recommend(where="item=inn")
+    assert [(r.kind, r.text) for r in pick.reasons if r.quotes] == [
+        ("aspect", "Beds: 8 reviewers praise them"),
+        ("drawback", "Staff: 8 reviewers complain"),
+    ]
+    assert pick.summary == "Reviewers praise the beds, but some complain about the staff."
+    profile = model.item("inn")
+    assert [(p.topic, p.positive, p.negative) for p in profile.pros + profile.cons] == [
+        ("beds", 8, 0),
+        ("staff", 0, 8),
+    ]
 
 
 @pytest.mark.parametrize(
-    ("counts", "told"), [((0, 2), False), ((0, 3), True), ((50, 50), True), ((70, 30), False)]
+    ("praise", "complaints", "told"), [(0, 1, False), (0, 3, True), (9, 10, True), (9, 4, False)]
 )
-def test_a_drawback_needs_several_complaints_and_a_large_share(counts, told):
-    standing = AspectStats(typical=np.array([0.8]), scores=np.zeros((1, 1)))
-    assert (standing.weakness(np.array([counts]))[0] > 0) == told
+def test_a_drawback_needs_several_complaints_and_half_of_the_opinions(praise, complaints, told):
+    texts = ["The pool was superb."] * praise + ["The pool was terrible."] * complaints
+    assert bool(fit(numbered(texts)).item("inn").cons) == told
 
 
 @pytest.mark.parametrize(
-    "contact", ["call 206-555-0142", "write to ann@example.com", "ring +44 20 7946 0958"]
+    ("lately", "told"), [("The pool was terrible.", True), ("The room was good.", False)]
 )
-def test_a_sentence_with_a_phone_number_or_an_address_is_never_quoted(contact):
-    reason = reasons(fit([f"The staff were wonderful, so {contact} today."] * 5), care="service")["service"]
-    assert reason.positive == 5
-    assert reason.quotes == []
+def test_a_complaint_that_recent_reviews_no_longer_make_is_not_told(lately, told):
+    texts = numbered(["The pool was terrible."] * 20 + [lately] * 12)
+    rows = [{"item": "inn", "text": text, "time": date(1990 + n, 1, 1)} for n, text in enumerate(texts)]
+    rows += [{"item": "other", "text": text, "time": None} for text in numbered(["The room was good."] * 30)]
+    assert bool(saywhy.fit(rows, domain="hotel", method="popular").item("inn").cons) == told
+
+
+def test_the_surest_and_plainest_sentence_is_quoted():
+    best = "The pool was beautiful and we all loved it."
+    model = fit(["The pool was okay I guess.", "But the pool was nice, though the gym was awful.", best])
+    assert reasons(model, care="pool")["pool"].quotes[0].text == best
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "The staff were wonderful, so call 206-555-0142 today.",
+        "The staff were wonderful, so write to ann@example.com today.",
+        "The staff were wonderful, above all Maria Lindqvist at the front desk.",
+        "The staff were wonderful to our daughter Tilly, who is 6.",
+        "The staff were wonderful and sent my coat home to 14 Alder Close, Leeds.",
+        "The staff were fucking wonderful.",
+    ],
+)
+def test_a_private_or_obscene_sentence_counts_and_is_never_quoted(sentence):
+    model = fit(numbered([sentence] * 5))
+    [verdict] = (v for v in model.item("inn").verdicts if (v.aspect, v.context) == ("service", None))
+    assert verdict.positive >= 5
+    assert verdict.praise == []
+    assert "staff" not in reasons(model, care="service")
+
+
+def test_an_artist_is_not_private():
+    model = fit(numbered(["Jimi Hendrix plays a superb guitar solo on this album."] * 5))
+    assert "Hendrix" in model.item("inn").pros[0].quotes[0].text
+
+
+def test_entries_say_different_things(model):
+    assert len({pick.reasons[0].topic for pick in model.recommend(n=10)}) >= 4
+
+
+def test_a_personal_reason_names_an_item_that_was_liked_and_never_one_that_was_not(model):
+    liked, disliked = (model.item(item).name for item in ("h10", "h19"))
+    said = [r.text for pick in model.recommend(liked="h10", disliked="h19", n=30) for r in pick.reasons]
+    assert any(text.startswith(f"Like {liked}, which you liked: both are praised for") for text in said)
+    assert not any(disliked in text for text in said)
+
+
+def test_the_parts_add_up_with_no_remainder_and_hold_each_reasons_weight(model):
+    for pick in model.recommend("u7", context="family", care="wifi,value", boost="price<150:1", explain=True):
+        assert sum(part.weight for part in pick.parts) == pytest.approx(pick.score, abs=1e-4)
+        weights = [pytest.approx(part.weight) for part in pick.parts]
+        assert all(r.weight in weights for r in pick.reasons if not r.quotes and r.kind != "other")
+
+
+@pytest.mark.parametrize(
+    ("signal", "kind", "query"),
+    [("context", "context", {"context": "family"}), ("description", "terms", {"liked": "h10"})],
+)
+def test_without_a_reasons_signal_the_score_falls_by_its_weight(model, signal, kind, query):
+    state = model._state
+    scorer = state.fitted.scorer
+    silenced = {
+        name: {**weights, signal: tuple(0.0 for _ in weights[signal])}
+        for name, weights in (("weights", scorer.weights), ("cold_start_weights", scorer.cold_start_weights))
+    }
+    fitted = replace(state.fitted, scorer=replace(scorer, **silenced))
+    without = replace(state, inventory=replace(state.inventory, fitted=fitted))
+    after = {pick.item: pick.score for pick in recommend(without, saywhy.Query(n=36, **query))}
+    stated = [(pick, r) for pick in model.recommend(n=36, **query) for r in pick.reasons if r.kind == kind]
+    assert stated
+    assert all(pick.score - after[pick.item] == pytest.approx(r.weight, abs=1e-4) for pick, r in stated)
 
 
 @pytest.mark.parametrize("before", ["😀🎉 Café “naïve”! ", "So it went on and on. " * 400])
 def test_quotes_and_marks_are_exact_after_emoji_or_two_thousand_words(before):
     sentence = "The café’s staff were really wonderful to us."
-    [quote] = reasons(fit([before + sentence]), care="service")["service"].quotes
+    [quote] = reasons(fit([before + sentence]), care="service")["staff"].quotes
     assert quote.text == sentence
     assert "staff" in "".join(quote.text[start:end] for start, end in quote.marks)
 

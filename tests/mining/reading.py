@@ -3,7 +3,7 @@
 from functools import cache
 from typing import NamedTuple
 
-from saywhy.mining import Mining
+from saywhy.mining import MINERS, Mining
 from saywhy.mining.pipeline import batch_of
 
 
@@ -23,14 +23,20 @@ def opinions(miner, text, context=None):
     found, domain = miner.read(batch_of([text], contexts=[context])), miner.domain
     rows = zip(found.aspect, found.term, found.score.tolist(), found.contexts.tolist(), strict=True)
     return [
-        Opinion(domain.aspects[aspect], miner.terms[term], score, " ".join(domain.context_names(bits)))
+        Opinion(
+            domain.aspects[aspect] if aspect >= 0 else "",
+            miner.terms[term],
+            score,
+            " ".join(domain.context_names(bits)),
+        )
         for aspect, term, score, bits in rows
     ]
 
 
 def verdicts(miner, text, context=None):
-    """Such as "+room/business, -room/family"."""
+    """Such as "+room/business, -room/family", for the clear opinions that have an aspect."""
     return ", ".join(
         f"{'+' if o.score > 0 else '-' if o.score < 0 else ''}{o.aspect}/{o.contexts}".rstrip("/")
         for o in opinions(miner, text, context)
+        if o.aspect and (abs(o.score) >= 0.2 or isinstance(miner, MINERS["paper"]))
     )

@@ -73,8 +73,8 @@ def test_ordinary_sentences_may_be_quoted(text):
 
 def test_titles_other_languages_and_overlong_sentences_are_not_quoted():
     assert appeals(GOOD, title=GOOD) == [0, 255]
-    assert appeals("La chambre est très belle et le lit est bon.") == [0]
-    assert appeals(f"{GOOD} {GOOD} Das ist sehr gut.") == [255, 255, 0]
+    assert appeals("La camera è molto bella e il letto è comodo.") == [0]
+    assert appeals(f"{GOOD} {GOOD} Questo è molto buono e anche più bello.") == [255, 255, 0]
     assert appeals("It was " + "very " * 60 + "nice.") == [0]
 
 

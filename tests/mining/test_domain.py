@@ -52,7 +52,7 @@ def test_an_unknown_name_lists_the_valid_ones():
     domain = read_domain("hotel")
     with pytest.raises(SaywhyError, match="unknown context 'pets': choose from couple, friends, solo"):
         domain.context_bits(["pets"])
-    with pytest.raises(SaywhyError, match="unknown aspect '': choose from value, location"):
+    with pytest.raises(SaywhyError, match="unknown aspect or topic '': choose from value, location"):
         domain.aspect_index("")
 
 

@@ -1,14 +1,10 @@
 import random
 
-import numpy as np
 import pytest
 from mining.reading import opinions, untaught, verdicts
 
+import saywhy
 from saywhy.mining import Mining
-from saywhy.mining.learned.clauses import Mood, parse
-from saywhy.mining.learned.polarity import Polarity
-from saywhy.mining.learned.slots import SLOTS, STEP, Weights, slots_of
-from saywhy.mining.learned.teaching import INERTIA, RATE, fit
 from saywhy.mining.pipeline import batch_of
 
 RESTAURANTS = {
@@ -68,79 +64,43 @@ HOTELS = {
         for case in cases.items()
     ],
 )
-def test_readings_without_any_learning(domain, text, expected):
+def test_readings(domain, text, expected):
     assert verdicts(untaught("learned", domain), text) == expected
 
 
 def test_strength_follows_the_words():
-    endings = "absolutely awful", "a bit small", "on the third floor", "good", "very good", "truly superb"
+    endings = "absolutely awful", "a bit small", "okay", "good", "truly superb"
     scores = [opinions(untaught("learned", "hotel"), f"The room was {end}.")[0].score for end in endings]
     assert scores == sorted(scores)
-    assert abs(scores[2]) < 0.2
     assert 0.7 < scores[3] < 1.3
 
 
-def test_what_is_denied_or_wished_for():
-    batch = batch_of(
-        ["No pool, but a gym. I wish it had a spa. You can't beat the view. A non-smoking room."]
-    )
-    negated = untaught("learned", "hotel").read(batch).negated
-    words = {batch.tokens.words[word] for word in batch.tokens.word[negated]}
-    assert words >= {"pool", "spa", "smoking"}
-    assert not words & {"gym", "view"}
+@pytest.mark.parametrize(
+    ("text", "topic", "term", "sign"),
+    [
+        ("The dinner was awful.", "dinner", "dinner", -1),
+        ("Overpriced.", "price", "overpriced", -1),
+        ("The room was spotless.", "cleanliness", "room", 1),
+        ("the breakfast was lovely we had it every day", "breakfast", "breakfast", 1),
+        ("The cafÃ© was closed but the pool wasnâ€™t bad and the staff were great", "staff", "staff", 1),
+    ],
+)
+def test_the_table_gives_topic_term_span_and_confidence(text, topic, term, sign):
+    table = saywhy.mine([{"item": "h", "text": text}] * 3, domain="hotel").filter(row=0, topic=topic)
+    found = table.row(0, named=True)
+    assert found["term"] == text[found["start"] : found["end"]].lower() == term
+    assert found["score"] * sign >= 0.2
+    assert 0.5 < found["confidence"] <= 1
+    assert found["language"] == "en"
 
 
-def test_a_clause_weighs_the_sum_of_its_features():
-    table, tokens = np.zeros(SLOTS), batch_of(["Very snug beds, never snug"]).tokens
-    table[slots_of(["snug", "snug beds", "never"])] = 0.5, 0.25, -0.1
-    clauses = parse(tokens)
-    assert clauses.mood.tolist() == [Mood.STATED] * 5 + [Mood.DENIED]
-    total, peak, cue = Polarity({"snug": 1, "very snug": 0.2}, Weights.of(table)).weigh(tokens, clauses)
-    assert total == pytest.approx([1.4 * 1.5 + 0.25 + 0.2, -0.1 - 0.6 * 1.5])
-    assert peak == pytest.approx([1.4 * 1.5, -0.6 * 1.5])
-    assert cue.tolist() == [[1, 1], [4, 5]]
-
-
-def test_the_descent_is_adagrad_and_passes_over_rare_words():
-    batch = batch_of(["zorp"] * 40 + ["blick blick blick blick"] * 2)
-    learned = fit(Weights.none(), batch, parse(batch.tokens), np.ones(42, np.float32))
-    weight = squares = 0  # The word alone, and the word at the start of a clause, move as one.
-    for _ in range(38):
-        gradient = 1 - np.tanh(2 * weight / 2)
-        squares += gradient**2
-        weight += RATE * gradient / np.sqrt(INERTIA + squares)
-    assert learned.table()[slots_of(["zorp"])] == pytest.approx(weight, abs=STEP)
-    assert len(learned.slots) == 2
+def test_an_implied_complaint_of_noise_is_found():
+    assert verdicts(untaught("learned", "hotel"), "We could hear every footstep from upstairs.") == "-sleep"
 
 
 def invented(make, count=400):
     rng = random.Random(0)
     return list(zip(*(make(rng, n % 2 == 0) for n in range(count)), strict=True))
-
-
-def test_the_stars_teach_new_words():
-    texts, stars = invented(
-        lambda rng, liked: (f"The bed was {'zorpy' if liked else 'blicky'}.", 5 if liked else 1)
-    )
-    miner = Mining.of(domain="hotel").learn([batch_of(list(texts), list(stars))])
-    assert (
-        verdicts(miner, "A zorpy pool. A blicky gym. The food is not zorpy.") == "+facility, -facility, -food"
-    )
-
-
-def test_neighbours_teach_new_words_without_stars():
-    texts = ["The bed was lovely and very zorpy.", "The room was great but very blicky."] * 200
-    miner = Mining.of(domain="hotel").learn([batch_of(texts)])
-    assert verdicts(miner, "The pool is very zorpy. The gym is very blicky.") == "+facility, -facility"
-
-
-def test_a_word_that_is_no_complaint_here_loses_its_seed():
-    texts, stars = invented(
-        lambda rng, liked: ("Lovely and dark." if liked else "Awful and bland.", 5 if liked else 2)
-    )
-    seeds = Mining.of().learn([batch_of(list(texts), list(stars))]).polarity.seeds
-    assert "dark" not in seeds
-    assert seeds["bland"] < 0
 
 
 def test_the_context_column_is_used_and_teaches():

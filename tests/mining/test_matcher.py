@@ -31,10 +31,12 @@ def test_listed_phrases_are_cut_as_reviews_are():
     entries = [entry for d in domains for entry in (*d.aspect_words.values(), *d.context_words.values())]
     lists = [value for entry in entries for value in vars(entry).values() if isinstance(value, tuple)]
     phrases = sorted({phrase for listed in lists for phrase in expand(listed)})
-    tokens = tokenize([re.sub(r" (?='\w)", "", phrase) for phrase in phrases])
+    tokens = tokenize(
+        ["the with " + re.sub(r" (?='\w)", "", phrase) for phrase in phrases]
+    )  # Plainly English
     bounds = tokens.sentence_bounds[tokens.text_bounds]
     for phrase, start, end in zip(phrases, bounds, bounds[1:], strict=False):
-        words = [tokens.words[word] for word in tokens.word[start:end]]
+        words = [tokens.words[word] for word in tokens.word[start + 2 : end]]
         assert tuple(fold(word) for word in words if word != "-") == words_of(phrase)
 
 

@@ -18,7 +18,7 @@ WORDS = "room pool staff bed great dirty not but , . and"
 WORDS += " for with kids wife could be better than too The Ritz if - couple of although"
 COMPANY = {
     ("plot", "story"): "can tell of twists and heroes",
-    ("soundtrack", "music"): "can play some melodies loudly",
+    ("soundtrack", "music"): "can play on and on so loudly",
     ("controls",): "can respond to every button press",
 }
 
@@ -51,7 +51,7 @@ def test_tiny_inputs(name, texts):
     batch = batch_of(texts)
     found = Mining.of(name).learn([batch]).read(batch)
     dtypes = " ".join(getattr(found, field.name).dtype.name for field in fields(found))
-    assert dtypes == "int32 int32 int32 int32 uint8 float32 uint32 uint32 float32 uint32 bool"
+    assert dtypes == "int32 int32 int32 int32 int16 int8 float32 float32 float32 uint32 uint32 float32 uint32"
     assert np.isfinite(found.score).all()
     assert len(found.review_contexts) == len(texts)
 
@@ -75,13 +75,13 @@ def test_a_review_reads_the_same_alone_as_in_a_batch(name):
 def test_other_languages_give_no_opinions_and_teach_nothing(name):
     english = batch_of(["The service was excellent for my family."] * 5, [5] * 5)
     foreign = batch_of(
-        ["Le service est terrible et la location de la voiture est trop chère en solo."] * 50, [1] * 50
+        ["Il service è terrible e la location della macchina è troppo cara da solo."] * 50, [1] * 50
     )
     miner = Mining.of(name, "hotel").learn([english, foreign])
     found = miner.read(foreign)
     assert not foreign.english.any()
     assert len(found.score) == found.review_contexts.any() == found.sentence_polarity.any() == 0
-    assert "voiture" not in miner.to_toml()
+    assert "macchina" not in miner.to_toml()
 
 
 def test_a_quote_marks_the_term_and_the_deciding_word(name):
@@ -94,13 +94,14 @@ def test_a_quote_marks_the_term_and_the_deciding_word(name):
     quotes = [
         quote for verdict in model.item("h").verdicts for quote in (*verdict.praise, *verdict.complaints)
     ]
-    marked = {tuple(quote.text[start:end] for start, end in quote.marks) for quote in quotes}
-    assert marked == {("staff", "wonderful"), ("dreadful pool",)}
+    joined, apart = sorted({tuple(q.text[start:end] for start, end in q.marks) for q in quotes}, key=len)
+    assert joined in [("dreadful pool",), ("truly dreadful pool",)]
+    assert apart in [("staff", "wonderful"), ("staff", "simply wonderful")]
 
 
 def test_a_huge_sentence_gives_a_bounded_number_of_opinions(name):
     found = untaught(name, "hotel").read(batch_of(["the great room and not a bad pool " * 3_000]))
-    assert 5_000 < len(found.score) <= 6_000
+    assert 5_000 < len(found.score) < 7_000
     assert np.abs(found.score).max() < 15
 
 

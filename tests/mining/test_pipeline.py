@@ -11,7 +11,7 @@ from scipy.sparse import issparse
 from saywhy import spool
 from saywhy.data import read_catalog, read_reviews
 from saywhy.data.reviews import Reviews
-from saywhy.mining import Mining, batches, pipeline, vocabulary
+from saywhy.mining import Mining, parts, pipeline, vocabulary
 from saywhy.mining.evidence import CAPITALISED, NEGATED
 from saywhy.mining.pipeline import batch_of, mine, opinions_table, sample
 from saywhy.text.stopwords import STOP_WORDS
@@ -101,7 +101,7 @@ def test_partitions_batches_spilling_and_executors_change_nothing(reviews, miner
     expected, table = plain(mined(reviews)), opinions_table(reviews, miner)
     cut = in_partitions(reviews, 70)
     assert plain(mined(cut)) == plain(mined(cut, executor=Pickling())) == expected
-    monkeypatch.setattr(batches, "BATCH_BYTES", 5_000)
+    monkeypatch.setattr(parts, "BATCH_BYTES", 5_000)
     monkeypatch.setattr(spool, "SPILL_BYTES", 1_000)
     assert plain(mined(cut)) == expected
     assert opinions_table(cut, miner).equals(table)
@@ -141,9 +141,11 @@ def test_past_a_limit_only_each_items_latest_reviews_are_listed_by_sentence(mine
 
 
 def test_other_languages_give_terms_and_no_opinions(mined):
-    evidence = mined(reviews_of("Das ist ein sehr gutes Hotel mit Pool und Service.", None, rating=[5, 4]))
+    evidence = mined(
+        reviews_of("Questo è un ottimo hotel con la piscina e il servizio.", None, rating=[5, 4])
+    )
     assert evidence.english.tolist() == [False, True]
-    assert "gutes" in evidence.vocabulary.words.tolist()
+    assert "ottimo" in evidence.vocabulary.words.tolist()
     assert not len(evidence.opinions.score)
 
 
@@ -157,9 +159,20 @@ def test_no_reviews(miner, mined):
 def test_opinions_have_character_offsets(miner):
     texts = [None, "😀 Café! " + "We walked on. " * 700 + "With our kids, the “room” was great."]
     table = opinions_table(reviews_of(*texts, title=["Rude staff", None]), miner)
-    assert table.columns == ["row", "aspect", "score", "contexts", "term", "start", "end"]
+    assert table.columns == [
+        "row",
+        "topic",
+        "aspect",
+        "score",
+        "confidence",
+        "contexts",
+        "term",
+        "start",
+        "end",
+        "language",
+    ]
     assert table.select("row", "aspect", "start").row(0) == (0, "service", None)
-    row, aspect, score, contexts, _, start, end = table.row(-1)
+    row, _, aspect, score, _, contexts, _, start, end, _ = table.row(-1)
     assert (row, aspect, score > 0, contexts, texts[1][start:end]) == (1, "room", True, ["family"], "room")
 
 

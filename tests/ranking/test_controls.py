@@ -118,7 +118,10 @@ def test_a_boost_adds_standard_deviations_and_is_told_as_a_promotion(model):
         promoted = [reason for reason in pick.reasons if reason.kind == "promoted"]
         assert [(r.weight, r.quotes) for r in promoted] == [(pytest.approx(gain, abs=1e-4), [])] * bool(gain)
         assert ("promoted" in pick.summary.lower()) == bool(gain)
-        told = [[r.text for r in p.reasons if r.kind not in ("promoted", "other")] for p in (pick, before)]
+        told = [
+            [r.text for r in p.reasons if r.kind not in ("promoted", "other", "aspect")]
+            for p in (pick, before)
+        ]
         assert told[0] == told[1]
 
 

@@ -120,7 +120,7 @@ def test_reasons_count_reviews_and_quote_the_deciding_words(hotels):
     assert (reason.kind, reason.text) == ("request", '"near the beach": 20 of 60 reviews speak for it')
     assert quote.text == SAID["shore"]
     assert [quote.text[start:end] for start, end in quote.marks] == ["close", "beach"]
-    against = picks["inland"].reasons[0]
+    against = next(reason for reason in picks["inland"].reasons if reason.kind == "drawback")
     assert (against.kind, against.quotes[0].text) == ("drawback", SAID["inland"])
     assert all(sum(r.weight for r in pick.reasons) == pytest.approx(pick.score) for pick in picks.values())
 

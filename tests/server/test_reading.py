@@ -84,6 +84,8 @@ def test_several_profiles_are_the_whole_ones_without_quotes(reader):
     whole = [ask(reader, "/item", item=item) for item in ("h2", "h1")]
     for profile in whole:
         profile["verdicts"] = [verdict | {"praise": [], "complaints": []} for verdict in profile["verdicts"]]
+        for side in "pros", "cons":
+            profile[side] = [point | {"quotes": []} for point in profile[side]]
     assert ask(reader, "/items", item=["h2", "h1"]) == whole
 
 

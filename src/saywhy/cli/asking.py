@@ -22,7 +22,7 @@ def recommend(
     context: Annotated[Several, Option(metavar="A,B", help="Such as family or business.")] = None,
     text: Annotated[str | None, Option(metavar="WORDS", help="A request in words.")] = None,
     where: options.Where = None,
-    care: Annotated[Several, Option(metavar="ASPECT", help="A priority, such as cleanliness.")] = None,
+    care: Annotated[Several, Option(metavar="TOPIC", help="A priority, such as wifi or cleanliness.")] = None,
     liked: Annotated[Several, Option(metavar="ITEM", help="An item that the visitor liked.")] = None,
     disliked: Annotated[Several, Option(metavar="ITEM", help="An item that they disliked.")] = None,
     reviews: Annotated[str | None, Option(metavar="FILE", help="The visitor's own reviews.")] = None,
@@ -35,6 +35,7 @@ def recommend(
     at_most: options.AtMost = None,
     boost: options.Boost = None,
     n: options.Length = 10,
+    explain: Annotated[bool, Option("--explain", help="Show every part of each score.")] = False,
     json: options.Json = False,
     batch: Annotated[str | None, Option(metavar="QUERIES", help="A table of queries.")] = None,
     out: Annotated[str | None, Option(metavar="LISTS", help="Where the batch's lists go.")] = None,
@@ -45,7 +46,7 @@ def recommend(
     """Rank items, and say why."""
     query = options.given(user=user, context=context, text=text, where=where, care=care, diversity=diversity)
     query |= options.given(liked=liked, disliked=disliked, reviews=reviews)
-    query |= options.given(exclude=exclude, include_seen=include_seen or None)
+    query |= options.given(exclude=exclude, include_seen=include_seen or None, explain=explain or None)
     query |= options.given(offset=offset, near=near, within=within, at_most=at_most, boost=boost)
     if batch is None:
         if out is not None or reasons:
@@ -89,14 +90,22 @@ def print_picks(picks: "Picks", json: bool = False) -> None:
         if pick is not picks[0]:
             say()
         label = pick.name if pick.name == pick.item else f"{pick.name} [{pick.item}]"
-        say(f"{rank}. {label}  {', '.join(pick.facts)}  score {pick.score:.2f}", bold=True)
+        say(f"{rank}. {label}  {', '.join(pick.facts)}", bold=True)
+        say(pick.summary, 3)
         for reason in pick.reasons:
-            drawback = reason.kind == "drawback"
-            weight = f"{reason.weight:+.2f}" if reason.weight else ""
-            say(f"{weight:>7}  {'but ' * drawback}{reason.text}", 1, fg="yellow" if drawback else None)
-            for quote in reason.quotes:
-                print_quote(quote, 12)
+            if reason.kind != "other" and pick.summary != f"{reason.text}.":
+                print_point(reason.text, reason.kind == "drawback", reason.quotes)
+        if pick.parts:
+            say(f"Score {pick.score:+.2f}", 3, bold=True)
+            for part in pick.parts:
+                say(f"{part.weight:+.2f}  {part.text}", 5)
+
+
+def print_point(text: str, against: bool, quotes: "list[Quote]") -> None:
+    say(f"{'-' if against else '+'} {text}", 3, fg="yellow" if against else None)
+    for quote in quotes:
+        print_quote(quote, 7)
 
 
 def print_quote(quote: "Quote", indent: int) -> None:
-    say(f'"{quote.text}"' + (f" ({quote.date})" if quote.date else ""), indent, fg="cyan")
+    say(f'"{quote.text}"' + (f" ({quote.date:%b %Y})" if quote.date else ""), indent, fg="cyan")

@@ -6,13 +6,14 @@ from typer import Option, echo
 
 import saywhy
 from saywhy.cli import options
-from saywhy.cli.asking import print_quote
+from saywhy.cli.asking import print_point
 from saywhy.cli.terminal import print_json, safe, say, sizes, table
 from saywhy.errors import SaywhyError
 from saywhy.plurals import counted
 
 if TYPE_CHECKING:
-    from saywhy.explain.profiles import ContextProfile, ItemProfile, Summary, UserProfile
+    from saywhy.explain.item_profile import ItemProfile
+    from saywhy.explain.profiles import ContextProfile, Summary, UserProfile
 
 SHOWN_CONTEXTS = 6
 SHOWN_VALUES = 5
@@ -22,16 +23,18 @@ def show(
     model: options.ModelPath,
     item: Annotated[str | None, Option(help="What reviewers say of an item.")] = None,
     user: Annotated[str | None, Option(help="A user's preferences.")] = None,
-    context: Annotated[str | None, Option(help="What matters in a context.")] = None,
+    context: Annotated[
+        str | None, Option(help="What matters in a context; with --item, its pros and cons there.")
+    ] = None,
     json: options.Json = False,
 ) -> None:
     """Look inside a model. With no option, print its learned domain as TOML, to edit and pass to fit."""
     asked = options.given(item=item, user=user, context=context)
-    if len(asked) > 1:
-        raise SaywhyError("show takes one of --item, --user and --context")
+    if user is not None and len(asked) > 1:
+        raise SaywhyError("show takes --user alone, without --item or --context")
     loaded = saywhy.load(model)
     if item is not None:
-        (print_json if json else _print_item)(loaded.item(item))
+        (print_json if json else _print_item)(loaded.item(item, context=context))
     elif user is not None:
         (print_json if json else _print_user)(loaded.user(user))
     elif context is not None:
@@ -62,6 +65,10 @@ def _print_item(profile: "ItemProfile") -> None:
         for key, value in profile.attributes.items()
     ]
     say(", ".join(facts))
+    for against, points in enumerate([profile.pros, profile.cons]):
+        for point in points:
+            counts = f"{point.positive:,} for, {point.negative:,} against"
+            print_point(f"{point.topic}: {counts}", bool(against), point.quotes[:1])
     if not profile.verdicts:
         return
     cells = {(verdict.aspect, verdict.context): verdict for verdict in profile.verdicts}
@@ -84,11 +91,6 @@ def _print_item(profile: "ItemProfile") -> None:
         [verdict.aspect, *(share(verdict.aspect, context) for context in contexts)] for verdict in overall
     ]
     table(["positive", *(context or "all" for context in contexts)], rows)
-    for verdict in overall:
-        say()
-        say(verdict.aspect, bold=True)
-        for quote in verdict.praise[:1] + verdict.complaints[:1]:
-            print_quote(quote, 2)
 
 
 def _print_user(profile: "UserProfile") -> None:

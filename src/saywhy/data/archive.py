@@ -56,6 +56,10 @@ class Archive(Stored):
         """Whether each row still holds a review."""
         return np.diff(self.ids.bounds) > 0
 
+    def holds(self, rows: Array) -> Array:
+        """Whether each of these rows still holds a review."""
+        return self.ids.bounds[rows + 1] > self.ids.bounds[rows]
+
     def find(self, review: str) -> int:
         """The row of a review, or -1."""
         place = bisect_left(self.by_id.data, review, key=self.ids.__getitem__)

@@ -1,7 +1,8 @@
 """Ranked lists with their reasons."""
 
 from saywhy.explain.reasons import explain
-from saywhy.explain.results import Pick, Picks, Reason
+from saywhy.explain.results import Pick, Picks
+from saywhy.explain.wording import Wording
 from saywhy.ranking.lists import Ranking, rank, rank_similar
 from saywhy.ranking.query import Id, Query
 from saywhy.ranking.state import ModelState
@@ -25,26 +26,21 @@ def similar(state: ModelState, item: Id, query: Query) -> Picks:
 
 def picks_of(state: ModelState, ranking: Ranking) -> list[Pick]:
     catalog, ratings = state.catalog, state.ratings
+    wording = Wording()
     return [
         Pick(
             item=catalog.ids[item],
             name=catalog.names[item],
             score=ranking.breakdown.total.item(item),
             reasons=reasons,
-            summary=_summary(reasons),
+            summary=wording.summary(reasons, ()),
             attributes=catalog.attributes(item),
             rating=ratings.rating(item),
             reviews=ratings.reviews.item(item),
             distance=ranking.query.controls.distance(item),
+            parts=parts,
         )
-        for item, reasons in zip(ranking.items.tolist(), explain(state, ranking), strict=True)
+        for item, (reasons, parts) in zip(
+            ranking.items.tolist(), explain(state, ranking, wording), strict=True
+        )
     ]
-
-
-def _summary(reasons: list[Reason]) -> str:
-    """The first reason of each kind, as one sentence."""
-    told: dict[str, str] = {}
-    for reason in [reason for reason in reasons if reason.kind != "other"] or reasons:
-        told.setdefault(reason.kind, "but " * (reason.kind == "drawback" and bool(told)) + reason.text)
-    sentence = "; ".join(told.values())
-    return f"{sentence[0].upper()}{sentence[1:]}."

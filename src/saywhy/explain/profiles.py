@@ -1,9 +1,7 @@
-"""What a model knows of an item, a user, a context, and itself."""
+"""What a model knows of a user, a context, and itself."""
 
 import datetime
 from dataclasses import dataclass
-from itertools import product
-from typing import Any
 
 import numpy as np
 import polars as pl
@@ -12,9 +10,6 @@ from saywhy import limits
 from saywhy.data import as_id
 from saywhy.errors import SaywhyError, UnknownError
 from saywhy.explain.notebook import Displayed
-from saywhy.explain.quotes import QuoteLookup
-from saywhy.index.opinions import ANY, COMPLAINT, PRAISE
-from saywhy.index.passages import Quote
 from saywhy.ranking.histories import gather
 from saywhy.ranking.query import Id, Query, check_length
 from saywhy.ranking.resolved import ResolvedQuery
@@ -42,6 +37,7 @@ class Summary:
     recent: int  # Reviews received since the last fit, and counted in `reviews` too
     scale: tuple[float, float]
     aspects: list[str]
+    topics: list[str]  # The most judged first
     contexts: list[str]
     fields: list[Field]
 
@@ -50,26 +46,6 @@ class Summary:
 class Match:
     item: str
     name: str
-
-
-@dataclass(frozen=True)
-class Verdict:
-    aspect: str
-    context: str | None  # None for all contexts together
-    positive: int
-    negative: int
-    praise: list[Quote]
-    complaints: list[Quote]
-
-
-@dataclass(frozen=True)
-class ItemProfile(Displayed):
-    item: str
-    name: str
-    attributes: dict[str, Any]
-    reviews: int
-    rating: float | None  # The mean, in stars
-    verdicts: list[Verdict]
 
 
 @dataclass(frozen=True)
@@ -110,6 +86,7 @@ def summary(state: ModelState) -> Summary:
         recent=sum(sizes[1:]),
         scale=state.scale,
         aspects=[*domain.aspects],
+        topics=[*state.fitted.miner.topics],
         contexts=[*domain.contexts],
         fields=fields,
     )
@@ -138,26 +115,6 @@ def search(state: ModelState, name: str, n: int) -> list[Match]:
     return [Match(*row) for row in found.iter_rows()]
 
 
-def item(state: ModelState, id: Id, most_quotes: int) -> ItemProfile:
-    code, domain = state.code(id), state.domain
-    contexts = [None, *domain.contexts]
-    lookup = QuoteLookup(
-        state.segments, np.array([code]), [*range(ANY, len(contexts) - 1)], len(domain.aspects)
-    )
-
-    def quotes(context: int, aspect: int, side: int) -> list[Quote]:
-        found = lookup.quotes(0, [context], aspect, side, newest_first=True)
-        return list({quote.text: quote for quote in found}.values())[:most_quotes] if most_quotes else []
-
-    verdicts = [
-        Verdict(domain.aspects[a], contexts[c], *count, quotes(c, a, PRAISE), quotes(c, a, COMPLAINT))  # type: ignore[call-arg]
-        for c, a in product(range(len(contexts)), range(len(domain.aspects)))
-        if any(count := lookup.counts[0, c, a].tolist())
-    ]
-    catalog, reviews, rating = state.catalog, state.ratings.reviews.item(code), state.ratings.rating(code)
-    return ItemProfile(as_id(id), catalog.names[code], catalog.attributes(code), reviews, rating, verdicts)
-
-
 def user(state: ModelState, id: Id) -> UserProfile:
     fitted, catalog, visits = state.fitted, state.catalog, []
     for segment in state.segments:
@@ -177,7 +134,7 @@ def user(state: ModelState, id: Id) -> UserProfile:
 def context(state: ModelState, name: str) -> ContextProfile:
     fitted, domain = state.fitted, state.domain
     index = domain.context_bits([name]).bit_length() - 1
-    here, everywhere = (fitted.segment.opinions.by_aspect(len(domain.aspects), c) for c in (index, ANY))
+    here, everywhere = fitted.aspect_stats.counts[[index + 1, 0]]
     return ContextProfile(
         context=domain.contexts[index],
         reviews=sum(

@@ -1,37 +1,56 @@
-"""The opinion counts and quotes of a few items, gathered from every segment."""
+"""Finding quotes and counts in every segment of a model."""
 
+import heapq
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
 from saywhy.arrays import Array
-from saywhy.index.opinions import cell_keys
+from saywhy.index.opinions import ANY
 from saywhy.index.passages import Quote
+from saywhy.index.quote_scores import CONVINCING
 from saywhy.index.segment import Segment
 
 
-class QuoteLookup:
-    """Items and contexts are known by their places among those given here."""
+def topic_counts(segments: Sequence[Segment], items: Array, topics: int, context: int = ANY) -> Array:
+    """(PRAISE, COMPLAINT, RECENT_COMPLAINT) × items × topics, in reviewers."""
+    counts = np.zeros((3, len(items), topics + 1), np.float32)  # The last takes topic -1.
+    for segment in segments:
+        rows, place, topic = segment.opinions.cells_of(items, context)
+        counts[:, place, topic] += segment.opinions.counts[rows].T
+    return counts[..., :-1]
 
-    def __init__(self, segments: Sequence[Segment], items: Array, contexts: list[int], aspects: int) -> None:
-        keys = cell_keys(np.array(contexts)[:, None], items[:, None, None], np.arange(aspects))
-        self._cells = [(segment, segment.opinions.cells(keys)) for segment in reversed(segments)]
-        # items × contexts × aspects × (PRAISE, COMPLAINT)
-        self.counts: Array = sum(segment.opinions.counts[cells] for segment, cells in self._cells)  # type: ignore[assignment]
 
-    def quotes(
-        self, item: int, contexts: Iterable[int], aspect: int, side: int, newest_first: bool = False
-    ) -> Iterator[Quote]:
-        """Praise or complaints from each context in turn, best first. A sentence may come more than once."""
-        for context in contexts:
-            found = [
-                (segment, passage)
-                for segment, cells in self._cells
-                for passage in segment.opinions.quotes[cells[item, context, aspect], side].tolist()
-                if passage >= 0
-            ]
-            if len(self._cells) > 1 and not newest_first:
-                found.sort(key=lambda pair: -pair[0].opinions.passages[pair[1], 0])
-            for segment, passage in found:
-                if quote := segment.quote(passage):
-                    yield quote
+def topic_quotes(
+    segments: Sequence[Segment], item: int, topic: int, side: int, context: int = ANY, least: int = CONVINCING
+) -> Iterator[Quote]:
+    """The quotes that prove praise or a complaint, best first. A sentence may come more than once."""
+
+    def found(segment: Segment) -> Iterator[tuple[int, int, Segment]]:
+        postings, rows = segment.opinions.postings, segment.opinions.postings_of(item, topic, side)
+        within: Iterable[int] = rows
+        if context != ANY:
+            within = (
+                rows.start + (postings.contexts[rows.start : rows.stop] & 1 << context).nonzero()[0]
+            ).tolist()
+        for row in within:
+            if (quality := postings.quality.item(row)) < least:
+                return
+            yield -quality, row, segment
+
+    merged = (
+        found(segments[0]) if len(segments) == 1 else heapq.merge(*map(found, segments), key=lambda f: f[0])
+    )
+    return (quote for _, row, segment in merged if (quote := segment.quote(row)))
+
+
+def distinct(quotes: Iterable[Quote], most: int, seen: set[str] | None = None) -> list[Quote]:
+    """The first few quotes whose text is new. They are added to `seen`."""
+    seen, chosen = set() if seen is None else seen, list[Quote]()
+    for quote in quotes if most else ():
+        if quote.text not in seen:
+            seen.add(quote.text)
+            chosen.append(quote)
+            if len(chosen) == most:
+                break
+    return chosen

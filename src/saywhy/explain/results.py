@@ -14,7 +14,7 @@ from saywhy.plurals import counted
 
 @dataclass(slots=True)
 class Reason:
-    """A part of a score. One about an aspect also counts the opinions of each sign."""
+    """A part of a score. One about a topic also counts the reviewers on each side."""
 
     kind: str
     text: str
@@ -23,6 +23,8 @@ class Reason:
     aspect: str | None = None
     positive: int | None = None
     negative: int | None = None
+    topic: str | None = None
+    context: str | None = None  # Where the counts are those of one context
 
 
 # A reason, and the quotes that it could use, best first.
@@ -42,6 +44,7 @@ class Pick(Displayed):
     rating: float | None  # The mean of its reviews, in stars
     reviews: int
     distance: float | None  # Kilometres from `near`
+    parts: list[Reason]  # With `explain`: every part of the score
 
     @property
     def facts(self) -> list[str]:

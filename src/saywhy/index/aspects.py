@@ -1,41 +1,88 @@
-"""How each item's aspects compare with other items'."""
+"""How each item's aspects and topics compare with other items'."""
 
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from saywhy.arrays import Array, Stored
-from saywhy.index.opinions import COMPLAINT, PRAISE
+from saywhy.arrays import Array, Stored, unpack_bits
+from saywhy.index.corpus import Corpus
+from saywhy.index.opinions import ANY, COMPLAINT, PRAISE, OpinionIndex
+from saywhy.mining.evidence import CLEAR
+from saywhy.spool import chunks
 
 DAMPING = 10  # An item starts with this many typical opinions, so that a few of its own move it little.
 
 
 @dataclass(frozen=True)
 class AspectStats(Stored):
-    typical: Array  # Per aspect, the share of all opinions that are praise.
-    scores: Array  # aspects × items: an item's share of praise, in standard deviations above the typical
+    scores: Array  # aspects × items: see `praise_scores`
+    counts: Array  # (1 + contexts) × aspects: the opinions in all contexts, and in each
 
     @classmethod
-    def of(cls, counts: Array) -> Self:
-        """From counts of aspects × items × (PRAISE, COMPLAINT)."""
-        praise, total = counts[..., PRAISE], counts.sum(axis=-1)
-        typical = (praise.sum(axis=1) + 1) / (total.sum(axis=1) + 2)
-        excess = (praise - typical[:, None] * total) / (total + DAMPING)
-        spread = np.sqrt((excess**2).sum(axis=1) / np.maximum((total > 0).sum(axis=1), 1))
-        return cls(typical, (excess / np.maximum(spread, 0.01)[:, None]).astype(np.float32))
+    def of(cls, corpus: Corpus) -> Self:
+        evidence, found, items = corpus.evidence, corpus.evidence.opinions, corpus.n_items
+        aspects, contexts = len(evidence.aspects), len(evidence.contexts)
+        sides, counts = np.zeros(aspects * items * 2), np.zeros((1 + contexts, aspects))
+        for chunk in chunks(len(found.score)):
+            rows = chunk.start + np.flatnonzero(
+                (np.abs(found.score[chunk]) >= CLEAR) & (found.aspect[chunk] >= 0)
+            )
+            aspect, sets = found.aspect[rows].astype(np.int64), found.contexts[rows]
+            item = corpus.records.item[evidence.sentences.review[found.sentence[rows]]]
+            np.add.at(sides, (aspect * items + item) * 2 + (found.score[rows] < 0), 1.0)
+            cells, sizes = np.unique(aspect << 32 | sets, return_counts=True)
+            members = np.column_stack([np.ones(len(cells)), unpack_bits(cells.astype(np.uint32), contexts)])
+            np.add.at(counts.T, cells >> 32, members * sizes[:, None])
+        subject = np.arange(aspects).repeat(items)
+        return cls(praise_scores(subject, sides.reshape(-1, 2), aspects).reshape(aspects, items), counts)
 
-    def strength(self, counts: Array) -> Array:
-        """How convincing the praise is, for counts whose last axes are aspects × (PRAISE, COMPLAINT)."""
-        praise, total = counts[..., PRAISE], counts.sum(axis=-1)
-        return (praise - 0.9 * self.typical * total) / np.sqrt(total + DAMPING)
 
-    def weakness(self, counts: Array) -> Array:
-        """Above 0 where reviewers agree on a drawback.
+@dataclass(frozen=True)
+class TopicStats(Stored):
+    rates: Array  # (1 + contexts) × topics × (PRAISE, COMPLAINT): the share of reviews that say so
+    scores: csr_array  # topics × items: see `praise_scores`
+    aspect: Array  # The aspect of most of each topic's opinions, or -1
 
-        At least three complain, they are 40% or more, and that is clearly more than other items get.
-        """
-        complaints, total = counts[..., COMPLAINT], counts.sum(axis=-1)
-        usual = np.minimum(1 - self.typical, 0.45)
-        excess = (complaints - usual * total) / np.sqrt(usual * (1 - usual) * total + 1)
-        return np.where((complaints >= 3) & (complaints >= 0.4 * total) & (excess > 1.3), excess, 0)
+    @classmethod
+    def of(cls, corpus: Corpus, index: OpinionIndex) -> Self:
+        evidence, found = corpus.evidence, corpus.evidence.opinions
+        topics, aspects = len(evidence.topics), len(evidence.aspects)
+        rates = np.zeros((1 + len(evidence.contexts), topics, 2), np.float32)
+        for context in range(ANY, len(evidence.contexts)):
+            _, topic, counts = index.cells_in(context)
+            reviews = (
+                len(corpus.records)
+                if context == ANY
+                else np.count_nonzero(corpus.records.contexts & 1 << context)
+            )
+            for side in PRAISE, COMPLAINT:
+                rates[context + 1, :, side] = np.bincount(topic + 1, counts[:, side], topics + 1)[1:] / max(
+                    reviews, 1
+                )
+        item, topic, counts = index.cells_in(ANY)
+        item, topic, counts = item[topic >= 0], topic[topic >= 0], counts[topic >= 0, :2]
+        scores = csr_array((praise_scores(topic, counts, topics), (topic, item)), (topics, corpus.n_items))
+        pairs = np.zeros((topics + 1, aspects + 1))
+        np.add.at(pairs, (found.topic[: 1 << 20], found.aspect[: 1 << 20]), 1)
+        best = pairs[:-1].argmax(1)
+        return cls(rates, scores, np.where(best < aspects, best, -1).astype(np.int8))
+
+    def row(self, topic: int) -> Array:
+        """Every item's score for one topic."""
+        row, cells = np.zeros(self.scores.shape[1], np.float32), slice(*self.scores.indptr[topic : topic + 2])
+        row[self.scores.indices[cells]] = self.scores.data[cells]
+        return row
+
+
+def praise_scores(subject: Array, counts: Array, subjects: int) -> Array:
+    """Each item's share of praise for an aspect or a topic, in standard deviations above the typical."""
+
+    def sums(values: Array) -> Array:
+        return np.bincount(subject, values, subjects)[subject]
+
+    praise, total = counts[:, PRAISE], counts.sum(axis=1)
+    excess = (praise - (sums(praise) + 1) / (sums(total) + 2) * total) / (total + DAMPING)
+    spread = np.sqrt(sums(excess**2) / np.maximum(sums(total > 0), 1))
+    return (excess / np.maximum(spread, 0.01)).astype(np.float32)

@@ -11,7 +11,7 @@ from saywhy.arrays import Array, Groups, Stored, gather, owners
 from saywhy.data.catalog import Catalog
 from saywhy.data.reviews import Reviews
 from saywhy.index.embeddings import ItemEmbeddings
-from saywhy.mining.evidence import Evidence
+from saywhy.mining.evidence import CLEAR, Evidence
 from saywhy.spool import chunks
 
 LIKED, DISLIKED = 4.0, 2.0  # Stars: the least of a like, and the most of a dislike
@@ -27,6 +27,7 @@ class Records(Stored):
     contexts: Array  # uint32, with bit c for context c
     opinions: Array  # float32 reviews × aspects: the sum of the review's opinion scores
     terms: csr_array  # reviews × terms: counts, as uint8
+    topics: csr_array  # reviews × topics, as int8: its clear opinions of each, praise less complaints
 
     @classmethod
     def of(cls, reviews: Reviews, catalog: Catalog, evidence: Evidence) -> Self:
@@ -37,7 +38,7 @@ class Records(Stored):
                 evidence.sentences.review[found.sentence[rows]].astype(np.int64) * aspects
                 + found.aspect[rows]
             )
-            np.add.at(opinions.ravel(), cells, found.score[rows])
+            np.add.at(opinions.ravel(), cells, found.score[rows] * (found.aspect[rows] >= 0))
         return cls(
             item=catalog.codes(table["item"]),
             rating=table["rating"].to_numpy(),
@@ -45,6 +46,7 @@ class Records(Stored):
             contexts=evidence.review_contexts,
             opinions=opinions,
             terms=evidence.terms,
+            topics=_topics(evidence, len(reviews)),
         )
 
     def __len__(self) -> int:
@@ -61,16 +63,14 @@ class Records(Stored):
         return np.where(np.isnan(self.rating), np.where(self.liked, np.float32(LIKED), DISLIKED), self.rating)
 
     def take(self, rows: Array) -> "Records":
-        # SciPy's row indexing takes longer than the rest of a small query.
-        cells, bounds = gather(self.terms.indptr, rows)
-        terms = (self.terms.data[cells], self.terms.indices[cells], bounds.astype(self.terms.indptr.dtype))
         return Records(
             self.item[rows],
             self.rating[rows],
             self.day[rows],
             self.contexts[rows],
             self.opinions[rows],
-            csr_array(terms, shape=(len(rows), self.terms.shape[1])),
+            _take(self.terms, rows),
+            _take(self.topics, rows),
         )
 
     def rated(self, items: list[int], stars: float) -> "Records":
@@ -83,12 +83,31 @@ class Records(Stored):
             contexts=np.zeros(count, np.uint32),
             opinions=np.zeros((count, self.opinions.shape[1]), np.float32),
             terms=csr_array((count, self.terms.shape[1]), dtype=np.uint8),
+            topics=csr_array((count, self.topics.shape[1]), dtype=np.int8),
         )
 
     def extend(self, later: "Records") -> "Records":
         columns = ("item", "rating", "day", "contexts", "opinions")
         joined = {name: np.concatenate([getattr(self, name), getattr(later, name)]) for name in columns}
-        return Records(**joined, terms=vstack([self.terms, later.terms], format="csr"))
+        sparse = {
+            name: vstack([getattr(self, name), getattr(later, name)], "csr") for name in ("terms", "topics")
+        }
+        return Records(**joined, **sparse)
+
+
+def _topics(evidence: Evidence, reviews: int) -> csr_array:
+    found = evidence.opinions
+    rows = np.flatnonzero((np.abs(found.score) >= CLEAR) & (found.topic >= 0))
+    cells = evidence.sentences.review[found.sentence[rows]], found.topic[rows].astype(np.int32)
+    sums = csr_array((np.sign(found.score[rows]), cells), (reviews, len(evidence.topics)))
+    return csr_array((sums.data.clip(-127, 127).astype(np.int8), sums.indices, sums.indptr), sums.shape)
+
+
+def _take(matrix: csr_array, rows: Array) -> csr_array:
+    # SciPy's row indexing takes longer than the rest of a small query.
+    cells, bounds = gather(matrix.indptr, rows)
+    taken = matrix.data[cells], matrix.indices[cells], bounds.astype(matrix.indptr.dtype)
+    return csr_array(taken, shape=(len(rows), matrix.shape[1]))
 
 
 @dataclass(frozen=True)

@@ -1,112 +1,154 @@
-"""What reviewers say of each item, by context and aspect: counts, and the best quotes."""
+"""What reviewers say of each item, by topic and context: how many, and in which sentences."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from typing import Self
 
 import numpy as np
+import polars as pl
 
-from saywhy.arrays import Array, Stored, stable_order
+from saywhy.arrays import Array, Stored, gather, owners, stable_order
 from saywhy.index.corpus import Corpus
 from saywhy.index.passages import Passage
+from saywhy.mining.evidence import CLEAR
 from saywhy.spool import Column, chunks
 
-ANY = -1  # The context that holds every opinion.
-PRAISE, COMPLAINT = 0, 1
-QUOTES = 3
-FAINT = 0.2  # A smaller score is a mere mention, and counts for neither side.
+ANY = -1  # The context that holds every opinion
+PRAISE, COMPLAINT, RECENT_COMPLAINT = range(3)
+RECENT = 1 / 3  # The share of an item's reviews that are recent
+_TOPIC_BITS, _ITEM_BITS = 16, 32
 
 
-def cell_keys(context: Array | int, item: Array, aspect: Array) -> Array:
-    return (np.asarray(context, np.int64) + 1) << 40 | item.astype(np.int64) << 8 | aspect
+def cell_keys(context: Array | int, item: Array | int, topic: Array | int) -> Array:
+    """Topic -1 holds the opinions that have only an aspect."""
+    return ((np.asarray(context, np.int64) + 1 << _ITEM_BITS) + item << _TOPIC_BITS) + topic + 1
+
+
+@dataclass(frozen=True)
+class Postings(Stored):
+    """A row per clear opinion, by item, topic and side, the best quote first."""
+
+    review: Array
+    start: Array  # The sentence's first byte in the review
+    offsets: Array  # uint8, from there: the sentence's end, and the start and end of the target and the cue
+    quality: Array  # uint8: its quote score
+    aspect: Array
+    contexts: Array
+
+    def passage(self, row: int) -> Passage:
+        """With the target and its cue marked in the order of the text, as one if they touch."""
+        start = self.start.item(row)
+        end, *spans = (start + offset for offset in self.offsets[row].tolist())
+        first, second = sorted([(spans[0], spans[1]), (spans[2], spans[3])])
+        marks = (first, second) if first[1] + 1 < second[0] else ((first[0], max(first[1], second[1])),)
+        return Passage(self.review.item(row), start, end, marks)
 
 
 @dataclass(frozen=True)
 class OpinionIndex(Stored):
-    """A row per cell that has opinions. A last, empty row stands for every other cell."""
+    """A row per cell (context, item, topic) that has opinions. Those of context ANY come first."""
 
     keys: Array  # Sorted
-    counts: Array  # cells × (PRAISE, COMPLAINT)
-    quotes: Array  # cells × (PRAISE, COMPLAINT) × QUOTES: rows of `passages`, best first, then -1
-    passages: (
-        Array  # Columns: quote score, review, and the start and end of the sentence, the term and the cue
-    )
+    counts: Array  # cells × (PRAISE, COMPLAINT, RECENT_COMPLAINT), in reviewers
+    bounds: Array  # The postings of side s of cell c, in context ANY, start at bounds[2c + s].
+    postings: Postings
 
     @classmethod
-    def of(cls, corpus: Corpus, quote_score: Array) -> Self:
-        """`quote_score` says how well each opinion would serve as a quote."""
-        evidence = corpus.evidence
-        opinions, sentences, aspects = evidence.opinions, evidence.sentences, len(evidence.aspects)
-        order, cell = _ranked(corpus, quote_score)
-        contexts = opinions.contexts[order]
-        keys, counts, quotes = [], [], []
+    def of(cls, corpus: Corpus, quality: Array) -> Self:
+        """`quality` says how well each opinion would serve as a quote."""
+        evidence, found = corpus.evidence, corpus.evidence.opinions
+        rows, side_key = _by_cell_and_side(corpus)
+        review, contexts = evidence.sentences.review[found.sentence[rows]], found.contexts[rows]
+        recent, width = _recent(corpus), len(evidence.topics) + 1
+        keys, counts = [], []
         for context in range(ANY, len(evidence.contexts)):
-            within = slice(None) if context == ANY else np.flatnonzero(contexts >> context & 1)
-            cells, rows = cell[within], order[within]
-            pairs = cells[np.append(cells[:-1] >> 1 != cells[1:] >> 1, True)[: len(cells)]] >> 1
-            sides = (pairs[:, None] * 2 + np.arange(2, dtype=pairs.dtype)).ravel()
-            first = cells.searchsorted(sides)
-            count = np.diff(first, append=len(cells))
-            best = np.column_stack([rows.take(first + place, mode="clip") for place in range(QUOTES)])
-            best[(np.arange(QUOTES) >= count[:, None]) | (quote_score[best] == 0)] = -1
-            keys.append(cell_keys(context, *np.divmod(pairs, max(aspects, 1))))
-            counts.append(count.astype(np.int32))
-            quotes.append(best)
-        del order, cell, contexts
+            within = slice(None) if context == ANY else np.flatnonzero(contexts & np.uint32(1 << context))
+            cells, count = _count_reviewers(side_key[within], review[within], recent)
+            keys.append(cell_keys(context, cells // width, cells % width - 1))
+            counts.append(count)
+            if context == ANY:
+                bounds = side_key.searchsorted(np.append(2 * cells[:, None] + [0, 1], np.iinfo(np.int64).max))
+        del review, contexts
+        rows = rows[stable_order(side_key << 8 | 255 - quality[rows])]
+        postings = _postings(corpus, quality, rows)
+        return cls(np.concatenate(keys), np.concatenate(counts), bounds.astype(np.int32), postings)
 
-        chosen = np.concatenate([*quotes, np.full((2, QUOTES), -1, np.int32)])
-        is_used = np.zeros(len(quote_score) + 1, bool)
-        is_used[chosen] = True
-        used = np.flatnonzero(is_used[:-1])
-        numbers = np.cumsum(is_used, dtype=np.int32) - 1
-        numbers[-1] = -1
-        passages = Column(np.int32)
-        for rows in (used[chunk] for chunk in chunks(len(used))):
-            sentence = opinions.sentence[rows]
-            start, term = sentences.start[sentence], (opinions.start[rows], opinions.end[rows])
-            cue = start + opinions.cue_start[rows], start + opinions.cue_end[rows]
-            spans = start, sentences.end[sentence], *term, *cue
-            passages.add(np.column_stack([quote_score[rows], sentences.review[sentence], *spans]))
-        return cls(
-            keys=np.concatenate([*keys, [np.iinfo(np.int64).max]]),
-            counts=np.concatenate([*counts, np.zeros(2, np.int32)]).reshape(-1, 2),
-            quotes=numbers[chosen].reshape(-1, 2, QUOTES),
-            passages=passages.finish().reshape(-1, 8),
-        )
+    def cells_of(self, items: Array, context: int = ANY) -> tuple[Array, Array, Array]:
+        """These items' cells: each one's row, its item's place in `items`, and its topic."""
+        edges = self.keys.searchsorted(cell_keys(context, items[:, None] + np.arange(2), -1)).ravel()
+        rows, bounds = gather(edges, np.arange(0, len(edges), 2))
+        return rows, owners(bounds), (self.keys[rows] & (1 << _TOPIC_BITS) - 1) - 1
 
-    def cells(self, keys: Array) -> Array:
-        """The row of each key."""
-        rows = self.keys.searchsorted(keys)
-        return np.where(self.keys[rows] == keys, rows, -1)
+    def cells_in(self, context: int) -> tuple[Array, Array, Array]:
+        """The item, topic and counts of every cell of a context."""
+        rows = slice(*self.keys.searchsorted(cell_keys(np.array([context, context + 1]), 0, -1)))
+        item, topic = np.divmod(self.keys[rows] - cell_keys(context, 0, -1), 1 << _TOPIC_BITS)
+        return item, topic - 1, self.counts[rows]
 
-    def passage(self, row: int) -> Passage:
-        """With the term and its cue marked in the order of the text, as one if they touch."""
-        _, review, start, end, *spans = self.passages[row].tolist()
-        term, cue = (spans[0], spans[1]), (spans[2], spans[3])
-        first, second = sorted([term, cue if cue[0] < cue[1] else term])
-        marks = (first, second) if first[1] + 1 < second[0] else ((first[0], max(first[1], second[1])),)
-        return Passage(review, start, end, marks)
+    def postings_of(self, item: int, topic: int, side: int) -> range:
+        key = (item << _TOPIC_BITS) + topic + 1
+        cell = int(self.keys.searchsorted(key))
+        if cell == len(self.keys) or self.keys.item(cell) != key:
+            return range(0)
+        return range(self.bounds.item(2 * cell + side), self.bounds.item(2 * cell + side + 1))
 
-    def totals(self, n_items: int, aspects: int) -> Array:
-        """Counts in all contexts: aspects × items × (PRAISE, COMPLAINT)."""
-        return self.counts[self.cells(cell_keys(ANY, np.arange(n_items), np.arange(aspects)[:, None]))]
+    def all_postings_of(self, item: int) -> tuple[Array, Array]:
+        """The rows of an item's postings, and the side of each."""
+        first, last = self.keys.searchsorted(cell_keys(ANY, np.array([item, item + 1]), -1))
+        bounds = self.bounds[2 * first : 2 * last + 1]
+        return np.arange(bounds[0], bounds[-1]), owners(bounds) % 2
 
-    def by_aspect(self, aspects: int, context: int) -> Array:
-        """How many opinions each aspect has in one context."""
-        zero = np.array(0)
-        rows = slice(*self.keys.searchsorted(cell_keys(np.array([context, context + 1]), zero, zero)))
-        return np.bincount(self.keys[rows] & 255, np.add(*self.counts[rows].T), aspects)
+    def without(self, other: "OpinionIndex") -> Self:
+        """A copy less the counts of an index of some of its own reviews."""
+        cells, counts = self.keys.searchsorted(other.keys), self.counts.copy()
+        held = np.flatnonzero(np.append(self.keys, -1)[cells] == other.keys)
+        counts[cells[held]] = (counts[cells[held]] - other.counts[held]).clip(0)
+        return replace(self, counts=counts)
 
 
-def _ranked(corpus: Corpus, quote_score: Array) -> tuple[Array, Array]:
-    """The clear opinions by item, aspect, side and falling quote score; and a number for the first three."""
-    evidence, opinions, keys = corpus.evidence, corpus.evidence.opinions, np.empty(len(quote_score), np.int64)
-    for rows in chunks(len(quote_score)):
-        item = corpus.records.item[evidence.sentences.review[opinions.sentence[rows]]].astype(np.int64)
-        cell = (item * len(evidence.aspects) + opinions.aspect[rows]) * 2 + (opinions.score[rows] < 0)
-        keys[rows] = np.where(
-            np.abs(opinions.score[rows]) < FAINT, 0, cell + 1 << 8 | 255 - quote_score[rows]
-        )
-    order = stable_order(keys)[len(keys) - np.count_nonzero(keys) :]
-    keys >>= 8
-    keys -= 1
-    return order, keys.astype(np.int32 if keys.max(initial=0) < 2**31 - 1 else np.int64)[order]
+def _by_cell_and_side(corpus: Corpus) -> tuple[Array, Array]:
+    """The clear opinions by item, topic and side, and then in the reviews' order; and a key for the three."""
+    evidence, found = corpus.evidence, corpus.evidence.opinions
+    rows = np.flatnonzero((np.abs(found.score) >= CLEAR) & ((found.topic >= 0) | (found.aspect >= 0)))
+    keys = corpus.records.item[evidence.sentences.review[found.sentence[rows]]].astype(np.int64)
+    keys = (keys * (len(evidence.topics) + 1) + found.topic[rows] + 1) * 2 + (found.score[rows] < 0)
+    order = stable_order(keys)
+    return rows.astype(np.int32)[order], keys[order]
+
+
+def _count_reviewers(side_key: Array, review: Array, recent: Array) -> tuple[Array, Array]:
+    """The cells among sorted keys, and their counts. A review counts once on each side."""
+    first = np.flatnonzero((np.diff(side_key, prepend=-1) != 0) | (np.diff(review, prepend=-1) != 0))
+    cell, complaint = side_key[first] >> 1, side_key[first] & 1 == 1
+    starts = np.flatnonzero(np.diff(cell, prepend=-1))
+    columns = ~complaint, complaint, complaint & recent[review[first]]
+    return cell[starts], np.column_stack([np.add.reduceat(said, starts, dtype=np.int32) for said in columns])
+
+
+def _recent(corpus: Corpus) -> Array:
+    """Whether each review is among its item's latest. One with no date is."""
+    day = pl.col("day").fill_nan(None)
+    table = pl.DataFrame({"item": corpus.records.item, "day": corpus.records.day})
+    return table.select((day >= day.quantile(1 - RECENT).over("item")).fill_null(True)).to_series().to_numpy()
+
+
+def _postings(corpus: Corpus, quality: Array, order: Array) -> Postings:
+    found, sentences = corpus.evidence.opinions, corpus.evidence.sentences
+    columns = {field.name: Column() for field in fields(Postings)}
+    for chunk in chunks(max(len(order), 1)):
+        rows = order[chunk]
+        sentence = found.sentence[rows]
+        start = sentences.start[sentence]
+        ends = sentences.end[sentence], found.start[rows], found.end[rows]
+        # A longer sentence is never quoted, so its offsets may wrap.
+        offsets = [
+            *((end - start).astype(np.uint8) for end in ends),
+            found.cue_start[rows],
+            found.cue_end[rows],
+        ]
+        values = sentences.review[sentence], start, np.column_stack(offsets), quality[rows]
+        for column, value in zip(
+            columns.values(), (*values, found.aspect[rows], found.contexts[rows]), strict=True
+        ):
+            column.add(value)
+    postings = Postings(*(column.finish() for column in columns.values()))
+    return replace(postings, offsets=postings.offsets.reshape(-1, 5))

@@ -11,7 +11,6 @@ from saywhy.index.corpus import Corpus, Records
 from saywhy.index.opinions import OpinionIndex
 from saywhy.index.passages import Quote, quote_of
 from saywhy.index.quote_scores import quote_scores
-from saywhy.mining import Miner
 
 CACHED_QUOTES = 8_192
 
@@ -24,16 +23,14 @@ class Segment(Stored):
     opinions: OpinionIndex
 
     @classmethod
-    def of(cls, archive: Archive, corpus: Corpus, miner: Miner) -> Self:
-        return cls(
-            archive, corpus.records, corpus.by_user, OpinionIndex.of(corpus, quote_scores(corpus, miner))
-        )
+    def of(cls, archive: Archive, corpus: Corpus) -> Self:
+        return cls(archive, corpus.records, corpus.by_user, OpinionIndex.of(corpus, quote_scores(corpus)))
 
     def rows_of(self, user: str) -> Array:
         return self.by_user[self.archive.users.find(user)]
 
     @cached_property
     def quote(self) -> Callable[[int], Quote | None]:
-        """The quote at a row of the opinion index's passages. The same few are shown again and again."""
+        """The quote at a row of the opinion index's postings. The same few are shown again and again."""
         archive, opinions = self.archive, self.opinions
-        return lru_cache(CACHED_QUOTES)(lambda row: quote_of(archive, opinions.passage(row)))
+        return lru_cache(CACHED_QUOTES)(lambda row: quote_of(archive, opinions.postings.passage(row)))

@@ -27,6 +27,7 @@ class Explanation:
     describe: Callable[[int, int], Claim | None]
     # The first rows are the domain's aspects, in order. Ranking words those itself.
     starts_with_aspects: bool = False
+    names: tuple[str, ...] = ()  # Of the other rows, for `--explain`
 
 
 class Scorer(Stored, ABC):

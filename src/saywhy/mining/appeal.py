@@ -5,12 +5,15 @@ import polars as pl
 from numba import njit
 
 from saywhy.arrays import Array
-from saywhy.mining.miner import Batch
+from saywhy.mining.batches import Batch
+from saywhy.mining.obscenity import obscene
 from saywhy.mining.private import private_spans
-from saywhy.text.language import is_english
+from saywhy.mining.tagger.labels import Flag
+from saywhy.text.language import ENGLISH, readable
 from saywhy.text.tokens import Tag
 
 LONGEST_QUOTE = 255  # In bytes, so that one byte holds an offset within a quote.
+UNSAFE = 0.1  # A sentence is withheld at this probability of being private or abusive.
 _IDEAL_TOKENS = (8, 22)
 _MOST_NAME_TOKENS = 12
 
@@ -38,8 +41,12 @@ def appeal(texts: pl.Series, batch: Batch, text_of: Array) -> Array:
     near_end = (tokens.text_bounds[text_of + 1] - sentence <= 2) & (sentence > tokens.text_bounds[text_of])
     scores = np.empty(len(text_of), np.uint8)
     columns = tokens.word, tokens.tag, tokens.capital, tokens.start, tokens.end
-    _score(roles, lengths, *columns, bounds, near_end, scores)
-    scores *= (text_of % 2 == 1) & batch.english[text_of // 2] & is_english(tokens, bounds)
+    _score(roles, lengths, *columns, bounds, near_end, tokens.language == ENGLISH, scores)
+    flags = batch.tagged.flags
+    scores = np.ceil(scores * (1 - flags[:, Flag.UNCLEAR])).astype(np.uint8)
+    scores *= (flags[:, Flag.PRIVATE] < UNSAFE) & (flags[:, Flag.ABUSIVE] < UNSAFE)
+    scores *= ~np.logical_or.reduceat(obscene(tokens.words)[tokens.word], bounds[:-1])
+    scores *= (text_of % 2 == 1) & batch.english[text_of // 2] & readable()[tokens.language]
 
     # Text and offset in one number, so that a search finds the sentences that a span touches.
     text, start, end = private_spans(texts)
@@ -54,7 +61,7 @@ def appeal(texts: pl.Series, batch: Batch, text_of: Array) -> Array:
 @njit(cache=True, nogil=True)
 def _score(
     roles: Array, lengths: Array, word: Array, tag: Array, capital: Array, start: Array, end: Array,
-    bounds: Array, near_end: Array, scores: Array,
+    bounds: Array, near_end: Array, verbatim: Array, scores: Array,
 ) -> None:  # fmt: skip
     for s in range(len(scores)):
         first, last = bounds[s], bounds[s + 1]
@@ -68,7 +75,7 @@ def _score(
             brackets += role == _BRACKET
             quotes += role == _QUOTE
             # An entity is longer than its form, and a tag leaves a gap.
-            clutter += role == _STRAY or end[t] - start[t] > lengths[word[t]] + 2
+            clutter += role == _STRAY or (verbatim[s] and end[t] - start[t] > lengths[word[t]] + 2)
             clutter += t > first and start[t] - end[t - 1] > 2
 
         opening = roles[word[first]]

@@ -1,54 +1,48 @@
-"""Reviews as the batches that a miner reads."""
+"""Tokenised reviews, as a miner reads them."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
 
-from saywhy.arrays import Array
-from saywhy.data.reviews import TEXT_SCHEMA, Partition, Reviews
-from saywhy.mining.miner import Batch
-from saywhy.text.language import is_english
-from saywhy.text.tokenize import tokenize
+from saywhy.arrays import Array, owners
+from saywhy.text.language import readable
+from saywhy.text.tokens import Tokens
 
-BATCH_BYTES = 16_000_000  # More text than this is read in pieces, so long reviews take no more memory.
+if TYPE_CHECKING:
+    from saywhy.mining.tagger.opinions import Tagged
 
 
 @dataclass(frozen=True)
-class Part:
-    """All that a worker needs of one partition. It pickles without the text, where that is on disk."""
+class Batch:
+    """Tokenised reviews. Text 2r is the title of review r, and text 2r + 1 its body."""
 
-    load: Partition
-    rating: Array
-    context: pl.Series
-    first_row: int
+    tokens: Tokens
+    rating: Array  # float32 stars per review, or NaN
+    context: list[str | None]  # The context column of each review, as the file spells it.
+    english: Array  # bool per review; the others give no opinions and teach nothing.
 
-    def batches(self) -> Iterator[tuple[pl.Series, Batch]]:
-        """Its reviews, in one batch or more, each with its texts in the batch's order."""
-        frame = self.load()
-        cuts = np.flatnonzero(np.diff(np.cumsum(sizes(frame)) // BATCH_BYTES)) + 1
-        for start, end in pairwise([0, *cuts.tolist(), len(frame)]):
-            texts = interleave(frame["title"][start:end], frame["text"][start:end])
-            yield texts, _batch(texts, self.rating[start:end], self.context[start:end].to_list())
+    @staticmethod
+    def read(texts: pl.Series, rating: Array, context: list[str | None]) -> "Batch":
+        # Numba is imported only once there is text to read.
+        from saywhy.text.tokenize import tokenize
 
+        tokens = tokenize(texts)
+        read = np.where(readable()[tokens.language], 1, -1) * np.diff(tokens.sentence_bounds)
+        english = np.bincount(owners(tokens.text_bounds[::2]), read, len(rating)) >= 0
+        return Batch(tokens, rating.copy(), context, english)  # A copy is writable, as kernels expect.
 
-def parts_of(reviews: Reviews) -> list[Part]:
-    """At least one part, even of no reviews."""
-    rating, context = reviews.table["rating"].to_numpy(), reviews.table["context"]
-    parts = [
-        Part(load, rating[start:end], context[start:end], start)
-        for load, (start, end) in zip(reviews.partitions, pairwise(reviews.bounds.tolist()), strict=True)
-        if end > start
-    ]
-    return parts or [Part(TEXT_SCHEMA.to_frame, rating, context, 0)]
+    @cached_property
+    def tagged(self) -> "Tagged":
+        from saywhy.mining.tagger.opinions import tag
 
+        return tag(self.tokens)
 
-def sizes(frame: pl.DataFrame) -> Array:
-    """The bytes of each review's title and text."""
-    title, text = (frame[name].str.len_bytes().fill_null(0).to_numpy() for name in ("title", "text"))
-    return title.astype(np.int64) + text
+    @cached_property
+    def sentence_review(self) -> Array:
+        return owners(self.tokens.text_bounds[::2])
 
 
 def interleave(titles: pl.Series, texts: pl.Series) -> pl.Series:
@@ -64,10 +58,4 @@ def batch_of(
     """A batch from plain lists, with an entry per review."""
     blank: list[str | None] = [None] * len(texts)
     both = interleave(pl.Series(titles or blank, dtype=pl.String), pl.Series(texts, dtype=pl.String))
-    return _batch(both, np.array(blank if ratings is None else ratings, np.float32), contexts or blank)
-
-
-def _batch(texts: pl.Series, rating: Array, context: list[str | None]) -> Batch:
-    tokens = tokenize(texts)
-    english = is_english(tokens, tokens.sentence_bounds[tokens.text_bounds[::2]])
-    return Batch(tokens, rating.copy(), context, english)  # A copy is writable, as kernels expect.
+    return Batch.read(both, np.array(blank if ratings is None else ratings, np.float32), contexts or blank)

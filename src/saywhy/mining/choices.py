@@ -8,15 +8,16 @@ import numpy as np
 
 from saywhy.arrays import Stored, one_blas_thread
 from saywhy.errors import SaywhyError
+from saywhy.mining.batches import Batch
 from saywhy.mining.contexts import adopt_contexts
-from saywhy.mining.discovery import discover
 from saywhy.mining.domain import Domain
 from saywhy.mining.domain_files import BUILT_IN, read_domain
 from saywhy.mining.learned.miner import LearnedMiner
 from saywhy.mining.lexicon import Lexicon, read_lexicon
-from saywhy.mining.miner import Batch, Miner
+from saywhy.mining.miner import Miner
 from saywhy.mining.paper.miner import PaperMiner
 from saywhy.mining.sample import Sample
+from saywhy.mining.topics import with_topics
 from saywhy.mining.wording import expand
 from saywhy.progress import log
 
@@ -51,7 +52,9 @@ class Mining(Stored):
         sample = Sample.of(batches)
         domain = adopt_contexts(self.domain or choose_domain(sample), batches)
         with one_blas_thread():
-            return MINERS[self.miner].learn(sample, discover(domain, sample), self.lexicon)
+            if domain.discover or (self.miner == "learned" and not (domain.fixed and domain.topics)):
+                domain = with_topics(domain, sample)
+            return MINERS[self.miner].learn(sample, domain, self.lexicon)
 
 
 def choose_domain(sample: Sample) -> Domain:

@@ -8,8 +8,9 @@ import numpy as np
 
 from saywhy import limits
 from saywhy.arrays import Array
+from saywhy.mining.batches import Batch
 from saywhy.mining.domain import ContextWords, Domain
-from saywhy.mining.miner import SEVERAL, Batch
+from saywhy.mining.sample import SEVERAL
 from saywhy.mining.wording import split_list
 
 _NAME = re.compile(r"[^\W\d_]{2,19}([ _-][^\W\d_]{1,19}){0,2}")

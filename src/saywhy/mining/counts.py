@@ -8,8 +8,8 @@ from numba import njit
 from scipy.sparse import csr_array
 
 from saywhy.arrays import Array
+from saywhy.mining.batches import Batch
 from saywhy.mining.evidence import CAPITALISED, NEGATED
-from saywhy.mining.miner import Batch
 from saywhy.text.forms import Forms
 from saywhy.text.kernels import scratch
 from saywhy.text.stopwords import STOP_WORDS

@@ -1,17 +1,20 @@
 """What is kept of a partition once a miner has read it. These functions are pure, and they pickle."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
-from saywhy.arrays import Array, Strings, owners
+from saywhy.arrays import Array, Strings, gather, owners
 from saywhy.mining.appeal import appeal
-from saywhy.mining.batches import Part
 from saywhy.mining.counts import Counts, count_terms
 from saywhy.mining.evidence import Opinions, Sentences
 from saywhy.mining.mentions import Names, Sightings
 from saywhy.mining.miner import Findings, Miner
+from saywhy.mining.parts import Part
+from saywhy.text.language import LANGUAGES
+from saywhy.text.negation import negated
 from saywhy.text.tokens import Tokens
 
 
@@ -41,7 +44,7 @@ def digest(miner: Miner, names: Names | None, task: tuple[Part, Array]) -> list[
             found.sentence_polarity.astype(np.float32, copy=False),
             appeal(texts, batch, text_of),
         )
-        counts = count_terms(batch, found.negated, indexed[row : row + len(batch.english)])
+        counts = count_terms(batch, negated(tokens), indexed[row : row + len(batch.english)])
         opinions = _opinions(tokens, found, text_of)
         mentions = names.find(tokens) if names else None
         digests.append(Digest(sentences, opinions, found.review_contexts, batch.english, counts, mentions))
@@ -50,24 +53,49 @@ def digest(miner: Miner, names: Names | None, task: tuple[Part, Array]) -> list[
 
 
 def tabulate(miner: Miner, part: Part) -> pl.DataFrame:
-    """A part's opinions, with offsets in characters, and with names still as numbers."""
+    """A part's opinions, with offsets in characters, and with each set of contexts still a number."""
     frames, row = [], part.first_row
     for texts, batch in part.batches():
-        text_of = owners(batch.tokens.text_bounds)
-        found = _opinions(batch.tokens, miner.read(batch), text_of)
-        text, encoded = text_of[found.sentence], Strings.of(texts)
-        base = encoded.bounds[text]
-        continuations = np.flatnonzero(encoded.data & 0xC0 == 0x80)
+        tokens, found, encoded = batch.tokens, miner.read(batch), Strings.of(texts)
+        text = np.searchsorted(tokens.sentence_bounds[tokens.text_bounds], found.first, "right") - 1
+        base, continuations = encoded.bounds[text], np.flatnonzero(encoded.data & 0xC0 == 0x80)
+        offsets = tokens.start[found.first], tokens.end[found.last]
         start, end = (
-            offset - np.searchsorted(continuations, base + offset) + np.searchsorted(continuations, base)
-            for offset in (found.start, found.end)
+            (offset - continuations.searchsorted(base + offset) + continuations.searchsorted(base))
+            for offset in offsets
         )
-        columns = {"row": row + text.astype(np.int64) // 2, "aspect": found.aspect, "score": found.score}
-        columns |= {"contexts": found.contexts, "term": found.term, "start": start, "end": end}
-        in_body = pl.when(pl.Series(found.start >= 0))
+        spelled = _cut(encoded.data, base + offsets[0], base + offsets[1]).str.to_lowercase()
+        term = _named(miner.terms, found.term)
+        columns = {
+            "row": row + text // 2,
+            "topic": _named(miner.topics, found.topic),
+            "aspect": _named(miner.domain.aspects, found.aspect),
+            "score": found.score,
+            "confidence": found.confidence,
+            "contexts": found.contexts,
+            "term": pl.select(pl.when(term != "").then(term).otherwise(spelled)).to_series(),
+            "start": start,
+            "end": end,
+            "language": _named(
+                LANGUAGES, tokens.language[tokens.sentence_bounds.searchsorted(found.first, "right") - 1]
+            ),
+        }
+        in_body = pl.when(pl.Series(text % 2 == 1))
         frames.append(pl.DataFrame(columns).with_columns(in_body.then(pl.col("start", "end"))))
         row += len(batch.english)
     return pl.concat(frames)
+
+
+def _named(names: Sequence[str], numbers: Array) -> pl.Series:
+    """The name of each number, and null for -1."""
+    return pl.Series([*names, None], dtype=pl.String).gather(numbers)
+
+
+def _cut(data: Array, starts: Array, ends: Array) -> pl.Series:
+    """These slices of UTF-8."""
+    positions, bounds = gather(np.column_stack([starts, ends]).ravel(), 2 * np.arange(len(starts)))
+    joined = np.insert(data[positions], bounds[1:], 0).tobytes().decode()
+    return pl.Series([joined]).str.split("\0").explode()[: len(starts)]
 
 
 def _opinions(tokens: Tokens, found: Findings, text_of: Array) -> Opinions:
@@ -76,7 +104,8 @@ def _opinions(tokens: Tokens, found: Findings, text_of: Array) -> Opinions:
     cue = np.array([tokens.start[found.cue[:, 0]], tokens.end[found.cue[:, 1]]])
     cue -= tokens.start[tokens.sentence_bounds[sentence]]
     cue = (cue * (cue[1] <= 255)).astype(np.uint8)
-    return Opinions(sentence, found.aspect, found.score, found.contexts, found.term, *span, *cue)
+    judged = found.topic, found.aspect, found.score, found.confidence, found.plainness
+    return Opinions(sentence, *judged, found.contexts, found.term, *span, *cue)
 
 
 def _span(tokens: Tokens, first: Array, last: Array, text: Array) -> tuple[Array, Array]:

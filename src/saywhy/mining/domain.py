@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from saywhy.arrays import Stored
@@ -10,6 +10,7 @@ from saywhy.errors import SaywhyError
 from saywhy.mining.wording import expand, words_of
 
 Words = tuple[str, ...]
+SUGGESTED = 8  # Topics, in an error message
 
 
 @dataclass(frozen=True)
@@ -17,7 +18,7 @@ class AspectWords(Stored):
     seeds: Words = ()  # All that the paper's miner starts from
     terms: Words = ()  # More nouns that name the aspect
     implied: Words = ()  # Words that judge it without naming it, such as "overpriced"
-    hints: Words = ()  # Words that point to it when their sentence has nothing surer
+    hints: Words = ()  # Words that point to it when the tagger finds no other aspect
     attribute: bool = False  # Whether it is a quality of other aspects: "a clean room" is about cleanliness.
 
 
@@ -41,7 +42,8 @@ class Domain(Stored):
     fixed: bool = False  # Whether its lists are final, so that a miner adds no words
     suitability: str = ""  # The aspect that "good for families" judges, when no other is named
     markers: Words = ()  # Words by which `auto` knows the domain
-    ignore: Words = ()  # Words and phrases that name no aspect
+    ignore: Words = ()  # Words and phrases that name no aspect and no topic
+    topics: dict[str, Words] = field(default_factory=dict)  # Most judged first, each with its other names
 
     @cached_property
     def aspects(self) -> tuple[str, ...]:
@@ -66,12 +68,27 @@ class Domain(Stored):
 
     def aspect_index(self, name: str) -> int:
         """The aspect with this name or term."""
-        return _choose(name, self._aspect_names, "aspect", self.aspects)
+        choices = (*self.aspects, *(topic for topic in self.topics if topic not in self.aspects))
+        return _choose(name, self._aspect_names, "aspect or topic", choices[: len(self.aspects) + SUGGESTED])
 
-    def knows(self, phrase: str) -> bool:
-        """Whether the phrase is listed, as an aspect's, as a context's or as one to ignore."""
+    def names_aspect(self, name: str) -> bool:
+        return words_of(name) in map(words_of, self.aspects)
+
+    def aspect_of(self, phrase: str) -> int:
+        """The aspect that lists a phrase or else its last words, or -1."""
         words = words_of(phrase)
-        return words in self._aspect_names or words in self._context_names or words in self._ignored
+        endings = (words[start:] for start in range(len(words)))
+        return next((self._aspect_names[ending] for ending in endings if ending in self._aspect_names), -1)
+
+    def topic_of(self, phrase: str) -> int:
+        """The topic that has this name, or -1."""
+        return self._topic_names.get(words_of(phrase), -1)
+
+    def lists(self, phrase: str) -> bool:
+        return words_of(phrase) in self._aspect_names or words_of(phrase) in self._topic_names
+
+    def ignores(self, phrase: str) -> bool:
+        return words_of(phrase) in self._ignored
 
     def contexts_in(self, label: str) -> int:
         """The set of contexts in a value of a context column, such as "Travelled with family"."""
@@ -92,6 +109,10 @@ class Domain(Stored):
         return _names(
             self.contexts, [(*words.keywords, *words.aliases) for words in self.context_words.values()]
         )
+
+    @cached_property
+    def _topic_names(self) -> dict[Words, int]:
+        return _names(tuple(self.topics), list(self.topics.values()))
 
     @cached_property
     def _aspect_names(self) -> dict[Words, int]:

@@ -54,13 +54,16 @@ def _parse(path: Path) -> Domain:
         base = _built_in(table.pop("extends"))
     aspects = _section("aspects", table.pop("aspects", {}), base.aspect_words, AspectWords(), "seeds")
     contexts = _section("contexts", table.pop("contexts", {}), base.context_words, ContextWords(), "keywords")
-    domain = _extend(replace(base, name=path.stem, aspect_words=aspects, context_words=contexts), table, "")
+    topics = _section("topics", table.pop("topics", {}), {}, AspectWords(), "terms")
+    names = {name: tuple(term for term in words.terms if term != name) for name, words in topics.items()}
+    base = replace(base, name=path.stem, aspect_words=aspects, context_words=contexts, topics=names)
+    domain = _extend(base, table, "")
     _check(domain)
     return domain
 
 
 def _section(section: str, tables: Any, inherited: dict[str, T], empty: T, main: str) -> dict[str, T]:
-    """The aspects or the contexts. A bare list stands for the `main` one, which is the name if left out."""
+    """Aspects, contexts or topics. A bare list stands for the `main` one, which is the name if left out."""
     if not isinstance(tables, dict):
         raise ValueError(f"{section} must be a table, such as [{section}.NAME]")
     entries = dict(inherited)
@@ -82,7 +85,7 @@ def _extend(base: T, table: dict[str, Any], where: str) -> T:
     changes: dict[str, Any] = {}
     for key, value in table.items():
         if key not in known:
-            keys = [*known, "extends", "aspects", "contexts"] if isinstance(base, Domain) else known
+            keys = [*known, "extends", "aspects", "contexts", "topics"] if isinstance(base, Domain) else known
             raise ValueError(f"unknown key {where}{key}: choose from {', '.join(keys)}")
         kind = type(known[key])
         if kind is tuple and isinstance(value, str):
@@ -121,9 +124,15 @@ def to_toml(domain: Domain) -> str:
     blocks = [_assignments(domain)]
     for section, entries in ("aspects", domain.aspect_words), ("contexts", domain.context_words):
         for name, words in entries.items():
-            key = name if re.fullmatch(r"[\w-]+", name, re.ASCII) else _literal(name)
-            blocks.append(f"[{section}.{key}]\n{_assignments(words)}")
+            blocks.append(f"[{section}.{_key(name)}]\n{_assignments(words)}")
+    if domain.topics:
+        lines = (f"{_key(name)} = {_literal(others)}\n" for name, others in domain.topics.items())
+        blocks.append("[topics]\n" + "".join(lines))
     return "\n".join(blocks)
+
+
+def _key(name: str) -> str:
+    return name if re.fullmatch(r"[\w-]+", name, re.ASCII) else _literal(name)
 
 
 def _assignments(entry: AspectWords | ContextWords | Domain) -> str:

@@ -10,6 +10,7 @@ from saywhy.arrays import Array, Stored, Strings
 from saywhy.text.forms import lookup
 from saywhy.text.tokens import Tag
 
+CLEAR = 0.2  # An opinion with a smaller score is a mere mention, and counts for neither side.
 NEGATED, CAPITALISED = 1 << 8, 1 << 9  # Capitals count only after a sentence's first word.
 
 
@@ -27,11 +28,14 @@ class Sentences(Stored):
 
 @dataclass(frozen=True)
 class Opinions(Stored):
-    """A row per mention of an aspect."""
+    """A row per opinion."""
 
     sentence: Array  # int32
-    aspect: Array  # uint8
+    topic: Array  # int16, or -1
+    aspect: Array  # int8, or -1
     score: Array  # float32: signed, and 0 for a neutral mention
+    confidence: Array  # float32: that it is an opinion, on this side
+    plainness: Array  # float32: how plainly its words judge its topic, from 0 to 1
     contexts: Array  # uint32
     term: Array  # int32: an index in the miner's `terms`
     start: Array  # int32 byte offsets of the term in the review's text; -1 in a title
@@ -73,6 +77,7 @@ class Vocabulary(Stored):
 class Evidence:
     aspects: tuple[str, ...]
     contexts: tuple[str, ...]
+    topics: tuple[str, ...]
     sentences: Sentences
     opinions: Opinions
     review_contexts: Array  # uint32 per review

@@ -10,8 +10,6 @@ from saywhy.mining.wording import forms, words_of
 from saywhy.text.tokens import Tokens
 
 VETO = -1
-HYPHEN = 1  # Its number among a trie's words, where 0 is any unlisted word
-UNLISTED = -2
 
 
 class Matches(NamedTuple):
@@ -37,6 +35,8 @@ class Matcher:
         spell: Callable[[str], list[str]] = forms,
     ) -> None:
         """`cut` gives a phrase's words, and `spell` the tokens that count as a word."""
+        from saywhy.mining.trie import HYPHEN, UNLISTED  # Here, since loading a model must not import Numba.
+
         phrases = {words: label for phrase, label in labelled if (words := cut(phrase))}
         numbers = {"": 0, "-": HYPHEN}
         for words in phrases:

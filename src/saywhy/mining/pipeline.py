@@ -13,12 +13,13 @@ from saywhy.arrays import Array
 from saywhy.data.catalog import Catalog
 from saywhy.data.reviews import Reviews
 from saywhy.errors import SaywhyError
-from saywhy.mining.batches import Part, batch_of, parts_of, sizes
+from saywhy.mining.batches import Batch, batch_of
 from saywhy.mining.digest import digest, tabulate
 from saywhy.mining.evidence import Evidence, Opinions, Sentences, Vocabulary
 from saywhy.mining.mentions import Names, link
 from saywhy.mining.merging import Matrix, Table
-from saywhy.mining.miner import Batch, Miner
+from saywhy.mining.miner import Miner
+from saywhy.mining.parts import Part, parts_of, sizes
 from saywhy.mining.vocabulary import WordTally
 from saywhy.spool import Column
 from saywhy.workers import map_in_order
@@ -95,6 +96,7 @@ def mine(
     return Evidence(
         aspects=tuple(miner.domain.aspects),
         contexts=tuple(miner.domain.contexts),
+        topics=miner.topics,
         sentences=sentences.finish(),
         opinions=opinions.finish(),
         review_contexts=contexts.finish(),
@@ -118,14 +120,10 @@ def _latest_per_item(reviews: Reviews, most: int) -> Array:
 
 
 def opinions_table(reviews: Reviews, miner: Miner) -> pl.DataFrame:
-    """A row per opinion: row, aspect, score, contexts, term, and its start and end (null in a title)."""
+    """A row per opinion: see docs/mining.md for the columns."""
     table = pl.concat(map_in_order(partial(tabulate, miner), parts_of(reviews), "Reading reviews"))
     sets, members = np.unique(table["contexts"].to_numpy(), return_inverse=True)
     named = [
         [name for c, name in enumerate(miner.domain.contexts) if bits >> c & 1] for bits in sets.tolist()
     ]
-    return table.with_columns(
-        aspect=pl.Series(list(miner.domain.aspects), dtype=pl.String).gather(table["aspect"]),
-        contexts=pl.Series(named, dtype=pl.List(pl.String)).gather(members),
-        term=pl.Series(miner.terms, dtype=pl.String).gather(table["term"]),
-    )
+    return table.with_columns(contexts=pl.Series(named, dtype=pl.List(pl.String)).gather(members))

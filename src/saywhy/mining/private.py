@@ -8,6 +8,7 @@ from saywhy.arrays import Array, Strings, turns
 # A false alarm costs one candidate quote, so each pattern errs on that side. Polars runs them in linear time.
 _ENDING = r"(?:com|net|org|edu|gov|info|biz|io|co|uk|de|fr|nl|au|nz|ca|eu|ru|ly|tv|gg|COM|NET|Com)(?-u:\b)"
 _DOT = r"[(\[]?(?:dot|DOT)[)\]]?"
+_STREET = "(?:Street|St|Road|Rd|Avenue|Ave|Lane|Drive|Close|Court|Crescent|Way|Terrace|Gardens|Place)"
 _CONTACT = rf"""(?x:
     (?:@|＠|&\#64;) [^\s0-9$] | [a-zA-Z]@[0-9]
     | (?:\s?@|\s?[(\[](?:at|AT)[)\]]) \s? [a-zA-Z0-9-]+ \s? (?:\.|{_DOT}) \s? [a-zA-Z]
@@ -16,6 +17,8 @@ _CONTACT = rf"""(?x:
     | (?i-u:https?:|www\.) | [a-zA-Z0-9]\s?\.{_ENDING}
     | [a-z0-9]\.[a-z]{{2,6}}/ | [\s(\[]{_DOT}\s?{_ENDING}
     | [0-9](?:[\s().‐-―-]{{0,3}}[0-9]){{6,}} | [0-9]{{3}}\s?/\s?[0-9]{{3}}[\s/-]?[0-9]{{2,}}
+    | [0-9]{{1,5}}[a-zA-Z]?,?\s(?:[A-Z][a-z]+\s){{1,3}}{_STREET}(?-u:\b)
+    | [a-zA-Z][*@\#$%]{{2,}} | [a-zA-Z]\*[a-zA-Z]
     | 8[0-9]{{2}}-[A-Z-]{{7}}
     | (?i-u:my\sname)(?:\sis|['’]s)\s
 )"""
@@ -34,7 +37,7 @@ _SIGN_OFF = rf"""(?x)(?:
 
 
 def private_spans(texts: pl.Series) -> tuple[Array, Array, Array]:
-    """The text, byte start and byte end of each phone number, e-mail address, web address and sign-off."""
+    """The text, byte start and byte end of each phone number, address, masked word and sign-off."""
     text = pl.col("text").fill_null("")
     found = pl.DataFrame({"text": texts}).select(
         contact=text.str.contains(_CONTACT), sign_off=text.str.find(_SIGN_OFF), length=text.str.len_bytes()

@@ -9,13 +9,13 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from saywhy.arrays import Array, bounds_of
-from saywhy.mining.miner import Batch
-from saywhy.mining.nouns import Nouns
+from saywhy.mining.batches import Batch
 from saywhy.mining.wording import fold
 from saywhy.text.forms import Forms
 from saywhy.text.tokens import Tokens
 
 CAPITALISED = 0.6
+SEVERAL = 3  # A miner keeps no word of its own finding that fewer reviews use.
 
 
 @dataclass(frozen=True)
@@ -57,10 +57,6 @@ class Sample(Batch):
         usual[order] = [commonest.setdefault(fold(words[w]), w) for w in order.tolist()]
         return usual
 
-    @cached_property
-    def nouns(self) -> Nouns:
-        return Nouns.of(self)
-
     def spell(self, keys: Array, pairs: Array) -> list[str]:
         """Keys number the words and then the pairs, where words a and b are a × the number of words + b."""
         words, size = self.tokens.words, len(self.tokens.words)
@@ -82,6 +78,7 @@ def _english_part(batch: Batch, numbers: dict[str, int]) -> dict[str, Array]:
     sentences = batch.english[batch.sentence_review]
     kept = sentences.repeat(lengths)
     return {name: getattr(tokens, name)[kept] for name in ("tag", "capital", "start", "end")} | {
+        "language": tokens.language[sentences],
         "word": tokens.words.lookup(numbers)[tokens.word[kept]],
         "sentence": lengths[sentences],
         "text": np.diff(tokens.text_bounds) * batch.english.repeat(2),

@@ -3,7 +3,9 @@
 from numba import njit
 
 from saywhy.arrays import Array
-from saywhy.mining.matcher import HYPHEN, UNLISTED
+
+HYPHEN = 1  # Its number among a trie's words, where 0 is any unlisted word
+UNLISTED = -2
 
 
 @njit(cache=True, nogil=True)

@@ -94,7 +94,7 @@ class Batch:
         histories, candidates = gather(state, resolved)
         scores = state.widen(state.fitted.scorer.score(histories))
         for row, query in enumerate(resolved):
-            if query.care or query.request or query.controls.boosts is not None:
+            if query.care or query.care_topics or query.request or query.controls.boosts is not None:
                 whole = Explanation(scores[row, None, : state.fitted_items], lambda part, item: None)
                 scores[row] = Breakdown.of(state, whole, query).total
         np.copyto(scores, -np.inf, where=~candidates)

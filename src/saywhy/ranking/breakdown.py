@@ -17,10 +17,12 @@ class Breakdown:
     """Every item's score, in groups of parts that add up to `total`."""
 
     aspects: Array  # aspects × items
+    topics: dict[int, Array]  # Per item, for each topic that the visitor cares about
     method: Array  # The method's other parts × items
     wishes: Array  # The request's wishes × items
     promotion: Array  # What `boost` adds, per item
     total: Array
+    names: list[str]  # Of the rows of `method`
     claim: Callable[[int, int], Claim | None]  # What a row of `method` says of a fitted item
 
     @classmethod
@@ -36,6 +38,11 @@ class Breakdown:
             for aspect, strength in query.care.items():
                 cared[aspect] = (scores.std() or 1) * strength * praise[aspect]
             aspects, total = aspects + cared, total + state.widen(cared).sum(axis=0)
+        topics = {
+            topic: state.widen((scores.std() or 1) * strength * state.fitted.topic_stats.row(topic)[None])[0]
+            for topic, strength in query.care_topics.items()
+        }
+        total = sum(topics.values(), total)
         wishes = np.zeros((0, len(total)), np.float32)
         if query.request and query.request.answers:
             wishes = query.request.parts(scores)
@@ -46,6 +53,8 @@ class Breakdown:
             total = total + promotion
         return cls(
             aspects=state.widen(aspects),
+            topics=topics,
+            names=[*explanation.names] or [f"part {part + 1}" for part in range(len(parts) - skip)],
             method=state.widen(parts[skip:]),
             wishes=wishes,
             promotion=promotion,

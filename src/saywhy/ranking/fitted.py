@@ -7,7 +7,7 @@ from typing import Self
 from saywhy.arrays import Array, Stored, one_blas_thread
 from saywhy.data import Catalog, Reviews
 from saywhy.data.archive import Archive
-from saywhy.index.aspects import AspectStats
+from saywhy.index.aspects import AspectStats, TopicStats
 from saywhy.index.corpus import Corpus
 from saywhy.index.embeddings import ItemEmbeddings
 from saywhy.index.segment import Segment
@@ -27,6 +27,7 @@ class FittedModel(Stored):
     vocabulary: Vocabulary
     scorer: Scorer
     aspect_stats: AspectStats
+    topic_stats: TopicStats
     embeddings: ItemEmbeddings
     words: WordIndex
     population: Population
@@ -40,18 +41,20 @@ class FittedModel(Stored):
             with ThreadPoolExecutor(1) as aside:
                 weights = aside.submit(context_weights, evidence)
                 population = aside.submit(fit_population, corpus)
+                aspect_stats = aside.submit(AspectStats.of, corpus)
                 words = aside.submit(WordIndex.of, corpus)
-                segment = Segment.of(archive, corpus, miner)
+                segment = Segment.of(archive, corpus)
+                topic_stats = TopicStats.of(corpus, segment.opinions)
             release()
             scorer, embeddings = method.fit(corpus), corpus.embeddings
-        totals = segment.opinions.totals(corpus.n_items, len(evidence.aspects))
         return cls(
             catalog=corpus.catalog,
             segment=segment,
             miner=miner,
             vocabulary=evidence.vocabulary,
             scorer=scorer,
-            aspect_stats=AspectStats.of(totals),
+            aspect_stats=aspect_stats.result(),
+            topic_stats=topic_stats,
             embeddings=embeddings,
             words=words.result(),
             population=population.result(),

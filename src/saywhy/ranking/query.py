@@ -29,7 +29,7 @@ class Query:
     text: str | None = None  # A request in words
     where: Where = None  # "price<=150", a list of such, or {"city": ["Bonn", "Kiel"], "price<=": 150}
     n: int = 10
-    care: Numbered = None  # Aspects; or "room=2"; or {"room": 2}
+    care: Numbered = None  # Aspects or topics; or "room=2"; or {"room": 2}
     diversity: float = 0.0
     liked: Id | Iterable[Id] | None = None  # Items that the visitor liked
     disliked: Id | Iterable[Id] | None = None
@@ -41,6 +41,7 @@ class Query:
     within: float | None = None  # Kilometres from `near`
     at_most: Numbered = None  # Entries for each value of a field: "brand=2" or {"brand": 2}
     boost: Numbered = None  # "brand=Acme:1" or {"brand=Acme": 1}, in the unit of `care`
+    explain: bool = False  # Whether each pick lists every part of its score
 
     def __post_init__(self) -> None:
         check_length(self.n)
@@ -61,7 +62,7 @@ class Query:
 
     @property
     def priorities(self) -> dict[str, float]:
-        """How much the visitor cares about each aspect that they named; 1 unless they said."""
+        """How much the visitor cares about each aspect or topic that they named; 1 unless they said."""
         return {aspect: _strength("care", aspect, strength) for aspect, strength in _pairs(self.care)}
 
     @property

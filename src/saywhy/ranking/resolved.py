@@ -22,6 +22,8 @@ class ResolvedQuery:
     user: str | None = None
     contexts: int = 0
     care: dict[int, float] = field(default_factory=dict)  # By aspect
+    care_topics: dict[int, float] = field(default_factory=dict)
+    explain: bool = False
     request: Request | None = None
     own: list[Records] = field(default_factory=list)  # The history that the query itself carries
     include_seen: bool = False
@@ -29,7 +31,13 @@ class ResolvedQuery:
     @classmethod
     def of(cls, state: ModelState, query: Query) -> Self:
         controls = Controls.of(state, query)
-        resolved = cls(controls.allowed, controls.notices, controls, include_seen=query.include_seen)
+        resolved = cls(
+            controls.allowed,
+            controls.notices,
+            controls,
+            include_seen=query.include_seen,
+            explain=query.explain,
+        )
         if query.user is not None:
             resolved.user = as_id(query.user)
         if query.context is not None:
@@ -37,16 +45,24 @@ class ResolvedQuery:
         if query.text and query.text.strip():
             resolved._read_words(state, query.text)
         if query.care is not None:
-            care = resolved.care | {
-                state.domain.aspect_index(name): much for name, much in query.priorities.items()
-            }
-            resolved.care = {aspect: much for aspect, much in care.items() if much}
+            resolved._read_priorities(state, query.priorities)
         if query.exclude is not None:
             resolved.allowed = resolved.allowed.copy()
             resolved.allowed[_known(state, ids(query.exclude))] = False
         if any(history is not None for history in (query.liked, query.disliked, query.reviews)):
             resolved._read_history(state, query)
         return resolved
+
+    def _read_priorities(self, state: ModelState, priorities: dict[str, float]) -> None:
+        """A name stands for the aspect so called, or else a topic, or else the aspect that lists it."""
+        for name, strength in priorities.items():
+            topic = -1 if state.domain.names_aspect(name) else state.domain.topic_of(name)
+            care, index = (
+                (self.care, state.domain.aspect_index(name)) if topic < 0 else (self.care_topics, topic)
+            )
+            care[index] = strength
+            if not strength:
+                del care[index]
 
     def _read_words(self, state: ModelState, text: str) -> None:
         self.request = request = state.inventory.requests.read(text)

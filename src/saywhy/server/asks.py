@@ -116,7 +116,7 @@ class Wish(Steered):
     text: str | None = Field(None, max_length=limits.REQUEST_CHARACTERS)
     """A request in words."""
     care: Texts = []
-    """Aspects that matter, each with a strength if not 1: cleanliness, or room=2."""
+    """Aspects or topics that matter, each with a strength if not 1: cleanliness, or room=2."""
     liked: Ids = []
     """Items that the visitor liked."""
     disliked: Ids = []
@@ -130,7 +130,8 @@ class Wish(Steered):
 
 
 class PlainQuery(Listed, Wish):
-    pass
+    explain: bool = False
+    """Whether each pick lists every part of its score."""
 
 
 class Mappings(Ask):
@@ -139,7 +140,7 @@ class Mappings(Ask):
     where: dict[str, Cell | list[Cell]] | Texts = []
     """Conditions, as ["price<=150"] or {"city": ["Bonn", "Kiel"], "price<=": 150}."""
     care: dict[str, float] | Texts = []
-    """Aspects that matter, as ["cleanliness"] or {"room": 2}."""
+    """Aspects or topics that matter, as ["cleanliness"] or {"room": 2}."""
     near: tuple[float, float] | Id | None = None
     """The place to measure distances from: [LAT, LON], "LAT,LON" or an item's id."""
     at_most: dict[str, int] | Texts = []
@@ -193,6 +194,11 @@ class Search(Ask):
 
 class OneItem(Ask):
     item: Item
+
+
+class ItemInContext(OneItem):
+    context: str | None = Field(None, max_length=limits.REQUEST_CHARACTERS)
+    """Narrows the pros and cons to its reviewers."""
 
 
 class Items(Ask):

@@ -4,7 +4,8 @@ from typing import Annotated, Any
 
 from fastapi import Body, FastAPI, Query
 
-from saywhy.explain.profiles import ContextProfile, ItemProfile, Match, Summary, UserProfile
+from saywhy.explain.item_profile import ItemProfile
+from saywhy.explain.profiles import ContextProfile, Match, Summary, UserProfile
 from saywhy.model import Model
 from saywhy.server import asks
 from saywhy.server.answers import Document, Entry
@@ -40,9 +41,9 @@ def add_reading(app: FastAPI, model: Model) -> None:
         return model.search(ask.name, ask.n)
 
     @app.get("/item", tags=["Profiles"])
-    def item(ask: Annotated[asks.OneItem, Query()]) -> ItemProfile:
-        """What reviewers say of an item, by aspect and context, with quotes."""
-        return model.item(ask.item)
+    def item(ask: Annotated[asks.ItemInContext, Query()]) -> ItemProfile:
+        """An item's pros and cons, and what reviewers say of it by aspect and context, with quotes."""
+        return model.item(ask.item, context=ask.context)
 
     @app.get("/items", tags=["Profiles"])
     def items(ask: Annotated[asks.Items, Query()]) -> list[ItemProfile]:

@@ -69,5 +69,6 @@ def _blank(records: Records, gone: Array) -> Records:
         day=np.where(gone, np.nan, records.day),
         contexts=np.where(gone, 0, records.contexts),
         opinions=np.where(gone[:, None], 0, records.opinions),
+        topics=csr_array(records.topics.multiply(~gone[:, None])),
         terms=csr_array((data.finish(), indices.finish(), bounds), shape=terms.shape),
     )

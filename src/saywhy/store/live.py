@@ -103,4 +103,4 @@ class Live:
         if not reviews:
             return None
         catalog = self._state.catalog
-        return Segment.of(Archive.of(reviews, catalog), fitted.mine(reviews, catalog), fitted.miner)
+        return Segment.of(Archive.of(reviews, catalog), fitted.mine(reviews, catalog))

@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numba
 import numpy as np
@@ -17,16 +17,20 @@ from saywhy.arrays import Array
 F = TypeVar("F", bound=Callable)
 
 _SMALL, _MAPPED = 1 << 20, 33 << 20  # bytes
+_OPTIONS: dict[str, Any] = {
+    "nogil": True,
+    "error_model": "numpy",
+}  # A check for zero stops a loop from vectorising.
 
 
 def kernel(function: Callable) -> Callable:
     """Compile a function that releases the GIL, and cache its code wherever this user can write."""
     with suppress(RuntimeError):  # Numba can write neither beside the source nor in the user's home.
-        return numba.njit(cache=True, nogil=True)(function)
+        return numba.njit(cache=True, **_OPTIONS)(function)
     with suppress(OSError, RuntimeError):
         numba.config.CACHE_DIR = _private_temporary_folder()  # type: ignore[attr-defined]
-        return numba.njit(cache=True, nogil=True)(function)
-    return numba.njit(nogil=True)(function)
+        return numba.njit(cache=True, **_OPTIONS)(function)
+    return numba.njit(**_OPTIONS)(function)
 
 
 def _private_temporary_folder() -> str:
@@ -43,7 +47,7 @@ def _private_temporary_folder() -> str:
 
 def helper(function: F) -> F:
     """Let kernels call a function that allocates nothing, and so can do without slow reference counts."""
-    return register_jitable(_nrt=False)(function)
+    return register_jitable(_nrt=False, error_model="numpy")(function)
 
 
 def scratch(length: int, dtype: type) -> Array:

@@ -1,46 +1,72 @@
-"""Whether text is English, by its commonest words. The word lists are model-labelled."""
+"""Which language a sentence is in, by naive Bayes over word lists.
+
+languages/ has a file for each language: a word on each line, the commonest first. By Zipf's law, a word's
+rank gives its probability. A language that can be read has an English gloss beside each word.
+"""
+
+from functools import cache
+from itertools import islice
+from pathlib import Path
 
 import numpy as np
-from numba import njit
+from scipy.sparse import csr_array
 
-from saywhy.arrays import Array
-from saywhy.text.tokens import Tokens
+from saywhy.arrays import Array, gather, owners
+from saywhy.text.forms import Forms
+from saywhy.text.vectors import known_words
 
-_ENGLISH = """the and it this that with for but not you they we our my were have has had are would very from
-there their be been at or if n't 's what which when some just really too than out up about good great nice
-bad best love like well of"""
-_FOREIGN = """
-    que muy pero una unos por para está como más bien bueno buena todo gracias fue excelente
-    et est très pas une des les avec dans nous mais sont qui sur je il était peu bonne ce
-    und ist nicht sehr das der ein eine mit ich wir auch aber für auf sich zu sind nach
-    che molto è della sono anche più gli ottimo ottima nel buona questo
-    não muito uma mas bom jogo você é het een niet zeer zijn maar ook voor erg
-    och att är inte på det som ett og ikke til lidt się nie jest że bardzo jak oraz lekko ze
-    ja ei että mutta hyvä bir çok oyun için egy nem és jsem yang tidak"""
-_DOUBTFUL = "la el de le del en un y e da di du al lo es bon con van med den dem em er af na po se si w z"
+FOLDER = Path(__file__).with_name("languages")
+LANGUAGES = ("en", *sorted(file.stem for file in FOLDER.glob("*.tsv")), "und")  # ISO 639-1, or undetermined
+ENGLISH = 0
+RAREST = 20_000  # The rank of every word that a language's list lacks
+ENGLISH_PRIOR = 4.0  # Log-odds, so that "Excellent." is English
+TEXT_PRIOR = 8.0  # Log-odds that a sentence is in the language of its whole text
 _FIRST_NOT_LATIN = "\u0370"
-_WEIGHTS = {
-    word: weight
-    for weight, words in ((2, _ENGLISH), (-2, _FOREIGN), (-1, _DOUBTFUL))
-    for word in words.split()
-}
 
 
-def is_english(tokens: Tokens, bounds: Array) -> Array:
-    """For each run of tokens. With no sign of another language it is English, as "Sturdy." is."""
-    weights = tokens.words.lookup(_WEIGHTS)
-    for index in np.flatnonzero(~tokens.words.each(str.isascii) & (weights == 0)).tolist():
-        if (word := tokens.words[index]).isalpha():
-            weights[index] = -2 if len(word) > 1 and word >= _FIRST_NOT_LATIN else -1
-    totals = np.zeros(len(bounds) - 1, np.int32)
-    _add_up(weights, tokens.word, bounds, totals)
-    return totals > -2
+@cache
+def glossary(language: str) -> dict[str, str]:
+    """A language's words and phrases, each with its gloss or the empty string."""
+    lines = (FOLDER / f"{language}.tsv").read_text("utf-8").splitlines()
+    return dict(line.partition("\t")[::2] for line in lines)
 
 
-@njit(cache=True, nogil=True)
-def _add_up(weights: Array, word: Array, bounds: Array, totals: Array) -> None:
-    for run in range(len(totals)):
-        total = 0
-        for t in range(bounds[run], bounds[run + 1]):
-            total += weights[word[t]]
-        totals[run] = total
+@cache
+def readable() -> Array:
+    """For each of LANGUAGES, whether opinions can be read in it."""
+    return np.array([True, *(any(glossary(language).values()) for language in LANGUAGES[1:-1]), False])
+
+
+@cache
+def _log_odds() -> list[dict[str, float]]:
+    """For each language but the last: each word's log-odds against one that it lacks."""
+    lists = [list(islice(known_words(), RAREST)), *map(glossary, LANGUAGES[1:-1])]
+    odds = np.log(RAREST / (np.arange(RAREST) + 5.0)).clip(0).tolist()
+    return [
+        {word: odd for word, odd in zip(words, odds, strict=False) if word[:1].isalpha()} for words in lists
+    ]
+
+
+def identify(words: Forms, word: Array, sentence_bounds: Array, text_bounds: Array) -> Array:
+    """Each sentence's index in LANGUAGES."""
+    odds = np.zeros((len(words), len(LANGUAGES)), np.float32)
+    for language, table in enumerate(_log_odds()):
+        odds[:, language] = words.lookup(table, np.float32)
+    for index in np.flatnonzero(~words.each(str.isascii) & words.each(str.isalpha)).tolist():
+        odds[index, -1] = 2 * ENGLISH_PRIOR * (words[index] >= _FIRST_NOT_LATIN and len(words[index]) > 1)
+        odds[index, -1] += words[index] >= _FIRST_NOT_LATIN
+    languages, text = np.zeros(len(sentence_bounds) - 1, np.uint8), owners(text_bounds)
+    # One sum for each sentence shows that most are English, whatever the rival.
+    margin = np.add.reduceat((odds[:, ENGLISH] - odds[:, 1:].max(1))[word], sentence_bounds[:-1])
+    sentences, bounds = gather(text_bounds, np.unique(text[margin < 0]))
+    if len(sentences):
+        tokens, spans = gather(sentence_bounds, sentences)
+        scores = (
+            csr_array((np.ones(len(tokens), np.float32), word[tokens], spans), (len(sentences), len(words)))
+            @ odds
+        )
+        totals = np.add.reduceat(scores, bounds[:-1])
+        totals[:, ENGLISH] += ENGLISH_PRIOR
+        scores[np.arange(len(scores)), totals.argmax(1)[owners(bounds)]] += TEXT_PRIOR
+        languages[sentences] = scores.argmax(1)
+    return languages

@@ -19,7 +19,7 @@ class Tag(IntEnum):
 class Tokens:
     """Punctuation marks are tokens, markup is not, and "didn't" is "did" and "n't"."""
 
-    words: Forms  # In lower case, with straight quotes.
+    words: Forms  # In lower case, with straight quotes. A foreign word's form is its English gloss.
     stems: list[str]  # The Porter stem of each of `words`.
     word: Array  # int32 per token: its index in `words`
     tag: Array  # uint8 per token: a Tag
@@ -28,3 +28,4 @@ class Tokens:
     end: Array
     sentence_bounds: Array  # int64; sentence s is tokens sentence_bounds[s] to sentence_bounds[s + 1]
     text_bounds: Array  # int64; text t is sentences text_bounds[t] to text_bounds[t + 1]
+    language: Array  # uint8 per sentence: an index in LANGUAGES

@@ -72,7 +72,7 @@ def test_a_business_trip_and_a_family_holiday_get_different_hotels(model, invent
             model.recommend(context=c, where={"city": city}, n=1) for c in ("family", "business")
         )
         assert family.item != business.item
-        assert any(reason.text.startswith("often chosen for family") for reason in family.reasons)
+        assert any(reason.text.startswith("Often chosen for family") for reason in family.reasons)
         assert reviews.filter(item=family.item)["rating"].mean() > 3.5
 
 
@@ -89,8 +89,8 @@ def test_an_item_with_no_reviews_is_found_through_its_name_or_attributes():
     reviews = [review for k in range(40) for review in rated(f"plain {k}", four=1, three=1)]
     picks = fit(reviews + rated("seen", four=2), items).recommend(liked=["seen"], n=3)
     assert {pick.item: pick.reasons[0].text for pick in picks[:2]} == {
-        "sister": "named like Larkspur Lodge",
-        "neighbour": "same city as Larkspur Lodge",
+        "sister": "Named like Larkspur Lodge, which you liked",
+        "neighbour": "Same city as Larkspur Lodge, which you liked",
     }
     assert picks[2].item != "cold_start"
 
@@ -115,9 +115,11 @@ def test_every_kind_of_attribute_is_used_or_ignored():
         {"item": "relax", "pool": False, "pets": None, "tags": ["spa"], "size": None},
         {"item": "other", "pool": None, "pets": False, "tags": None, "size": 3.0},
     ]
-    picks = fit(rated("seen", four=2), pl.DataFrame(items).with_columns(blank=None)).recommend(liked=["seen"])
-    listed = {p.item: reason.text for p in picks for reason in p.reasons if reason.kind == "listing"}
-    assert listed == {"swim": "pool, like seen", "relax": "shares tags with seen"}
+    picks = fit(rated("seen", four=2), pl.DataFrame(items).with_columns(blank=None)).recommend(
+        liked=["seen"], explain=True
+    )
+    listed = {p.item: part.text.partition(": ")[2] for p in picks for part in p.parts if "seen" in part.text}
+    assert listed == {"swim": "Pool, like seen", "relax": "Shares tags with seen"}
 
 
 def test_cases_with_no_rivals_teach_nothing():

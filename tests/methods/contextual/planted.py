@@ -29,8 +29,19 @@ def corpus_of(reviews, items, aspects=3, contexts=3):
     evidence = Evidence(
         aspects=tuple(f"aspect {k}" for k in range(aspects)),
         contexts=tuple(f"context {c}" for c in range(contexts)),
+        topics=(),
         sentences=Sentences(review, review * 0, review * 0, labels, review * 0.0, review * 0),
-        opinions=Opinions(sentence, aspect, score, labels[sentence], term, *[term * 0] * 4),
+        opinions=Opinions(
+            sentence,
+            term * 0 - 1,
+            aspect,
+            score,
+            score * 0,
+            score * 0,
+            labels[sentence],
+            term,
+            *[term * 0] * 4,
+        ),
         review_contexts=review_contexts,
         english=np.ones(len(reviews), bool),
         vocabulary=Vocabulary(Strings.of([]), np.zeros(0, np.uint8), Strings.of([])),
@@ -39,7 +50,9 @@ def corpus_of(reviews, items, aspects=3, contexts=3):
         mentions=csr_array((len(reviews), items)),
     )
     user, rating = column(reviews, 0, np.int32), column(reviews, 2, np.float32)
-    records = Records(column(reviews, 1, np.int32), rating, rating * np.nan, review_contexts, sums, terms)
+    records = Records(
+        column(reviews, 1, np.int32), rating, rating * np.nan, review_contexts, sums, terms, terms
+    )
     catalog = Catalog(pl.DataFrame({"item": [f"i{i:05}" for i in range(items)], "name": None}))
     return Corpus(records, user, int(user.max()) + 1, catalog, evidence)
 

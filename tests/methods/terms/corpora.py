@@ -20,9 +20,11 @@ def corpus_of(user, item, rating, terms=None, tags=None, mentions=None, n_items=
     none, rating = np.zeros(count, np.uint32), np.array(rating, np.float32)
     named = csr_array(np.zeros((count, n_items)) if mentions is None else mentions).astype(np.uint8)
     evidence = Evidence(
-        (), (), None, None, none, none == 0, Vocabulary(words, tags, words), terms, None, named
+        (), (), (), None, None, none, none == 0, Vocabulary(words, tags, words), terms, None, named
     )
-    records = Records(np.array(item, np.int32), rating, rating, none, np.zeros((count, 0), np.float32), terms)
+    records = Records(
+        np.array(item, np.int32), rating, rating, none, np.zeros((count, 0), np.float32), terms, terms[:, :0]
+    )
     ids = [f"i{index:03}" for index in range(n_items)]
     catalog = Catalog(pl.DataFrame({"item": ids, "name": ids}))
     return Corpus(records, np.array(user, np.int32), max(user) + 1, catalog, evidence)

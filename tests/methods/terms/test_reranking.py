@@ -71,12 +71,12 @@ def test_reasons_name_the_mentions_and_the_shared_words():
     ]
     items = pl.DataFrame({"item": [*texts], "name": ["Low Tide", "Paper Lanterns", "Iron Hour", "Night Bus"]})
     model = saywhy.fit(reviews, items, method="item-knn:rerank=authority")
-    best = model.recommend("a1")[0]
-    said = [reason.text for reason in best.reasons]
+    best = model.recommend("a1", explain=True)[0]
+    said = [part.text.partition(": ")[2] for part in best.parts]
     assert best.item == "b"
-    assert "named in 4 reviews of other items" in said
+    assert "Named in 4 reviews of other items" in said
     assert any(
-        text.startswith("like Low Tide: reviewers describe both as") and '"fiddles"' in text for text in said
+        text.startswith("Like Low Tide: reviewers describe both as") and '"fiddles"' in text for text in said
     )
 
 

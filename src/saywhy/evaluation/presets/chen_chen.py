@@ -73,6 +73,7 @@ def _data_set(found: Results) -> Table:
     in_text = evidence.sentences.start >= 0
     sentences = np.bincount(evidence.sentences.review[in_text], minlength=len(evidence.english))
     said = pl.DataFrame({"sentence": evidence.opinions.sentence, "aspect": evidence.opinions.aspect})
+    said = said.filter(pl.col("aspect") >= 0)
     pairs = table.select("user", "item").drop_nulls().n_unique()
     rows = {
         "Reviews": f"{len(table):,}",
@@ -98,6 +99,9 @@ def _terms(found: Results) -> Table:
     evidence, words, rows = found.fold.corpus.evidence, found.fold.miner.terms, []
     for index, aspect in enumerate(evidence.aspects):
         uses = np.bincount(evidence.opinions.term[evidence.opinions.aspect == index])
+        uses *= np.array(
+            [bool(word) for word in words[: len(uses)]], bool
+        )  # The empty term is all unlisted words.
         commonest = np.argsort(-uses, kind="stable")[: min(TERMS, np.count_nonzero(uses))]
         rows.append([aspect, ", ".join(words[term] for term in commonest)])
     note = f"Up to {TERMS} for each aspect, the commonest first."

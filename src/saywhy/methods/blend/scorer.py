@@ -72,4 +72,7 @@ class BlendScorer(Scorer):
                 describers[part] = weighted[part - first][0].describer(batch)
             return describers[part](item)
 
-        return Explanation(parts, describe, aspects is not None)
+        names = {id(signal): name for name, signal in self.signals.items()}
+        return Explanation(
+            parts, describe, aspects is not None, tuple(names[id(signal)] for signal, _ in weighted)
+        )

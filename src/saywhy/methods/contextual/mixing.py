@@ -61,7 +61,7 @@ def _matching_opinions(corpus: Corpus, rows: Array) -> Array:
     position = np.full(len(records), -1, np.int32)
     position[rows] = np.arange(len(rows))
     case = position[corpus.evidence.sentences.review][found.sentence]
-    own = np.flatnonzero(case >= 0)
+    own = np.flatnonzero((case >= 0) & (found.aspect >= 0))
     own = own[found.contexts[own] & records.contexts[rows][case[own]] != 0]
     sums = np.zeros((len(rows), len(corpus.evidence.aspects)))
     np.add.at(sums, (case[own], found.aspect[own]), found.score[own])

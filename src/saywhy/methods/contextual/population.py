@@ -53,7 +53,7 @@ class UserRegressions:
 
 def fit_population(corpus: Corpus, prior: float = PRIOR, centre: Centre = "intercept") -> Population:
     """The population of Eq. 6. `prior` is ψ, the pull towards the aspects' frequencies."""
-    counts = np.bincount(corpus.evidence.opinions.aspect, minlength=len(corpus.evidence.aspects))
+    counts = np.bincount(corpus.evidence.opinions.aspect + 1, minlength=len(corpus.evidence.aspects) + 1)[1:]
     frequency = counts / max(counts.sum(), 1)
     regressions = UserRegressions.of(corpus, centre)
     if not regressions.reviews:

@@ -46,12 +46,13 @@ class Profiles(Stored):
     @classmethod
     def of(cls, corpus: Corpus, matching: Matching) -> Self:
         records, found, items = corpus.records, corpus.evidence.opinions, corpus.n_items
-        review = corpus.evidence.sentences.review[found.sentence]
+        rows = np.flatnonzero(found.aspect >= 0)
+        review = corpus.evidence.sentences.review[found.sentence[rows]]
         review_labels = records.contexts if matching == "review" else np.full(len(records), EVERY_CONTEXT)
-        labels = found.contexts if matching == "opinion" else review_labels[review]
-        cell = found.aspect.astype(np.int64) * items + records.item[review]
+        labels = found.contexts[rows] if matching == "opinion" else review_labels[review]
+        cell = found.aspect[rows].astype(np.int64) * items + records.item[review]
         return cls(
-            Totals.of(labels, cell, found.score, len(corpus.evidence.aspects) * items),
+            Totals.of(labels, cell, found.score[rows], len(corpus.evidence.aspects) * items),
             Totals.of(review_labels, records.item, np.ones(len(records)), items),
         )
 

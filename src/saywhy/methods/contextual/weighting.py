@@ -42,7 +42,8 @@ class TermCounts:
 def _count(evidence: Evidence, start: int, terms: int) -> list[Array]:
     """The five arrays of counts, in one chunk of sentences."""
     found, labels = evidence.opinions, evidence.sentences.contexts[start : start + CHUNK]
-    rows = slice(*np.searchsorted(found.sentence, np.array([start, start + CHUNK], found.sentence.dtype)))
+    first, last = np.searchsorted(found.sentence, np.array([start, start + CHUNK], found.sentence.dtype))
+    rows = first + np.flatnonzero(found.aspect[first:last] >= 0)
     term = found.term[rows] * len(evidence.aspects) + found.aspect[rows]
     uses = csr_array((np.ones_like(term), (found.sentence[rows] - start, term)), shape=(len(labels), terms))
     # One pass over the sentences that have a context leaves a few hundred sets of contexts.

@@ -1,101 +1,99 @@
-"""The learned miner, which puts the parts together."""
+"""The learned miner: the tagger finds opinions, and the domain gives them topics, aspects and contexts."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
 from saywhy.arrays import Array
+from saywhy.mining.batches import Batch, batch_of
 from saywhy.mining.domain import Domain
-from saywhy.mining.learned.clauses import Clauses, Mood, parse
-from saywhy.mining.learned.growth import grow
-from saywhy.mining.learned.polarity import Polarity
-from saywhy.mining.learned.situations import Situated, Situations
-from saywhy.mining.learned.targets import IMPLIED, NAMED, Targets
-from saywhy.mining.learned.teaching import teach
-from saywhy.mining.learned.verdicts import PLAIN, SCALE, complete, scores
+from saywhy.mining.evidence import CLEAR
+from saywhy.mining.learned.clauses import clauses_of
+from saywhy.mining.learned.context_hints import with_context_hints
+from saywhy.mining.learned.contexts import ContextFinder
+from saywhy.mining.learned.scores import scores_of
+from saywhy.mining.learned.terms import Terms
 from saywhy.mining.lexicon import Lexicon
-from saywhy.mining.matcher import Matches
-from saywhy.mining.miner import Batch, Findings, Miner
+from saywhy.mining.miner import Findings, Miner
 from saywhy.mining.sample import Sample
+from saywhy.text.language import readable
+from saywhy.text.tokens import Tag
+from saywhy.text.vectors import known_words
+
+if TYPE_CHECKING:
+    from saywhy.mining.tagger.opinions import Tagged
 
 
 @dataclass(frozen=True)
 class LearnedMiner(Miner):
-    polarity: Polarity
+    overruled: Lexicon  # The words of the user's lexicon whose sign the tagger would not give them
 
     @classmethod
     def learn(cls, sample: Sample, domain: Domain, lexicon: Lexicon | None) -> Self:
-        clauses = parse(sample.tokens)
-        domain = domain if domain.fixed else replace(grow(domain, sample, clauses), fixed=True)
-        return cls.of(domain, teach(Polarity.untaught(lexicon), sample, clauses))
-
-    @classmethod
-    def of(cls, domain: Domain, polarity: Polarity) -> Self:
-        return cls(domain, Targets(domain).terms + Situations(domain).phrases, polarity)
+        domain = domain if domain.fixed else replace(with_context_hints(domain, sample), fixed=True)
+        return cls(
+            domain, Terms(domain).phrases, tuple(domain.topics), _overruled(lexicon or Lexicon((), ()))
+        )
 
     def read(self, batch: Batch) -> Findings:
-        tokens, clauses = batch.tokens, parse(batch.tokens)
-        english = batch.english[batch.sentence_review]
-        weighed = self.polarity.weigh(tokens, clauses)
-        complete(weighed.total, tokens.tag, clauses)
-        situated = self._situations.find(batch, clauses)
-        found = self._targets.find(tokens, clauses, np.abs(weighed.peak) >= PLAIN)
-        found = found.take(english[clauses.sentence[clauses.clause[found.last]]])
-        found, clause = self._with_suitability(found, clauses, situated)
-        aspect, kind = self._term_table[:, found.label]
-        polarity = np.tanh(np.bincount(clauses.sentence, weighed.total, len(english)) / SCALE) * english
-        score, decider = scores(clause, kind == IMPLIED, weighed, clauses.link)
-        cue = weighed.cue[decider]
-        # A word such as "rude" is its own cue, with any negation.
-        apart = (cue[:, 1] < found.first) | (cue[:, 0] > found.last)
-        own = (decider < 0) | ((kind == IMPLIED) & apart)
+        tagged, clauses = self._tag(batch), clauses_of(batch.tokens)
+        score, confidence, kept = scores_of(tagged)
+        kept &= (batch.english[batch.sentence_review] & readable()[batch.tokens.language])[tagged.sentence]
+        tagged, score = tagged.take(kept), score[kept]
+        term, topic, aspect, plainness = self._terms.find(batch.tokens, tagged)
+        scopes, clause = self._contexts.find(batch, clauses), clauses.of(tagged.cue[:, 1])
+        aspect[(aspect < 0) & scopes.suited[clause]] = self.domain.suitability_index
         return Findings(
-            first=found.first,
-            last=found.last,
-            cue=np.where(own[:, None], np.column_stack(found[:2]), cue),
-            term=found.label,
+            first=tagged.first,
+            last=tagged.last,
+            cue=tagged.cue,
+            term=term,
+            topic=topic,
             aspect=aspect,
             score=score,
-            contexts=situated.clause_contexts[clause],
-            sentence_contexts=situated.sentence_contexts,
-            sentence_polarity=polarity.astype(np.float32),
-            review_contexts=situated.review_contexts,
-            negated=(clauses.mood == Mood.DENIED) | (clauses.mood == Mood.WISHED),
+            confidence=confidence[kept],
+            plainness=plainness * (1.6 * np.abs(score) - 0.6).clip(0.1, 1),  # A mild opinion proves little.
+            contexts=scopes.clause_contexts[clause],
+            sentence_contexts=scopes.sentence_contexts,
+            sentence_polarity=np.tanh(_sums(tagged.sentence, score, len(tagged.flags))),
+            review_contexts=scopes.review_contexts,
         )
 
-    def _with_suitability(
-        self, found: Matches, clauses: Clauses, situated: Situated
-    ) -> tuple[Matches, Array]:
-        """The targets and their clauses, with one more for each "good for families" that has none.
+    def _tag(self, batch: Batch) -> "Tagged":
+        """An overruled adjective is read as "great" or as "bad"."""
+        if not self._stand_ins:
+            return batch.tagged
+        from saywhy.mining.tagger.opinions import rows_of, tag
 
-        It takes the target before it in its sentence. Failing that, the context's own phrase is the term.
-        """
-        clause, suited = clauses.clause[found.last], situated.suited
-        covered = np.zeros(len(clauses.link), bool)
-        covered[situated.stretch[clause]] = True
-        stretch = situated.stretch[clauses.clause[suited.first]]
-        bare = suited.take(~covered[stretch] & (np.diff(stretch, prepend=-1) > 0))
-        bare_clause, place = clauses.clause[bare.first], np.searchsorted(found.first, bare.first)
-        earlier = np.append(clauses.sentence[clause], -1)[place - 1] == clauses.sentence[bare_clause]
-        rows, added = (
-            np.array(found),
-            np.array([bare.first, bare.last, bare.label + len(self._targets.terms)]),
-        )
-        added[:, earlier] = rows[:, place[earlier] - 1]
-        return Matches(*np.insert(rows, place, added, axis=1)), np.insert(clause, place, bare_clause)
+        tokens = batch.tokens
+        rows = tokens.words.lookup(self._stand_ins)[tokens.word] * (tokens.tag == Tag.ADJECTIVE)
+        return tag(tokens, np.where(rows, rows, rows_of(tokens)))
 
     @cached_property
-    def _term_table(self) -> Array:
-        """The aspect and the kind of each term. Contexts' phrases stand for the aspect of suitability."""
-        suited = np.full((len(self._situations.phrases), 2), (self.domain.suitability_index, NAMED), np.uint8)
-        return np.hstack([[self._targets.aspect, self._targets.kind], suited.T])
+    def _stand_ins(self) -> dict[str, int]:
+        signs = self.overruled.signs()
+        return {word: known_words()["great" if sign > 0 else "bad"] for word, sign in signs.items()}
 
     @cached_property
-    def _targets(self) -> Targets:
-        return Targets(self.domain)
+    def _terms(self) -> Terms:
+        return Terms(self.domain)
 
     @cached_property
-    def _situations(self) -> Situations:
-        return Situations(self.domain)
+    def _contexts(self) -> ContextFinder:
+        return ContextFinder(self.domain)
+
+
+def _overruled(lexicon: Lexicon) -> Lexicon:
+    def misread(words: tuple[str, ...], sign: int) -> tuple[str, ...]:
+        batch = batch_of([f"It was {word}." for word in words])
+        review = batch.sentence_review[batch.tagged.sentence]
+        agreement = sign * _sums(review, scores_of(batch.tagged)[0], len(words))
+        return tuple(word for word, agreed in zip(words, agreement, strict=True) if agreed < CLEAR)
+
+    return Lexicon(misread(lexicon.positive, 1), misread(lexicon.negative, -1))
+
+
+def _sums(group: Array, score: Array, groups: int) -> Array:
+    return np.bincount(group, score, groups).astype(np.float32)

@@ -8,6 +8,7 @@ from scipy.sparse import csr_array
 from saywhy.arrays import Array
 from saywhy.mining.domain import AspectWords, Domain
 from saywhy.mining.matcher import Matcher
+from saywhy.mining.paper.nouns import Nouns
 from saywhy.mining.sample import Sample
 from saywhy.mining.wording import expand, words_of
 from saywhy.text.stems import stem
@@ -29,7 +30,7 @@ def bootstrap(domain: Domain, sample: Sample) -> Domain:
         name: AspectWords(tuple(listed), attribute=words.attribute)
         for (name, words), listed in zip(domain.aspect_words.items(), seeds, strict=True)
     }
-    return replace(domain, aspect_words=grown, ignore=(), fixed=True)
+    return replace(domain, aspect_words=grown, ignore=(), topics={}, fixed=True)
 
 
 def _add_inflections(seeds: list[list[str]], sample: Sample) -> None:
@@ -43,7 +44,7 @@ def _add_inflections(seeds: list[list[str]], sample: Sample) -> None:
 
 
 def _add_nouns(seeds: list[list[str]], sample: Sample) -> None:
-    nouns, tokens = sample.nouns, sample.tokens
+    nouns, tokens = Nouns.of(sample), sample.tokens
     found = Matcher((seed, aspect) for aspect, listed in enumerate(seeds) for seed in listed).find(tokens)
     hits = np.zeros((len(tokens.sentence_bounds) - 1, len(seeds)), np.int32)
     np.add.at(hits, (np.searchsorted(tokens.sentence_bounds, found.first, "right") - 1, found.label), 1)

@@ -7,24 +7,17 @@ from typing import Self
 import numpy as np
 
 from saywhy.arrays import Array, bounds_of, gather, owners
+from saywhy.mining.batches import Batch
 from saywhy.mining.contexts import carry_forward, declared_contexts, unite
 from saywhy.mining.domain import Domain
 from saywhy.mining.lexicon import Lexicon, own_lexicon
 from saywhy.mining.matcher import Matcher, Matches
-from saywhy.mining.miner import Batch, Findings, Miner
+from saywhy.mining.miner import Findings, Miner
 from saywhy.mining.paper.bootstrap import bootstrap
 from saywhy.mining.sample import Sample
 from saywhy.mining.wording import expand
+from saywhy.text.negation import negated
 from saywhy.text.tokens import Tag, Tokens
-
-NEGATION_REACH = 4  # Tokens after a negation word
-_NEGATION, _BUT, _PAUSE = 1, 2, 3
-_WORDS = {
-    _NEGATION: "no not n't never none nothing neither nor non without hardly barely",
-    _BUT: "but",
-    _PAUSE: ", ; : -- ( ) ...",
-}
-_ROLES = {word: role for role, words in _WORDS.items() for word in words.split()}
 
 
 @dataclass(frozen=True)
@@ -35,17 +28,15 @@ class PaperMiner(Miner):
     def learn(cls, sample: Sample, domain: Domain, lexicon: Lexicon | None) -> Self:
         domain = bootstrap(domain, sample)
         terms = tuple(term for words in domain.aspect_words.values() for term in words.seeds)
-        return cls(domain, terms, lexicon or own_lexicon())
+        return cls(domain, terms, terms, lexicon or own_lexicon())
 
     def read(self, batch: Batch) -> Findings:
         tokens, review = batch.tokens, batch.sentence_review
         sentence = owners(tokens.sentence_bounds)
         english = batch.english[review][sentence]
-        role = tokens.words.lookup(_ROLES)[tokens.word]
-        negated = _negated(role, sentence)
         carrier = english & ((tokens.tag == Tag.ADJECTIVE) | (tokens.tag == Tag.ADVERB))
         sentiment = tokens.words.lookup(self._signs)[tokens.word] * carrier
-        sentiment[negated] *= -1
+        sentiment[negated(tokens)] *= -1
 
         terms = self._terms.find(tokens)
         terms = terms.take(english[terms.first] & (tokens.tag[terms.last] != Tag.VERB))
@@ -56,19 +47,23 @@ class PaperMiner(Miner):
         declared = declared_contexts(batch, self.domain)
         contexts = carry_forward(own, review)
         contexts = np.where(contexts != 0, contexts, declared[review])
-        score, cue = _scores(terms, sentiment, role == _BUT, sentence, tokens)
+        score, cue = _scores(
+            terms, sentiment, tokens.words.lookup({"but": True}, bool)[tokens.word], sentence, tokens
+        )
         return Findings(
             first=terms.first,
             last=terms.last,
             cue=cue,
             term=terms.label,
+            topic=terms.label.astype(np.int16),
             aspect=self._term_aspects[terms.label],
             score=score,
+            confidence=np.sqrt(np.tanh(3 * np.abs(score))),
+            plainness=np.ones_like(score),
             contexts=contexts[sentence[terms.first]],
             sentence_contexts=contexts,
             sentence_polarity=np.tanh(np.bincount(sentence, sentiment, len(review))).astype(np.float32),
             review_contexts=declared | unite(own, review, len(declared)),
-            negated=negated,
         )
 
     @cached_property
@@ -81,23 +76,12 @@ class PaperMiner(Miner):
 
     @cached_property
     def _term_aspects(self) -> Array:
-        return owners(bounds_of([len(w.seeds) for w in self.domain.aspect_words.values()])).astype(np.uint8)
+        return owners(bounds_of([len(w.seeds) for w in self.domain.aspect_words.values()])).astype(np.int8)
 
     @cached_property
     def _keywords(self) -> Matcher:
         listed = enumerate(self.domain.context_words.values())
         return Matcher((keyword, index) for index, words in listed for keyword in expand(words.keywords))
-
-
-def _negated(role: Array, sentence: Array) -> Array:
-    """The negation rule: the few tokens after a negation word, up to a pause."""
-    negated = np.zeros(len(role), bool)
-    reached = np.flatnonzero(role == _NEGATION)
-    for _ in range(NEGATION_REACH):
-        reached = reached[reached + 1 < len(role)] + 1
-        reached = reached[(role[reached] == 0) & (sentence[reached] == sentence[reached - 1])]
-        negated[reached] = True
-    return negated
 
 
 def _scores(

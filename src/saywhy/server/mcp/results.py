@@ -8,7 +8,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
-from saywhy.explain.profiles import Field, ItemProfile, Match, Summary, Verdict
+from saywhy.explain.item_profile import ItemProfile
+from saywhy.explain.profiles import Field, Match, Summary
 from saywhy.explain.results import Pick, Picks
 from saywhy.index.passages import Quote
 
@@ -87,20 +88,10 @@ class ProsAndCons:
 
     @classmethod
     def of(cls, profile: ItemProfile) -> Self:
-        """A con is an aspect whose share of complaints is over a half, or over the item's share in all."""
-
-        def complaints(*verdicts: Verdict) -> float:
-            return sum(v.negative for v in verdicts) / (sum(v.positive + v.negative for v in verdicts) or 1)
-
-        def point(verdict: Verdict, quotes: list[Quote]) -> Point:
-            return Point(
-                verdict.aspect, None, verdict.positive, verdict.negative, _cited(quotes[:SHOWN_QUOTES])
-            )
-
-        verdicts = sorted((v for v in profile.verdicts if v.context is None), key=complaints)
-        usual = min(complaints(*verdicts), 0.5)
-        pros = [point(v, v.praise) for v in verdicts if complaints(v) <= usual]
-        cons = [point(v, v.complaints) for v in reversed(verdicts) if complaints(v) > usual]
+        pros, cons = (
+            [Point(p.topic, None, p.positive, p.negative, _cited(p.quotes[:SHOWN_QUOTES])) for p in points]
+            for points in (profile.pros, profile.cons)
+        )
         rating = _rounded(profile.rating)
         return cls(
             QUOTED, profile.item, profile.name, profile.reviews, pros, cons, rating, profile.attributes

@@ -5,26 +5,26 @@ from typing import NamedTuple
 import numpy as np
 
 from saywhy.arrays import Array
+from saywhy.mining.batches import Batch
 from saywhy.mining.contexts import carry_forward, declared_contexts, unite
 from saywhy.mining.domain import Domain
-from saywhy.mining.learned.clauses import Clauses, Link, Mood, Role
+from saywhy.mining.learned.clauses import Clauses, Role
 from saywhy.mining.matcher import VETO, Matcher, Matches
-from saywhy.mining.miner import Batch
 from saywhy.mining.wording import expand
-from saywhy.text.tokens import Tag
+from saywhy.text.tokens import Tag, Tokens
 
-JUDGED_WITHIN = 4  # "A great place for a family": the tokens from the adjective to the "for"
+JUDGED_WITHIN = 6  # "A great place for a family": the tokens from the adjective to the context
+IF_WITHIN = 8  # Tokens after an "if" are only supposed.
 
 
-class Situated(NamedTuple):
-    suited: Matches  # Phrases such as "for families", in which the item is judged for a context
-    stretch: Array  # Per clause: the number of its run of clauses that speak of the same contexts
+class Scopes(NamedTuple):
+    suited: Array  # Per clause: whether it judges the item for a context, as in "good for families"
     clause_contexts: Array
     sentence_contexts: Array
     review_contexts: Array
 
 
-class Situations:
+class ContextFinder:
     """A reviewer states a context ("my wife and I") for the whole review, or imagines one for a clause."""
 
     def __init__(self, domain: Domain) -> None:
@@ -36,9 +36,8 @@ class Situations:
             for phrase in expand(getattr(words, field))
         ]
         vetoes = [(phrase, VETO) for _, words in listed for phrase in expand(words.unless)]
-        self.phrases = tuple(phrase for phrase, _, _ in entries)
         self._domain = domain
-        self._matcher = Matcher([*((phrase, index) for index, phrase in enumerate(self.phrases)), *vetoes])
+        self._matcher = Matcher([*((entry[0], index) for index, entry in enumerate(entries)), *vetoes])
         self._bit = np.array([1 << c for _, c, _ in entries], np.uint32)
         self._hinted = np.array([hinted for _, _, hinted in entries], bool)
         kinds = dict.fromkeys(words.kind for _, words in listed)
@@ -49,10 +48,10 @@ class Situations:
             if words.includes
         ]
 
-    def find(self, batch: Batch, clauses: Clauses) -> Situated:
+    def find(self, batch: Batch, clauses: Clauses) -> Scopes:
         review_of, found = batch.sentence_review, self._matcher.find(batch.tokens)
-        clause, hinted = clauses.clause[found.first], self._hinted[found.label]
-        suited, imagined, absent = _senses(found, hinted, batch.tokens.tag, clauses)
+        clause, hinted = clauses.of(found.first), self._hinted[found.label]
+        suited, imagined, absent = _senses(found, hinted, batch.tokens, clauses)
         sentence = clauses.sentence[clause]
         review = review_of[sentence]
         bit = self._bit[found.label] * (batch.english[review] & ~absent)
@@ -66,12 +65,11 @@ class Situations:
         stated = unite(bit * ~imagined, sentence, len(review_of))
         background = self._spread(stated, declared[review_of], review_of)
 
-        own = unite(bit * imagined, clause, len(clauses.link))
-        stretch = _stretches(own, clauses.link)
+        own = unite(bit * imagined, clause, len(clauses.start))
+        stretch = _stretches(own, clauses.continues)
         in_stretch = unite(own, stretch, len(own))[stretch]
-        return Situated(
-            found.take(suited & (bit != 0)),
-            stretch,
+        return Scopes(
+            unite(bit * suited, stretch[clause], len(own))[stretch] != 0,
             self._over(in_stretch, background[clauses.sentence]),
             self._over(unite(bit * imagined, sentence, len(review_of)), background),
             declared | unite(bit * ~imagined, review, len(declared)),
@@ -95,22 +93,29 @@ class Situations:
         return contexts
 
 
-def _senses(found: Matches, hinted: Array, tag: Array, clauses: Clauses) -> tuple[Array, Array, Array]:
+def _senses(found: Matches, hinted: Array, tokens: Tokens, clauses: Clauses) -> tuple[Array, Array, Array]:
     """Whether the item is judged for each context, whether it is only imagined, and whether it is denied."""
-    start = clauses.bounds[clauses.clause[found.first]]
-    before = np.maximum(found.first - np.arange(1, JUDGED_WITHIN + 2)[:, None], start)
-    role, denying = clauses.role, clauses.role[before] == Role.NO
-    meant_for = (role[[before[0], found.first, np.maximum(found.last - 1, found.first)]] == Role.FOR).any(0)
-    judged = (denying | (tag[before] == Tag.ADJECTIVE)).any(0)
-    suited = ((meant_for & judged) | (role[found.last] == Role.FOR)) & ~hinted  # The last is "kid-friendly".
-    imagined = suited | (clauses.mood[found.first] == Mood.SUPPOSED)
-    suited |= judged & (role[before[0]] == Role.WITH)  # "Fun with friends" is stated too.
+    clause = clauses.of(found.first)
+    start = clauses.start[clause]
+    # "Fun with friends" is judged before its "with".
+    reach = clauses.start[clause - ((clauses.role[start] == Role.WITH) & clauses.continues[clause])]
+    before = np.maximum(found.first - np.arange(1, IF_WITHIN + 1)[:, None], reach)
+    role, inside = clauses.role[before], np.minimum(found.first + np.arange(2)[:, None], found.last)
+    denying = role == Role.NO
+    near = (role[0] == Role.FOR) | ((role[1] == Role.FOR) & (role[0] == Role.ANY))
+    meant_for = near | (clauses.role[inside] == Role.FOR).any(0)
+    judged = (denying | ((tokens.tag[before] == Tag.ADJECTIVE) & (before < found.first)))[:JUDGED_WITHIN].any(
+        0
+    )
+    suited = ((meant_for & judged) | (clauses.role[found.last] == Role.FOR)) & ~hinted  # Or "kid-friendly"
+    imagined = suited | (role == Role.IF).any(0)
+    suited |= judged & (role[0] == Role.WITH)
     return suited, imagined, denying[:2].any(0) & ~suited
 
 
-def _stretches(imagined: Array, link: Array) -> Array:
-    """A stretch ends with its sentence, at a "but", and where a second context is imagined."""
-    starts = link != Link.AND
+def _stretches(imagined: Array, continues: Array) -> Array:
+    """Runs of clauses. One ends with its sentence, at a "but", and where a second context is imagined."""
+    starts = ~continues
     some = np.flatnonzero(imagined)
     run = np.cumsum(starts, dtype=np.int32)[some]
     starts[some[1:][run[1:] == run[:-1]]] = True

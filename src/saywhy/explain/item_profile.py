@@ -1,0 +1,111 @@
+"""What reviewers say of one item: its pros and cons by topic, and their verdicts on each aspect."""
+
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from saywhy.explain.notebook import Displayed
+from saywhy.explain.points import Points, best_first
+from saywhy.explain.quotes import distinct, topic_quotes
+from saywhy.explain.wording import Wording
+from saywhy.index.opinions import ANY, COMPLAINT, PRAISE
+from saywhy.index.passages import Quote
+from saywhy.index.quote_scores import CONVINCING
+from saywhy.ranking.query import Id
+from saywhy.ranking.state import ModelState
+
+MOST_POINTS = 8  # On each side
+
+
+@dataclass(frozen=True)
+class Point:
+    topic: str
+    positive: int  # Reviewers
+    negative: int
+    quotes: list[Quote]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    aspect: str
+    context: str | None  # None for all contexts together
+    positive: int  # Opinions
+    negative: int
+    praise: list[Quote]
+    complaints: list[Quote]
+
+
+@dataclass(frozen=True)
+class ItemProfile(Displayed):
+    item: str
+    name: str
+    attributes: dict[str, Any]
+    reviews: int
+    rating: float | None  # The mean, in stars
+    pros: list[Point]  # The most telling first
+    cons: list[Point]
+    verdicts: list[Verdict]
+
+
+def item_profile(state: ModelState, id: Id, most_quotes: int, context: str | None = None) -> ItemProfile:
+    """With a context, the pros and cons are those of its reviewers."""
+    item, catalog = state.code(id), state.catalog
+    within = ANY if context is None else state.domain.context_bits([context]).bit_length() - 1
+    points = Points.of(state, np.array([item]), within)
+    return ItemProfile(
+        item=catalog.ids[item],
+        name=catalog.names[item],
+        attributes=catalog.attributes(item),
+        reviews=state.ratings.reviews.item(item),
+        rating=state.ratings.rating(item),
+        pros=_points(state, item, points, PRAISE, within, most_quotes),
+        cons=_points(state, item, points, COMPLAINT, within, most_quotes),
+        verdicts=_verdicts(state, item, most_quotes),
+    )
+
+
+def _points(state: ModelState, item: int, points: Points, side: int, context: int, most: int) -> list[Point]:
+    """Only a topic that has a convincing quote is told."""
+    found, wording = list[Point](), Wording()
+    for _, topic in best_first(points.weakness if side == COMPLAINT else points.strength, 3 * MOST_POINTS)[0]:
+        if quotes := distinct(topic_quotes(state.segments, item, topic, side, context), max(most, 1)):
+            name = wording.name(state.fitted.miner.topics[topic], side == PRAISE)
+            found.append(
+                Point(name, int(points.praise[0, topic]), int(points.complaints[0, topic]), quotes[:most])
+            )
+            if len(found) == MOST_POINTS:
+                break
+    return found
+
+
+def _verdicts(state: ModelState, item: int, most_quotes: int) -> list[Verdict]:
+    domain, columns = state.domain, []
+    for number, segment in enumerate(state.segments):
+        postings, (rows, side) = segment.opinions.postings, segment.opinions.all_postings_of(item)
+        held = segment.archive.holds(postings.review[rows])
+        rows, side = rows[held], side[held]
+        cell = postings.aspect[rows].astype(np.int64) * 2 + side
+        columns.append(
+            [cell, postings.quality[rows], postings.contexts[rows], np.full(len(rows), number), rows]
+        )
+    cell, quality, contexts, source, row = np.hstack(columns)
+    order = np.lexsort((-quality, -source, cell))  # What came since the fit is quoted first.
+    members = [
+        order,
+        *(order[contexts[order] >> context & 1 == 1] for context in range(len(domain.contexts))),
+    ]
+    bounds = [cell[rows].searchsorted(np.arange(2 * len(domain.aspects) + 1)).tolist() for rows in members]
+
+    def quotes(rows: np.ndarray) -> list[Quote]:
+        found = (state.segments[source[r]].quote(row.item(r)) for r in rows[quality[rows] >= CONVINCING])
+        return distinct(filter(None, found), most_quotes)
+
+    verdicts = []
+    for (c, context), (a, aspect) in product(enumerate([None, *domain.contexts]), enumerate(domain.aspects)):
+        start, middle, end = bounds[c][2 * a : 2 * a + 3]
+        if end > start:
+            good, bad = members[c][start:middle], members[c][middle:end]
+            verdicts.append(Verdict(aspect, context, len(good), len(bad), quotes(good), quotes(bad)))
+    return verdicts

@@ -1,0 +1,118 @@
+"""Sentences for visitors, from a language's phrase book."""
+
+import re
+import tomllib
+from collections.abc import Container
+from functools import cache
+from math import isnan
+from pathlib import Path
+from typing import Any
+
+from saywhy.explain.results import Reason
+
+SUMMARISED = 3  # Topics and wishes on each side
+
+
+@cache
+def _phrases(language: str) -> dict[str, Any]:
+    return tomllib.loads((Path(__file__).with_name("phrases") / f"{language}.toml").read_text("utf-8"))
+
+
+class Wording:
+    def __init__(self, language: str = "en") -> None:
+        self._phrases = _phrases(language)
+
+    def say(self, key: str, *values: str, count: int = 1, **named: Any) -> str:
+        phrase = self._phrases[key]
+        return (phrase if isinstance(phrase, str) else phrase[count != 1]).format(
+            *values, count=f"{count:,}", **named
+        )
+
+    def listing(self, words: list[str]) -> str:
+        *most, last = dict.fromkeys(words or [""])
+        return self.say("and", ", ".join(most), last) if most else last
+
+    def name(self, topic: str, praised: bool) -> str:
+        """What a topic is called on one side: praise of "noise" is praise of the quiet."""
+        return self._phrases["praised_as"].get(topic, topic) if praised else topic
+
+    def topic(
+        self, name: str, weak: bool, praise: int, complaints: int, context: str | None, habit: bool
+    ) -> str:
+        """Such as "Breakfast: 83 reviewers praise it, 4 complain"."""
+        it = self._phrases["it"][bool(re.search(self._phrases["plural"], self.name(name, not weak)))]
+        count, others = (complaints, praise) if weak else (praise, complaints)
+        topic = capital(self.name(name, not weak))
+        topic = self.say("habit", topic) if habit else topic
+        text = self.say(
+            "criticised" if weak else "praised",
+            count=count,
+            topic=topic,
+            it=it,
+            who=self._who(context, count),
+        )
+        return (
+            text + self.say("some_praise" if weak else "some_complain", count=others, it=it)
+            if others
+            else text
+        )
+
+    def like(self, name: str | None, stars: float, topics: list[str]) -> str:
+        return self.say("like", item=self.liked(name, stars), topics=self._topics(topics, True))
+
+    def also_chosen(self, name: str, stars: float) -> str:
+        return self.say("also_chosen", item=self.liked(name, stars))
+
+    def similar(self, topics: list[str]) -> str:
+        return self.say("similar", topics=self._topics(topics, True))
+
+    def summary(self, reasons: list[Reason], wishes: Container[str]) -> str:
+        """One sentence that says only what the quoted reasons do, or else the first reason."""
+        quoted = [reason for reason in reasons if reason.quotes and reason.topic]
+        met, praised, weak = (
+            [reason for reason in quoted if reason.kind == kind][:SUMMARISED]
+            for kind in ("request", "aspect", "drawback")
+        )
+        good = [self.say("confirm", wishes=self._wishes(met))] if met else []
+        if praised:
+            contexts = {reason.context for reason in praised}
+            who = self._who(contexts.pop() if len(contexts) == 1 else None, 2)
+            good.append(
+                self.say("praise", who=who, topics=self._topics([r.topic or "" for r in praised], True))
+            )
+        text = self.say("also", *good) if len(good) > 1 else "".join(good)
+        if weak:
+            denied = [reason for reason in weak if reason.topic in wishes]
+            topics = self._topics([reason.topic or "" for reason in weak], False)
+            bad = (
+                self.say("deny", wishes=self._wishes(denied))
+                if denied
+                else self.say("complain", topics=topics)
+            )
+            text = self.say("but", text, bad) if text else bad
+        promoted, others = (
+            [r for r in reasons if (r.kind == "promoted") == wanted] for wanted in (True, False)
+        )
+        return ": ".join([*(reason.text for reason in promoted), capital(text or others[0].text)]) + "."
+
+    def _who(self, context: str | None, count: int) -> str:
+        if context in self._phrases["contexts"]:
+            return self._phrases["contexts"][context][count != 1]
+        return self.say("reviewers_in" if context else "reviewers", count=count, context=context)
+
+    def liked(self, name: str | None, stars: float) -> str:
+        return self.say(
+            ("" if name else "unnamed_") + ("liked" if isnan(stars) else "rated"),
+            name=name,
+            stars=round(stars, 1),
+        )
+
+    def _topics(self, topics: list[str], praised: bool) -> str:
+        return self.listing([self.say("the", self.name(topic, praised)) for topic in topics])
+
+    def _wishes(self, reasons: list[Reason]) -> str:
+        return self.listing([f"“{reason.topic}”" for reason in reasons])
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]

@@ -1,0 +1,118 @@
+"""The phrases that a sample's opinions judge most often, and how alike they are."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from saywhy.arrays import Array, unit
+from saywhy.mining.sample import Sample
+from saywhy.mining.tagger.labels import CATEGORIES
+from saywhy.text.stopwords import STOP_WORDS
+from saywhy.text.tokens import Tag
+from saywhy.text.vectors import word_vectors
+
+MOST = 2000
+LONGEST = 3  # Tokens
+SURE = 0.5  # The least chance of an opinion that is counted
+NOUN_LIKE = 0.4  # A target's last word is tagged as a noun in at least this share of its uses.
+REACH, NEIGHBOURS = 4, 1500  # A target's company: the commonest content words, within a few tokens
+LANDMARKS, DIMENSIONS = 400, 100
+APART = 1.0
+# Nouns that name nothing in particular. Model-labelled.
+_VAGUE = """area aspect bit choice element experience factor fact feature guy idea issue item job kind line
+note number one option part people person piece place point problem rest result section selection set
+side spot stuff system time touch type use variety version way work"""
+
+
+@dataclass(frozen=True)
+class Targets:
+    """A row per phrase, the most judged first."""
+
+    names: list[str]
+    reviews: Array  # How many reviews judge it
+    categories: Array  # phrases × CATEGORIES: the share of its opinions in each
+    pointed_at: Array  # The share of its opinions in which it follows "this" or "these"
+    meaning: Array  # Unit vectors, from the shipped word vectors
+    company: Array  # Unit vectors, from the words around it in these reviews
+    together: Array  # phrases × phrases: the sentences that judge both
+
+    @classmethod
+    def of(cls, sample: Sample) -> Self:
+        tagged, tokens = sample.tagged, sample.tokens
+        spans = tagged.take(tagged.named & (tagged.chance >= SURE) & (tagged.last - tagged.first < LONGEST))
+        at = spans.last[:, None] - np.arange(LONGEST)[::-1]
+        words = np.where(at >= spans.first[:, None], sample.usual[tokens.word[at.clip(0)]], -1)
+        usable = np.flatnonzero(_usable(sample, words))
+        shape = (len(tokens.words) + 1,) * LONGEST
+        keys, phrase = np.unique(np.ravel_multi_index(tuple(words[usable].T + 1), shape), return_inverse=True)
+        reviews = sample.count_reviews(phrase, spans.sentence[usable], len(keys))
+        chosen = np.argsort(-reviews, kind="stable")[:MOST]
+        number = np.full(len(keys), -1)
+        number[chosen] = np.arange(len(chosen))
+        rows, phrase = usable[number[phrase] >= 0], number[phrase][number[phrase] >= 0]
+
+        spelled = np.transpose(np.unravel_index(keys[chosen], shape)) - 1
+        names = [[tokens.words[word] for word in row if word >= 0] for row in spelled.tolist()]
+        categories = np.zeros((len(chosen), len(CATEGORIES)), np.float32)
+        np.add.at(categories, (phrase, spans.category[rows]), 1)
+        pointed = tokens.words.lookup({"this": 1, "these": 1})[tokens.word[spans.first - 1]]
+        vectors = word_vectors([*(word if word != "-" else "" for word in tokens.words), ""])
+        cells, sentences = (phrase, spans.sentence[rows]), len(tokens.sentence_bounds)
+        uses = csr_array((np.ones(len(rows), bool), cells), (len(chosen), sentences)).astype(np.float32)
+        return cls(
+            names=[" ".join(name).replace(" - ", "-") for name in names],
+            reviews=reviews[chosen],
+            categories=categories / categories.sum(1, keepdims=True),
+            pointed_at=np.bincount(phrase, pointed[rows], len(chosen)) / categories.sum(1),
+            meaning=unit(vectors[spelled].sum(1)),
+            company=_embed(_company(sample, phrase, spans.first[rows], spans.last[rows], len(chosen))),
+            together=(uses @ uses.T).toarray(),
+        )
+
+    def similarity(self, rows: Array, apart: float = APART) -> Array:
+        """The sum of two cosines for each pair of these phrases, less `apart` times their share in common.
+
+        A sentence seldom judges two synonyms, but often two things of a kind: "music and graphics".
+        """
+        together = self.together[np.ix_(rows, rows)]
+        shared = together / np.minimum.outer(together.diagonal(), together.diagonal())
+        vectors = np.hstack([self.meaning[rows], self.company[rows]])
+        return vectors @ vectors.T - apart * shared
+
+
+def _usable(sample: Sample, words: Array) -> Array:
+    """Whether each phrase is of common words and ends in a noun. Word -1 is none."""
+    tokens = sample.tokens
+    plain = tokens.words.each(str.isalpha) & ~tokens.words.lookup(dict.fromkeys(STOP_WORDS, True), bool)
+    inner = np.append(plain | tokens.words.lookup({"-": True, "of": True, "in": True}, bool), True)
+    nouns = np.bincount(sample.usual[tokens.word[tokens.tag == Tag.NOUN]], minlength=len(plain))
+    head = plain & (nouns >= NOUN_LIKE * np.bincount(sample.usual, sample.uses, len(plain)))
+    vague = tokens.words.lookup({word + end: True for word in _VAGUE.split() for end in ("", "s")}, bool)
+    first = words[np.arange(len(words)), (words >= 0).argmax(1)]
+    common = ~np.append(sample.proper, True)[words].all(1) & ~(vague[first] & (first == words[:, -1]))
+    return common & inner[words].all(1) & plain[first] & head[words[:, -1]]
+
+
+def _company(sample: Sample, phrase: Array, first: Array, last: Array, size: int) -> Array:
+    """Phrases × common words: how often they are near each other."""
+    tokens = sample.tokens
+    rank = np.argsort(np.argsort(-sample.uses, kind="stable")).clip(max=NEIGHBOURS).astype(np.int16)
+    neighbour = np.where(tokens.tag != Tag.OTHER, rank[tokens.word], NEIGHBOURS)
+    near = (at for step in range(1, REACH + 1) for at in (first - step, last + step))
+    cells = np.concatenate([phrase * (NEIGHBOURS + 1) + neighbour.take(at, mode="clip") for at in near])
+    counts = np.bincount(cells, minlength=size * (NEIGHBOURS + 1)).reshape(size, NEIGHBOURS + 1)
+    return counts[:, :NEIGHBOURS].astype(np.float32)
+
+
+def _embed(counts: Array) -> Array:
+    """Positive pointwise mutual information, on the principal components of the commonest phrases."""
+    if not counts.any():
+        return counts[:, :1]
+    expected = np.outer(counts.sum(1), counts.sum(0) / counts.sum())
+    vectors = unit(np.log((counts + 1) / (expected + 1)).clip(0))
+    vectors -= vectors[:LANDMARKS].mean(0)
+    landmarks = vectors[:LANDMARKS]
+    axes = np.linalg.eigh(landmarks @ landmarks.T).eigenvectors[:, -DIMENSIONS:]
+    return unit(vectors @ unit(axes.T @ landmarks).T)
