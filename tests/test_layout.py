@@ -10,7 +10,6 @@ from numba_cache import drop_stale_kernels
 SHARED = "errors limits plurals progress spool arrays workers matrices cluster demo"
 PACKAGES = "data text mining index methods search ranking explain fitting store model evaluation server cli"
 LAYERS = [*SHARED.split(), *PACKAGES.split()]
-KNOWN_CIRCLES = pytest.mark.xfail(reason="the miner and the word index still have circles")
 
 
 def layer_of(module):
@@ -25,10 +24,7 @@ def test_a_layer_imports_only_from_those_before_it(layer):
     assert [(name, other) for name in graph for other in graph[name] if layer_of(other) in later] == []
 
 
-@pytest.mark.parametrize(
-    "layer",
-    [pytest.param(layer, marks=KNOWN_CIRCLES) if layer in ("index",) else layer for layer in LAYERS],
-)
+@pytest.mark.parametrize("layer", LAYERS)
 def test_no_modules_import_each_other_in_a_circle(layer):
     groups = networkx.strongly_connected_components(networkx.DiGraph(import_graph()))
     assert [group for group in groups if len(group) > 1 and layer in map(layer_of, group)] == []

@@ -11,8 +11,7 @@ from scipy.sparse import issparse
 from saywhy import spool
 from saywhy.data import read_catalog, read_reviews
 from saywhy.data.reviews import Reviews
-from saywhy.mining import Mining, parts, pipeline, vocabulary
-from saywhy.mining.evidence import CAPITALISED, NEGATED
+from saywhy.mining import Mining, parts, stances, vocabulary
 from saywhy.mining.pipeline import batch_of, mine, opinions_table, sample
 from saywhy.text.stopwords import STOP_WORDS
 from saywhy.text.tokens import Tag
@@ -73,14 +72,19 @@ def test_terms_are_the_counts_of_content_words(reviews, mined):
     assert {(r, *terms[c]): n for r, c, n in zip(cells.row, cells.col, cells.data, strict=True)} == expected
 
 
-def test_sentences_list_their_terms_with_place_and_negation(mined):
-    evidence = mined(reviews_of("Big rooms. The room was not clean. Small Rooms.", title=["A pool"]))
-    cells, words = evidence.sentence_terms, evidence.vocabulary.words
-    assert [(words[term], place) for term, place in zip(cells.indices, cells.data, strict=True)] == [
-        ("pool", 2), ("big", 0), ("rooms", 4), ("rooms", 4), ("clean", 17 + NEGATED),
-        ("small", 0), ("rooms", 6 + CAPITALISED),
-    ]  # fmt: skip
-    assert evidence.sentences.start.tolist() == [-1, 0, 11, 35]
+def test_sentences_list_their_words_with_position_and_stance(mined):
+    text = "The room was not clean, sadly. We saw the Café. If only it had a pool table."
+    evidence = mined(reviews_of(text))
+    cells = evidence.sentence_words
+    words = [evidence.words[word] for word in cells.indices]
+    assert words == ["room", "clean", "sadly", "saw", "cafe", "only", "pool", "table"]
+    assert (cells.data & 255).tolist() == [2, 5, 9, 2, 4, 2, 6, 7]
+    stance = dict(zip(words, cells.data >> 8, strict=True))
+    assert [word for word in words[:2] if stances.IS_NEGATED[stance[word]]] == ["clean"]
+    assert [word for word in words if stances.IS_DOUBTFUL[stance[word]]] == ["only", "pool", "table"]
+    assert stances.SIDE[stance["room"]] == stances.CRITICISED
+    roles = [stances.ROLE[stance[word]] for word in ("room", "cafe", "pool", "table")]
+    assert roles == [stances.NOUN, stances.NAME, stances.MODIFIER, stances.HEAD]
 
 
 def test_counts_stop_at_255(mined):
@@ -130,14 +134,6 @@ def test_an_endless_vocabulary_is_held_in_bounded_memory(mined, monkeypatch):
     evidence = mined(in_partitions(reviews_of(*(f"The pool and the zebra{n}." for n in range(60))), 2))
     assert len(evidence.vocabulary) <= 10
     assert evidence.terms[:, [0]].sum() == 60
-
-
-def test_past_a_limit_only_each_items_latest_reviews_are_listed_by_sentence(mined, monkeypatch):
-    monkeypatch.setattr(pipeline, "INDEXED_REVIEWS", 3)
-    times = ["2020-01-03", "2020-01-01", "2020-01-02", "2019-01-01"]
-    evidence = mined(reviews_of(*["The pool."] * 4, item=["a", "a", "a", "b"], time=times))
-    assert np.diff(evidence.sentence_terms.indptr).tolist() == [1, 0, 1, 1]
-    assert evidence.terms.sum() == 4
 
 
 def test_other_languages_give_terms_and_no_opinions(mined):

@@ -1,219 +1,160 @@
 import numpy as np
-import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import saywhy
-from saywhy.index.words import NEGATED, POLARITIES, SENTENCE_BITS
-from saywhy.text.stems import stem
-
-# Invented: what a third of each hotel's reviews say. All have the same stars.
-SAID = {
-    "calm": "Our room was wonderfully quiet at night.",
-    "loud": "Our room was not quiet at all.",
-    "noisy": "The street outside was terribly noisy.",
-    "shore": "😀 The hotel is close to a lovely beach.",
-    "inland": "Sadly the hotel is far from the beach.",
-    "smoky": "The corridors stank of smoke, which was awful.",
-    "dear": "The rooms are very expensive.",
-    "fair": "The rooms are not expensive at all.",
-    "garage": "We loved the free parking.",
-    "green": "We loved the free concerts in the park.",
-    "pets": "They were so kind to our dog, and to every dog.",
-    "pub": "We loved the Barking Dog next door.",
-    "play": "The kids loved the great playground.",
-}
 
 
-@pytest.fixture(scope="module")
-def hotels():
-    rows = [
-        (
-            item,
-            f"{item}{n}",
-            f"We stayed {n + 2} nights and had a good breakfast. {said if n % 3 == 0 else ''}",
-        )
-        for item, said in SAID.items()
-        for n in range(60)
-    ]
-    rows += [("pets", "bob", "Our dog liked it.")]
-    rows += [("lone", "ann", "So quiet. Quiet and perfect.")]
-    reviews = pl.DataFrame(rows, ["item", "user", "text"], orient="row").with_columns(rating=5)
-    items = pl.DataFrame(
-        {"item": [*SAID, "lone", "new"], "name": [None] * 14 + ["Lighthouse Lodge"]}
-    ).with_columns(
-        city=pl.Series(["Seattle Washington"] * 2 + ["Good Hope"] * 12 + ["Oslo"]),
-        price=pl.Series([100.0] * 6 + [300.0, 90.0] + [100.0] * 7),
-        tags=pl.Series([[]] * 14 + [["sauna", "dog run"]], dtype=pl.List(pl.String)),
-    )
-    return saywhy.fit(reviews, items, method="popular", domain="hotel")
+def picks_of(model, text, **query):
+    return {pick.item: pick for pick in model.recommend(text=text, n=50, **query)}
 
 
 def ranked(model, text, **query):
-    return [pick.item for pick in model.recommend(text=text, n=20, **query)]
+    return list(picks_of(model, text, **query))
 
 
-def reading(model, text):
-    return model.recommend(text=text).notices[0].removeprefix("Read the request as: ")
-
-
-@pytest.mark.parametrize(
-    ("text", "best", "worst"),
-    [
-        ("quiet", "calm", {"loud", "noisy"}),
-        ("somewhere that isn't noisy", "calm", {"loud", "noisy"}),
-        ("near the beach", "shore", {"inland"}),
-        ("not far from the beach", "shore", {"inland"}),
-        ("far from the beach", None, {"shore"}),
-        ("not too expensive", "fair", {"dear"}),
-        ("free parking", "garage", set()),
-        ("with the kids", "play", set()),
-        ("with my dog", "pets", set()),
-        ("no smoking", None, {"smoky"}),
-        ("a lighthouse", "new", set()),
-        ("with a sauna", "new", set()),
-    ],
-)
-def test_reviewers_decide_the_order(hotels, text, best, worst):
-    items = ranked(hotels, text)
-    assert best in (None, items[0])
-    reviewed = [item for item in items if item in SAID]
-    assert set(reviewed[len(reviewed) - len(worst) :]) == worst
+def about(pick, topic):
+    return next((reason for reason in pick.reasons if reason.topic == topic), None)
 
 
 @pytest.mark.parametrize(
-    ("text", "expected"),
+    ("text", "met", "contradicted"),
     [
-        ("quiet, near the beach, with the kids", 'context family; wishes "quiet", "near the beach", "kids".'),
-        ("a hotel in Seattle for a family trip", "context family; where city=Seattle Washington."),
-        ("in Seattle, Washington or Oslo", "where city=Oslo|Seattle Washington."),
-        ("works, for work", "context business."),
-        ("quiet but not in Seattle", 'where city!=Seattle Washington; wishes "quiet".'),
-        ("no smoking and free parking", 'wishes "no smoking", "free parking".'),
-        ("I don't want smoke or kids", 'wishes "not smoke", "not kids".'),
-        ("great service, under $1,200 a night", "care about service; where price<=1200."),
-        ("a good breakfast", 'wishes "breakfast".'),
+        ("quiet", ["calm"], {"loud", "noisy"}),
+        ("not noisy", ["calm"], {"loud", "noisy"}),
+        ("near the beach", ["shore"], {"inland"}),
+        ("not far from the beach", ["shore"], {"inland"}),
+        ("not too expensive", ["fair"], {"dear"}),
+        ("free parking", ["garage"], set()),
+        ("my dog", ["pets"], {"strict"}),
+        ("cafe", ["coffee"], set()),
+        ("safe", ["guarded"], set()),
+        ("no smoke", [], {"smoky"}),
+        ("good gym", ["mixed"], set()),
+        ("sauna", ["new"], set()),
+        ("helipad", [], set()),
     ],
 )
-def test_the_notice_says_how_the_request_was_read(hotels, text, expected):
-    assert reading(hotels, text) == expected
+def test_items_with_evidence_come_first_and_the_rest_list_it_as_unmet(hotels, text, met, contradicted):
+    picks = picks_of(hotels, text, exclude=["lone"] + ["new"] * ("new" not in met))
+    assert list(picks)[: len(met)] == met
+    assert [item for item, pick in picks.items() if not pick.unmet] == met
+    assert all(pick.unmet in ([], [text]) for pick in picks.values())
+    kinds = {item: reason.kind for item, pick in picks.items() if (reason := about(pick, text))}
+    assert kinds == dict.fromkeys(met, "request") | dict.fromkeys(contradicted, "drawback")
+    assert set(list(picks)[len(picks) - len(contradicted) :]) == contradicted
+
+
+def test_reasons_count_reviewers_and_quote_the_deciding_words(hotels, said):
+    picks = picks_of(hotels, "near the beach")
+    reason, against = (about(picks[item], "near the beach") for item in ("shore", "inland"))
+    assert (reason.text, reason.positive, reason.negative) == ("Near the beach: 20 say so", 20, 0)
+    [quote] = reason.quotes
+    assert quote.text == said["shore"]
+    assert [quote.text[start:end] for start, end in quote.marks] == ["close", "beach"]
+    assert (against.text, against.quotes[0].text) == ("Near the beach: 20 say otherwise", said["inland"])
+
+
+def test_a_reviewer_counts_once(hotels):
+    assert about(picks_of(hotels, "quiet")["lone"], "quiet").text == "Quiet: 1 says so"
+
+
+def test_a_required_wish_leaves_only_items_with_evidence(hotels):
+    assert ranked(hotels, "must allow dogs") == ["pets"]
+    assert set(ranked(hotels, "must have parking or a cafe")) == {"garage", "coffee"}
+    picks = hotels.recommend(text="must have a helipad")
+    assert picks == []
+    assert 'No item has evidence for "helipad".' in picks.notices
+
+
+def test_a_request_that_nothing_meets_whole_says_so(hotels):
+    assert (
+        "No item has evidence for all of the wishes at once." in hotels.recommend(text="quiet, cafe").notices
+    )
+
+
+def test_details_and_names_count_without_reviews(hotels):
+    pick = hotels.recommend(text="a sauna")[0]
+    assert about(pick, "sauna").text == "Sauna: listed in its details"
+    assert ranked(hotels, "a lighthouse")[0] == "new"
+    assert ranked(hotels, "must have a lift") == []
 
 
 def test_unknown_words_are_named_and_change_nothing(hotels):
-    assert (
-        "Too few reviews, or none, have these words: zorbing."
-        in hotels.recommend(text="quiet zorbing").notices
-    )
-    assert ranked(hotels, "quiet zorbing") == ranked(hotels, "quiet")
+    assert "No review has these words: zorbing." in hotels.recommend(text="quiet, zorbing").notices
     assert ranked(hotels, "zorbing?!") == ranked(hotels, None)
 
 
-def test_values_filter_within_the_querys_own_filter(hotels):
-    assert ranked(hotels, "quiet in seattle") == ["calm", "loud"]
-    assert ranked(hotels, "in Seattle", where="city=Oslo") == []
-
-
-def test_reasons_count_reviews_and_quote_the_deciding_words(hotels):
-    picks = {pick.item: pick for pick in hotels.recommend(text="near the beach", n=20)}
-    reason, (quote,) = picks["shore"].reasons[0], picks["shore"].reasons[0].quotes
-    assert (reason.kind, reason.text) == ("request", '"near the beach": 20 of 60 reviews speak for it')
-    assert quote.text == SAID["shore"]
-    assert [quote.text[start:end] for start, end in quote.marks] == ["close", "beach"]
-    against = next(reason for reason in picks["inland"].reasons if reason.kind == "drawback")
-    assert (against.kind, against.quotes[0].text) == ("drawback", SAID["inland"])
-    assert all(sum(r.weight for r in pick.reasons) == pytest.approx(pick.score) for pick in picks.values())
+def test_a_question_about_one_item_gives_both_sides(hotels, said):
+    state = hotels._state
+    [(wish, tally)] = state.searcher.ask(state.code("loud"), "Is it quiet?")
+    assert (wish.text, tally.positive, tally.negative) == ("quiet", 0, 20)
+    assert (list(tally.quotes(True)), next(tally.quotes(False)).text) == ([], said["loud"])
 
 
 def test_a_batch_gives_the_same_lists(hotels):
     texts = ["quiet in Seattle", "near the beach, no smoking"]
-    lists = hotels.recommend_batch([{"text": text} for text in texts], n=20)
+    lists = hotels.recommend_batch([{"text": text} for text in texts], n=50)
     assert lists["item"].to_list() == ranked(hotels, texts[0]) + ranked(hotels, texts[1])
 
 
-def test_postings_point_at_their_words(model):
-    known = model._state.fitted
-    index, texts = known.words, known.segment.archive.texts
-    checked = 0
-    for term in np.unique(index.head):
-        sentence, stance, offset = index.postings(term)
-        assert (np.diff(sentence.astype(np.int64)) > 0).all()
-        assert (stance % NEGATED < len(POLARITIES)).all()
-        review, rows = index.review[sentence >> SENTENCE_BITS], index.rows(sentence)
-        assert (np.diff(known.segment.records.item[review]) >= 0).all()
-        for k in np.flatnonzero(index.appeal[rows])[:3]:
-            rest = texts[review[k]].encode()[index.start[rows[k]] + offset[k] :].decode().lower()
-            word = "".join(c if c.isalnum() else " " for c in rest).split()[0]
-            assert stem([word]) == [known.vocabulary.stems[term]]
-            checked += 1
-    assert checked > 100
+WORDS = """quiet no not n't too near far the beach in Seattle , and or free parking good kids under $5 sauna
+    İ 😀 - ' like Monaco must 4 stars up for that WA don't care 's . 1,2.3"""
 
 
-def test_erased_reviews_leave_no_postings(hotels):
-    known = hotels._state.fitted
-    gone = known.segment.records.item == known.catalog.code["calm"]
-    quiet = known.words.head[known.vocabulary.find(["quiet"]).max()]
-    rest = known.words.without(gone)
-    assert not gone[rest.review[rest.sentence >> SENTENCE_BITS]].any()
-    assert rest.count(quiet) == known.words.count(quiet) - 20
-
-
-WORDS = (
-    "quiet no not n't too near the beach in Seattle , and or free parking good kids under $5 sauna İ 😀 - '"
-)
-
-
-@settings(derandomize=True, deadline=None)
-@given(st.text(max_size=60) | st.lists(st.sampled_from(WORDS.split()), max_size=40).map(" ".join))
-def test_any_request_gets_finite_scores_that_its_reasons_add_up_to(hotels, text):
-    for pick in hotels.recommend(text=text):
+@settings(derandomize=True, deadline=None, max_examples=150)
+@given(st.text(max_size=60) | st.lists(st.sampled_from(WORDS.split()), max_size=30).map(" ".join))
+def test_any_request_gets_finite_scores_and_claims_no_unmet_wish(hotels, text):
+    picks = hotels.recommend(text=text, n=3)
+    for pick in picks:
         assert np.isfinite(pick.score)
-        assert sum(reason.weight for reason in pick.reasons) == pytest.approx(pick.score, abs=1e-3)
+        met = [reason.topic for reason in pick.reasons if reason.kind == "request"]
+        assert sorted(met + pick.unmet) == sorted(wish.text for wish in picks.reading.wishes)
 
 
 def test_reviews_with_no_text():
-    model = saywhy.fit([{"item": "a", "user": "u", "rating": 5}])
-    assert model.recommend(text="quiet").notices[:2] == [
-        "Found nothing to look for in the request, so the list does not depend on it.",
-        "Too few reviews, or none, have these words: quiet.",
-    ]
+    [pick] = saywhy.fit([{"item": "a", "user": "u", "rating": 5}]).recommend(text="quiet")
+    assert pick.unmet == ["quiet"]
 
 
-def test_items_added_later_are_found_by_name(folder):
+def test_items_and_reviews_added_later_are_searched_at_once_and_erased_ones_are_not(folder):
     model = saywhy.load(folder)
     model.update_items([{"item": "later", "name": "Zeppelin House", "city": "Tromsø"}])
     assert ranked(model, "zeppelin")[0] == "later"
     assert ranked(model, "quiet, in Tromsø") == ["later"]
-
-
-def test_a_context_word_that_reviews_use_otherwise_is_no_wish():
-    model = saywhy.fit(
-        [{"item": "a", "text": "The lights work, and the pool alone is great."}], domain="hotel"
+    model.add_reviews(
+        [{"item": "later", "user": "newcomer", "text": "The planetarium is wonderful.", "rating": 5}]
     )
-    assert reading(model, "travelling alone for work") == "context solo, business."
+    [pick] = model.recommend(text="must have a planetarium")
+    assert about(pick, "planetarium").quotes[0].text == "The planetarium is wonderful."
+    model.forget(user="newcomer")
+    assert model.recommend(text="must have a planetarium") == []
 
 
-def test_a_catalogue_of_bare_ids_and_one_review():
-    model = saywhy.fit([{"item": "a", "text": "The strap is very sturdy."}])
-    (pick,) = model.recommend(text="a sturdy strap")
-    assert pick.reasons[0].text == '"sturdy strap": its one review speaks for it'
+def fit_on(said, reviews=40, **options):
+    rows = [
+        {"item": item, "text": f"We had it for {n} days. {lines[n % len(lines)]}", "rating": 5}
+        for item, lines in said.items()
+        for n in range(reviews)
+    ]
+    return saywhy.fit(rows, **options)
 
 
 def test_meeting_every_wish_beats_excelling_at_one():
     said = {"both": ["A lovely sauna.", "A lovely garden.", "", ""], "one": ["A lovely sauna."], "none": [""]}
-    reviews = [
-        {"item": item, "text": f"We stayed {n} nights. {lines[n % len(lines)]}", "rating": 5}
-        for item, lines in said.items()
-        for n in range(40)
-    ]
-    assert ranked(saywhy.fit(reviews, method="popular"), "sauna, garden") == ["both", "one", "none"]
+    assert ranked(fit_on(said, method="popular"), "sauna, garden") == ["both", "one", "none"]
+
+
+def test_a_hyphenated_word_is_matched_whole():
+    said = {"other": ["I can see why it sells."], "opaque": ["It is thick, and not see-through at all."]}
+    picks = picks_of(fit_on(said | {"sheer": ["It is see through, which is awful."]}), "not see-through")
+    assert list(picks) == ["opaque", "other", "sheer"]
 
 
 def test_one_glowing_review_does_not_beat_many_good_ones():
     reviews = [{"item": "lone", "text": "Wonderfully quiet! So quiet. Quiet and perfect.", "rating": 5}]
-    for item, every in (("many", 20), ("other", 500)):
+    for item, every in (("many", 10), ("other", 500)):
         texts = (f"We stayed {n} nights. {'It was nice and quiet.' * (n % every == 1)}" for n in range(500))
         reviews += [{"item": item, "text": text, "rating": 5} for text in texts]
-    picks = {pick.item: pick for pick in saywhy.fit(reviews).recommend(text="quiet")}
-    assert picks["many"].reasons[0].weight > picks["lone"].reasons[0].weight
-    assert next(iter(picks)) == "many"
+    assert ranked(saywhy.fit(reviews), "quiet")[0] == "many"

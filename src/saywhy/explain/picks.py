@@ -10,7 +10,9 @@ from saywhy.ranking.state import ModelState
 
 def recommend(state: ModelState, query: Query) -> Picks:
     ranking = rank(state, query)
-    picks = Picks(picks_of(state, ranking), state.method, ranking.query.notices, query.offset)
+    picks = Picks(
+        picks_of(state, ranking), state.method, ranking.query.notices, query.offset, ranking.query.reading
+    )
     if len(picks) < query.n:
         picks.notices.append(f"Only {len(picks)} of the {query.n} items asked for could be found.")
     return picks
@@ -25,15 +27,16 @@ def similar(state: ModelState, item: Id, query: Query) -> Picks:
 
 
 def picks_of(state: ModelState, ranking: Ranking) -> list[Pick]:
-    catalog, ratings = state.catalog, state.ratings
-    wording = Wording()
+    catalog, ratings, request = state.catalog, state.ratings, ranking.query.request
+    wording, wishes = Wording(), [wish.text for wish in ranking.query.reading.wishes]
     return [
         Pick(
             item=catalog.ids[item],
             name=catalog.names[item],
             score=ranking.breakdown.total.item(item),
             reasons=reasons,
-            summary=wording.summary(reasons, ()),
+            summary=wording.summary(reasons, wishes),
+            unmet=request.unmet(item) if request else [],
             attributes=catalog.attributes(item),
             rating=ratings.rating(item),
             reviews=ratings.reviews.item(item),

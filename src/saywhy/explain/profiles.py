@@ -14,6 +14,7 @@ from saywhy.ranking.histories import gather
 from saywhy.ranking.query import Id, Query, check_length
 from saywhy.ranking.resolved import ResolvedQuery
 from saywhy.ranking.state import ModelState
+from saywhy.search.names import search_names
 
 LISTED_VALUES = 500
 
@@ -104,15 +105,12 @@ def _field(column: pl.Series) -> Field:
 
 
 def search(state: ModelState, name: str, n: int) -> list[Match]:
-    """Shorter names first, as the closer matches."""
+    """The closest names first."""
     check_length(n)
     if len(name) > limits.REQUEST_CHARACTERS:
         raise SaywhyError(f"the name is over the limit of {limits.REQUEST_CHARACTERS:,} characters")
-    shown = pl.col("name").str.to_lowercase()
-    holds = [shown.str.contains(word, literal=True) for word in dict.fromkeys(name.lower().split())]
-    table = state.catalog.table.select("item", name=pl.coalesce("name", "item")).drop_nulls()
-    found = table.filter(True, *holds).sort(shown.str.len_chars(), "name", "item").head(n)
-    return [Match(*row) for row in found.iter_rows()]
+    found = search_names(state.inventory.labels.names, name)[:n].tolist()
+    return [Match(state.catalog.ids[item], state.catalog.names[item]) for item in found]
 
 
 def user(state: ModelState, id: Id) -> UserProfile:

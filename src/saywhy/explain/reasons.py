@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 
 from saywhy.explain.claims import ClaimReasons
-from saywhy.explain.quotes import distinct
 from saywhy.explain.results import Reason
 from saywhy.explain.topics import TopicReasons
-from saywhy.explain.wishes import wish_describer
+from saywhy.explain.wishes import wish_reasons
 from saywhy.explain.wording import Wording
 from saywhy.ranking.lists import Ranking
 from saywhy.ranking.state import ModelState
@@ -17,10 +16,10 @@ def explain(
 ) -> Iterator[tuple[list[Reason], list[Reason]]]:
     """For each entry: its reasons, and every part of its score if the query asks for that."""
     breakdown, topics = ranking.breakdown, TopicReasons(state, ranking, wording)
-    claims, wishes = ClaimReasons(state, ranking, topics.points, wording), _wishes(state, ranking)
+    claims = ClaimReasons(state, ranking, topics.points, wording)
     for place, item in enumerate(ranking.items.tolist()):
         quoted: set[str] = set()
-        asked = wishes(item, quoted)
+        asked = wish_reasons(ranking, item, wording, quoted)
         if promotion := breakdown.promotion.item(item):  # A boost is told as what it is, never as a merit.
             asked.insert(0, Reason("promoted", wording.say("promoted"), promotion, []))
         told = {reason.topic for reason in asked if reason.topic}
@@ -39,23 +38,6 @@ def explain(
             else []
         )
         yield reasons, parts
-
-
-def _wishes(state: ModelState, ranking: Ranking):  # type: ignore[no-untyped-def]
-    request = ranking.query.request
-    if not (request and request.answers):
-        return lambda item, quoted: []
-    describe = wish_describer(request, state.fitted.segment.archive, ranking.items)
-
-    def reasons(item: int, quoted: set[str]) -> list[Reason]:
-        found = []
-        for part, weight in enumerate(ranking.breakdown.wishes[:, item].tolist()):
-            reason, quotes = describe(part, item)
-            reason.weight, reason.quotes = weight, distinct(quotes, 1, quoted)
-            found.append(reason)
-        return found
-
-    return reasons
 
 
 def _priorities(state: ModelState, ranking: Ranking, item: int) -> list[Reason]:

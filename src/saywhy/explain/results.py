@@ -10,6 +10,7 @@ from saywhy.explain.frames import picks_frame
 from saywhy.explain.notebook import Displayed
 from saywhy.index.passages import Quote
 from saywhy.plurals import counted
+from saywhy.search.reading import Reading
 
 
 @dataclass(slots=True)
@@ -27,10 +28,6 @@ class Reason:
     context: str | None = None  # Where the counts are those of one context
 
 
-# A reason, and the quotes that it could use, best first.
-Draft = tuple[Reason, Iterable[Quote]]
-
-
 @dataclass(slots=True)
 class Pick(Displayed):
     """A recommended item. Its reasons' weights add up to its score."""
@@ -40,6 +37,7 @@ class Pick(Displayed):
     score: float
     reasons: list[Reason]
     summary: str  # One sentence, made only of what the reasons say
+    unmet: list[str]  # The request's wishes that it has no evidence for
     attributes: dict[str, Any]  # Its fields in the catalogue
     rating: float | None  # The mean of its reviews, in stars
     reviews: int
@@ -59,10 +57,18 @@ class Pick(Displayed):
 class Picks(list[Pick], Displayed):
     """A ranked list, with notices on how the query was understood."""
 
-    def __init__(self, picks: Iterable[Pick], method: str, notices: list[str], offset: int = 0) -> None:
+    def __init__(
+        self,
+        picks: Iterable[Pick],
+        method: str,
+        notices: list[str],
+        offset: int = 0,
+        reading: Reading | None = None,
+    ) -> None:
         super().__init__(picks)
         self.method = method
         self.notices = notices
+        self.reading = reading or Reading()
         self.offset = offset  # The entries before this page
 
     def to_frame(self) -> pl.DataFrame:
@@ -72,4 +78,4 @@ class Picks(list[Pick], Displayed):
     @property
     def document(self) -> dict[str, Any]:
         """What `--json` prints and HTTP returns, before it is encoded."""
-        return {"method": self.method, "notices": self.notices, "items": list(self)}
+        return {"method": self.method, "notices": self.notices, "reading": self.reading, "items": list(self)}

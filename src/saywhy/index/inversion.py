@@ -1,57 +1,57 @@
-"""Turn sentences × terms into postings by stem, in one counting sort."""
+"""Turn sentences × words into postings by word, with a counting sort."""
 
 import numpy as np
-import polars as pl
-from numba import njit
+from scipy.sparse import csr_array
 
-from saywhy.arrays import Array, bounds_of
-from saywhy.index.words import NEGATED, SENTENCE_BITS
-from saywhy.mining.evidence import Evidence
-from saywhy.spool import spooled
+from saywhy.arrays import Array, bounds_of, runs
+from saywhy.spool import Column, release
+from saywhy.text.kernels import kernel
+
+PASS_POSTINGS = 1 << 27  # About this many are sorted in memory at a time.
+_TYPES = np.int32, np.uint8, np.uint8
 
 
-def invert(
-    evidence: Evidence, first: Array, count: Array, first_cell: Array, polarity: Array
-) -> tuple[Array, Array, Array, Array, Array, Array]:
-    """The bounds, sentence, stance, offset, head and uses of a WordIndex.
+def invert(cells: csr_array, by_review: Array, order: Array) -> tuple[Array, Array, Array, Array]:
+    """Each word's bounds, and the postings' sentences, stances and positions.
 
-    `first` and `count` give each slot's sentences, and the other two have a row per sentence.
+    `by_review` bounds each review's sentences, which are numbered anew, with the reviews taken in `order`.
     """
-    cells, vocabulary = evidence.sentence_terms, evidence.vocabulary
-    head = pl.Series(vocabulary.stems.tolist(), dtype=pl.String).rank("min").to_numpy().astype(np.int32) - 1
-    uses = np.zeros(len(head), np.int64)
+    words = cells.shape[1]
 
-    def run(slots: Array | slice, cursor: Array, size: int) -> tuple[Array, Array, Array]:
-        source = first_cell, cells.indices, cells.data, head, first[slots], count[slots], polarity
-        postings = np.empty(size, np.uint32), np.empty(size, np.uint8), np.empty(size, np.uint8)
-        _scatter(*source, np.full(len(head), -1), uses, cursor, *postings)
+    def run(reviews: Array, first: int, cursor: Array, size: int) -> list[Array]:
+        postings = [np.empty(size, dtype) for dtype in _TYPES]
+        source = cells.indptr, cells.indices, cells.data, by_review, reviews
+        _scatter(*source, first, np.full(len(cursor), -1, np.int32), cursor, *postings)
+        release()
         return postings
 
-    counts = np.zeros(len(head), np.int64)
-    run(first.argsort(), counts, 0)  # Any order will do for counting, and this one reads memory in turn.
-    bounds = bounds_of(counts)
-    sentence, stance, offset = map(spooled, run(slice(None), bounds[:-1].copy(), int(bounds[-1])))
-    return bounds, sentence, stance, offset, head, uses
+    counts = np.zeros(words, np.int64)
+    run(np.arange(len(order)), 0, counts, 0)  # Any order will do for counting, and this reads memory in turn.
+    columns = [Column(dtype) for dtype in _TYPES]
+    for block in runs(counts, PASS_POSTINGS):
+        bounds = bounds_of(counts[block])
+        for column, values in zip(columns, run(order, block[0], bounds[:-1], bounds[-1]), strict=True):
+            column.add(values)
+    sentence, stance, position = (column.finish() for column in columns)
+    return bounds_of(counts), sentence, stance, position
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _scatter(
-    first_cell: Array, indices: Array, places: Array, head: Array, firsts: Array, counts: Array,
-    polarity: Array, latest: Array, uses: Array, cursor: Array, sentence: Array, stance: Array, offset: Array,
+    indptr: Array, indices: Array, data: Array, by_review: Array, reviews: Array,
+    first: int, latest: Array, cursor: Array, sentence: Array, stance: Array, position: Array,
 ) -> None:  # fmt: skip
-    """With no room for postings, it only counts them. A stem has one posting in a sentence: its first."""
-    for slot in range(len(firsts)):
-        first = firsts[slot]
-        for s in range(first, first + min(counts[slot], 1 << SENTENCE_BITS)):
-            for cell in range(first_cell[s], first_cell[s + 1]):
-                stem = head[indices[cell]]
-                if latest[stem] == s:
+    """Write the postings of the words from `first` on that have a cursor; with no room, only count them."""
+    number = 0
+    for review in reviews:
+        for s in range(by_review[review], by_review[review + 1]):
+            for cell in range(indptr[s], indptr[s + 1]):
+                word = indices[cell] - first
+                if not 0 <= word < len(cursor) or latest[word] == number:
                     continue
                 if len(sentence):
-                    sentence[cursor[stem]] = slot << SENTENCE_BITS | s - first
-                    stance[cursor[stem]] = polarity[s] + NEGATED * (places[cell] >> 8)  # Both flags
-                    offset[cursor[stem]] = places[cell] & 255
-                else:
-                    uses[indices[cell]] += 1
-                latest[stem] = s
-                cursor[stem] += 1
+                    at = cursor[word]
+                    sentence[at], stance[at], position[at] = number, data[cell] >> 8, data[cell] & 255
+                latest[word] = number
+                cursor[word] += 1
+            number += 1

@@ -11,6 +11,7 @@ from saywhy.index.corpus import Corpus, Records
 from saywhy.index.opinions import OpinionIndex
 from saywhy.index.passages import Quote, quote_of
 from saywhy.index.quote_scores import quote_scores
+from saywhy.index.words import WordIndex
 
 CACHED_QUOTES = 8_192
 
@@ -21,10 +22,12 @@ class Segment(Stored):
     records: Records
     by_user: Groups
     opinions: OpinionIndex
+    words: WordIndex
 
     @classmethod
     def of(cls, archive: Archive, corpus: Corpus) -> Self:
-        return cls(archive, corpus.records, corpus.by_user, OpinionIndex.of(corpus, quote_scores(corpus)))
+        opinions = OpinionIndex.of(corpus, quote_scores(corpus))
+        return cls(archive, corpus.records, corpus.by_user, opinions, WordIndex.of(corpus))
 
     def rows_of(self, user: str) -> Array:
         return self.by_user[self.archive.users.find(user)]

@@ -1,42 +1,41 @@
-"""Where each stem occurs in the reviews, sentence by sentence."""
+"""The inverted index: where each word occurs in the reviews, sentence by sentence."""
 
+from bisect import bisect_left
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from saywhy.arrays import Array, Stored, bounds_of
+from saywhy.arrays import Array, Stored, Strings, bounds_of, gather
 from saywhy.index.corpus import Corpus
-from saywhy.mining.evidence import Evidence
+from saywhy.index.passages import Passage
 from saywhy.spool import Column, chunks
 
-SENTENCE_BITS = 10  # A posting is a review's slot, then this many bits for the sentence within it.
-MOST_SLOTS = (1 << 32 - SENTENCE_BITS) - 1
-# A stance is a sentence's place among these polarities, plus bits for a word that is negated or capitalised.
-POLARITIES = np.linspace(-1, 1, 63, dtype=np.float32)
-NEGATED, CAPITALISED = 64, 128
+CACHED_WORDS = 8_192
 
 
 class Postings(NamedTuple):
-    sentence: Array  # uint32, ascending
+    """A word's first use in each sentence that has it. mining/stances.py defines stances and positions."""
+
+    sentence: Array  # int32, ascending
     stance: Array  # uint8
-    offset: Array  # uint8: the word's byte offset in its sentence, modulo 256
+    position: Array  # uint8
 
 
 @dataclass(frozen=True)
 class WordIndex(Stored):
-    """Reviews have slots in the order of their items, newest first, so an item's postings are one run."""
+    """Sentences are numbered by item, and then from the newest review on, so an item's postings are a run."""
 
-    bounds: Array  # Per term of the vocabulary. A stem's postings all stand under its first term.
+    words: Strings  # Sorted, in lower case and without accents
+    bounds: Array  # Each word's postings in the next three arrays
     sentence: Array
     stance: Array
-    offset: Array
-    head: Array  # Per term: its stem's first term
-    uses: Array  # Per term: its sentences
-    item_slots: Array  # Item i has slots item_slots[i] to item_slots[i + 1].
-    review: Array  # Per slot: its row among the reviews
-    first_sentence: Array  # Per slot: its first row in the three arrays below
+    position: Array
+    item_sentences: Array  # int32. Item i has sentences item_sentences[i] to item_sentences[i + 1].
+    item_reviews: Array  # Per item: how many of its reviews have text
+    review: Array  # Per sentence, as are the rest
     start: Array
     length: Array  # uint8; meaningless where appeal is 0
     appeal: Array
@@ -45,64 +44,68 @@ class WordIndex(Stored):
     def of(cls, corpus: Corpus) -> Self:
         from saywhy.index.inversion import invert
 
-        records, evidence = corpus.records, corpus.evidence
-        of_review, first_cell, polarity, start, length, appeal = _listed_sentences(evidence)
-        first = np.flatnonzero(np.append(of_review[:1] >= 0, of_review[1:] != of_review[:-1]))
-        count, review = np.diff(first, append=len(of_review)), of_review[first]
-        order = np.lexsort((-records.day[review], records.item[review]))[:MOST_SLOTS]
-        first, count, review = first[order], count[order], review[order]
+        records, evidence, sentences = corpus.records, corpus.evidence, corpus.evidence.sentences
+        by_review = sentences.review.searchsorted(np.arange(len(records) + 1, dtype=np.int32))
+        order, sizes = np.lexsort((-records.day, records.item)), np.diff(by_review)
+        columns = [Column(dtype) for dtype in (np.int32, np.int32, np.uint8, np.uint8)]
+        for reviews in chunks(len(order), 1 << 16):
+            rows, _ = gather(by_review, order[reviews])
+            start = sentences.start[rows]
+            length = (sentences.end[rows] - start).astype(np.uint8)
+            values = sentences.review[rows], start, length, sentences.appeal[rows]
+            for column, value in zip(columns, values, strict=True):
+                column.add(value)
         return cls(
-            *invert(
-                evidence, first, count, np.append(first_cell, evidence.sentence_terms.indptr[-1:]), polarity
-            ),
-            item_slots=bounds_of(np.bincount(records.item[review], minlength=corpus.n_items)),
-            review=review,
-            first_sentence=first,
-            start=start,
-            length=length,
-            appeal=appeal,
+            evidence.words,
+            *invert(evidence.sentence_words, by_review, order),
+            bounds_of(np.bincount(records.item, sizes, corpus.n_items).astype(np.int64)).astype(np.int32),
+            np.bincount(records.item[sizes > 0], minlength=corpus.n_items).astype(np.int32),
+            *(column.finish() for column in columns),
         )
 
     def without(self, gone: Array) -> Self:
-        """A copy with no posting from the reviews where a Boolean array is true."""
-        kept = np.flatnonzero(~gone[self.review][self.sentence >> SENTENCE_BITS])
-        columns = {name: getattr(self, name)[kept] for name in Postings._fields}
-        return replace(self, bounds=kept.searchsorted(self.bounds), **columns)
-
-    def postings(self, term: int) -> Postings:
-        run = slice(self.bounds.item(term), self.bounds.item(term + 1))
-        return Postings(self.sentence[run], self.stance[run], self.offset[run])
-
-    def count(self, term: int) -> int:
-        return self.bounds.item(term + 1) - self.bounds.item(term)
-
-    def item_bounds(self, sentence: Array) -> Array:
-        """Where each item's run starts among ascending postings."""
-        return sentence.searchsorted(self._item_starts)
-
-    @cached_property
-    def _item_starts(self) -> Array:
-        return (self.item_slots << SENTENCE_BITS).astype(np.uint32)
+        """A copy without the reviews where a Boolean array is true, nor any word that only they used."""
+        columns = {name: Column(getattr(self, name).dtype) for name in Postings._fields}
+        bounds = np.zeros_like(self.bounds)
+        for rows in chunks(len(self.sentence)):
+            kept = np.flatnonzero(~gone[self.review[self.sentence[rows]]])
+            bounds += kept.searchsorted(self.bounds - rows.start)
+            for name, column in columns.items():
+                column.add(getattr(self, name)[rows][kept])
+        used = np.flatnonzero(np.diff(bounds))
+        return replace(
+            self,
+            words=Strings.of([self.words[row] for row in used.tolist()]),
+            bounds=np.append(bounds[used], bounds[-1]),
+            **{name: column.finish() for name, column in columns.items()},
+        )
 
     @cached_property
-    def item_reviews(self) -> Array:
-        return np.diff(self.item_slots).astype(np.float32)
+    def postings(self) -> Callable[[str], Postings]:
+        words, bounds, columns = self.words, self.bounds, (self.sentence, self.stance, self.position)
 
-    def rows(self, sentence: Array) -> Array:
-        """The postings' rows in `start`, `length` and `appeal`."""
-        return self.first_sentence.take(sentence >> SENTENCE_BITS) + (sentence & (1 << SENTENCE_BITS) - 1)
+        @lru_cache(CACHED_WORDS)
+        def postings(word: str) -> Postings:
+            run = slice(0) if (row := words.find(word)) < 0 else slice(*bounds[row : row + 2].tolist())
+            return Postings(*(column[run] for column in columns))
 
+        return postings
 
-def _listed_sentences(evidence: Evidence) -> list[Array]:
-    """The review, first cell, polarity, start, length and appeal of the sentences that have terms listed."""
-    sentences, bounds = evidence.sentences, evidence.sentence_terms.indptr
-    columns = [Column() for _ in range(6)]
-    for rows in chunks(max(len(sentences.review), 1)):
-        listed = rows.start + np.flatnonzero(bounds[1:][rows] > bounds[:-1][rows])
-        polarity = np.rint((sentences.polarity[listed] + 1) * (len(POLARITIES) // 2)).astype(np.uint8)
-        start = sentences.start[listed]
-        length = (sentences.end[listed] - start).astype(np.uint8)
-        values = sentences.review[listed], bounds[listed], polarity, start, length, sentences.appeal[listed]
-        for column, value in zip(columns, values, strict=True):
-            column.add(value)
-    return [column.finish() for column in columns]
+    def starting_with(self, prefix: str) -> list[str]:
+        rows = range(*(bisect_left(self.words, key) for key in (prefix, prefix + "\U0010ffff")))
+        return [self.words[row] for row in rows]
+
+    def by_item(self, sentence: Array, values: Array, items: int) -> Array:
+        """The sum for each item, of values that belong to ascending sentences."""
+        sums = np.zeros(items, np.float32)
+        if len(sentence) < len(self.item_sentences):  # The shorter array is looked up in the longer.
+            np.add.at(sums, self.item_sentences.searchsorted(sentence, "right") - 1, values)
+        else:
+            bounds = sentence.searchsorted(self.item_sentences)
+            [spoken] = (bounds[1:] > bounds[:-1]).nonzero()
+            sums[spoken] = np.add.reduceat(values, bounds[spoken])
+        return sums
+
+    def passage(self, sentence: int) -> Passage:
+        start = self.start.item(sentence)
+        return Passage(self.review.item(sentence), start, start + self.length.item(sentence))

@@ -1,107 +1,177 @@
-"""The terms of one batch, counted by review and by sentence."""
+"""The terms of one batch counted by review, and its words listed by sentence."""
 
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
-from numba import njit
 from scipy.sparse import csr_array
 
-from saywhy.arrays import Array
+from saywhy.arrays import Array, bounds_of
+from saywhy.mining import stances
 from saywhy.mining.batches import Batch
-from saywhy.mining.evidence import CAPITALISED, NEGATED
+from saywhy.mining.evidence import CLEAR, Opinions
 from saywhy.text.forms import Forms
-from saywhy.text.kernels import scratch
-from saywhy.text.stopwords import STOP_WORDS
+from saywhy.text.kernels import helper, kernel, scratch
+from saywhy.text.stopwords import PARTICLES, STOP_WORDS
 from saywhy.text.tokens import Tag, Tokens
 
 TAGS = len(Tag)
 # As prepositions these would be no terms, yet "near the beach" says more than "beach".
 _PLACE_WORDS = dict.fromkeys(("near", "opposite", "across", "beside"), Tag.ADVERB)
-_STOP_WORDS = dict.fromkeys(STOP_WORDS, True)
-_LONGEST_WORD = 30
+_STOP_WORDS, _PARTICLES = dict.fromkeys(STOP_WORDS, True), dict.fromkeys(PARTICLES, True)
+_LONGEST_WORD, _LONGEST_NUMBER = 30, 4
 _FIRST_IDEOGRAPH = "\u4e00"
+
+_JOINS, _ENDS_CLAUSE, _SUPPOSES, _DENIES, _ASKS, _ARTICLE, _HYPHEN = range(1, 8)
+_CUE_WORDS = {  # Model-labelled
+    _JOINS: "and or / & ( )",
+    _ENDS_CLAUSE: ", ; : -- ... but although though however",
+    _SUPPOSES: "if unless whether wish wished would 'd should hope hoped hoping expect expected expecting "
+    "wanted supposed advertised than unlike instead",
+    _DENIES: "not n't never",
+    _ASKS: "?",
+    _ARTICLE: "a the",
+    _HYPHEN: "-",
+}
+_CUES = {word: cue for cue, words in _CUE_WORDS.items() for word in words.split()}
 
 
 @dataclass(frozen=True)
 class Counts:
-    """A form is a word with a tag, numbered word * TAGS + tag. Columns are in the order of stem and tag."""
+    """A form is a word with a tag, numbered word * TAGS + tag. Terms are in the order of stem and tag."""
 
-    words: pl.Series  # The batch's content words
+    words: pl.Series  # The batch's words that can be searched for
     uses: Array  # per form: its tokens
-    forms: Array  # per column: one of its forms, or -1 for an empty column
+    forms: Array  # per column of `terms`: one of its forms, or -1 for an empty column
     terms: csr_array
-    sentence_terms: csr_array
+    sentence_words: csr_array
 
 
-def count_terms(batch: Batch, negated: Array, indexed: Array) -> Counts:
-    """Only the `indexed` reviews have their terms listed by sentence."""
+def count_terms(batch: Batch, negated: Array, polarity: Array, opinions: Opinions) -> Counts:
+    """`negated` has a row per token, and `polarity` one per sentence."""
     tokens = batch.tokens
-    content = _content_words(tokens.words)
+    is_content, is_searched = _kinds(tokens.words)
+    searched = np.flatnonzero(is_searched)
     words, stems = (
-        pl.Series(column, dtype=pl.String).gather(content) for column in (tokens.words, tokens.stems)
+        pl.Series(column, dtype=pl.String).gather(searched) for column in (tokens.words, tokens.stems)
     )
-    stem = stems.rank("dense").to_numpy().astype(np.int32)
+    stem = np.where(is_content[searched], stems.rank("dense").to_numpy().astype(np.int32), -1)
     place = np.full(len(tokens.words), -1, np.int32)
-    place[content] = np.arange(len(content))
+    place[searched] = np.arange(len(searched))
     fallback = tokens.words.lookup(_PLACE_WORDS)
     width = (int(stem.max(initial=0)) + 1) * TAGS
-    uses, forms = np.zeros(len(content) * TAGS, np.uint32), np.full(width, -1, np.int32)
-    by_review, by_sentence = _room(tokens, len(indexed)), _room(tokens, len(tokens.sentence_bounds) - 1)
-    text = tokens.word, tokens.tag, tokens.capital, tokens.start, np.array(negated)
-    layout = tokens.sentence_bounds, tokens.text_bounds, batch.english, indexed
+    uses, forms = np.zeros(len(searched) * TAGS, np.uint32), np.full(width, -1, np.int32)
+    by_review, by_sentence = _room(tokens, len(batch.english)), _room(tokens, len(polarity))
+    starts = tokens.sentence_bounds[tokens.text_bounds[::2]]
     cell = np.full(width, -1, np.int32)  # Per column: its latest cell
-    _count(place, stem, fallback, *text, *layout, uses, forms, cell, *by_review, *by_sentence)
+    _count(
+        place, stem, fallback, tokens.word, tokens.tag, starts, batch.english, uses, forms, cell, *by_review
+    )
     terms = _matrix(*by_review, width).tocsc().tocsr()  # Transposing twice sorts each row in linear time.
     terms.data = terms.data.astype(np.uint8)
-    return Counts(words, uses, forms, terms, _matrix(*by_sentence, width))
+    text = tokens.word, tokens.tag, tokens.capital, tokens.start, np.array(negated), tokens.sentence_bounds
+    sides = np.rint(2 * polarity + stances.NEUTRAL).astype(np.uint8), *_judged(opinions, len(polarity))
+    _list_words(place, tokens.words.lookup(_CUES), *text, *sides, *by_sentence)
+    return Counts(words, uses, forms, terms, _matrix(*by_sentence, len(searched)))
 
 
-def _content_words(words: Forms) -> Array:
-    lengths = words.each(len)
+def _kinds(words: Forms) -> tuple[Array, Array]:
+    """Whether each word is a content word, and whether it can be searched for, as "3" and "through" can."""
+    lengths, digits = words.each(len), words.each(str.isdigit)
     sized = (lengths > 1) & (lengths <= _LONGEST_WORD)
     for index in np.flatnonzero(lengths == 1).tolist():
         sized[index] = words[index] >= _FIRST_IDEOGRAPH
-    spelled = words.each(str.isalnum) & ~words.each(str.isdigit)
-    return np.flatnonzero(sized & spelled & ~words.lookup(_STOP_WORDS, bool))
+    content = sized & words.each(str.isalnum) & ~digits & ~words.lookup(_STOP_WORDS, bool)
+    return content, content | (digits & (lengths <= _LONGEST_NUMBER)) | words.lookup(_PARTICLES, bool)
+
+
+def _judged(opinions: Opinions, sentences: int) -> tuple[Array, Array]:
+    """The clear opinions by sentence: their bounds, and a row of side, target and cue for each."""
+    rows = np.flatnonzero(np.abs(opinions.score) >= CLEAR)
+    rows = rows[opinions.sentence[rows].argsort(kind="stable")]
+    side = np.where(opinions.score > 0, stances.PRAISED, stances.CRITICISED)
+    columns = side, opinions.start, opinions.end, opinions.cue_start, opinions.cue_end
+    table = np.column_stack([column[rows] for column in columns]).astype(np.int32)
+    return bounds_of(np.bincount(opinions.sentence[rows], minlength=sentences)), table
 
 
 def _room(tokens: Tokens, rows: int) -> tuple[Array, Array, Array]:
     cells = len(tokens.word)
-    return scratch(cells, np.int16), scratch(cells, np.int32), np.zeros(rows + 1, np.int32)
+    return scratch(cells, np.uint16), scratch(cells, np.int32), np.zeros(rows + 1, np.int32)
 
 
 def _matrix(values: Array, columns: Array, bounds: Array, width: int) -> csr_array:
     return csr_array((values[: bounds[-1]], columns[: bounds[-1]], bounds), shape=(len(bounds) - 1, width))
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _count(
-    place: Array, stem: Array, fallback: Array,
-    word: Array, tag: Array, capital: Array, start: Array, negated: Array,
-    sentence_bounds: Array, text_bounds: Array, english: Array, indexed: Array,
-    uses: Array, forms: Array, cell: Array, counts: Array, review_columns: Array, review_bounds: Array,
-    places: Array, sentence_columns: Array, listed_bounds: Array,
+    place: Array, stem: Array, fallback: Array, word: Array, tag: Array, starts: Array, english: Array,
+    uses: Array, forms: Array, cell: Array, counts: Array, columns: Array, bounds: Array,
 ) -> None:  # fmt: skip
-    cells = listed = 0
+    cells = 0
     for review in range(len(english)):
-        for s in range(text_bounds[2 * review], text_bounds[2 * review + 2]):
-            first = sentence_bounds[s]
-            for t in range(first, sentence_bounds[s + 1]):
-                content = place[word[t]]
-                part = (tag[t] or fallback[word[t]]) if english[review] else Tag.NOUN.value
-                if content < 0 or part == Tag.OTHER.value:
-                    continue
-                form, column = content * TAGS + part, stem[content] * TAGS + part
-                uses[form] += 1
-                forms[column] = form
-                if cell[column] < review_bounds[review]:
-                    cell[column], review_columns[cells], counts[cells] = cells, column, 0
-                    cells += 1
-                counts[cell[column]] += counts[cell[column]] < 255
-                flags = NEGATED * negated[t] + CAPITALISED * (capital[t] and t > first)
-                places[listed] = flags + ((start[t] - start[first]) & 255)
-                sentence_columns[listed] = column
-                listed += indexed[review]
-            listed_bounds[s + 1] = listed
-        review_bounds[review + 1] = cells
+        for t in range(starts[review], starts[review + 1]):
+            content = place[word[t]]
+            part = (tag[t] or fallback[word[t]]) if english[review] else Tag.NOUN.value
+            if content < 0 or part == Tag.OTHER.value or stem[content] < 0:
+                continue
+            form, column = content * TAGS + part, stem[content] * TAGS + part
+            uses[form] += 1
+            forms[column] = form
+            if cell[column] < bounds[review]:
+                cell[column], columns[cells], counts[cells] = cells, column, 0
+                cells += 1
+            counts[cell[column]] += counts[cell[column]] < 255
+        bounds[review + 1] = cells
+
+
+@helper
+def _role(tag: Array, capital: Array, t: int, first: int, end: int, after_article: bool) -> int:
+    if capital[t] and t > first:
+        return stances.NAME
+    if tag[t] == Tag.NOUN.value:
+        if t + 1 < end and tag[t + 1] == Tag.NOUN.value:
+            return stances.MODIFIER
+        return (
+            stances.HEAD
+            if t > first and Tag.NOUN.value <= tag[t - 1] <= Tag.ADJECTIVE.value
+            else stances.NOUN
+        )
+    if tag[t] == Tag.ADJECTIVE.value:  # The tagger takes "in the safe." for one too.
+        return stances.NOUN if after_article and t + 2 >= end else stances.ADJECTIVE
+    return stances.VERB if tag[t] == Tag.VERB.value else stances.OTHER
+
+
+@kernel
+def _list_words(
+    place: Array, cues: Array, word: Array, tag: Array, capital: Array, start: Array, negated: Array,
+    sentence_bounds: Array, sentence_side: Array, judged_bounds: Array, judged: Array,
+    cells: Array, columns: Array, bounds: Array,
+) -> None:  # fmt: skip
+    listed = 0
+    for s in range(len(sentence_side)):
+        first, end = sentence_bounds[s], sentence_bounds[s + 1]
+        asked, supposed, position = cues[word[end - 1]] == _ASKS, False, 0
+        for t in range(first, end):
+            cue = cues[word[t]]
+            supposed = cue == _SUPPOSES or (supposed and cue != _ENDS_CLAUSE)
+            position += stances.BREAK if _JOINS <= cue <= _ENDS_CLAUSE else cue != _HYPHEN
+            if place[word[t]] < 0:
+                continue
+            side, offset = sentence_side[s], start[t] - start[first]
+            for o in range(judged_bounds[s], judged_bounds[s + 1]):
+                if judged[o, 1] <= start[t] < judged[o, 2] or judged[o, 3] <= offset < judged[o, 4]:
+                    side = judged[o, 0]
+            # "Dogs are not allowed", but not "clean and not noisy"
+            denied = t + 2 < end and cues[word[t + 2]] == _DENIES and not cues[word[t + 1]]
+            denied |= t + 1 < end and cues[word[t + 1]] == _DENIES and tag[t] == Tag.NOUN.value
+            doubtful = asked or supposed or (denied and stances.CRITICISED < side < stances.PRAISED)
+            stance = side + stances.NEGATED * negated[t] + stances.DOUBTFUL * doubtful
+            stance += (
+                _role(tag, capital, t, first, end, t > first and cues[word[t - 1]] == _ARTICLE)
+                << stances.ROLE_SHIFT
+            )
+            cells[listed], columns[listed] = stance << 8 | position & 255, place[word[t]]
+            listed += 1
+        bounds[s + 1] = listed

@@ -30,9 +30,7 @@ class Digest:
     mentions: Sightings | None
 
 
-def digest(miner: Miner, names: Names | None, task: tuple[Part, Array]) -> list[Digest]:
-    """The task is a part, and which of its reviews have their terms listed by sentence."""
-    part, indexed = task
+def digest(miner: Miner, names: Names | None, part: Part) -> list[Digest]:
     digests, row = [], 0
     for texts, batch in part.batches():
         tokens, found = batch.tokens, miner.read(batch)
@@ -44,8 +42,8 @@ def digest(miner: Miner, names: Names | None, task: tuple[Part, Array]) -> list[
             found.sentence_polarity.astype(np.float32, copy=False),
             appeal(texts, batch, text_of),
         )
-        counts = count_terms(batch, negated(tokens), indexed[row : row + len(batch.english)])
         opinions = _opinions(tokens, found, text_of)
+        counts = count_terms(batch, negated(tokens), sentences.polarity, opinions)
         mentions = names.find(tokens) if names else None
         digests.append(Digest(sentences, opinions, found.review_contexts, batch.english, counts, mentions))
         row += len(batch.english)

@@ -11,7 +11,6 @@ from saywhy.text.forms import lookup
 from saywhy.text.tokens import Tag
 
 CLEAR = 0.2  # An opinion with a smaller score is a mere mention, and counts for neither side.
-NEGATED, CAPITALISED = 1 << 8, 1 << 9  # Capitals count only after a sentence's first word.
 
 
 @dataclass(frozen=True)
@@ -84,7 +83,8 @@ class Evidence:
     english: Array  # bool per review
     vocabulary: Vocabulary
     terms: csr_array  # reviews × terms: counts, as uint8
-    # sentences × terms, as int16, with a cell per token in the order of the text: its byte offset in the
-    # sentence modulo 256, plus NEGATED and CAPITALISED. Of millions of reviews, only the latest have cells.
-    sentence_terms: csr_array
+    words: Strings  # Every word that can be searched for: sorted, in lower case and without accents
+    # sentences × words, as uint16, with a cell per token in the order of the text: its position in the low
+    # byte and its stance in the high one, as mining/stances.py defines them
+    sentence_words: csr_array
     mentions: csr_array  # reviews × items: 1 where a review names another item

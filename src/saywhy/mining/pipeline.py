@@ -9,7 +9,6 @@ import polars as pl
 from scipy.sparse import csr_array
 
 from saywhy import limits
-from saywhy.arrays import Array
 from saywhy.data.catalog import Catalog
 from saywhy.data.reviews import Reviews
 from saywhy.errors import SaywhyError
@@ -27,7 +26,6 @@ from saywhy.workers import map_in_order
 __all__ = ["batch_of", "mine", "opinions_table", "sample"]
 
 SAMPLE_TOKENS = 5_000_000
-INDEXED_REVIEWS = 1_500_000  # The most reviews whose terms are also listed by sentence
 _BYTES_PER_TOKEN = 4.8
 _SAMPLE_BATCH = 8_192
 _SAMPLED_PARTS = 128  # Each is loaded whole for its few reviews.
@@ -72,11 +70,11 @@ def mine(
     items are looked for only if they are asked for.
     """
     names = Names.of(catalog) if mentions and catalog.table["name"].count() else None
-    indexed = _latest_per_item(reviews, INDEXED_REVIEWS)
-    tasks = [(part, indexed[part.first_row :][: len(part.rating)]) for part in parts_of(reviews)]
     sentences, opinions, contexts, english = Table(Sentences), Table(Opinions), Column(), Column()
-    words, terms, sentence_terms, sightings = WordTally(), Matrix(), Matrix(), []
-    for digests in map_in_order(partial(digest, miner, names), tasks, "Reading reviews", executor):
+    words, terms, sentence_words, sightings = WordTally(), Matrix(), Matrix(), []
+    for digests in map_in_order(
+        partial(digest, miner, names), parts_of(reviews), "Reading reviews", executor
+    ):
         for found in digests:
             if max(sentences.length, opinions.length) > limits.SENTENCES:
                 raise SaywhyError(
@@ -86,13 +84,13 @@ def mine(
             sentences.add(found.sentences)
             contexts.add(found.review_contexts)
             english.add(found.english)
-            provisional = words.add(found.counts)
-            terms.add(found.counts.terms, provisional)
-            sentence_terms.add(found.counts.sentence_terms, provisional)
+            word_numbers, term_numbers = words.add(found.counts)
+            terms.add(found.counts.terms, term_numbers)
+            sentence_words.add(found.counts.sentence_words, word_numbers)
             sightings += [found.mentions] if found.mentions else []
     if vocabulary is None:
         vocabulary = words.vocabulary(len(reviews))
-    final = words.number(vocabulary)
+    final, (spellings, spelled) = words.number(vocabulary), words.spellings()
     return Evidence(
         aspects=tuple(miner.domain.aspects),
         contexts=tuple(miner.domain.contexts),
@@ -103,20 +101,12 @@ def mine(
         english=english.finish(),
         vocabulary=vocabulary,
         terms=terms.finish(final, len(vocabulary)),
-        sentence_terms=sentence_terms.finish(final, len(vocabulary)),
+        words=spellings,
+        sentence_words=sentence_words.finish(spelled, len(spellings)),
         mentions=link(sightings, catalog.codes(reviews.table["item"]), len(catalog))
         if names
         else csr_array((len(reviews), len(catalog)), dtype=np.uint8),
     )
-
-
-def _latest_per_item(reviews: Reviews, most: int) -> Array:
-    """A mask of at most so many reviews: every item's latest, then every item's second latest, and so on."""
-    if len(reviews) <= most:
-        return np.ones(len(reviews), np.bool_)
-    recency = pl.col("time").to_physical().fill_null(-(2**62)).rank("ordinal", descending=True).over("item")
-    rank = reviews.table.select(recency).to_series().to_numpy()
-    return rank <= max(1, np.searchsorted(np.cumsum(np.bincount(rank)), most, "right") - 1)
 
 
 def opinions_table(reviews: Reviews, miner: Miner) -> pl.DataFrame:

@@ -8,6 +8,7 @@ import polars as pl
 from saywhy.arrays import Array, Strings
 from saywhy.mining.counts import TAGS, Counts
 from saywhy.mining.evidence import Vocabulary
+from saywhy.text.phrases import ACCENTS
 from saywhy.text.stems import stem
 
 MOST_TERMS = 250_000
@@ -31,8 +32,8 @@ class WordTally:
         self._uses = np.zeros((0, TAGS), np.uint32)
         self._reviews = np.zeros((0, TAGS), np.uint32)
 
-    def add(self, counts: Counts) -> Array:
-        """Provisional numbers for a batch's columns."""
+    def add(self, counts: Counts) -> tuple[Array, Array]:
+        """Provisional numbers for a batch's words, and for the columns of its terms."""
         numbers = self._number(counts.words)
         if len(self._words) > len(self._uses):
             for tally in (self._uses, self._reviews):
@@ -48,7 +49,7 @@ class WordTally:
             order = (uses << 32 | self._numbers.view(np.uint32)).argsort()  # Of equals, the older go.
             kept = np.sort(order[len(order) // 2 :])
             self._hashes, self._numbers = self._hashes[kept], self._numbers[kept]
-        return forms
+        return numbers, forms
 
     def _number(self, words: pl.Series) -> Array:
         """New words are numbered in the order that they come in, so nothing depends on the hash function."""
@@ -83,6 +84,11 @@ class WordTally:
         terms = vocabulary.find(forms["stem"].to_list())
         final[forms["form"].to_numpy()] = terms[np.arange(len(forms)), forms["tag"].to_numpy()]
         return final
+
+    def spellings(self) -> tuple[Strings, Array]:
+        """All words, sorted and without accents, and the place among them of each provisional number."""
+        plain = self._words.str.normalize("NFD").str.replace_all(ACCENTS, "")
+        return Strings.of(plain.unique().sort()), plain.rank("dense").to_numpy().astype(np.int32) - 1
 
     def vocabulary(self, n_reviews: int) -> Vocabulary:
         terms = (

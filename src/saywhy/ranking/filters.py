@@ -52,6 +52,9 @@ class Filters:
             raise SaywhyError(f"the filter is over the limit of {limits.CONDITIONS:,} conditions")
         return self._allowed(conditions)
 
+    def fields_in(self, where: Where) -> set[str]:
+        return {self._parse(text).field for text in self._texts(where)}
+
     def values_of(self, field: str) -> csr_array:
         """Which items have each of a field's values."""
         return self._values(self._field(field, "at_most"))

@@ -11,7 +11,7 @@ from saywhy.index.aspects import AspectStats, TopicStats
 from saywhy.index.corpus import Corpus
 from saywhy.index.embeddings import ItemEmbeddings
 from saywhy.index.segment import Segment
-from saywhy.index.words import WordIndex
+from saywhy.index.word_vectors import WordVectors
 from saywhy.methods.base import Method, Scorer
 from saywhy.methods.contextual import Population, context_weights, fit_population
 from saywhy.mining.evidence import Vocabulary
@@ -29,7 +29,7 @@ class FittedModel(Stored):
     aspect_stats: AspectStats
     topic_stats: TopicStats
     embeddings: ItemEmbeddings
-    words: WordIndex
+    word_vectors: WordVectors
     population: Population
     context_weights: Array  # aspects × contexts
 
@@ -42,7 +42,7 @@ class FittedModel(Stored):
                 weights = aside.submit(context_weights, evidence)
                 population = aside.submit(fit_population, corpus)
                 aspect_stats = aside.submit(AspectStats.of, corpus)
-                words = aside.submit(WordIndex.of, corpus)
+                word_vectors = aside.submit(WordVectors.of, evidence)
                 segment = Segment.of(archive, corpus)
                 topic_stats = TopicStats.of(corpus, segment.opinions)
             release()
@@ -56,7 +56,7 @@ class FittedModel(Stored):
             aspect_stats=aspect_stats.result(),
             topic_stats=topic_stats,
             embeddings=embeddings,
-            words=words.result(),
+            word_vectors=word_vectors.result(),
             population=population.result(),
             context_weights=weights.result(),
         )

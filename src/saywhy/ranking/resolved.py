@@ -10,8 +10,10 @@ from saywhy.errors import SaywhyError
 from saywhy.index.corpus import Records
 from saywhy.ranking.controls import Controls
 from saywhy.ranking.query import Query, ids, names
+from saywhy.ranking.requests import AppliedRequest
 from saywhy.ranking.state import ModelState
-from saywhy.search.request import CARE, Request
+from saywhy.search.reading import Reading
+from saywhy.search.request import Request
 
 
 @dataclass(slots=True)
@@ -25,6 +27,7 @@ class ResolvedQuery:
     care_topics: dict[int, float] = field(default_factory=dict)
     explain: bool = False
     request: Request | None = None
+    reading: Reading = field(default_factory=Reading)
     own: list[Records] = field(default_factory=list)  # The history that the query itself carries
     include_seen: bool = False
 
@@ -43,13 +46,13 @@ class ResolvedQuery:
         if query.context is not None:
             resolved.contexts = state.domain.context_bits(names(query.context))
         if query.text and query.text.strip():
-            resolved._read_words(state, query.text)
+            resolved._read_words(state, query, query.text)
         if query.care is not None:
             resolved._read_priorities(state, query.priorities)
         if query.exclude is not None:
             resolved.allowed = resolved.allowed.copy()
             resolved.allowed[_known(state, ids(query.exclude))] = False
-        if any(history is not None for history in (query.liked, query.disliked, query.reviews)):
+        if resolved.reading.liked or any(h is not None for h in (query.liked, query.disliked, query.reviews)):
             resolved._read_history(state, query)
         return resolved
 
@@ -64,17 +67,17 @@ class ResolvedQuery:
             if not strength:
                 del care[index]
 
-    def _read_words(self, state: ModelState, text: str) -> None:
-        self.request = request = state.inventory.requests.read(text)
-        self.contexts |= request.reading.contexts
-        self.care = dict.fromkeys(request.reading.aspects, CARE)
-        self.allowed = self.allowed & state.filters.allowed(request.reading.conditions)[0]
-        self.notices += request.notices
+    def _read_words(self, state: ModelState, query: Query, text: str) -> None:
+        applied = AppliedRequest.of(state, query, text, self.contexts, self.allowed)
+        self.request, self.reading = applied.request, applied.reading
+        self.contexts, self.allowed = applied.contexts, applied.allowed
+        self.notices += applied.notices
 
     def _read_history(self, state: ModelState, query: Query) -> None:
         liked, disliked = (list(dict.fromkeys(ids(items))) for items in (query.liked, query.disliked))
         if both := {*liked} & {*disliked}:
             raise SaywhyError(f"item {min(both)!r} is both liked and disliked")
+        liked += [item for item in dict.fromkeys(self.reading.liked) if item not in liked + disliked]
         reviews = read_reviews([] if query.reviews is None else query.reviews, scale=state.scale)
         if len(liked) + len(disliked) + len(reviews) > limits.HISTORY_REVIEWS:
             raise SaywhyError(

@@ -14,7 +14,8 @@ from saywhy.ranking.filters import Filters
 from saywhy.ranking.fitted import FittedModel
 from saywhy.ranking.geo import Coordinates
 from saywhy.ranking.ratings import ItemRatings
-from saywhy.search.request import Requests
+from saywhy.search.labels import Labels
+from saywhy.search.request import Searcher
 
 
 @dataclass(frozen=True)
@@ -29,9 +30,8 @@ class Inventory:
         return Coordinates(self.catalog)
 
     @cached_property
-    def requests(self) -> Requests:
-        known = self.fitted
-        return Requests(known.words, known.vocabulary, known.miner.domain, self.catalog)
+    def labels(self) -> Labels:
+        return Labels(self.catalog)
 
 
 @dataclass(frozen=True)
@@ -66,6 +66,13 @@ class ModelState:
     @cached_property
     def filters(self) -> Filters:
         return Filters(self.ratings.added_to(self.catalog))
+
+    @cached_property
+    def searcher(self) -> Searcher:
+        fitted, labels = self.fitted, self.inventory.labels
+        return Searcher(
+            self.segments, fitted.word_vectors, fitted.embeddings, self.domain, labels, self.filters.table
+        )
 
     def code(self, item: str | int) -> int:
         code = self.catalog.code.get(as_id(item))

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from functools import cached_property, reduce
-from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -10,9 +9,7 @@ import polars as pl
 
 from saywhy.arrays import Array, Groups
 from saywhy.data import Catalog
-from saywhy.search.syntax import WORD
-from saywhy.text.forms import lookup
-from saywhy.text.stems import stem
+from saywhy.text.phrases import ACCENTS
 
 LONGEST_VALUE = 8  # In words; a longer value is a description, and no filter.
 _MOST_VALUES = 20_000  # Of one field
@@ -23,59 +20,83 @@ class Value(NamedTuple):
 
     field: str
     values: list[str]
-    whole: bool  # Whether the words are all of those values
+    whole: bool  # Whether the words are all of one of those values
+
+
+class TextIndex:
+    """The short texts that have each word."""
+
+    def __init__(self, texts: pl.Series) -> None:
+        pairs = words_in(texts).alias("word").to_frame().with_row_index("row").explode("word")
+        pairs = pairs.drop_nulls().unique(maintain_order=True)
+        self.words: list[str] = pairs["word"].unique().sort().to_list()
+        self._number = {word: number for number, word in enumerate(self.words)}
+        self._by_word = Groups.by(
+            pairs["word"].rank("dense").to_numpy().astype(np.int32) - 1, len(self.words)
+        )
+        self._row = pairs["row"].to_numpy().astype(np.int32)
+        self.lengths = np.bincount(self._row, minlength=len(texts))  # In distinct words
+
+    def __getitem__(self, word: str) -> Array:
+        return self._row[self._by_word[self._number.get(word, -1)]]
+
+    def having(self, choices: list[tuple[str, ...]]) -> Array:
+        """The texts with a word from each of these sets."""
+        return reduce(
+            np.intersect1d, [np.unique(np.concatenate([self[w] for w in words])) for words in choices]
+        )
 
 
 class Labels:
     def __init__(self, catalog: Catalog) -> None:
-        table = catalog.table
+        self.table = table = catalog.table
         self._columns = {
             name: _rows(column)
-            for name, column in table.drop("item").to_dict().items()
+            for name, column in table.drop("item", "name").to_dict().items()
             if column.dtype in (pl.String, pl.List(pl.String))
         }
-        self._index_words()
-        self._index_values()
-        prices = [column for column in table if column.name.lower() == "price" and column.dtype.is_numeric()]
-        self.price = prices[0] if prices else None
+        empty = pl.DataFrame(schema={"item": pl.get_index_type(), "value": pl.String})
+        self._details = pl.concat([empty, *self._columns.values()])
+        self.fields = list(self._columns)
 
     @cached_property
-    def dearness(self) -> Array:
+    def names(self) -> TextIndex:
+        """An item with no name goes by its id."""
+        return TextIndex(self.table["name"].cast(pl.String).fill_null(self.table["item"]))
+
+    @cached_property
+    def values(self) -> TextIndex:
+        return TextIndex(self._details["value"])
+
+    @cached_property
+    def dearness(self) -> Array | None:
         """Each item's place by price, from -1 to 1; 0 with no price."""
-        price = pl.Series(self.price)
+        if not self.table.schema.get("price", pl.String).is_numeric():
+            return None
+        price = self.table["price"]
         return ((2 * price.rank() - 1) / max(price.count(), 1) - 1).fill_null(0).to_numpy()
 
-    def _index_words(self) -> None:
-        empty = pl.DataFrame(schema={"item": pl.get_index_type(), "value": pl.String})
-        words = (
-            pl.concat([empty, *self._columns.values()]).with_columns(_words()).explode("value").drop_nulls()
-        )
-        distinct = words["value"].unique()
-        stems = stem(distinct.to_list())
-        self._stems = dict(zip(stems, count()))  # Each has the place of its last word.
-        keys = words["value"].replace_strict(distinct, lookup(stems, self._stems)).cast(pl.Int32).to_numpy()
-        self._by_stem, self._item = Groups.by(keys, len(stems)), words["item"].to_numpy()
+    def uses(self, word: str) -> int:
+        return len(self.names[word]) + len(self.values[word])
 
-    def _index_values(self) -> None:
-        self._values: dict[tuple[str, ...], dict[tuple[bool, str], list[str]]] = defaultdict(dict)
-        for field, column in self._columns.items():
-            values = column.select("value").unique().sort("value")
-            if field == "name" or len(values) > _MOST_VALUES:
-                continue
-            for value, words in values.with_columns(words=_words()).iter_rows():
-                for first in range(len(words) if len(words) <= LONGEST_VALUE else 0):
-                    for last in range(first + 1, len(words) + 1):
-                        kind = last - first == len(words), field
-                        self._values[tuple(words[first:last])].setdefault(kind, []).append(value)
+    def listing(self, choices: list[tuple[str, ...]]) -> Array:
+        """The items with a short value, such as an amenity, that has a word from each set and denies none."""
+        rows = self.values.having(choices)
+        rows = np.setdiff1d(rows[self.values.lengths[rows] <= LONGEST_VALUE], self._denials)
+        return np.unique(self._details["item"].to_numpy()[rows])
 
-    def items(self, stems: tuple[str, ...]) -> Array:
-        """The items whose name and attributes have all of these stems."""
-        runs = [self._item[self._by_stem[self._stems.get(word, -1)]] for word in stems]
-        return np.unique(reduce(np.intersect1d, runs)) if runs and all(map(len, runs)) else self._item[:0]
+    def naming(self, choices: list[tuple[str, ...]]) -> Array:
+        """The items whose own name, and not their id, has a word from each set."""
+        items = self.names.having(choices)
+        return items[self.table["name"].gather(items).is_not_null().to_numpy()] if len(items) else items
+
+    @cached_property
+    def _denials(self) -> Array:
+        return self.values.having([("no", "not", "non", "without")])
 
     def value(self, words: tuple[str, ...]) -> Value | None:
         """A field that has these words in a row, by preference as a whole value, and then as most values."""
-        found = self._values.get(words)
+        found = self._by_words.get(words)
         if not found:
             return None
         whole, field = max(found, key=lambda kind: (kind[0], len(found[kind])))
@@ -87,9 +108,25 @@ class Labels:
         item = column["item"].to_numpy()
         return item[column["value"].is_in(value.values).to_numpy()], item
 
+    @cached_property
+    def _by_words(self) -> dict[tuple[str, ...], dict[tuple[bool, str], list[str]]]:
+        found: dict[tuple[str, ...], dict[tuple[bool, str], list[str]]] = defaultdict(dict)
+        for field, column in self._columns.items():
+            values = column["value"].unique().sort()
+            for value, words in (
+                zip(values, words_in(values).to_list(), strict=True) if len(values) <= _MOST_VALUES else ()
+            ):
+                for first in range(len(words) if len(words) <= LONGEST_VALUE else 0):
+                    for last in range(first + 1, len(words) + 1):
+                        kind = last - first == len(words), field
+                        found[tuple(words[first:last])].setdefault(kind, []).append(value)
+        return found
 
-def _words() -> pl.Expr:
-    return pl.col("value").str.to_lowercase().str.extract_all(WORD)
+
+def words_in(texts: pl.Series) -> pl.Series:
+    """Each text's words, in lower case and without accents or apostrophes."""
+    plain = texts.str.to_lowercase().str.normalize("NFD").str.replace_all(f"{ACCENTS}|['’`´]", "")
+    return plain.str.extract_all(r"[^\W_]+")
 
 
 def _rows(column: pl.Series) -> pl.DataFrame:

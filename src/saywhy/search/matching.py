@@ -1,114 +1,100 @@
-"""The sentences that have all of a wish's words.
+"""The sentences that have all the words of a phrase, close together."""
 
-Postings are merged by one vectorised sort, which is several times quicker than binary searches.
-"""
-
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from saywhy.arrays import Array
-from saywhy.index.words import NEGATED, SENTENCE_BITS, Postings, WordIndex
-from saywhy.search.wishes import Sense
+from saywhy.index.words import WordIndex
+from saywhy.mining.stances import CRITICISED, DOUBTFUL, NEGATED, PRAISED, SIDE_BITS
 
-REACH = 32  # The words of a phrase start within this many bytes of its rarest one.
-# As one number, hits sort in the order of the text. The offset's spare byte keeps sentences out of reach.
-# A role is twice the word's number in its phrase, the rarest being 0, plus 1 for an opposite.
-_HIT = np.dtype([("stance", "u1"), ("role", "u1"), ("offset", "<u2"), ("sentence", "<u4")])
-_KEY = np.dtype("<u8")
-Run = tuple[int, Postings]  # With their role
+SLACK = 1  # Two words may lie this many tokens further apart than in the request,
+REVERSED = 4  # or this far apart the other way round: "the rooms were very big".
+
+
+class Slot(NamedTuple):
+    """One word of a phrase, as the words that may stand in its place."""
+
+    same: tuple[str, ...]
+    opposite: tuple[str, ...] = ()
+    gap: int = 1  # Its distance in tokens from the word before
 
 
 class Matches(NamedTuple):
-    """A row per place that has all of a wish's words, in ascending order."""
+    """A row per sentence with the phrase, in ascending order."""
 
     sentence: Array
-    stance: Array  # The rarest word's, and negated where any of the words is
+    stance: Array  # The phrase's. Only one of a single word has a role.
     opposed: Array  # bool: "noisy" for "quiet"
-    offsets: Array  # words × rows
+    spread: Array  # How many more tokens it takes than its words
 
 
-def frequency(index: WordIndex, sense: Sense) -> int:
-    return sum(map(index.count, sense.terms))
+def match(index: WordIndex, slots: tuple[Slot, ...]) -> Matches:
+    sizes = [sum(len(index.postings(word).sentence) for word in slot.same + slot.opposite) for slot in slots]
+    rarest, *others = sorted(range(len(slots)), key=sizes.__getitem__)
+    sentence, first = _uses(index, slots[rarest])
+    found = {rarest: first}
+    for number in others:
+        uses = _uses_in(index, slots[number], sentence)
+        [kept] = (uses[0] >= 0).nonzero()
+        sentence, found = (
+            sentence[kept],
+            {slot: rows[:, kept] for slot, rows in (found | {number: uses}).items()},
+        )
+    stance, position, opposed = np.stack([found[number] for number in range(len(slots))], axis=1)
+    if not others:
+        return Matches(sentence, stance[0], opposed[0] > 0, np.zeros(len(sentence), np.int8))
+    close, spread = np.ones(len(sentence), bool), np.zeros(len(sentence), np.int16)
+    for slot, (before, after) in zip(slots[1:], pairwise(position), strict=True):
+        gap = (after - before).astype(np.int8)  # Positions wrap round.
+        close &= (gap != 0) & (gap <= slot.gap + SLACK + (slot.gap > 1)) & (gap >= -REVERSED)
+        spread += np.abs(gap) - 1
+    stance, opposed = stance[:, close], opposed[:, close] > 0
+    return Matches(sentence[close], _joint(stance, opposed), opposed.any(axis=0), spread[close])
 
 
-def match(index: WordIndex, senses: tuple[Sense, ...]) -> Matches:
-    rarest, *others = sorted(senses, key=lambda sense: frequency(index, sense))
-    runs = _runs(index, rarest, 0)
-    if len(runs) == 1 and not others:
-        [(role, (sentence, stance, offset))] = runs
-        return Matches(sentence, stance, np.full(len(sentence), bool(role)), offset[None])
-    for number, sense in enumerate(others, 1):
-        # Most postings are of sentences that lack the other word, and need not be sorted.
-        theirs = _sifted(_runs(index, sense, number), runs)
-        runs = _sifted(runs, theirs) + theirs
-    first, *rest = (keys.view(_HIT) for keys in _phrases(_merged(runs), len(senses)))
-    stance, opposed = first["stance"].copy(), first["role"] & 1 > 0
-    for word in rest:
-        # Only its own negation turns an opposite round: "far from the beach" may well deny the beach.
-        turned = word["role"] & 1 > 0
-        stance &= ~(turned * np.uint8(NEGATED))
-        stance |= word["stance"] & (turned | ~opposed) * np.uint8(NEGATED)
-        opposed |= turned
-    offsets = np.array([word["offset"] for word in (first, *rest)], np.uint8)
-    return Matches(first["sentence"].copy(), stance, opposed, offsets)
+def gaps(index: WordIndex, first: str, second: str) -> Array:
+    """How many tokens the second word lies after the first, in each sentence that has both."""
+    one, other = index.postings(first), index.postings(second)
+    rows, others = _common(one.sentence, other.sentence)
+    return (other.position[others] - one.position[rows]).astype(np.int8)
 
 
-def _runs(index: WordIndex, sense: Sense, number: int) -> list[Run]:
-    """The role and the postings of each of its terms."""
-    return [(2 * number + (term in sense.opposite), index.postings(term)) for term in sense.terms]
+def _uses(index: WordIndex, slot: Slot) -> tuple[Array, Array]:
+    """The sentences with any of its words, and rows of the stance, position and opposition in each."""
+    runs = [index.postings(word) for word in slot.same + slot.opposite]
+    sentence, stance, position = map(np.concatenate, zip(*runs, strict=True))
+    opposed = np.arange(len(sentence)) >= sum(len(run.sentence) for run in runs[: len(slot.same)])
+    order = sentence.argsort(kind="stable")  # It merges the sorted runs.
+    return sentence.take(order), np.array([stance, position, opposed], np.int16).take(order, axis=1)
 
 
-def _sifted(runs: list[Run], others: list[Run]) -> list[Run]:
-    """The postings in sentences that the others have too, and about one in twenty of the rest."""
-    size = 16 << min(sum(len(run.sentence) for _, run in others).bit_length(), 22)
-
-    def hashed(sentence: Array) -> Array:
-        # About eight places for each review, in turn, so that the table is read from end to end.
-        places = sentence >> SENTENCE_BITS - 3
-        places ^= sentence
-        places &= size - 1
-        return places.astype(np.intp)
-
-    marked = np.zeros(size, bool)
-    marked[hashed(np.concatenate([run.sentence for _, run in others]))] = True
-    kept = (marked.take(hashed(run.sentence)).nonzero()[0] for _, run in runs)
-    return [
-        (role, Postings(*(column.take(rows) for column in run)))
-        for (role, run), rows in zip(runs, kept, strict=True)
-    ]
+def _uses_in(index: WordIndex, slot: Slot, sentence: Array) -> Array:
+    """The same rows for given sentences, with -1 for one that has none of the words."""
+    uses = np.full((3, len(sentence)), -1, np.int16)
+    for word in reversed(slot.same + slot.opposite):  # The request's own word comes last, and stands.
+        run = index.postings(word)
+        rows, postings = _common(sentence, run.sentence)
+        uses[0, rows], uses[1, rows] = run.stance[postings], run.position[postings]
+        uses[2, rows] = word in slot.opposite
+    return uses
 
 
-def _merged(runs: list[Run]) -> Array:
-    """The sorted keys of their hits."""
-    roles, postings = zip(*runs, strict=True)
-    sizes = [len(run.sentence) for run in postings]
-    hits = np.empty(sum(sizes), _HIT)
-    hits["role"] = np.array(roles, np.uint8).repeat(sizes)
-    hits["sentence"], hits["stance"], hits["offset"] = map(np.concatenate, zip(*postings, strict=True))
-    keys = hits.view(_KEY)
-    keys.sort()
-    return keys
+def _common(one: Array, other: Array) -> tuple[Array, Array]:
+    """The rows at which two ascending arrays are equal. The shorter is looked up in the longer."""
+    if len(one) > len(other):
+        return _common(other, one)[::-1]
+    places = other.searchsorted(one)
+    [rows] = (other.take(places, mode="clip") == one).nonzero()
+    return rows, places[rows]
 
 
-def _phrases(keys: Array, words: int) -> list[Array]:
-    """For each word, its hit in every phrase: each hit of the rarest takes the nearest of the others'."""
-    if words == 1:
-        return [keys]
-    number, found, reached = keys.view(_HIT)["role"] >> 1, [], []
-    for word in range(1, words):
-        pair = slice(None) if words == 2 else np.flatnonzero((number == 0) | (number == word))
-        both, rarest = keys[pair], number[pair] == 0
-        gap = both[1:] - both[:-1]
-        gap += 1 << 15  # It rounds away the roles and stances.
-        gap >>= 16
-        # From each hit to the one before, less 1, so that a word's distance to itself wraps round.
-        distance = np.full(len(both) + 1, 255, np.uint8)
-        distance[1:-1] = gap.astype(np.uint8) * ((gap <= REACH) & (rarest[1:] != rarest[:-1])) - 1
-        [at] = rarest.nonzero()
-        before, after = distance.take(at), distance[1:].take(at)
-        reached.append(np.minimum(before, after) < REACH)
-        found.append((both, at, after <= before))
-    [kept] = np.logical_and.reduce(reached).nonzero()
-    others = [both.take(at.take(kept) + 2 * follows.take(kept) - 1) for both, at, follows in found]
-    return [both.take(at.take(kept)), *others]
+def _joint(stance: Array, opposed: Array) -> Array:
+    """One stance from those of a phrase's words: an opinion on any of them is one on the phrase."""
+    sides = stance & SIDE_BITS
+    least, most = sides.min(axis=0), sides.max(axis=0)
+    side = np.where((most == PRAISED) & (least != CRITICISED), most, least)
+    # Only its own negation turns an opposite round: "far from the beach" may well deny the beach.
+    negated = np.bitwise_or.reduce(stance * (opposed == opposed.any(axis=0))) & NEGATED
+    return side | negated | np.bitwise_and.reduce(stance) & DOUBTFUL

@@ -1,114 +1,130 @@
-"""A request in words, as parts of every item's score."""
+"""Answer a request in words: what each item's reviews and details say of each wish, and its scores."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
+import polars as pl
 
 from saywhy.arrays import Array
-from saywhy.data import Catalog
-from saywhy.index.words import WordIndex
+from saywhy.index.embeddings import ItemEmbeddings
+from saywhy.index.segment import Segment
+from saywhy.index.word_vectors import WordVectors
 from saywhy.mining.domain import Domain
-from saywhy.mining.evidence import Vocabulary
-from saywhy.search.dictionary import CACHED, Dictionary
+from saywhy.search.dictionary import Dictionary
+from saywhy.search.evidence import Tally, WishEvidence, slots_of
+from saywhy.search.grammar import CHEAP, DEAR
 from saywhy.search.labels import Labels
-from saywhy.search.reader import MOST_WISHES, Reader, Reading
-from saywhy.search.support import Support, Tally
-from saywhy.search.thesaurus import MEANINGS
+from saywhy.search.parser import Parsed, Parser
+from saywhy.search.relevance import Relevance
 from saywhy.search.wishes import Wish
 
-STRENGTH = 4.0  # An item that leads on a wish gains this many spreads of the method's scores.
-_TAIL = 2.0  # The best of those scores counts as at most this many spreads above their mean.
-TOGETHER = 0.6  # How much more its gains count when an item meets every wish
-CARE = 1.5  # For an aspect that the request names
-FALLBACK = 0.3  # The share of a phrase's score that its core gives: "on the beach" is near it too.
-LABEL_WEIGHTS = 0.15, 1.0  # What a wish's words in a name or attribute give with many reviews, and with none
-PRICE_WEIGHT = 0.5
-_CHEAP, _DEAR = MEANINGS["cheap"]
+
+@dataclass(frozen=True)
+class Settings:
+    strength: float = 10  # A leading item gains this many spreads of the method's scores.
+    tail: float = 2  # The best of those scores counts as at most this many spreads above their mean.
+    named: float = 0.1  # What a wish's words in an item's name add, where a leading item scores 1;
+    unreviewed: float = 1  # and what they add in its name or details, if no review has them.
+    price: float = 0.25  # What the lowest price adds to "cheap"
+    cached: int = 32
+
+
+SETTINGS = Settings()
 
 
 @dataclass(frozen=True)
 class Answer:
-    """What is known about one wish."""
+    """What is known of one wish."""
 
     wish: Wish
-    scores: Array  # Per item of the catalogue
-    support: Support | None
-    labelled: Array  # The items whose names or attributes have its words
+    evidence: WishEvidence
+    listed: Array  # The items whose details have its words
+    named: Array  # The items whose names have them
+    met: Array  # bool per item
 
-    def tallies(self, items: Array) -> dict[int, Tally]:
-        """For those that were fitted."""
-        if self.support is None:
-            return {}
-        fitted = items[items < len(self.support.bounds) - 1]
-        return dict(zip(fitted.tolist(), self.support.tallies(fitted), strict=True))
+    @property
+    def verdicts(self) -> Array:
+        """Per item: 1 if it meets the wish, -1 if reviews deny that, and else 0."""
+        return (self.met.astype(np.float32) - self.evidence.denied) * self.wish.stated
 
 
 @dataclass(frozen=True)
 class Request:
-    reading: Reading
-    notices: list[str]
+    parsed: Parsed
     answers: list[Answer]
+    scores: Array  # Wishes × items
+
+    @property
+    def allowed(self) -> Array | bool:
+        """Per item: whether it meets every required wish, or one of those that "or" joins."""
+        groups: list[Array] = []
+        for answer in self.answers:
+            if answer.wish.required and answer.wish.alternative and groups:
+                groups[-1] = groups[-1] | answer.met
+            elif answer.wish.required:
+                groups.append(answer.met)
+        return np.logical_and.reduce(groups) if groups else True
+
+    def unmet(self, item: int) -> list[str]:
+        return [answer.wish.text for answer in self.answers if answer.wish.stated and not answer.met[item]]
 
     def parts(self, scores: Array) -> Array:
         """Wishes × items, on the scale of a method's scores."""
         # Counts such as popularity have a long tail, whose end a wish must be able to outweigh.
-        spread = max(scores.std(), (scores.max() - scores.mean()) / _TAIL) or 1
-        parts = np.array([answer.scores for answer in self.answers])
-        wanted = [not answer.wish.unwanted for answer in self.answers]
-        if len(parts) > 1 and any(wanted):
-            # A request is one thing: what an item gains grows with the wish that it meets least.
-            met = (parts[wanted].min(axis=0) / (STRENGTH / 4)).clip(0, 1)
-            parts += np.maximum(parts, 0) * (TOGETHER * met)
-        return spread * parts
+        spread = max(scores.std(), (scores.max() - scores.mean()) / SETTINGS.tail) or 1
+        return SETTINGS.strength * spread * self.scores
 
 
-class Requests:
-    """Answers requests from the fitted reviews, and from a catalogue that may have grown since."""
+class Searcher:
+    """Answers from every segment, so a review counts as soon as it is received."""
 
-    def __init__(self, index: WordIndex, vocabulary: Vocabulary, domain: Domain, catalog: Catalog) -> None:
-        self.index, self.domain, self.labels = index, domain, Labels(catalog)
-        self.reviews = np.zeros(len(catalog), np.float32)
-        self.reviews[: len(index.item_reviews)] = index.item_reviews
-        self.dictionary = Dictionary(index, vocabulary)
-        self.reader = Reader(self.dictionary, self.labels, domain)
-        self._answer = lru_cache(CACHED)(self._find_answer)
+    def __init__(
+        self,
+        segments: Sequence[Segment],
+        vectors: WordVectors,
+        embeddings: ItemEmbeddings,
+        domain: Domain,
+        labels: Labels,
+        fields: pl.DataFrame,  # All that can be filtered on, with a row per item
+    ) -> None:
+        self.segments, self.labels, self.items = segments, labels, len(fields)
+        self.dictionary = Dictionary([segment.words for segment in segments], vectors, domain.name)
+        self.parser = Parser(self.dictionary, labels, domain, fields)
+        self.relevance = Relevance(self.dictionary, embeddings, self.items)
+        self.request = lru_cache(SETTINGS.cached)(self._request)
+        self._answer = lru_cache(SETTINGS.cached)(self._find_answer)
 
-    def read(self, text: str) -> Request:
-        reading = self.reader.read(text)
-        return Request(reading, [*self._notices(reading)], [*map(self._answer, reading.wishes)])
+    def ask(self, item: int, question: str) -> list[tuple[Wish, Tally]]:
+        """For each wish in a question such as "is it quiet at night?", what one item's reviewers say."""
+        wishes = self.parser.parse_question(question)
+        return [(wish, self._answer(wish).evidence.tally(item)) for wish in wishes]
+
+    def _request(self, text: str) -> Request:
+        parsed = self.parser.parse(text)
+        answers = [*map(self._answer, parsed.wishes)]
+        if not answers:
+            return Request(parsed, [], np.zeros((0, self.items), np.float32))
+        met = [answer.verdicts for answer in answers]
+        scores = self.relevance.scores(parsed.wishes, [answer.evidence.reviews for answer in answers], met)
+        for row, answer in zip(scores, answers, strict=True):
+            self._add_labels(row, answer)
+        return Request(parsed, answers, scores)
 
     def _find_answer(self, wish: Wish) -> Answer:
-        scores, support = np.zeros(len(self.reviews), np.float32), None
-        sign = -1 if wish.unwanted else 1
-        if wish.senses:
-            support = Support.of(self.index, self.dictionary.match(wish.senses), wish)
-            said = support.scores()
-            if wish.core:
-                alone = Support.of(self.index, self.dictionary.match((wish.core,)), wish)
-                said += FALLBACK * (alone.scores() - said)
-            scores[: len(said)] = said
-        labelled = self.labels.items(wish.stems)
-        least, most = LABEL_WEIGHTS
-        scores[labelled] += sign * (least + (most - least) / (1 + bool(support) * self.reviews[labelled]))
-        if self.labels.price is not None and len(wish.stems) == 1 and wish.stems[0] in _CHEAP + _DEAR:
-            scores += PRICE_WEIGHT * self.labels.dearness * (sign if wish.stems[0] in _DEAR else -sign)
-        return Answer(wish, STRENGTH * wish.weight * scores, support, labelled)
+        evidence = WishEvidence.of(wish, self.dictionary, self.segments, self.items)
+        words = [slot.same for slot in slots_of(wish, self.dictionary)]
+        listed, named, met = self.labels.listing(words), self.labels.naming(words), evidence.met.copy()
+        if wish.wanted and not wish.praised:  # An amenity is there, unless reviewers say otherwise.
+            met[listed] |= evidence.reviews[1, listed] <= evidence.reviews[0, listed]
+        return Answer(wish, evidence, listed, named, met)
 
-    def _notices(self, reading: Reading) -> Iterator[str]:
-        understood = {
-            "context": self.domain.context_names(reading.contexts),
-            "care about": [self.domain.aspects[aspect] for aspect in reading.aspects],
-            "where": [field + "|".join(values) for field, values in reading.conditions.items()],
-            "wishes": [f'"{wish.label}"' for wish in reading.wishes],
-        }
-        if any(understood.values()):
-            kinds = (f"{kind} {', '.join(names)}" for kind, names in understood.items() if names)
-            yield f"Read the request as: {'; '.join(kinds)}."
-        else:
-            yield "Found nothing to look for in the request, so the list does not depend on it."
-        if reading.unknown:
-            yield f"Too few reviews, or none, have these words: {', '.join(reading.unknown)}."
-        if reading.cut_short:
-            yield f"Only the request's first {MOST_WISHES} wishes count."
+    def _add_labels(self, scores: Array, answer: Answer) -> None:
+        wish, sign = answer.wish, 1 if answer.wish.wanted else -1
+        weight = SETTINGS.named if answer.evidence.reviews.any() else SETTINGS.unreviewed
+        scores[np.union1d(answer.named, answer.listed)] += sign * weight
+        if (dear := len(DEAR & {*wish.words}) - len(CHEAP & {*wish.words})) and len(wish.words) == 1:
+            scores += (
+                0 if self.labels.dearness is None else sign * dear * SETTINGS.price * self.labels.dearness
+            )

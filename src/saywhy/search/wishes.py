@@ -1,26 +1,226 @@
-"""What a request asks of the reviews."""
+"""Cut what is left of a request into wishes, each a whole phrase."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 
+from saywhy.mining.domain import Domain
+from saywhy.mining.stances import BREAK
+from saywhy.mining.wording import expand, words_of
+from saywhy.search import grammar
+from saywhy.search.dictionary import Dictionary
+from saywhy.search.grammar import FAR, NEAR, is_content, is_particle, is_word
+from saywhy.text.phrases import Token
 
-class Sense(NamedTuple):
-    """One word of a request, as the index's terms."""
-
-    alike: tuple[int, ...]
-    opposite: tuple[int, ...] = ()
-
-    @property
-    def terms(self) -> tuple[int, ...]:
-        return self.alike + self.opposite
+LEAST_USES = 3  # Of two words together, for it to tell how they belong
+_BEGINS = frozenset(["and", "or", "nor", "with", "for", "plus", "also", "where", "while", "so", "because"])
+_RELATIVES = frozenset(("that", "which", "who"))
+_ENDS_CLAUSE = frozenset(("but", "though", "although", "yet", "however"))
+_OBLIGES = {(verb, "to") for verb in ("has", "have", "needs", "got")}
+_DEGREES = frozenset(["too", "so", "very", "overly", "a", "an", "any", "the", "much", "many", "-"])
+_LEADS = frozenset(["for", "with", "to", "on", "in", "at", "by", "off"])
+_BEFORE_ALIAS = frozenset(
+    ["for", "on", "with", "a", "my", "and", "very", "somewhere", "something", "travelling", "traveling"]
+)
+_OUTINGS = frozenset(("trip", "visit", "getaway", "travel", "break"))  # "A family trip" says only "family".
 
 
 @dataclass(frozen=True)
 class Wish:
-    label: str  # In the request's own words
-    senses: tuple[Sense, ...]  # Empty where only the catalogue has its words
-    stems: tuple[str, ...]  # What to look for in names and attributes
-    unwanted: bool = False
+    text: str  # In the request's own words, with their negation
+    words: tuple[str, ...]
+    gaps: tuple[int, ...]  # Each word's distance in tokens from the one before
+    wanted: bool = True
+    required: bool = False
     praised: bool = False  # "A good story": a mention is not enough.
-    weight: float = 1.0
-    core: Sense | None = None  # Of a phrase: the word that may stand in for it
+    article: bool = False  # "A safe" is a thing, where "safe" is a quality.
+    owned: bool = False  # "My dog" is no kind of dog, as a hot dog is.
+    alternative: bool = False  # Whether "or" joins it to the wish before
+    stated: bool = True  # One that is not only helps to rank, and is neither met nor unmet.
+
+
+@dataclass
+class _Phrase:
+    tokens: list[Token] = field(default_factory=list)  # With the small words before its first word
+    words: list[int] = field(default_factory=list)  # Places in `tokens`
+    negated: bool = False
+    required: bool = False
+
+
+class WishReader:
+    def __init__(self, dictionary: Dictionary, domain: Domain) -> None:
+        self.dictionary, self.domain = dictionary, domain
+        listed = domain.context_words.values()
+        self._aliases = {words_of(alias) for words in listed for alias in words.aliases}
+        self._unless = {words_of(phrase) for words in listed for phrase in expand(words.unless)}
+
+    def read(self, tokens: list[Token], text: str) -> tuple[list[Wish], int]:
+        """The wishes, and the set of contexts."""
+        wishes: dict[tuple[str, ...], Wish] = {}
+        contexts = 0
+        for phrase in (phrase for clause in _clauses(tokens) for phrase in self._phrases(clause)):
+            found, telling = self._contexts(phrase)
+            contexts |= found
+            if telling and (wish := self._wish(phrase, text, found)):
+                wishes.setdefault(wish.words, wish)
+        return list(wishes.values()), contexts
+
+    def _phrases(self, clause: list[Token]) -> Iterator[_Phrase]:
+        spelled = [token.text for token in clause]
+        # "A pool is a must" says so at its end.
+        phrase = _Phrase(required=spelled[-1] in grammar.REQUIRES)
+        for place, token in enumerate(clause):
+            word, before = token.text, spelled[place - 1] if place else ""
+            is_kind = word in self.dictionary.kinds and before != "-"
+            if phrase.words and (is_kind or self._begins(phrase, spelled[place:], before)):
+                yield phrase
+                # "No pool and a gym" ends the negation, but "no pool or gym" does not.
+                lasts = word in ("or", "nor") or (is_content(word) and word not in NEAR)
+                phrase = _Phrase(negated=phrase.negated and lasts, required=phrase.required)
+            if (
+                word in grammar.NEGATIONS
+                or word == "too"
+                or (word, before) in (("of", "sick"), ("of", "tired"))
+            ):
+                phrase.negated, phrase.words = True, []
+            elif word in grammar.REQUIRES or (before, word) in _OBLIGES:
+                phrase.required = True
+            elif word in grammar.PREFERS:
+                phrase.required = False
+            elif (is_content(word) and not is_kind) or (is_particle(word) and phrase.words):
+                phrase.words.append(len(phrase.tokens))
+            phrase.tokens.append(token)
+        if phrase.words:
+            yield phrase
+
+    def _begins(self, phrase: _Phrase, rest: list[str], before: str) -> bool:
+        """Whether the first of the remaining words begins another wish."""
+        word, last = rest[0], phrase.tokens[phrase.words[-1]].text
+        if "-" in (word, before):
+            return False
+        if word in _BEGINS or word in grammar.NEGATIONS or rest[1:2] == ["n't"] or word in ("too", "must"):
+            return True
+        if word in _RELATIVES:  # In a mixed shop, "a tuner that ..." first says what kind of item is meant.
+            return not self.dictionary.kinds
+        if word in NEAR + FAR:
+            return last not in NEAR
+        if before != last or not is_content(word) or last in NEAR + FAR:
+            return word in grammar.PRAISE and before == last
+        one, other = self.dictionary.usage(last), self.dictionary.usage(word)
+        if one.adjective > 0.5:  # "Quiet clean hotel" is two wishes, and "charming old building" one.
+            things = [word for word in rest[1:2] if is_content(word) and word not in self.dictionary.kinds]
+            return other.adjective > 0.5 and not things
+        if one.noun < 0.5:
+            return False
+        # Keywords run together: "pool gym free parking". Reviewers list such words, and do not join them.
+        gaps = self.dictionary.gaps(last, word).tolist()
+        if other.adjective > 0.5:
+            return any(map(is_content, rest[1:2])) and gaps.count(1) < LEAST_USES
+        return gaps.count(BREAK + 1) + gaps.count(-BREAK - 1) > max(LEAST_USES, 3 * gaps.count(1))
+
+    def _contexts(self, phrase: _Phrase) -> tuple[int, bool]:
+        """The contexts that a phrase states, and whether reviews that use its words would mean them too."""
+        spelled = [token.text for token in phrase.tokens]
+        words = [spelled[place] for place in phrase.words if spelled[place] not in _OUTINGS]
+        folded = words_of(" ".join(words))
+        if phrase.negated or (len(folded) > 1 and folded in self._unless):
+            return 0, True
+        # "For work" states a context, but "works with my amp" and "single player" do not.
+        first = phrase.words[0]
+        if (
+            folded in self._aliases
+            and list(folded) == words
+            and (not first or spelled[first - 1] in _BEFORE_ALIAS)
+        ):
+            usage = self.dictionary.usage(words[0])
+            return self.domain.contexts_in(" ".join(words)), usage.adjective > 0.8
+        return self.domain.contexts_in(
+            " ".join(word for word in folded if (word,) not in self._aliases)
+        ), True
+
+    def _wish(self, phrase: _Phrase, text: str, contexts: int) -> Wish | None:
+        spelled = [token.text for token in phrase.tokens]
+        places = [p for p in phrase.words if not (contexts and spelled[p] in _OUTINGS)]
+        # "Walking distance to" and "close by" are one word each.
+        places = [
+            p for p in places if not (spelled[p] in NEAR and p - 1 in places and spelled[p - 1] in NEAR)
+        ]
+        if all(spelled[p] in NEAR + FAR or spelled[p].isdigit() or is_particle(spelled[p]) for p in places):
+            return None  # As the "near" of a place that became a filter
+        words, gaps = self._joined(spelled, places)
+        lead = spelled[: places[0]]
+        wish = Wish(
+            text=self._label(phrase, text),
+            words=tuple(NEAR[0] if word in FAR else word for word in words),
+            gaps=gaps,
+            wanted=phrase.negated == (words[0] in FAR),
+            required=phrase.required,
+            praised=not grammar.PRAISE.isdisjoint(spelled),
+            article=lead[-1:] in (["a"], ["an"]),
+            owned=not grammar.OWNS.isdisjoint(spelled),
+            alternative=lead[:1] == ["or"] and not phrase.negated,
+        )
+        # "With the kids" is told as a context. "Good for kids" and "romantic" are wishes as well.
+        only_context = len(words) == 1 and contexts and self.dictionary.usage(words[0]).adjective < 0.5
+        return replace(wish, stated=False) if only_context and not (wish.praised or wish.required) else wish
+
+    def _joined(self, spelled: list[str], places: list[int]) -> tuple[tuple[str, ...], tuple[int, ...]]:
+        """The words and their gaps, with "wi-fi" as "wifi" where reviewers mostly write that."""
+        words: list[str] = []
+        gaps: list[int] = []
+        for before, place in zip([places[0] - 1, *places], places, strict=False):
+            word, hyphen = spelled[place], spelled[place - 1] == "-" and place - before == 2
+            if hyphen and self.dictionary.uses(words[-1] + word) > len(self.dictionary.gaps(words[-1], word)):
+                words[-1] += word
+            else:
+                words.append(word)
+                gaps.append(place - before - hyphen)
+        return tuple(words), tuple(gaps)
+
+    def _label(self, phrase: _Phrase, text: str) -> str:
+        """The phrase as the request has it: "not too loud", but "no smoke" for "I don't want any smoke"."""
+        tokens, first, last = phrase.tokens, phrase.words[0], phrase.words[-1]
+        spelled = [token.text for token in tokens]
+        while last + 1 < len(tokens) and ("-" in spelled[last : last + 2] or spelled[last + 1] in _TAILS):
+            last += 1
+        start = first
+        while start and (spelled[start - 1] in _DEGREES | _LEADS | grammar.OWNS | grammar.PRAISE):
+            start -= 1
+        prefix = ""
+        if start and spelled[start - 1] in grammar.NEGATIONS:
+            start -= 1 + (start > 1 and spelled[start - 2] in ("do", "does", "wo", "will"))
+            if spelled[start] == "n't":
+                start, prefix = start + 1, "not "
+        elif phrase.negated:
+            start, prefix = first, "not " if self.dictionary.usage(spelled[first]).adjective > 0.5 else "no "
+        else:
+            while start < first and spelled[start] in ("a", "an", "the", "any", "with", "to", "-"):
+                start += 1
+        return prefix + _spelled(tokens[start : last + 1], text)
+
+
+_TAILS = grammar.PRAISE | {"well", "allowed", "options", "facilities", "distance"}
+
+
+def _clauses(tokens: list[Token]) -> Iterator[list[Token]]:
+    clause: list[Token] = []
+    for before, token, after in zip([None, *tokens], tokens, [*tokens[1:], None], strict=False):
+        joins = token.text == "-" and before and after and before.end + 1 == after.start
+        if joins or (is_word(token) and token.text not in _ENDS_CLAUSE):
+            clause.append(token)
+        elif token.text in ("&", "/", "+"):
+            clause.append(token._replace(text="or" if token.text == "/" else "and"))
+        elif clause:
+            yield clause
+            clause = []
+    if clause:
+        yield clause
+
+
+def _spelled(tokens: list[Token], text: str) -> str:
+    """As typed, but for the words that were corrected."""
+    pieces = []
+    for before, token in zip([tokens[0], *tokens], tokens, strict=False):
+        typed = text[token.start : token.end]
+        corrected = typed.isascii() and typed.isalpha() and typed.lower() not in (token.text, "nt")
+        pieces += [" " * (before.end < token.start), token.text if corrected else typed]
+    return "".join(pieces)

@@ -6,6 +6,7 @@ from typing import Any, Literal, NotRequired
 from typing_extensions import TypedDict
 
 from saywhy.explain.results import Pick
+from saywhy.search.reading import Reading
 
 
 class Document(TypedDict):
@@ -13,6 +14,7 @@ class Document(TypedDict):
 
     method: str
     notices: list[str]
+    reading: Reading
     items: list[Pick]
 
 

@@ -47,12 +47,12 @@ def scrub(fitted: FittedModel) -> FittedModel:
     gone = ~segment.archive.kept
     if not gone.any():
         return fitted
-    records = _blank(segment.records, gone)
+    records, words = _blank(segment.records, gone), segment.words.without(gone)
     return replace(
         fitted,
-        segment=replace(segment, archive=segment.archive.scrub(), records=records),
+        segment=replace(segment, archive=segment.archive.scrub(), records=records, words=words),
         vocabulary=fitted.vocabulary.without(np.flatnonzero(column_counts(records.terms) == 0)),
-        words=fitted.words.without(gone),
+        word_vectors=fitted.word_vectors.within(words),
     )
 
 

@@ -46,7 +46,8 @@ def corpus_of(reviews, items, aspects=3, contexts=3):
         english=np.ones(len(reviews), bool),
         vocabulary=Vocabulary(Strings.of([]), np.zeros(0, np.uint8), Strings.of([])),
         terms=terms,
-        sentence_terms=csr_array((len(sentences), 0), dtype=np.int8),
+        words=Strings.of([]),
+        sentence_words=csr_array((len(sentences), 0), dtype=np.uint16),
         mentions=csr_array((len(reviews), items)),
     )
     user, rating = column(reviews, 0, np.int32), column(reviews, 2, np.float32)

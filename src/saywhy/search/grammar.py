@@ -1,0 +1,79 @@
+"""The small words of English requests, which say how to take the others. Model-labelled."""
+
+import re
+from collections.abc import Iterator
+
+from saywhy.text.phrases import Token
+from saywhy.text.stopwords import PARTICLES, STOP_WORDS
+
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+NEGATIONS = _set("no not n't without never non avoid nothing hate dislike except excluding less nor neither")
+PRAISE = _set(
+    """good great nice excellent best amazing awesome fantastic wonderful lovely superb perfect decent
+    outstanding brilliant terrific exceptional better beautiful stunning gorgeous ideal"""
+)
+REQUIRES = _set("must required essential mandatory necessary")
+PREFERS = _set("ideally preferably maybe perhaps optionally hopefully")
+OWNS = _set("my our allow allows allowed accept accepts take takes bring welcome welcomes")  # "My dog"
+NEAR, FAR = ("near", "close", "nearby", "next", "walk", "walking", "walkable", "steps"), ("far",)
+CHEAP, DEAR = _set("cheap cheaper inexpensive affordable budget"), _set("expensive pricey costly")
+# "A hotel with a restaurant": the one that reviews use most is what the items are, and the others are wishes.
+KINDS = _set("hotel restaurant game album book beer wine film movie app")
+_ASKING = _set(
+    """want wants wanted need needs needed looking find show give recommend suggest suggestion like love
+    prefer please hoping hope searching seeking make makes kind sort type bit plenty offer offers offering
+    serves serving feature features featuring include includes feel feels travelling traveling suitable
+    place places stay stays staying accommodation accommodations product products item items option
+    options facilities available somewhere well distance 's 're 've 'll 'd 'm"""
+)
+SMALL_WORDS = STOP_WORDS | _ASKING | NEGATIONS | PRAISE | REQUIRES | PREFERS | OWNS
+
+_INDIFFERENCE = re.compile(
+    r"(?:(?:n['’]?t|\bnot)\s+(?:really\s+)?(?:care|mind|need|fussed|bothered|worried|interested)|\bno need)\b"
+    r".*?(?=[,;.!?]|\b(?:but|as long as|just|and I)\b|$)"
+    r"|(?:(?<=[,;.!?])|(?<=\bbut)|^)(?:(?!\bbut\b)[^,;.!?])*"
+    r"(?:n['’]?t|\bnot)\s+(?:really\s+|an?\s+)?(?:matter|important|needed|necessary|required|essential|must|priority)\b",
+    re.IGNORECASE,
+)
+
+
+def indifference(text: str) -> Iterator[tuple[int, int]]:
+    """The spans that ask for nothing: "I don't care about a pool", "price doesn't matter"."""
+    return (found.span() for found in _INDIFFERENCE.finditer(text))
+
+
+def is_word(token: Token) -> bool:
+    return token.text[-1].isalnum()
+
+
+def is_content(word: str) -> bool:
+    """Whether it can say what is wanted. "Through" and "only" can, but only beside another word."""
+    sized = len(word) > 1 or word.isdigit() or not word.isascii()
+    return sized and word.isalnum() and word not in SMALL_WORDS
+
+
+def is_particle(word: str) -> bool:
+    return word in PARTICLES
+
+
+def cut(tokens: list[Token], start: int, end: int) -> list[Token]:
+    """The tokens with a comma in place of those in a span of the text."""
+    before, after = [t for t in tokens if t.end <= start], [t for t in tokens if t.start >= end]
+    return [*before, Token(",", start, end), *after]
+
+
+def is_negated(tokens: list[Token], start: int) -> bool:
+    """Whether only small words lie between a negation and this offset: "I don't want to be in Berlin"."""
+    before = [token.text for token in tokens if token.end <= start]
+    if before[-2:-1] == ["anywhere"] and before[-1] == "but":
+        return True
+    for word in reversed(before):
+        if word in NEGATIONS:
+            return True
+        if word not in SMALL_WORDS or word in ("but", "and"):
+            break
+    return False
