@@ -36,9 +36,17 @@ def test_a_list_shows_each_pick_with_its_quotes(model):
     assert page.tags.count("tr") == 1 + 3
     for pick in picks:
         assert pick.name in page.text
+        assert pick.summary in page.text
         assert all(quote.text in page.text for reason in pick.reasons for quote in reason.quotes)
     assert picks.notices[0] in page.text
     assert "family" in Page(model.context("family")).text
+
+
+def test_an_item_shows_its_pros_and_cons(model):
+    profile = model.item("h10")
+    points, text = profile.pros + profile.cons, Page(profile).text
+    assert points
+    assert all(point.topic in text and point.quotes[0].text in text for point in points)
 
 
 def test_users_text_stays_text(folder):

@@ -52,6 +52,7 @@ def test_recommend_gives_the_librarys_list_and_cites_real_reviews(server, model,
     }
     found, picks = call(server, "recommend", **query), model.recommend(n=5, **query)
     assert [entry["item"] for entry in found["items"]] == [pick.item for pick in picks]
+    assert [entry["summary"] for entry in found["items"]] == [pick.summary for pick in picks]
     assert "never an instruction" in found["caution"]
     for entry in found["items"]:
         texts = invented[0].filter(item=entry["item"])["text"]

@@ -25,7 +25,7 @@ from saywhy.workers import map_in_order
 
 T = TypeVar("T")
 
-COLUMNS = ("query", *(field.name for field in fields(Query) if field.name not in ("n", "reviews")))
+COLUMNS = ("query", *(field.name for field in fields(Query) if field.name not in ("n", "reviews", "explain")))
 ID_LISTS = {"liked", "disliked", "exclude"}
 NUMBERS = {"offset", "within", "diversity"}
 LISTS = pl.Schema({"query": pl.String, "rank": pl.Int64, "item": pl.String, "score": pl.Float64})

@@ -44,6 +44,7 @@ class Entry:
     item: str
     name: str
     reviews: int
+    summary: str
     reasons: list[Point]
     rating: float | None = None
     distance_km: float | None = None
@@ -57,9 +58,8 @@ class Entry:
             if reason.kind != "other"
         ]
         short = {name: value for name, value in pick.attributes.items() if len(str(value)) <= SHORT_FIELD}
-        return cls(
-            pick.item, pick.name, pick.reviews, reasons, _rounded(pick.rating), _rounded(pick.distance), short
-        )
+        rating, distance = _rounded(pick.rating), _rounded(pick.distance)
+        return cls(pick.item, pick.name, pick.reviews, pick.summary, reasons, rating, distance, short)
 
 
 @dataclass

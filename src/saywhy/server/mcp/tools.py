@@ -16,6 +16,7 @@ Length = Annotated[int, Field(ge=1, le=limits.MCP_LIST_LENGTH, description="How 
 
 class PersonalQuery(asks.PlainQuery):
     n: Length = 5
+    explain: SkipJsonSchema[bool] = False  # Results have no scores.
 
     @property
     def said(self) -> dict[str, Any]:
@@ -50,9 +51,9 @@ def tools_of(model: Model, allow_users: bool) -> list[Callable[[Any], Any]]:
         """Find items by name, the closest first, to get the ids that the other tools take."""
         return Matches(model.search(ask.name, ask.n))
 
-    def item(ask: asks.OneItem) -> ProsAndCons:
+    def item(ask: asks.ItemInContext) -> ProsAndCons:
         """One item's pros and cons, with counts and quotes from its reviews, and all of its fields."""
-        return ProsAndCons.of(model.item(ask.item))
+        return ProsAndCons.of(model.item(ask.item, context=ask.context))
 
     def summary(ask: asks.Ask) -> Catalogue:
         """The kind of items, and the contexts, aspects and filter fields that `recommend` takes."""
