@@ -42,6 +42,11 @@ def test_a_list_shows_each_pick_with_its_quotes(model):
     assert "family" in Page(model.context("family")).text
 
 
+def test_a_pick_shows_the_wishes_that_it_does_not_meet(model):
+    [pick] = model.recommend(n=1)
+    assert "? sauna: no review says so" in Page(replace(pick, unmet=["sauna"])).text
+
+
 def test_an_item_shows_its_pros_and_cons(model):
     profile = model.item("h10")
     points, text = profile.pros + profile.cons, Page(profile).text
