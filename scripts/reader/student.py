@@ -11,8 +11,8 @@ from objective import Labels, loss
 from torch import nn
 
 from saywhy.arrays import bounds_of, gather, owners
-from saywhy.mining.tagger.dense import COLUMNS
 from saywhy.mining.tagger.labels import FLAG
+from saywhy.mining.tagger.layers import LANES
 from saywhy.mining.tagger.network import WIDTH, shapes_of
 from saywhy.text.tokenize import tokenize
 from saywhy.text.tokens import Tag
@@ -78,7 +78,7 @@ class Student(nn.Module):
         self.register_buffer("offsets", torch.zeros(len(features), WIDTH))
         self.shapes = nn.Parameter(torch.zeros(2 * len(Tag), WIDTH))
         self.recurrent = nn.ModuleList(nn.Linear(WIDTH, 2 * WIDTH) for _ in range(LAYERS))
-        self.hidden, self.head = nn.Linear(WIDTH, WIDTH), nn.Linear(WIDTH, COLUMNS)
+        self.hidden, self.head = nn.Linear(WIDTH, WIDTH), nn.Linear(WIDTH, LANES)
 
     def embed(self, rows: torch.Tensor | slice, offsets: torch.Tensor) -> torch.Tensor:
         with torch.autocast("cpu", torch.bfloat16):

@@ -62,6 +62,7 @@ class Model:
         within: float | None = None,
         at_most: Numbered = None,
         boost: Numbered = None,
+        language: str | None = None,
         explain: bool = False,
     ) -> Picks:
         """A ranked list with reasons. The keywords are the fields of `saywhy.Query`."""
@@ -91,9 +92,19 @@ class Model:
         within: float | None = None,
         at_most: Numbered = None,
         boost: Numbered = None,
+        language: str | None = None,
     ) -> Picks:
         """The items that reviewers describe most like this one."""
-        query = Query(where=where, n=n, offset=offset, near=near, within=within, at_most=at_most, boost=boost)
+        query = Query(
+            where=where,
+            n=n,
+            offset=offset,
+            near=near,
+            within=within,
+            at_most=at_most,
+            boost=boost,
+            language=language,
+        )
         return picks.similar(self._state, item, query)
 
     def search(self, name: str, n: int = 10) -> list[profiles.Match]:
@@ -104,9 +115,11 @@ class Model:
         """The model's size, aspects, contexts and filter fields."""
         return profiles.summary(self._state)
 
-    def item(self, item: Id, quotes: int = 3, *, context: str | None = None) -> ItemProfile:
+    def item(
+        self, item: Id, quotes: int = 3, *, context: str | None = None, language: str | None = None
+    ) -> ItemProfile:
         """An item's pros and cons, in one context if given, and its opinions by aspect, with quotes."""
-        return item_profile(self._state, item, quotes, context)
+        return item_profile(self._state, item, quotes, context, language)
 
     def user(self, user: Id) -> profiles.UserProfile:
         """A user's reviews, and how much each aspect weighs in their ratings."""

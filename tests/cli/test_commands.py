@@ -32,7 +32,7 @@ def test_fit_then_recommend_prints_names_reasons_and_quotes(run, export, model, 
 
 def test_json_has_the_documented_shape(run, fitted_folder, model):
     answer = json.loads(run("recommend", fitted_folder, "--user", "u7", "-n", 3, "--json")[1])
-    assert list(answer) == ["method", "notices", "items"]
+    assert list(answer) == ["method", "notices", "reading", "items"]
     assert [(i["item"], i["score"]) for i in answer["items"]] == [
         (p.item, p.score) for p in model.recommend("u7", n=3)
     ]

@@ -61,7 +61,7 @@ def test_a_review_reads_the_same_alone_as_in_a_batch(name):
 
     def read(start, end):
         batch = batch_of(texts[start:end], titles=titles[start:end])
-        return miner.read(replace(batch, english=np.ones(end - start, bool)))
+        return miner.read(replace(batch, language=np.zeros(end - start, np.uint8)))
 
     together, alone = read(0, 300), [read(n, n + 1) for n in range(300)]
     assert (np.diff(together.first) >= 0).all()

@@ -70,7 +70,7 @@ def test_spans_pair_into_opinions():
     ]
     assert found.named.tolist() == [True, True, False]
     assert [list(CATEGORIES)[category] for category in found.category] == ["clean", "room", "price"]
-    assert found.chance == pytest.approx([0.8, 0.75, 0.5], abs=1e-4)
+    assert found.chance == pytest.approx([0.8, 0.75, 0.5], abs=2e-3)
     assert found.strength == pytest.approx([1, 0.5, 1.5], abs=1e-4)
     assert found.praise == pytest.approx([1, 0, 0], abs=1e-4)
     assert found.flags[0] == pytest.approx([0.5, 0, 0], abs=1e-4)

@@ -35,6 +35,7 @@ def recommend(
     at_most: options.AtMost = None,
     boost: options.Boost = None,
     n: options.Length = 10,
+    language: options.Language = None,
     explain: Annotated[bool, Option("--explain", help="Show every part of each score.")] = False,
     json: options.Json = False,
     batch: Annotated[str | None, Option(metavar="QUERIES", help="A table of queries.")] = None,
@@ -45,7 +46,7 @@ def recommend(
 ) -> None:
     """Rank items, and say why."""
     query = options.given(user=user, context=context, text=text, where=where, care=care, diversity=diversity)
-    query |= options.given(liked=liked, disliked=disliked, reviews=reviews)
+    query |= options.given(liked=liked, disliked=disliked, reviews=reviews, language=language)
     query |= options.given(exclude=exclude, include_seen=include_seen or None, explain=explain or None)
     query |= options.given(offset=offset, near=near, within=within, at_most=at_most, boost=boost)
     if batch is None:
@@ -73,11 +74,12 @@ def similar(
     at_most: options.AtMost = None,
     boost: options.Boost = None,
     n: options.Length = 10,
+    language: options.Language = None,
     json: options.Json = False,
 ) -> None:
     """List the items that reviewers describe most like this one."""
     controls = options.given(offset=offset, near=near, within=within, at_most=at_most, boost=boost)
-    print_picks(saywhy.load(model).similar(item, where, n, **controls), json)
+    print_picks(saywhy.load(model).similar(item, where, n, language=language, **controls), json)
 
 
 def print_picks(picks: "Picks", json: bool = False) -> None:

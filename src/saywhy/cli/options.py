@@ -32,6 +32,7 @@ Boost = Annotated[
     list[str] | None, Option(metavar="CONDITION:STRENGTH", help="Promote items, as in brand=Acme:1.")
 ]
 Length = Annotated[int, Option("-n", help="How many items.")]
+Language = Annotated[str | None, Option(metavar="CODE", help="Of the reasons: en, fr, de, es or nl.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 
 

@@ -26,6 +26,7 @@ def show(
     context: Annotated[
         str | None, Option(help="What matters in a context; with --item, its pros and cons there.")
     ] = None,
+    language: options.Language = None,
     json: options.Json = False,
 ) -> None:
     """Look inside a model. With no option, print its learned domain as TOML, to edit and pass to fit."""
@@ -34,7 +35,7 @@ def show(
         raise SaywhyError("show takes --user alone, without --item or --context")
     loaded = saywhy.load(model)
     if item is not None:
-        (print_json if json else _print_item)(loaded.item(item, context=context))
+        (print_json if json else _print_item)(loaded.item(item, context=context, language=language))
     elif user is not None:
         (print_json if json else _print_user)(loaded.user(user))
     elif context is not None:

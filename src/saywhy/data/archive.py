@@ -30,6 +30,7 @@ class Archive(Stored):
     contexts: Strings
     titles: Strings
     texts: Strings
+    language: Array  # uint8: 0 for English, or as mining finds it
 
     @classmethod
     def of(cls, reviews: Reviews, catalog: Catalog) -> Self:
@@ -46,6 +47,7 @@ class Archive(Stored):
             contexts=Strings.of(table["context"]),
             titles=titles,
             texts=texts,
+            language=np.zeros(len(table), np.uint8),
         )
 
     def __len__(self) -> int:

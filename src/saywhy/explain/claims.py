@@ -54,7 +54,7 @@ class ClaimReasons:
         item = self._ranking.items.item(place)
         for part in self._order[place] if item < self._state.fitted_items else ():
             claim = self._ranking.breakdown.claim(part, item) if self._lifts[place][part] >= 0 else None
-            if claim and claim.kind in ("popular", "rating"):
+            if claim and claim.kind in ("popular", "rating") and self._wording.language == "en":
                 return [Reason(claim.kind, self._plain(claim), self._weights[place][part], [])]
         return []
 
@@ -73,12 +73,15 @@ class ClaimReasons:
             return (
                 Reason("similar", self._wording.similar(shared), 0, [], topic=shared[0]) if shared else None
             )
+        english = self._wording.language == "en"  # A method's own words are English.
+        if not english and claim.kind == "context":
+            return Reason(claim.kind, self._wording.say("often", contexts=self._contexts), 0, [])
         if not claim.items:
-            return None if claim.terms else Reason(claim.kind, self._plain(claim), 0, [])
+            return None if claim.terms or not english else Reason(claim.kind, self._plain(claim), 0, [])
         catalog = self._state.catalog
         for source in (item for item in claim.items if item in self._stars and catalog.names[item]):
             name = None if catalog.names[source] == catalog.ids[source] else catalog.names[source]
-            if claim.kind == "listing":
+            if claim.kind == "listing" and english:
                 text = claim.text.format(items=self._wording.liked(name, self._stars[source]))
                 return Reason(claim.kind, capital(text), 0, [])
             if shared := self._shared(place, source, 1):
@@ -114,4 +117,6 @@ class ClaimReasons:
 
     @cached_property
     def _contexts(self) -> str:
-        return self._wording.listing(self._state.domain.context_names(self._ranking.query.contexts))
+        return self._wording.listing(
+            [*map(self._wording.name, self._state.domain.context_names(self._ranking.query.contexts))]
+        )

@@ -8,12 +8,12 @@ import numpy as np
 
 from saywhy.explain.notebook import Displayed
 from saywhy.explain.points import Points, best_first
-from saywhy.explain.quotes import distinct, topic_quotes
+from saywhy.explain.quotes import distinct, preferring, topic_quotes
 from saywhy.explain.wording import Wording
 from saywhy.index.opinions import ANY, COMPLAINT, PRAISE
 from saywhy.index.passages import Quote
 from saywhy.index.quote_scores import CONVINCING
-from saywhy.ranking.query import Id
+from saywhy.ranking.query import Id, check_language
 from saywhy.ranking.state import ModelState
 
 MOST_POINTS = 8  # On each side
@@ -49,9 +49,12 @@ class ItemProfile(Displayed):
     verdicts: list[Verdict]
 
 
-def item_profile(state: ModelState, id: Id, most_quotes: int, context: str | None = None) -> ItemProfile:
+def item_profile(
+    state: ModelState, id: Id, most_quotes: int, context: str | None = None, language: str | None = None
+) -> ItemProfile:
     """With a context, the pros and cons are those of its reviewers."""
-    item, catalog = state.code(id), state.catalog
+    check_language(language)
+    item, catalog, wording = state.code(id), state.catalog, Wording(state, language)
     within = ANY if context is None else state.domain.context_bits([context]).bit_length() - 1
     points = Points.of(state, np.array([item]), within)
     return ItemProfile(
@@ -60,17 +63,20 @@ def item_profile(state: ModelState, id: Id, most_quotes: int, context: str | Non
         attributes=catalog.attributes(item),
         reviews=state.ratings.reviews.item(item),
         rating=state.ratings.rating(item),
-        pros=_points(state, item, points, PRAISE, within, most_quotes),
-        cons=_points(state, item, points, COMPLAINT, within, most_quotes),
+        pros=_points(state, wording, item, points, PRAISE, within, most_quotes),
+        cons=_points(state, wording, item, points, COMPLAINT, within, most_quotes),
         verdicts=_verdicts(state, item, most_quotes),
     )
 
 
-def _points(state: ModelState, item: int, points: Points, side: int, context: int, most: int) -> list[Point]:
+def _points(
+    state: ModelState, wording: Wording, item: int, points: Points, side: int, context: int, most: int
+) -> list[Point]:
     """Only a topic that has a convincing quote is told."""
-    found, wording = list[Point](), Wording()
+    found: list[Point] = []
     for _, topic in best_first(points.weakness if side == COMPLAINT else points.strength, 3 * MOST_POINTS)[0]:
-        if quotes := distinct(topic_quotes(state.segments, item, topic, side, context), max(most, 1)):
+        proofs = preferring(wording.language, topic_quotes(state.segments, item, topic, side, context))
+        if quotes := distinct(proofs, max(most, 1)):
             name = wording.name(state.fitted.miner.topics[topic], side == PRAISE)
             found.append(
                 Point(name, int(points.praise[0, topic]), int(points.complaints[0, topic]), quotes[:most])

@@ -28,7 +28,10 @@ def similar(state: ModelState, item: Id, query: Query) -> Picks:
 
 def picks_of(state: ModelState, ranking: Ranking) -> list[Pick]:
     catalog, ratings, request = state.catalog, state.ratings, ranking.query.request
-    wording, wishes = Wording(), [wish.text for wish in ranking.query.reading.wishes]
+    wording, wishes = (
+        Wording(state, ranking.query.language),
+        [wish.text for wish in ranking.query.reading.wishes],
+    )
     return [
         Pick(
             item=catalog.ids[item],

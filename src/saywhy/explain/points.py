@@ -55,7 +55,7 @@ class Points(NamedTuple):
         strength = np.log1p(praise) * np.minimum(lift, SETTINGS.most_lift) ** 0.75 * share**2
         strength *= (praise >= least) & (praise >= SETTINGS.agreement * complaints)
         agreed = complaints >= np.maximum(np.maximum(least, 2), SETTINGS.widespread * reviews)
-        agreed &= (complaints >= SETTINGS.dissent * (praise + complaints)) & (excess > 1)
+        agreed &= (complaints >= SETTINGS.dissent * (praise + complaints)) & (excess > 0.99)
         agreed &= recent + 0.5 > SETTINGS.stale * RECENT * complaints
         weakness = (
             np.log1p(complaints) * np.sqrt(np.minimum(excess, SETTINGS.most_lift)) * (1 - share) * agreed

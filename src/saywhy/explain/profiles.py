@@ -40,6 +40,7 @@ class Summary:
     aspects: list[str]
     topics: list[str]  # The most judged first
     contexts: list[str]
+    language: str  # That of most reviews, and so of reasons by default
     fields: list[Field]
 
 
@@ -89,6 +90,7 @@ def summary(state: ModelState) -> Summary:
         aspects=[*domain.aspects],
         topics=[*state.fitted.miner.topics],
         contexts=[*domain.contexts],
+        language=state.fitted.language,
         fields=fields,
     )
 

@@ -11,6 +11,8 @@ from saywhy.index.passages import Quote
 from saywhy.index.quote_scores import CONVINCING
 from saywhy.index.segment import Segment
 
+PASSED_OVER = 24  # Better quotes, at most, for one in the visitor's language
+
 
 def topic_counts(segments: Sequence[Segment], items: Array, topics: int, context: int = ANY) -> Array:
     """(PRAISE, COMPLAINT, RECENT_COMPLAINT) × items × topics, in reviewers."""
@@ -42,6 +44,20 @@ def topic_quotes(
         found(segments[0]) if len(segments) == 1 else heapq.merge(*map(found, segments), key=lambda f: f[0])
     )
     return (quote for _, row, segment in merged if (quote := segment.quote(row)))
+
+
+def preferring(language: str, quotes: Iterable[Quote]) -> Iterator[Quote]:
+    """The same quotes, with those in this language moved ahead of the few before them that are not."""
+    others: list[Quote] = []
+    for quote in quotes:
+        if quote.language == language:
+            yield quote
+        else:
+            others.append(quote)
+        if len(others) == PASSED_OVER:
+            yield from others
+            others.clear()
+    yield from others
 
 
 def distinct(quotes: Iterable[Quote], most: int, seen: set[str] | None = None) -> list[Quote]:

@@ -7,10 +7,11 @@ import numpy as np
 
 from saywhy.arrays import Array
 from saywhy.explain.points import Points, best_first
-from saywhy.explain.quotes import distinct, topic_quotes
+from saywhy.explain.quotes import distinct, preferring, topic_quotes
 from saywhy.explain.results import Reason
 from saywhy.explain.wording import Wording
 from saywhy.index.opinions import ANY, COMPLAINT, PRAISE
+from saywhy.index.passages import Quote
 from saywhy.ranking.lists import Ranking
 from saywhy.ranking.state import ModelState
 
@@ -102,11 +103,15 @@ class TopicReasons:
         return [[(topic, side(topic)) for topic in group] for group in groups]
 
     def _reason(self, place: int, item: int, topic: int, side: int, quoted: set[str]) -> Reason | None:
-        segments, domain = self._state.segments, self._state.domain
+        def best(context: int) -> list[Quote]:
+            found = topic_quotes(self._state.segments, item, topic, side, context)
+            return distinct(preferring(self._wording.language, found), 1, quoted)
+
+        domain = self._state.domain
         context = ANY if self._context is None or side == COMPLAINT else self._context.item(place, topic)
-        quotes = distinct(topic_quotes(segments, item, topic, side, context), 1, quoted)
+        quotes = best(context)
         if not quotes and context != ANY and self.points.strength[place, topic]:
-            context, quotes = ANY, distinct(topic_quotes(segments, item, topic, side), 1, quoted)
+            context, quotes = ANY, best(ANY)
         if not quotes:
             return None
         points, name, aspect = (

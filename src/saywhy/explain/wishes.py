@@ -1,6 +1,6 @@
 """The reasons for the wishes of a request. One is stated only with a quote, or from the item's details."""
 
-from saywhy.explain.quotes import distinct
+from saywhy.explain.quotes import distinct, preferring
 from saywhy.explain.results import Reason
 from saywhy.explain.wording import Wording, capital
 from saywhy.ranking.lists import Ranking
@@ -29,7 +29,9 @@ def _reason(answer: Answer, item: int, weight: float, wording: Wording, quoted: 
         text = wording.say("wish_met" if met else "wish_denied", wish=capital(topic), count=count)
         text += wording.say("some_disagree" if met else "some_agree", count=others) if others else ""
         # Where one sentence proves two wishes, it is quoted for both.
-        quotes = distinct(tally.quotes(met), 1, quoted) or distinct(tally.quotes(met), 1)
+        quotes = distinct(preferring(wording.language, tally.quotes(met)), 1, quoted) or distinct(
+            tally.quotes(met), 1
+        )
         kind = "request" if met else "drawback"
         return Reason(kind, text, weight, quotes, None, tally.positive, tally.negative, topic)
     if answer.met[item]:

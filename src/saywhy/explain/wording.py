@@ -4,37 +4,57 @@ import re
 import tomllib
 from collections.abc import Container
 from functools import cache
+from itertools import product
 from math import isnan
 from pathlib import Path
 from typing import Any
 
 from saywhy.explain.results import Reason
+from saywhy.ranking.state import ModelState
+from saywhy.text.language import READABLE, glossary
 
 SUMMARISED = 3  # Topics and wishes on each side
 
 
 @cache
 def _phrases(language: str) -> dict[str, Any]:
-    return tomllib.loads((Path(__file__).with_name("phrases") / f"{language}.toml").read_text("utf-8"))
+    own = tomllib.loads((Path(__file__).with_name("phrases") / f"{language}.toml").read_text("utf-8"))
+    return own if language == "en" else _phrases("en") | own
+
+
+@cache
+def _translations(language: str) -> dict[str, str]:
+    """For each English gloss, the commonest word that has it."""
+    return {} if language == "en" else {gloss: word for word, gloss in reversed(glossary(language).items())}
 
 
 class Wording:
-    def __init__(self, language: str = "en") -> None:
-        self._phrases = _phrases(language)
+    def __init__(self, state: ModelState, language: str | None = None) -> None:
+        """By default in the language of most reviews."""
+        self.language = chosen = language or state.fitted.language
+        self._phrases, self._spelled = _phrases(chosen), state.fitted.topic_names.get(chosen, {})
 
     def say(self, key: str, *values: str, count: int = 1, **named: Any) -> str:
-        phrase = self._phrases[key]
+        phrase, number = self._phrases[key], f"{count:,}".replace(",", self._phrases["thousands"])
         return (phrase if isinstance(phrase, str) else phrase[count != 1]).format(
-            *values, count=f"{count:,}", **named
+            *values, count=number, **named
         )
 
     def listing(self, words: list[str]) -> str:
         *most, last = dict.fromkeys(words or [""])
         return self.say("and", ", ".join(most), last) if most else last
 
-    def name(self, topic: str, praised: bool) -> str:
-        """What a topic is called on one side: praise of "noise" is praise of the quiet."""
-        return self._phrases["praised_as"].get(topic, topic) if praised else topic
+    def name(self, topic: str, praised: bool = False) -> str:
+        """What a topic or a context is called. Praise of "noise" is praise of the quiet."""
+        book = self._phrases
+        if praised and topic in book["praised_as"]:
+            return book["praised_as"][topic]
+        name = (
+            self._spelled.get(topic)
+            or book["names"].get(topic)
+            or _translations(self.language).get(topic, topic)
+        )
+        return capital(name) if book["capital_nouns"] else name
 
     def topic(
         self, name: str, weak: bool, praise: int, complaints: int, context: str | None, habit: bool
@@ -98,7 +118,9 @@ class Wording:
     def _who(self, context: str | None, count: int) -> str:
         if context in self._phrases["contexts"]:
             return self._phrases["contexts"][context][count != 1]
-        return self.say("reviewers_in" if context else "reviewers", count=count, context=context)
+        return self.say(
+            "reviewers_in" if context else "reviewers", count=count, context=self.name(context or "")
+        )
 
     def liked(self, name: str | None, stars: float) -> str:
         return self.say(
@@ -111,7 +133,18 @@ class Wording:
         return self.listing([self.say("the", self.name(topic, praised)) for topic in topics])
 
     def _wishes(self, reasons: list[Reason]) -> str:
-        return self.listing([f"“{reason.topic}”" for reason in reasons])
+        return self.listing([self.say("quoted", reason.topic or "") for reason in reasons])
+
+
+def find_topic(state: ModelState, name: str) -> int:
+    """The topic that has this name, or that is shown under it in some language; or -1."""
+    if (topic := state.domain.topic_of(name)) >= 0:
+        return topic
+    for wording, praised in product([Wording(state, language) for language in READABLE], (False, True)):
+        shown = [wording.name(topic, praised).casefold() for topic in state.fitted.miner.topics]
+        if name.casefold() in shown:
+            return shown.index(name.casefold())
+    return -1
 
 
 def capital(text: str) -> str:

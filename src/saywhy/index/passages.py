@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from saywhy.data.archive import Archive
+from saywhy.text.language import LANGUAGES
 
 
 class Passage(NamedTuple):
@@ -24,6 +25,7 @@ class Quote:
     review: str
     date: datetime.date | None
     marks: tuple[tuple[int, int], ...]  # The deciding words, as character offsets in `text`.
+    language: str  # ISO 639-1
 
 
 def quote_of(archive: Archive, passage: Passage) -> Quote | None:
@@ -37,4 +39,4 @@ def quote_of(archive: Archive, passage: Passage) -> Quote | None:
         spans = [(first - start, last - start) for first, last in marks]
     else:
         spans = [(len(cut(row, start, first)), len(cut(row, start, last))) for first, last in marks]
-    return Quote(text, review, archive.date(row), tuple(spans))
+    return Quote(text, review, archive.date(row), tuple(spans), LANGUAGES[archive.language.item(row)])

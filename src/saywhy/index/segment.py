@@ -1,7 +1,7 @@
 """A set of mined reviews, ready to answer from. A model has one, and more for reviews that came later."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Self
 
@@ -26,6 +26,7 @@ class Segment(Stored):
 
     @classmethod
     def of(cls, archive: Archive, corpus: Corpus) -> Self:
+        archive = replace(archive, language=corpus.evidence.language)
         opinions = OpinionIndex.of(corpus, quote_scores(corpus))
         return cls(archive, corpus.records, corpus.by_user, opinions, WordIndex.of(corpus))
 

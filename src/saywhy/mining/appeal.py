@@ -9,7 +9,7 @@ from saywhy.mining.batches import Batch
 from saywhy.mining.obscenity import obscene
 from saywhy.mining.private import private_spans
 from saywhy.mining.tagger.labels import Flag
-from saywhy.text.language import ENGLISH, readable
+from saywhy.text.language import ENGLISH
 from saywhy.text.tokens import Tag
 
 LONGEST_QUOTE = 255  # In bytes, so that one byte holds an offset within a quote.
@@ -46,7 +46,9 @@ def appeal(texts: pl.Series, batch: Batch, text_of: Array) -> Array:
     scores = np.ceil(scores * (1 - flags[:, Flag.UNCLEAR])).astype(np.uint8)
     scores *= (flags[:, Flag.PRIVATE] < UNSAFE) & (flags[:, Flag.ABUSIVE] < UNSAFE)
     scores *= ~np.logical_or.reduceat(obscene(tokens.words)[tokens.word], bounds[:-1])
-    scores *= (text_of % 2 == 1) & batch.english[text_of // 2] & readable()[tokens.language]
+    scores *= (
+        (text_of % 2 == 1) & batch.english[text_of // 2] & (tokens.language == batch.language[text_of // 2])
+    )
 
     # Text and offset in one number, so that a search finds the sentences that a span touches.
     text, start, end = private_spans(texts)

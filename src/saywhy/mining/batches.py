@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from saywhy.arrays import Array, owners
-from saywhy.text.language import readable
+from saywhy.text.language import LANGUAGES, readable
 from saywhy.text.tokens import Tokens
 
 if TYPE_CHECKING:
@@ -22,7 +22,12 @@ class Batch:
     tokens: Tokens
     rating: Array  # float32 stars per review, or NaN
     context: list[str | None]  # The context column of each review, as the file spells it.
-    english: Array  # bool per review; the others give no opinions and teach nothing.
+    language: Array  # uint8 per review: that of most of its tokens, as an index in LANGUAGES
+
+    @cached_property
+    def english(self) -> Array:
+        """Whether each review can be read. The others give no opinions and teach nothing."""
+        return readable(self.language)
 
     @staticmethod
     def read(texts: pl.Series, rating: Array, context: list[str | None]) -> "Batch":
@@ -30,9 +35,10 @@ class Batch:
         from saywhy.text.tokenize import tokenize
 
         tokens = tokenize(texts)
-        read = np.where(readable()[tokens.language], 1, -1) * np.diff(tokens.sentence_bounds)
-        english = np.bincount(owners(tokens.text_bounds[::2]), read, len(rating)) >= 0
-        return Batch(tokens, rating.copy(), context, english)  # A copy is writable, as kernels expect.
+        sizes = np.zeros((len(rating), len(LANGUAGES)), np.int64)
+        np.add.at(sizes, (owners(tokens.text_bounds[::2]), tokens.language), np.diff(tokens.sentence_bounds))
+        language = sizes.argmax(1).astype(np.uint8)
+        return Batch(tokens, rating.copy(), context, language)  # A copy is writable, as kernels expect.
 
     @cached_property
     def tagged(self) -> "Tagged":

@@ -25,7 +25,7 @@ class Digest:
     sentences: Sentences
     opinions: Opinions
     review_contexts: Array
-    english: Array
+    language: Array
     counts: Counts
     mentions: Sightings | None
 
@@ -45,7 +45,7 @@ def digest(miner: Miner, names: Names | None, part: Part) -> list[Digest]:
         opinions = _opinions(tokens, found, text_of)
         counts = count_terms(batch, negated(tokens), sentences.polarity, opinions)
         mentions = names.find(tokens) if names else None
-        digests.append(Digest(sentences, opinions, found.review_contexts, batch.english, counts, mentions))
+        digests.append(Digest(sentences, opinions, found.review_contexts, batch.language, counts, mentions))
         row += len(batch.english)
     return digests
 

@@ -8,6 +8,7 @@ from scipy.sparse import csr_array
 
 from saywhy.arrays import Array, Stored, Strings
 from saywhy.text.forms import lookup
+from saywhy.text.language import readable
 from saywhy.text.tokens import Tag
 
 CLEAR = 0.2  # An opinion with a smaller score is a mere mention, and counts for neither side.
@@ -80,7 +81,7 @@ class Evidence:
     sentences: Sentences
     opinions: Opinions
     review_contexts: Array  # uint32 per review
-    english: Array  # bool per review
+    language: Array  # uint8 per review: an index in LANGUAGES
     vocabulary: Vocabulary
     terms: csr_array  # reviews × terms: counts, as uint8
     words: Strings  # Every word that can be searched for: sorted, in lower case and without accents
@@ -88,3 +89,8 @@ class Evidence:
     # byte and its stance in the high one, as mining/stances.py defines them
     sentence_words: csr_array
     mentions: csr_array  # reviews × items: 1 where a review names another item
+
+    @property
+    def english(self) -> Array:
+        """Whether each review is in a language that can be read."""
+        return readable(self.language)

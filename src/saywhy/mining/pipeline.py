@@ -70,7 +70,7 @@ def mine(
     items are looked for only if they are asked for.
     """
     names = Names.of(catalog) if mentions and catalog.table["name"].count() else None
-    sentences, opinions, contexts, english = Table(Sentences), Table(Opinions), Column(), Column()
+    sentences, opinions, contexts, language = Table(Sentences), Table(Opinions), Column(), Column()
     words, terms, sentence_words, sightings = WordTally(), Matrix(), Matrix(), []
     for digests in map_in_order(
         partial(digest, miner, names), parts_of(reviews), "Reading reviews", executor
@@ -83,7 +83,7 @@ def mine(
             opinions.add(replace(found.opinions, sentence=found.opinions.sentence + sentences.length))
             sentences.add(found.sentences)
             contexts.add(found.review_contexts)
-            english.add(found.english)
+            language.add(found.language)
             word_numbers, term_numbers = words.add(found.counts)
             terms.add(found.counts.terms, term_numbers)
             sentence_words.add(found.counts.sentence_words, word_numbers)
@@ -98,7 +98,7 @@ def mine(
         sentences=sentences.finish(),
         opinions=opinions.finish(),
         review_contexts=contexts.finish(),
-        english=english.finish(),
+        language=language.finish(),
         vocabulary=vocabulary,
         terms=terms.finish(final, len(vocabulary)),
         words=spellings,

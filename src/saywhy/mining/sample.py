@@ -1,9 +1,9 @@
 """The batches that a miner learns from, as one."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -13,6 +13,10 @@ from saywhy.mining.batches import Batch
 from saywhy.mining.wording import fold
 from saywhy.text.forms import Forms
 from saywhy.text.tokens import Tokens
+from saywhy.workers import map_in_order
+
+if TYPE_CHECKING:
+    from saywhy.mining.tagger.opinions import Tagged
 
 CAPITALISED = 0.6
 SEVERAL = 3  # A miner keeps no word of its own finding that fewer reviews use.
@@ -28,10 +32,16 @@ class Sample(Batch):
         numbers = {word: number for number, word in enumerate(stems)}
         parts = [_english_part(batch, numbers) for batch in batches]
         joined = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-        rating, english = joined.pop("rating"), joined.pop("english")
+        rating, language = joined.pop("rating"), joined.pop("review_language")
         bounds = {f"{unit}_bounds": bounds_of(joined.pop(unit)) for unit in ("sentence", "text")}
         tokens = Tokens(Forms(stems), list(stems.values()), **joined, **bounds)
-        return cls(tokens, rating, [label for batch in batches for label in batch.context], english)
+        return cls(tokens, rating, [label for batch in batches for label in batch.context], language)
+
+    @cached_property
+    def tagged(self) -> "Tagged":
+        from saywhy.mining.tagger.opinions import tag
+
+        return tag(self.tokens, each=partial(map_in_order, description="Finding topics"))
 
     @cached_property
     def uses(self) -> Array:
@@ -83,5 +93,5 @@ def _english_part(batch: Batch, numbers: dict[str, int]) -> dict[str, Array]:
         "sentence": lengths[sentences],
         "text": np.diff(tokens.text_bounds) * batch.english.repeat(2),
         "rating": batch.rating,
-        "english": batch.english,
+        "review_language": batch.language,
     }

@@ -24,6 +24,7 @@ APART = 1.0
 _VAGUE = """area aspect bit choice element experience factor fact feature guy idea issue item job kind line
 note number one option part people person piece place point problem rest result section selection set
 side spot stuff system time touch type use variety version way work"""
+VAGUE = frozenset(word + ending for word in _VAGUE.split() for ending in ("", "s"))
 
 
 @dataclass(frozen=True)
@@ -89,7 +90,7 @@ def _usable(sample: Sample, words: Array) -> Array:
     inner = np.append(plain | tokens.words.lookup({"-": True, "of": True, "in": True}, bool), True)
     nouns = np.bincount(sample.usual[tokens.word[tokens.tag == Tag.NOUN]], minlength=len(plain))
     head = plain & (nouns >= NOUN_LIKE * np.bincount(sample.usual, sample.uses, len(plain)))
-    vague = tokens.words.lookup({word + end: True for word in _VAGUE.split() for end in ("", "s")}, bool)
+    vague = tokens.words.lookup(dict.fromkeys(VAGUE, True), bool)
     first = words[np.arange(len(words)), (words >= 0).argmax(1)]
     common = ~np.append(sample.proper, True)[words].all(1) & ~(vague[first] & (first == words[:, -1]))
     return common & inner[words].all(1) & plain[first] & head[words[:, -1]]

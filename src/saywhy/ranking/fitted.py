@@ -4,6 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Self
 
+import numpy as np
+
 from saywhy.arrays import Array, Stored, one_blas_thread
 from saywhy.data import Catalog, Reviews
 from saywhy.data.archive import Archive
@@ -11,12 +13,14 @@ from saywhy.index.aspects import AspectStats, TopicStats
 from saywhy.index.corpus import Corpus
 from saywhy.index.embeddings import ItemEmbeddings
 from saywhy.index.segment import Segment
+from saywhy.index.topic_names import topic_names
 from saywhy.index.word_vectors import WordVectors
 from saywhy.methods.base import Method, Scorer
 from saywhy.methods.contextual import Population, context_weights, fit_population
 from saywhy.mining.evidence import Vocabulary
 from saywhy.mining.miner import Miner
 from saywhy.spool import release
+from saywhy.text.language import READABLE
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,8 @@ class FittedModel(Stored):
     scorer: Scorer
     aspect_stats: AspectStats
     topic_stats: TopicStats
+    topic_names: dict[str, dict[str, str]]
+    language: str  # That of most of the reviews that can be read
     embeddings: ItemEmbeddings
     word_vectors: WordVectors
     population: Population
@@ -55,6 +61,8 @@ class FittedModel(Stored):
             scorer=scorer,
             aspect_stats=aspect_stats.result(),
             topic_stats=topic_stats,
+            topic_names=topic_names(evidence, miner, archive),
+            language=READABLE[np.bincount(evidence.language, minlength=1)[: len(READABLE)].argmax()],
             embeddings=embeddings,
             word_vectors=word_vectors.result(),
             population=population.result(),

@@ -10,6 +10,7 @@ from typing import Any
 from saywhy import limits
 from saywhy.data import as_id
 from saywhy.errors import SaywhyError
+from saywhy.text.language import READABLE
 
 Id = str | int
 Where = str | Iterable[str] | Mapping[str, Any] | None
@@ -41,10 +42,12 @@ class Query:
     within: float | None = None  # Kilometres from `near`
     at_most: Numbered = None  # Entries for each value of a field: "brand=2" or {"brand": 2}
     boost: Numbered = None  # "brand=Acme:1" or {"brand=Acme": 1}, in the unit of `care`
+    language: str | None = None  # Of the reasons, and of the quotes where there is a choice
     explain: bool = False  # Whether each pick lists every part of its score
 
     def __post_init__(self) -> None:
         check_length(self.n)
+        check_language(self.language)
         if not (isinstance(self.diversity, Real) and 0 <= self.diversity <= 1):
             raise SaywhyError(f"diversity must be from 0 to 1, not {self.diversity!r}")
         if len(self.text or "") > limits.REQUEST_CHARACTERS:
@@ -93,6 +96,11 @@ class Query:
         if not all(condition.strip() for condition, _ in pairs):
             raise SaywhyError("write boost as CONDITION:STRENGTH, as in brand=Acme:1")
         return [(condition, _strength("boost", condition, strength)) for condition, strength in pairs]
+
+
+def check_language(language: str | None) -> None:
+    if language not in (None, *READABLE):
+        raise SaywhyError(f"unknown language {language!r}: choose from {', '.join(READABLE)}")
 
 
 def check_length(n: int) -> None:

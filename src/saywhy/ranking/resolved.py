@@ -26,6 +26,7 @@ class ResolvedQuery:
     care: dict[int, float] = field(default_factory=dict)  # By aspect
     care_topics: dict[int, float] = field(default_factory=dict)
     explain: bool = False
+    language: str | None = None  # None is that of most reviews.
     request: Request | None = None
     reading: Reading = field(default_factory=Reading)
     own: list[Records] = field(default_factory=list)  # The history that the query itself carries
@@ -40,6 +41,7 @@ class ResolvedQuery:
             controls,
             include_seen=query.include_seen,
             explain=query.explain,
+            language=query.language,
         )
         if query.user is not None:
             resolved.user = as_id(query.user)

@@ -100,6 +100,8 @@ class Listed(Steered):
     """A request for one list with reasons, whose cost follows its length."""
 
     n: Length = 10
+    language: str | None = Field(None, max_length=2)
+    """Of the reasons, and of the quotes where there is a choice: en, fr, de, es or nl."""
 
     @property
     def quick(self) -> bool:
@@ -199,6 +201,8 @@ class OneItem(Ask):
 class ItemInContext(OneItem):
     context: str | None = Field(None, max_length=limits.REQUEST_CHARACTERS)
     """Narrows the pros and cons to its reviewers."""
+    language: str | None = Field(None, max_length=2)
+    """Of the topics' names, and of the quotes where there is a choice."""
 
 
 class Items(Ask):

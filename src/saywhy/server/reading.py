@@ -43,7 +43,7 @@ def add_reading(app: FastAPI, model: Model) -> None:
     @app.get("/item", tags=["Profiles"])
     def item(ask: Annotated[asks.ItemInContext, Query()]) -> ItemProfile:
         """An item's pros and cons, and what reviewers say of it by aspect and context, with quotes."""
-        return model.item(ask.item, context=ask.context)
+        return model.item(ask.item, context=ask.context, language=ask.language)
 
     @app.get("/items", tags=["Profiles"])
     def items(ask: Annotated[asks.Items, Query()]) -> list[ItemProfile]:

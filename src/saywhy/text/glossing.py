@@ -31,7 +31,7 @@ def gloss(words: list[str]) -> tuple[str, list[str]]:
 
 def gloss_tokens(words: Forms, word: Array, sentence_bounds: Array, languages: Array) -> tuple[Forms, Array]:
     """Change `word` in place. Gives the forms that it then refers to, and the tokens that were glossed."""
-    foreign = np.unique(languages[(languages != ENGLISH) & readable()[languages]]).tolist()
+    foreign = np.unique(languages[(languages != ENGLISH) & readable(languages)]).tolist()
     if not foreign:
         return words, np.empty(0, np.int64)
     numbers, changed = {form: index for index, form in enumerate(words)}, []

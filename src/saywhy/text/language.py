@@ -1,7 +1,7 @@
 """Which language a sentence is in, by naive Bayes over word lists.
 
 languages/ has a file for each language: a word on each line, the commonest first. By Zipf's law, a word's
-rank gives its probability. A language that can be read has an English gloss beside each word.
+rank gives its probability. In a .tsv file each has an English gloss, and that language can be read.
 """
 
 from functools import cache
@@ -16,7 +16,9 @@ from saywhy.text.forms import Forms
 from saywhy.text.vectors import known_words
 
 FOLDER = Path(__file__).with_name("languages")
-LANGUAGES = ("en", *sorted(file.stem for file in FOLDER.glob("*.tsv")), "und")  # ISO 639-1, or undetermined
+_FILES = {file.stem: file for pattern in ("*.tsv", "*.txt") for file in sorted(FOLDER.glob(pattern))}
+LANGUAGES = ("en", *_FILES, "und")  # ISO 639-1, or undetermined. Those that can be read come first.
+READABLE = LANGUAGES[: 1 + sum(file.suffix == ".tsv" for file in _FILES.values())]
 ENGLISH = 0
 RAREST = 20_000  # The rank of every word that a language's list lacks
 ENGLISH_PRIOR = 4.0  # Log-odds, so that "Excellent." is English
@@ -27,14 +29,13 @@ _FIRST_NOT_LATIN = "\u0370"
 @cache
 def glossary(language: str) -> dict[str, str]:
     """A language's words and phrases, each with its gloss or the empty string."""
-    lines = (FOLDER / f"{language}.tsv").read_text("utf-8").splitlines()
+    lines = _FILES[language].read_text("utf-8").splitlines()
     return dict(line.partition("\t")[::2] for line in lines)
 
 
-@cache
-def readable() -> Array:
-    """For each of LANGUAGES, whether opinions can be read in it."""
-    return np.array([True, *(any(glossary(language).values()) for language in LANGUAGES[1:-1]), False])
+def readable(language: Array) -> Array:
+    """Whether opinions can be read in each of these languages."""
+    return language < len(READABLE)
 
 
 @cache

@@ -43,7 +43,7 @@ def corpus_of(reviews, items, aspects=3, contexts=3):
             *[term * 0] * 4,
         ),
         review_contexts=review_contexts,
-        english=np.ones(len(reviews), bool),
+        language=np.zeros(len(reviews), np.uint8),
         vocabulary=Vocabulary(Strings.of([]), np.zeros(0, np.uint8), Strings.of([])),
         terms=terms,
         words=Strings.of([]),

@@ -8,6 +8,7 @@ from saywhy.arrays import Array
 from saywhy.mining.domain import Domain
 from saywhy.mining.matcher import Matcher, Matches
 from saywhy.mining.tagger.labels import CATEGORIES
+from saywhy.mining.targets import VAGUE
 from saywhy.mining.wording import expand
 from saywhy.text.tokens import Tokens
 
@@ -36,6 +37,7 @@ class Terms:
         self._ignored = np.array([domain.ignores(phrase) for phrase in self.phrases])
         self._topic = np.array([domain.topic_of(phrase) for phrase in self.phrases], np.int16)
         self._aspect = np.array([domain.aspect_of(phrase) for phrase in self.phrases], np.int8)
+        self._aspect[np.isin(self.phrases, list(VAGUE)) & (self._topic < 0)] = -1  # The paper's seed "place"
         self._is_name = np.isin(self.phrases, list(domain.topics))
         self._listed = np.isin(self.phrases, naming + implied)
         self._implies = np.isin(self.phrases, hints + implied) & (self._topic < 0)

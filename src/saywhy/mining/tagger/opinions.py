@@ -1,5 +1,6 @@
 """The opinions of a batch of tokens: each target with its cue, and each cue that has no target."""
 
+from collections.abc import Callable
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -39,15 +40,22 @@ class Tagged(NamedTuple):
         return Tagged._make([*(column[rows] for column in self[:-1]), self.flags])
 
 
-def tag(tokens: Tokens, rows: Array | None = None, network: Network | None = None) -> Tagged:
-    """`rows` gives each token's row among the known words, where that is not its own."""
+def tag(
+    tokens: Tokens, rows: Array | None = None, network: Network | None = None, each: Callable = map
+) -> Tagged:
+    """`rows` gives each token's row among the known words, where that is not its own.
+
+    `each` maps a function over chunks of the sentences, in order.
+    """
     network, shapes, bounds = network or default_network(), shapes_of(tokens), tokens.sentence_bounds
     rows = rows_of(tokens) if rows is None else rows
     cuts = [0, *(np.flatnonzero(np.diff(bounds[:-1] // _CHUNK)) + 1).tolist(), len(bounds) - 1]
-    chunks = []
-    for start, end in pairwise(cuts):
-        logits = network.logits(rows, shapes, bounds[start : end + 1])
-        chunks.append(_opinions(*spans_of(logits, bounds[start : end + 1], start)))
+
+    def read(cut: tuple[int, int]) -> Tagged:
+        within = bounds[cut[0] : cut[1] + 1]
+        return _opinions(*spans_of(network.logits(rows, shapes, within), within, cut[0]))
+
+    chunks = each(read, list(pairwise(cuts)))
     return Tagged(*map(np.concatenate, zip(*chunks, strict=True)))
 
 

@@ -12,7 +12,6 @@ from saywhy.text.sentences import LONGEST_SENTENCE
 FLOOR = 0.15  # The least probability of a token in a span
 EDGE = 0.5  # and its least share of the highest probability in its run
 _UNLIKELY = np.log(2 / FLOOR)  # With NONE so far ahead, a token is under the floor.
-_NEGLIGIBLE = 4.0  # In logits
 _LEVEL, _CATEGORY, _FLAG, _END = LEVEL.start, CATEGORY.start, FLAG.start, FLAG.stop
 
 
@@ -46,11 +45,12 @@ def _find(
     mean, count = np.zeros(logits.shape[1], np.float32), 0
     for s in range(len(flags)):
         base, length = bounds[s] - bounds[0], bounds[s + 1] - bounds[s]
-        flags[s] = -np.inf
+        for flag in range(_END - _FLAG):
+            flags[s, flag] = -np.inf
         for t in range(length):
-            kind[t], chance[t] = _kind(logits, base + t)
+            kind[t], chance[t] = _kind(logits, np.uint64(base + t))
             for flag in range(_END - _FLAG):
-                flags[s, flag] = max(flags[s, flag], logits[base + t, _FLAG + flag])
+                flags[s, flag] = max(flags[s, flag], logits[np.uint64(base + t), _FLAG + flag])
         kind[length], t = Role.NONE.value, 0
         while t < length:
             end, peak = t + 1, chance[t]
@@ -71,13 +71,22 @@ def _find(
 
 
 @helper
-def _kind(logits: Array, t: int) -> tuple[int, float]:
+def _exp(x: float) -> np.float32:
+    """Within 2% from -3 to 3, at a fraction of the library call's cost."""
+    y = np.float32(1) + max(np.float32(x), np.float32(-64)) * np.float32(1 / 256)
+    for _ in range(8):
+        y *= y
+    return y
+
+
+@helper
+def _kind(logits: Array, t: np.uint64) -> tuple[int, float]:
     """NONE, TARGET or CUE (which here includes IMPLIED), and its probability."""
     none, top = logits[t, 0], max(logits[t, 1], logits[t, 2], logits[t, 3])
     if none - top > _UNLIKELY:
         return Role.NONE.value, 0.0
-    target, cue = np.exp(logits[t, 1] - top), np.exp(logits[t, 2] - top) + np.exp(logits[t, 3] - top)
-    chance = max(target, cue) / (np.exp(none - top) + target + cue)
+    target, cue = _exp(logits[t, 1] - top), _exp(logits[t, 2] - top) + _exp(logits[t, 3] - top)
+    chance = max(target, cue) / (_exp(none - top) + target + cue)
     return (
         Role.NONE.value if chance < FLOOR else Role.TARGET.value if target > cue else Role.CUE.value,
         chance,
@@ -90,22 +99,23 @@ def _pool(
     chance: Array, mean: Array, values: Array, row: int,
 ) -> tuple[int, int]:  # fmt: skip
     """Write a span's chances and mean level logits, and give its role and category."""
-    mean[:] = 0
+    for k in range(len(mean)):
+        mean[k] = 0
     total = peak = np.float32(0)
     for t in range(first, end):
         total, peak = total + chance[t], max(peak, chance[t])
+        weight, row_of_logits = chance[t], np.uint64(base + t)
         for k in range(len(mean)):
-            mean[k] += chance[t] * logits[base + t, k]
+            mean[k] += weight * logits[row_of_logits, k]
     values[row, 0] = peak
     for k in range(_CATEGORY - _LEVEL):
         values[row, 2 + k] = mean[_LEVEL + k] / total
     best = _CATEGORY
     for k in range(_CATEGORY, _FLAG):
         best = k if mean[k] > mean[best] else best
-    odds = np.float32(0)
+    odds, highest, share = np.float32(0), mean[best], np.float32(1) / total
     for k in range(_CATEGORY, _FLAG):
-        gap = (mean[k] - mean[best]) / total
-        odds += np.exp(gap) if gap > -_NEGLIGIBLE else 0
+        odds += _exp((mean[k] - highest) * share)
     values[row, 1] = 1 / odds
     implied = kind == Role.CUE.value and mean[Role.IMPLIED.value] > mean[Role.CUE.value]
     return Role.IMPLIED.value if implied else kind, best - _CATEGORY
