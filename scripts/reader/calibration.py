@@ -20,6 +20,4 @@ def report(examples: list[Example]) -> None:
     spans = zip(tagged.first, tagged.last, side, strict=True)
     right, bins = np.array([sides[a : b + 1, s].any() for a, b, s in spans]), EDGES.searchsorted(confidence)
     for rows in (bins == number for number in range(len(EDGES) + 1)):
-        print(
-            f"{rows.sum():5} at {confidence[rows].mean():.2f}: {right[rows].mean():.2f} right"
-        )
+        print(f"{rows.sum():5} at {confidence[rows].mean():.2f}: {right[rows].mean():.2f} right")

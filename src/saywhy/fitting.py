@@ -51,6 +51,4 @@ def _report(evidence: Evidence) -> None:
     with_context = np.count_nonzero(evidence.review_contexts)
     log.info(f"{opined.mean():.0%} of reviews gave an opinion, and {with_context / count:.0%} a context.")
     if foreign := count - np.count_nonzero(evidence.english):
-        log.info(
-            f"{foreign:,} reviews are in languages that cannot be read, and count as ratings and terms."
-        )
+        log.info(f"{foreign:,} reviews are in languages that cannot be read, and count as ratings and terms.")

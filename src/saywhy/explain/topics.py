@@ -46,7 +46,9 @@ class TopicReasons:
         worth = np.array([points.strength for points in self._points.values()]) * (everyone.weakness == 0)
         worth[1:] *= SETTINGS.in_context
         worth[..., self._habits] *= SETTINGS.habit
-        self._context = np.array(contexts)[worth.argmax(0)] if asked else None
+        # Where the asked contexts have enough to say of a topic, the counts are those that say most.
+        best = np.array(contexts)[1:][worth[1:].argmax(0)] if asked else ANY
+        self._context = np.where(worth[1:].any(0), best, ANY)
         self._strengths = best_first(worth.max(0), SETTINGS.tried)
         self._weaknesses = best_first(everyone.weakness, SETTINGS.tried)
 
@@ -108,7 +110,7 @@ class TopicReasons:
             return distinct(preferring(self._wording.language, found), 1, quoted)
 
         domain = self._state.domain
-        context = ANY if self._context is None or side == COMPLAINT else self._context.item(place, topic)
+        context = ANY if side == COMPLAINT else self._context.item(place, topic)
         quotes = best(context)
         if not quotes and context != ANY and self.points.strength[place, topic]:
             context, quotes = ANY, best(ANY)

@@ -80,11 +80,11 @@ def _exp(x: float) -> np.float32:
 
 
 @helper
-def _kind(logits: Array, t: np.uint64) -> tuple[int, float]:
+def _kind(logits: Array, t: np.uint64) -> tuple[int, np.float32]:
     """NONE, TARGET or CUE (which here includes IMPLIED), and its probability."""
     none, top = logits[t, 0], max(logits[t, 1], logits[t, 2], logits[t, 3])
     if none - top > _UNLIKELY:
-        return Role.NONE.value, 0.0
+        return Role.NONE.value, np.float32(0)
     target, cue = _exp(logits[t, 1] - top), _exp(logits[t, 2] - top) + _exp(logits[t, 3] - top)
     chance = max(target, cue) / (_exp(none - top) + target + cue)
     return (
