@@ -17,13 +17,16 @@ from saywhy.mining.lexicon import Lexicon, read_lexicon
 from saywhy.mining.miner import Miner
 from saywhy.mining.paper.miner import PaperMiner
 from saywhy.mining.sample import Sample
+from saywhy.mining.targets import SURE
 from saywhy.mining.topics import with_topics
 from saywhy.mining.wording import expand
 from saywhy.progress import log
 
 MINERS: dict[str, type[Miner]] = {"learned": LearnedMiner, "paper": PaperMiner}
 DEFAULT_MINER = "learned"
-FITTING = 0.007  # A built-in domain fits when its markers are this share of the tokens.
+FITTING = 0.007  # A built-in domain fits when its markers are this share of the tokens,
+JUDGED = 0.01  # and half of its aspects each have this share of the opinions' targets.
+TELLING = 20  # Fewer targets than this cannot show that.
 
 
 @dataclass(frozen=True)
@@ -58,12 +61,22 @@ class Mining(Stored):
 
 
 def choose_domain(sample: Sample) -> Domain:
-    """The built-in domain whose markers the reviews use most, or `general` if none is used enough."""
+    """The built-in domain whose markers the reviews use most, if they judge its aspects; else `general`."""
 
     def share(name: str) -> float:
         markers = sample.tokens.words.lookup(dict.fromkeys(expand(read_domain(name).markers), 1))
         return FITTING if name == "general" else np.dot(markers, sample.uses) / max(sample.uses.sum(), 1)
 
-    name = max(BUILT_IN, key=share)
+    ranked = sorted(BUILT_IN, key=share, reverse=True)
+    name = next(name for name in ranked if name == "general" or _judged(read_domain(name), sample))
     log.info(f"Domain: {name}, chosen by the reviews' vocabulary.")
     return read_domain(name)
+
+
+def _judged(domain: Domain, sample: Sample) -> bool:
+    """Recipes share a restaurant's words, but nobody judges their service or their atmosphere."""
+    targets = sample.tagged.last[sample.tagged.named & (sample.tagged.chance >= SURE)]
+    words, counts = np.unique(sample.tokens.word[targets], return_counts=True)
+    aspects = np.array([domain.aspect_of(sample.tokens.words[word]) for word in words], int)
+    shares = np.bincount(aspects + 1, counts, len(domain.aspects) + 1)[1:] / max(len(targets), 1)
+    return len(targets) < TELLING or 2 * np.count_nonzero(shares >= JUDGED) >= len(shares)
