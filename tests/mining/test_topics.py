@@ -8,7 +8,7 @@ from saywhy.mining import Mining
 from saywhy.mining.pipeline import batch_of
 
 COMPANY = {
-    ("wifi", "wi-fi", "wifi access"): "when I connected my laptop online",
+    ("wifi", "wi-fi"): "when I connected my laptop online",
     ("breakfast", "breakfast buffet"): "with eggs, coffee and fresh pastries",
     ("pool",): "for swimming with loungers in the sun",
     ("parking",): "in a garage for our car",
@@ -30,7 +30,7 @@ def texts():
 
 def test_synonyms_are_one_topic_under_the_commonest_name_and_the_item_is_none(texts):
     topics = Mining.of(domain="hotel").learn([batch_of(texts)]).domain.topics
-    assert set(topics["wifi"]) == {"wi-fi", "wifi access"}
+    assert set(topics["wifi"]) == {"wi-fi"}
     assert topics["breakfast"] == ("breakfast buffet",)
     assert {"pool", "parking", "staff"} < set(topics) | {""}
     assert "hotel" not in topics

@@ -60,6 +60,7 @@ class Targets:
         np.add.at(categories, (phrase, spans.category[rows]), 1)
         pointed = tokens.words.lookup({"this": 1, "these": 1})[tokens.word[spans.first - 1]]
         vectors = word_vectors([*(word if word != "-" else "" for word in tokens.words), ""])
+        joined = word_vectors("".join(name).replace("-", "") for name in names)  # "Wi-fi" means "wifi".
         cells, sentences = (phrase, spans.sentence[rows]), len(tokens.sentence_bounds)
         uses = csr_array((np.ones(len(rows), bool), cells), (len(chosen), sentences)).astype(np.float32)
         return cls(
@@ -67,7 +68,7 @@ class Targets:
             reviews=reviews[chosen],
             categories=categories / categories.sum(1, keepdims=True),
             pointed_at=np.bincount(phrase, pointed[rows], len(chosen)) / categories.sum(1),
-            meaning=unit(vectors[spelled].sum(1)),
+            meaning=np.where(joined.any(1, keepdims=True), joined, unit(vectors[spelled].sum(1))),
             company=_embed(_company(sample, phrase, spans.first[rows], spans.last[rows], len(chosen))),
             together=(uses @ uses.T).toarray(),
         )
