@@ -9,7 +9,7 @@ import polars as pl
 from saywhy.cluster import workers
 from saywhy.data import as_id, read_catalog, read_items, read_reviews, read_texts
 from saywhy.errors import SaywhyError
-from saywhy.explain import picks, profiles
+from saywhy.explain import picks, profiles, questions
 from saywhy.explain.batch import explained_lists
 from saywhy.explain.item_profile import ItemProfile, item_profile
 from saywhy.explain.results import Picks
@@ -108,8 +108,12 @@ class Model:
         return picks.similar(self._state, item, query)
 
     def search(self, name: str, n: int = 10) -> list[profiles.Match]:
-        """The items whose names hold every word given."""
+        """Items by name, the closest first. Slips, accents and extra words are forgiven."""
         return profiles.search(self._state, name, n)
+
+    def ask(self, item: Id, question: str, quotes: int = 3) -> questions.Testimony:
+        """What an item's reviewers say to a question such as "is it quiet?", with quotes of each side."""
+        return questions.ask(self._state, item, question, quotes)
 
     def summary(self) -> profiles.Summary:
         """The model's size, aspects, contexts and filter fields."""

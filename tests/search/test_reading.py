@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -11,7 +13,7 @@ SEATTLE = "city=Seattle Washington"
 
 
 def read(model, text, **query):
-    return model.recommend(text=text, **query).reading
+    return replace(model.recommend(text=text, **query).reading, language=None)
 
 
 @pytest.mark.parametrize(
@@ -93,7 +95,9 @@ def test_slips_are_corrected_and_real_words_are_not(hotels):
 
 def test_a_named_item_is_liked(hotels):
     picks = hotels.recommend(text="like Bob's Inn but quiet", n=50)
-    assert picks.reading == Reading(wishes=[ReadWish("quiet", True, False)], liked=["pub"])
+    assert replace(picks.reading, language=None) == Reading(
+        wishes=[ReadWish("quiet", True, False)], liked=["pub"]
+    )
     assert "pub" not in [pick.item for pick in picks]
     assert read(hotels, "I would like a lodge").liked == []
 
@@ -103,7 +107,7 @@ def test_of_two_items_with_one_name_the_city_decides(hotels):
     assert read(hotels, "like the Hotel Monaco", where=SEATTLE).liked == ["calm"]
     assert read(hotels, "like the Hotel Monaco Seattle, in Oslo").liked == ["calm"]
     picks = hotels.recommend(text="like the Hotel Monaco")
-    assert picks.reading == Reading(unknown=["Hotel Monaco"])
+    assert replace(picks.reading, language=None) == Reading(unknown=["Hotel Monaco"])
     assert any(notice.startswith('Several items could be "Hotel Monaco"') for notice in picks.notices)
 
 
@@ -111,7 +115,7 @@ def test_a_querys_own_fields_override_the_text(hotels):
     text = "with the kids in Seattle for a birthday, under $150"
     assert read(hotels, text).contexts == ["family", "birthday"]
     picks = hotels.recommend(text=text, where="City=Oslo", context="couple")
-    assert picks.reading == Reading(contexts=["birthday"], where=["price<=150"])
+    assert replace(picks.reading, language=None) == Reading(contexts=["birthday"], where=["price<=150"])
     assert [pick.item for pick in picks] == ["new"]
 
 
@@ -119,6 +123,38 @@ def test_a_reading_can_be_sent_back_as_a_query(hotels):
     picks = hotels.recommend(text="quiet, no smoke, not in Oslo, under $150")
     text = ", ".join(wish.text for wish in picks.reading.wishes)
     assert hotels.recommend(text=text, where=picks.reading.where) == picks
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "where", "wishes"),
+    [
+        (
+            "fr",
+            "un hôtel calme près de la plage, moins de 100 €",
+            ["price<=100"],
+            ["calme", "près de la plage"],
+        ),
+        ("fr", "pas plus de 200 euros à Seattle, sans fumée", ["price<=200", SEATTLE], ["-sans fumée"]),
+        ("de", "nicht mehr als 200 €, mit gutem Frühstück", ["price<=200"], ["gutem Frühstück"]),
+        ("de", "ein ruhiges Hotel für 90 bis 150 Euro", ["price>=90", "price<=150"], ["ruhiges"]),
+        (
+            "es",
+            "un hotel tranquilo por menos de 100 euros en Oslo",
+            ["price<=100", "city=Oslo"],
+            ["tranquilo"],
+        ),
+        ("nl", "ik zoek een hotel zonder rook, minstens 4 sterren", ["rating>=4"], ["-zonder rook"]),
+        ("fr", "plage", [], ["plage"]),
+    ],
+)
+def test_other_languages_are_read_and_shown_as_typed(hotels, language, text, where, wishes):
+    expected = [ReadWish(wish.lstrip("-"), wish[0] != "-", False) for wish in wishes]
+    assert hotels.recommend(text=text).reading == Reading(where=where, wishes=expected, language=language)
+
+
+def test_a_foreign_wish_finds_english_reviews(hotels):
+    pick = hotels.recommend(text="près de la plage")[0]
+    assert (pick.item, pick.reasons[0].text) == ("shore", "Près de la plage : 20 avis le confirment")
 
 
 def test_context_words_that_reviews_use_otherwise_are_no_wishes(hotels):

@@ -86,13 +86,6 @@ def test_unknown_words_are_named_and_change_nothing(hotels):
     assert ranked(hotels, "zorbing?!") == ranked(hotels, None)
 
 
-def test_a_question_about_one_item_gives_both_sides(hotels, said):
-    state = hotels._state
-    [(wish, tally)] = state.searcher.ask(state.code("loud"), "Is it quiet?")
-    assert (wish.text, tally.positive, tally.negative) == ("quiet", 0, 20)
-    assert (list(tally.quotes(True)), next(tally.quotes(False)).text) == ([], said["loud"])
-
-
 def test_a_batch_gives_the_same_lists(hotels):
     texts = ["quiet in Seattle", "near the beach, no smoking"]
     lists = hotels.recommend_batch([{"text": text} for text in texts], n=50)

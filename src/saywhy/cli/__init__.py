@@ -23,6 +23,7 @@ COMMANDS = (
     learning.fit,
     asking.recommend,
     asking.similar,
+    asking.ask,
     showing.show,
     learning.mine,
     evaluate.evaluate,

@@ -1,4 +1,4 @@
-"""Commands that give lists: recommend and similar."""
+"""Commands that ask a model: recommend, similar and ask."""
 
 from typing import TYPE_CHECKING, Annotated
 
@@ -82,6 +82,23 @@ def similar(
     print_picks(saywhy.load(model).similar(item, where, n, language=language, **controls), json)
 
 
+def ask(
+    model: options.ModelPath,
+    item: Annotated[str, Argument(help="An item's id.")],
+    question: Annotated[str, Argument(help='Such as "is it quiet at night?"')],
+    json: options.Json = False,
+) -> None:
+    """Say what an item's reviewers answer to a question."""
+    answer = saywhy.load(model).ask(item, question)
+    if json:
+        print_json(answer)
+        return
+    say(answer.text, bold=True)
+    for side in "for", "against":
+        if quotes := [quote for quote in answer.quotes if quote.side == side]:
+            print_point(side.capitalize(), side == "against", [*quotes])
+
+
 def print_picks(picks: "Picks", json: bool = False) -> None:
     if json:
         print_json(picks.document)
@@ -97,6 +114,8 @@ def print_picks(picks: "Picks", json: bool = False) -> None:
         for reason in pick.reasons:
             if reason.kind != "other" and pick.summary != f"{reason.text}.":
                 print_point(reason.text, reason.kind == "drawback", reason.quotes)
+        for wish in pick.unanswered:
+            say(f"? {wish[:1].upper()}{wish[1:]}: no review says", 3)
         if pick.parts:
             say(f"Score {pick.score:+.2f}", 3, bold=True)
             for part in pick.parts:

@@ -45,6 +45,11 @@ class Pick(Displayed):
     parts: list[Reason]  # With `explain`: every part of the score
 
     @property
+    def unanswered(self) -> list[str]:
+        """The unmet wishes that no drawback tells of."""
+        return [wish for wish in self.unmet if all(reason.topic != wish for reason in self.reasons)]
+
+    @property
     def facts(self) -> list[str]:
         """Its rating, count of reviews and distance, in words."""
         return [

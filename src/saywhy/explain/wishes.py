@@ -25,15 +25,14 @@ def _reason(answer: Answer, item: int, weight: float, wording: Wording, quoted: 
     topic, evidence = answer.wish.text, answer.evidence
     if evidence.met[item] or evidence.denied[item]:
         tally, met = evidence.tally(item), evidence.met[item]
-        count, others = (tally.positive, tally.negative) if met else (tally.negative, tally.positive)
-        text = wording.say("wish_met" if met else "wish_denied", wish=capital(topic), count=count)
-        text += wording.say("some_disagree" if met else "some_agree", count=others) if others else ""
+        positive, negative = len(tally.favour), len(tally.against)
+        text = wording.wish(topic, positive, negative, met)
         # Where one sentence proves two wishes, it is quoted for both.
         quotes = distinct(preferring(wording.language, tally.quotes(met)), 1, quoted) or distinct(
             tally.quotes(met), 1
         )
         kind = "request" if met else "drawback"
-        return Reason(kind, text, weight, quotes, None, tally.positive, tally.negative, topic)
+        return Reason(kind, text, weight, quotes, None, positive, negative, topic)
     if answer.met[item]:
         return Reason("request", wording.say("wish_listed", wish=capital(topic)), weight, [], topic=topic)
     return None

@@ -77,6 +77,13 @@ class Wording:
             else text
         )
 
+    def wish(self, wish: str, positive: int, negative: int, met: bool) -> str:
+        """Such as "Quiet: 18 say so, 5 disagree"."""
+        count, others = (positive, negative) if met else (negative, positive)
+        key = ("wish_met" if met else "wish_denied") if count else "wish_unmet"
+        rest = self.say("some_disagree" if met else "some_agree", count=others) if others else ""
+        return self.say(key, wish=capital(wish), count=count) + rest
+
     def like(self, name: str | None, stars: float, topics: list[str]) -> str:
         return self.say("like", item=self.liked(name, stars), topics=self._topics(topics, True))
 

@@ -48,7 +48,13 @@ class AppliedRequest:
         stated = parsed.contexts & ~_of_same_kind(state.domain, contexts)
         wishes = [ReadWish(wish.text, wish.wanted, wish.required) for wish in parsed.wishes if wish.stated]
         reading = Reading(
-            state.domain.context_names(stated), where, wishes, liked, {**parsed.corrected}, unknown
+            state.domain.context_names(stated),
+            where,
+            wishes,
+            liked,
+            {**parsed.corrected},
+            unknown,
+            parsed.language,
         )
         if summary := str(reading):
             notices.insert(0, f"Read the request as: {summary}.")

@@ -73,6 +73,7 @@ class ResolvedQuery:
         applied = AppliedRequest.of(state, query, text, self.contexts, self.allowed)
         self.request, self.reading = applied.request, applied.reading
         self.contexts, self.allowed = applied.contexts, applied.allowed
+        self.language = self.language or applied.reading.language
         self.notices += applied.notices
 
     def _read_history(self, state: ModelState, query: Query) -> None:

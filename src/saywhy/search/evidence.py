@@ -1,5 +1,6 @@
 """The sentences that surely speak for or against a wish. Only these are counted and quoted."""
 
+import heapq
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
@@ -15,6 +16,7 @@ from saywhy.mining.stances import ROLE, SIDE
 from saywhy.search.dictionary import Dictionary
 from saywhy.search.matching import Slot, match
 from saywhy.search.wishes import Wish
+from saywhy.text.glossing import gloss
 from saywhy.text.phrases import split
 
 
@@ -25,7 +27,6 @@ class Settings:
     gloomy: float = -0.1  # A word with a lower valence darkens its sentences by itself, as "scary" does.
     ubiquitous: float = 0.5  # A noun with this many uses per review goes without saying: "soundproof rooms",
     telling: float = 0.02  # if the wish has a word with fewer than this.
-    quotes: int = 3
 
 
 SETTINGS = Settings()
@@ -34,8 +35,8 @@ SETTINGS = Settings()
 class Tally(NamedTuple):
     """What one item's reviewers say of a wish. Quotes come surest first, and are made when asked for."""
 
-    positive: int
-    negative: int
+    favour: set[object]  # Reviewers
+    against: set[object]
     quotes: Callable[[bool], Iterator[Quote]]  # Those for it, given True, or those against
 
 
@@ -105,7 +106,7 @@ class WishEvidence:
             who = np.where(user < 0, -1 - review, user)
             for side, taken in zip(reviewers, (own[-1].vote > 0, own[-1].vote < 0), strict=True):
                 side.update(self._identities(number, who[taken].tolist()))
-        return Tally(len(reviewers[0]), len(reviewers[1]), partial(self._quotes, own))
+        return Tally(*reviewers, partial(self._quotes, own))
 
     def _identities(self, number: int, users: list[int]) -> list[object]:
         """Users as the first segment numbers them, or else by id. A review with no user is its own."""
@@ -118,29 +119,35 @@ class WishEvidence:
         ]
 
     def _quotes(self, own: list[_Votes], favour: bool) -> Iterator[Quote]:
-        best = []
-        for votes in reversed(own):  # Of equals, the newest comes first.
+        def best_first(votes: _Votes) -> Iterator[tuple[float, int, Segment]]:
             merit = votes.merit * ((votes.vote > 0) == favour)
-            rows = (-merit).argsort(kind="stable")[: SETTINGS.quotes].tolist()
-            best += [(merit.item(row), votes.segment, votes.sentence.item(row)) for row in rows if merit[row]]
-        for _, segment, sentence in sorted(best, key=lambda entry: -entry[0]):
+            for row in (-merit).argsort(kind="stable")[: np.count_nonzero(merit)]:
+                yield -merit.item(row), votes.sentence.item(row), votes.segment
+
+        # Of equals, the newest comes first.
+        for _, sentence, segment in heapq.merge(*map(best_first, reversed(own)), key=lambda entry: entry[0]):
             if quote := quote_of(segment.archive, segment.words.passage(sentence)):
-                marks = tuple(
-                    (token.start, token.end) for token in split(quote.text) if token.text in self.words
-                )
-                yield replace(quote, marks=marks)
+                yield replace(quote, marks=self._marks(quote.text))
+
+    def _marks(self, text: str) -> tuple[tuple[int, int], ...]:
+        tokens = split(text)
+        words = [token.text for token in tokens]
+        if self.words.isdisjoint(words):
+            words = gloss([token.typed.lower() for token in tokens])[1]
+        return tuple((t.start, t.end) for t, word in zip(tokens, words, strict=True) if word in self.words)
 
 
 def slots_of(wish: Wish, dictionary: Dictionary) -> tuple[Slot, ...]:
     """The words that a sentence must have."""
     rates = [dictionary.rate(word) for word in wish.words]
     slots, skipped = [], 0
-    for word, gap, rate in zip(wish.words, wish.gaps, rates, strict=True):
+    for place, (word, gap, rate) in enumerate(zip(wish.words, wish.gaps, rates, strict=True)):
         understood = rate >= SETTINGS.ubiquitous and dictionary.usage(word).noun > 0.5
         if understood and 0 < min(rates) < SETTINGS.telling:
             skipped += gap
-        else:
-            slots.append(dictionary.meaning(word).slot._replace(gap=gap + skipped))
+        else:  # "Wifi fast" is said as "the wifi was very fast".
+            predicate = gap == 1 and dictionary.usage(word).adjective > 0.5 and place == len(rates) - 1
+            slots.append(dictionary.meaning(word).slot._replace(gap=gap + skipped + predicate))
             skipped = 0
     return tuple(slots)
 

@@ -25,10 +25,10 @@ CHEAP, DEAR = _set("cheap cheaper inexpensive affordable budget"), _set("expensi
 KINDS = _set("hotel restaurant game album book beer wine film movie app")
 _ASKING = _set(
     """want wants wanted need needs needed looking find show give recommend suggest suggestion like love
-    prefer please hoping hope searching seeking make makes kind sort type bit plenty offer offers offering
-    serves serving feature features featuring include includes feel feels travelling traveling suitable
-    place places stay stays staying accommodation accommodations product products item items option
-    options facilities available somewhere well distance 's 're 've 'll 'd 'm"""
+    prefer please hoping hope search searching seek seeking make makes kind sort type bit plenty offer
+    offers offering serves serving feature features featuring include includes feel feels travelling
+    traveling suitable place places stay stays staying accommodation accommodations product products
+    item items option options facilities available somewhere well distance 's 're 've 'll 'd 'm"""
 )
 SMALL_WORDS = STOP_WORDS | _ASKING | NEGATIONS | PRAISE | REQUIRES | PREFERS | OWNS
 

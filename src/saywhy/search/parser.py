@@ -1,6 +1,6 @@
 """From a request's text to filters, named items, contexts and wishes."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
 
 import polars as pl
@@ -12,16 +12,19 @@ from saywhy.search.labels import Labels
 from saywhy.search.names import Named, named_items
 from saywhy.search.quantities import limits_in
 from saywhy.search.spelling import correction
+from saywhy.search.translation import translate
 from saywhy.search.values import ValueFinder
 from saywhy.search.wishes import Wish, WishReader
-from saywhy.text.phrases import Token, split
+from saywhy.text.phrases import Token, unaccented
 
 MOST_WISHES = 12
+ENGLISH_RATE = 0.002  # The uses per review from which a word is surely no foreign one
 MOST_VALUES = 200  # That the words of one request may stand for
 
 
 @dataclass
 class Parsed:
+    language: str | None = None
     conditions: dict[tuple[str, str], list[str]] = field(default_factory=dict)  # By field and sign
     named: list[Named] = field(default_factory=list)
     contexts: int = 0
@@ -42,12 +45,13 @@ class Parser:
         )
 
     def parse(self, text: str) -> Parsed:
-        parsed, tokens = Parsed(), split(text)
+        language, text, tokens = translate(text, self._is_english, self._is_name)
+        parsed = Parsed(language)
         for span in grammar.indifference(text):
             tokens = grammar.cut(tokens, *span)
         for step in self._take_limits, self._correct, self._take_names, self._take_values:
             tokens = step(tokens, text, parsed)
-        wishes, parsed.contexts = self._wishes.read(tokens, text)
+        wishes, parsed.contexts = self._wishes.read(tokens, language or "en")
         if len(wishes) > MOST_WISHES:
             parsed.notices.append(f"Only the request's first {MOST_WISHES} wishes count.")
         parsed.wishes = wishes[:MOST_WISHES] + parsed.wishes[:MOST_WISHES]
@@ -57,9 +61,22 @@ class Parser:
             parsed.notices.append(f"No review has these words: {', '.join(unknown)}.")
         return parsed
 
-    def parse_question(self, text: str) -> list[Wish]:
-        """The wishes alone, for a question about one item."""
-        return self._wishes.read(self._correct(split(text), text, Parsed()), text)[0][:MOST_WISHES]
+    def parse_question(self, text: str) -> tuple[str | None, list[Wish]]:
+        """The language and the wishes alone, of a question about one item."""
+        language, text, tokens = translate(text, self._is_english, self._is_name)
+        wishes = self._wishes.read(self._correct(tokens, text, Parsed()), language or "en")[0][:MOST_WISHES]
+        # "How is the breakfast?" asks for opinions, where "is there a breakfast?" does not.
+        judged = [token.text for token in tokens[:2]] in (
+            ["how", verb] for verb in ("is", "are", "was", "'s")
+        )
+        return language, [replace(wish, praised=wish.praised or judged) for wish in wishes]
+
+    def _is_english(self, word: str) -> bool:
+        common = self.dictionary.uses(word) > ENGLISH_RATE * self.dictionary.reviews
+        return common or word in grammar.SMALL_WORDS or word in self.dictionary.kinds
+
+    def _is_name(self, word: str) -> bool:
+        return word not in grammar.SMALL_WORDS and self.labels.uses(word) > 0
 
     def _take_limits(self, tokens: list[Token], text: str, parsed: Parsed) -> list[Token]:
         for start, end, name, bounds in list(limits_in(text, tokens, self.fields)):
@@ -77,9 +94,10 @@ class Parser:
         corrected = []
         for token in tokens:
             word = token.text if self.domain.contexts_in(token.text) else self._correction(token.text)
-            if word != token.text:
-                parsed.corrected[text[token.start : token.end]] = word.capitalize() if token.capital else word
-            corrected.append(token._replace(text=word))
+            if word != token.text and token.text == unaccented(token.typed.lower()):
+                parsed.corrected[token.typed] = word.capitalize() if token.capital else word
+                token = token._replace(text=word, typed=parsed.corrected[token.typed])
+            corrected.append(token)
         if parsed.corrected:
             pairs = (f'"{typed}" as "{word}"' for typed, word in parsed.corrected.items())
             parsed.notices.append(f"Read {', '.join(pairs)}.")

@@ -20,6 +20,7 @@ class Reading:
     liked: list[str] = field(default_factory=list)  # Item ids
     corrected: dict[str, str] = field(default_factory=dict)  # From what was typed to what was read
     unknown: list[str] = field(default_factory=list)  # Words, places and limits that nothing here answers to
+    language: str | None = None  # ISO 639-1, where its words tell
 
     def __str__(self) -> str:
         parts = {

@@ -96,10 +96,10 @@ class Searcher:
         self.request = lru_cache(SETTINGS.cached)(self._request)
         self._answer = lru_cache(SETTINGS.cached)(self._find_answer)
 
-    def ask(self, item: int, question: str) -> list[tuple[Wish, Tally]]:
-        """For each wish in a question such as "is it quiet at night?", what one item's reviewers say."""
-        wishes = self.parser.parse_question(question)
-        return [(wish, self._answer(wish).evidence.tally(item)) for wish in wishes]
+    def ask(self, item: int, question: str) -> tuple[str | None, list[tuple[Wish, Tally]]]:
+        """A question's language, and what one item's reviewers say of each wish in it."""
+        language, wishes = self.parser.parse_question(question)
+        return language, [(wish, self._answer(wish).evidence.tally(item)) for wish in wishes]
 
     def _request(self, text: str) -> Request:
         parsed = self.parser.parse(text)

@@ -9,6 +9,7 @@ from saywhy.mining.wording import expand, words_of
 from saywhy.search import grammar
 from saywhy.search.dictionary import Dictionary
 from saywhy.search.grammar import FAR, NEAR, is_content, is_particle, is_word
+from saywhy.search.translation import DENIALS
 from saywhy.text.phrases import Token
 
 LEAST_USES = 3  # Of two words together, for it to tell how they belong
@@ -16,7 +17,7 @@ _BEGINS = frozenset(["and", "or", "nor", "with", "for", "plus", "also", "where",
 _RELATIVES = frozenset(("that", "which", "who"))
 _ENDS_CLAUSE = frozenset(("but", "though", "although", "yet", "however"))
 _OBLIGES = {(verb, "to") for verb in ("has", "have", "needs", "got")}
-_DEGREES = frozenset(["too", "so", "very", "overly", "a", "an", "any", "the", "much", "many", "-"])
+_DEGREES = frozenset(["too", "so", "very", "overly", "a", "an", "any", "the", "much", "many", "of", "-"])
 _LEADS = frozenset(["for", "with", "to", "on", "in", "at", "by", "off"])
 _BEFORE_ALIAS = frozenset(
     ["for", "on", "with", "a", "my", "and", "very", "somewhere", "something", "travelling", "traveling"]
@@ -53,14 +54,14 @@ class WishReader:
         self._aliases = {words_of(alias) for words in listed for alias in words.aliases}
         self._unless = {words_of(phrase) for words in listed for phrase in expand(words.unless)}
 
-    def read(self, tokens: list[Token], text: str) -> tuple[list[Wish], int]:
+    def read(self, tokens: list[Token], language: str) -> tuple[list[Wish], int]:
         """The wishes, and the set of contexts."""
         wishes: dict[tuple[str, ...], Wish] = {}
         contexts = 0
         for phrase in (phrase for clause in _clauses(tokens) for phrase in self._phrases(clause)):
             found, telling = self._contexts(phrase)
             contexts |= found
-            if telling and (wish := self._wish(phrase, text, found)):
+            if telling and (wish := self._wish(phrase, language, found)):
                 wishes.setdefault(wish.words, wish)
         return list(wishes.values()), contexts
 
@@ -137,7 +138,7 @@ class WishReader:
             " ".join(word for word in folded if (word,) not in self._aliases)
         ), True
 
-    def _wish(self, phrase: _Phrase, text: str, contexts: int) -> Wish | None:
+    def _wish(self, phrase: _Phrase, language: str, contexts: int) -> Wish | None:
         spelled = [token.text for token in phrase.tokens]
         places = [p for p in phrase.words if not (contexts and spelled[p] in _OUTINGS)]
         # "Walking distance to" and "close by" are one word each.
@@ -149,7 +150,7 @@ class WishReader:
         words, gaps = self._joined(spelled, places)
         lead = spelled[: places[0]]
         wish = Wish(
-            text=self._label(phrase, text),
+            text=self._label(phrase, language),
             words=tuple(NEAR[0] if word in FAR else word for word in words),
             gaps=gaps,
             wanted=phrase.negated == (words[0] in FAR),
@@ -176,7 +177,7 @@ class WishReader:
                 gaps.append(place - before - hyphen)
         return tuple(words), tuple(gaps)
 
-    def _label(self, phrase: _Phrase, text: str) -> str:
+    def _label(self, phrase: _Phrase, language: str) -> str:
         """The phrase as the request has it: "not too loud", but "no smoke" for "I don't want any smoke"."""
         tokens, first, last = phrase.tokens, phrase.words[0], phrase.words[-1]
         spelled = [token.text for token in tokens]
@@ -191,11 +192,14 @@ class WishReader:
             if spelled[start] == "n't":
                 start, prefix = start + 1, "not "
         elif phrase.negated:
-            start, prefix = first, "not " if self.dictionary.usage(spelled[first]).adjective > 0.5 else "no "
+            start, prefix = (
+                first,
+                DENIALS[language][self.dictionary.usage(spelled[first]).adjective > 0.5] + " ",
+            )
         else:
-            while start < first and spelled[start] in ("a", "an", "the", "any", "with", "to", "-"):
+            while start < first and spelled[start] in ("a", "an", "the", "any", "with", "to", "of", "-"):
                 start += 1
-        return prefix + _spelled(tokens[start : last + 1], text)
+        return prefix + _spelled(tokens[start : last + 1])
 
 
 _TAILS = grammar.PRAISE | {"well", "allowed", "options", "facilities", "distance"}
@@ -216,11 +220,6 @@ def _clauses(tokens: list[Token]) -> Iterator[list[Token]]:
         yield clause
 
 
-def _spelled(tokens: list[Token], text: str) -> str:
-    """As typed, but for the words that were corrected."""
-    pieces = []
-    for before, token in zip([tokens[0], *tokens], tokens, strict=False):
-        typed = text[token.start : token.end]
-        corrected = typed.isascii() and typed.isalpha() and typed.lower() not in (token.text, "nt")
-        pieces += [" " * (before.end < token.start), token.text if corrected else typed]
-    return "".join(pieces)
+def _spelled(tokens: list[Token]) -> str:
+    pairs = zip([tokens[0], *tokens], tokens, strict=False)
+    return "".join(" " * (before.end < token.start) + token.typed for before, token in pairs)

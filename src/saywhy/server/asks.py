@@ -190,12 +190,19 @@ class Similar(Listed):
 
 class Search(Ask):
     name: str = Field("", max_length=limits.REQUEST_CHARACTERS)
-    """Words that the name must hold."""
+    """A name, or part of one. Slips and extra words are forgiven."""
     n: Length = 10
 
 
 class OneItem(Ask):
     item: Item
+
+
+class Question(OneItem):
+    question: str = Field(max_length=limits.REQUEST_CHARACTERS)
+    """Such as "is it quiet at night?"."""
+    quotes: int = Field(3, ge=0, le=limits.LIST_LENGTH)
+    """The most of each side."""
 
 
 class ItemInContext(OneItem):

@@ -6,6 +6,7 @@ from fastapi import Body, FastAPI, Query
 
 from saywhy.explain.item_profile import ItemProfile
 from saywhy.explain.profiles import ContextProfile, Match, Summary, UserProfile
+from saywhy.explain.questions import Testimony
 from saywhy.model import Model
 from saywhy.server import asks
 from saywhy.server.answers import Document, Entry
@@ -44,6 +45,11 @@ def add_reading(app: FastAPI, model: Model) -> None:
     def item(ask: Annotated[asks.ItemInContext, Query()]) -> ItemProfile:
         """An item's pros and cons, and what reviewers say of it by aspect and context, with quotes."""
         return model.item(ask.item, context=ask.context, language=ask.language)
+
+    @app.get("/ask", tags=["Profiles"])
+    def ask(ask: Annotated[asks.Question, Query()]) -> Testimony:
+        """How many of an item's reviewers say yes and no to a question, with quotes of each side."""
+        return model.ask(ask.item, ask.question, ask.quotes)
 
     @app.get("/items", tags=["Profiles"])
     def items(ask: Annotated[asks.Items, Query()]) -> list[ItemProfile]:

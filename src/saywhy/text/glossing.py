@@ -17,14 +17,17 @@ LONGEST_ENDING = 2  # Letters that an inflection adds to a listed word
 LEAST_ROOT = 5  # Letters of a listed word that stands for its inflections, and for compounds that end in it
 
 
-def gloss(words: list[str]) -> tuple[str, list[str]]:
-    """The language of one sentence's lower-case words, and their glosses."""
+def gloss(words: list[str], language: str | None = None) -> tuple[str, list[str]]:
+    """The language of one sentence's lower-case words, unless it is given, and their glosses."""
     forms = Forms(dict.fromkeys(words))
     word, bounds = (
         np.array([*map(forms.index, words)], np.int32),
         np.array([0, len(words)][: 1 + bool(words)]),
     )
-    languages = identify(forms, word, bounds, np.array([0, len(bounds) - 1]))
+    if language:
+        languages = np.full(len(bounds) - 1, LANGUAGES.index(language))
+    else:
+        languages = identify(forms, word, bounds, np.array([0, len(bounds) - 1]))
     forms, _ = gloss_tokens(forms, word, bounds, languages)
     return LANGUAGES[languages.max(initial=ENGLISH)], [forms[index] for index in word.tolist()]
 

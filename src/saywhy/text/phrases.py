@@ -23,18 +23,20 @@ class Token(NamedTuple):
     start: int
     end: int
     capital: bool = False
+    typed: str = ""
 
 
 def split(text: str) -> list[Token]:
     """The words and marks of a text. "Didn't" is "did" and "n't"."""
-    return [
-        Token(
-            "n't" if (form := found[0].lower()) == "nt" else unaccented(form),
-            *found.span(),
-            found[0][0].isupper(),
+    tokens = []
+    for found in _TOKEN.finditer(text.translate(_APOSTROPHES)):
+        typed, form = found[0], found[0].lower()
+        tokens.append(
+            Token(
+                "n't" if form == "nt" else unaccented(form) or form, *found.span(), typed[0].isupper(), typed
+            )
         )
-        for found in _TOKEN.finditer(text.translate(_APOSTROPHES))
-    ]
+    return tokens
 
 
 def unaccented(word: str) -> str:

@@ -10,6 +10,7 @@ from typing import Any, Self
 
 from saywhy.explain.item_profile import ItemProfile
 from saywhy.explain.profiles import Field, Match, Summary
+from saywhy.explain.questions import Testimony
 from saywhy.explain.results import Pick, Picks
 from saywhy.index.passages import Quote
 
@@ -49,6 +50,7 @@ class Entry:
     rating: float | None = None
     distance_km: float | None = None
     attributes: dict[str, Any] = field(default_factory=dict)
+    unmet: list[str] = field(default_factory=list)  # Wishes that it has no evidence for
 
     @classmethod
     def of(cls, pick: Pick) -> Self:
@@ -59,7 +61,9 @@ class Entry:
         ]
         short = {name: value for name, value in pick.attributes.items() if len(str(value)) <= SHORT_FIELD}
         rating, distance = _rounded(pick.rating), _rounded(pick.distance)
-        return cls(pick.item, pick.name, pick.reviews, pick.summary, reasons, rating, distance, short)
+        return cls(
+            pick.item, pick.name, pick.reviews, pick.summary, reasons, rating, distance, short, pick.unmet
+        )
 
 
 @dataclass
@@ -96,6 +100,21 @@ class ProsAndCons:
         return cls(
             QUOTED, profile.item, profile.name, profile.reviews, pros, cons, rating, profile.attributes
         )
+
+
+@dataclass
+class Answer:
+    caution: str
+    text: str
+    positive: int
+    negative: int
+    quotes_for: list[Citation]
+    quotes_against: list[Citation]
+
+    @classmethod
+    def of(cls, answer: Testimony) -> Self:
+        yes, no = (_cited(q for q in answer.quotes if q.side == side) for side in ("for", "against"))
+        return cls(QUOTED, answer.text, answer.positive, answer.negative, yes, no)
 
 
 @dataclass

@@ -9,7 +9,7 @@ from pydantic.json_schema import SkipJsonSchema
 from saywhy import limits
 from saywhy.model import Model
 from saywhy.server import asks
-from saywhy.server.mcp.results import Catalogue, Matches, ProsAndCons, Recommendations
+from saywhy.server.mcp.results import Answer, Catalogue, Matches, ProsAndCons, Recommendations
 
 Length = Annotated[int, Field(ge=1, le=limits.MCP_LIST_LENGTH, description="How many items.")]
 
@@ -37,6 +37,10 @@ class Search(asks.Search):
     n: Length = 10
 
 
+class Question(asks.Question):
+    quotes: int = Field(2, ge=0, le=limits.MCP_LIST_LENGTH, description="The most of each side.")
+
+
 def tools_of(model: Model, allow_users: bool) -> list[Callable[[Any], Any]]:
     query = PersonalQuery if allow_users else AnonymousQuery
 
@@ -55,8 +59,12 @@ def tools_of(model: Model, allow_users: bool) -> list[Callable[[Any], Any]]:
         """One item's pros and cons, with counts and quotes from its reviews, and all of its fields."""
         return ProsAndCons.of(model.item(ask.item, context=ask.context))
 
+    def ask(ask: Question) -> Answer:
+        """Ask one item's reviews a question: how many reviewers say yes and no, with quotes of each side."""
+        return Answer.of(model.ask(ask.item, ask.question, ask.quotes))
+
     def summary(ask: asks.Ask) -> Catalogue:
         """The kind of items, and the contexts, aspects and filter fields that `recommend` takes."""
         return Catalogue.of(model.summary())
 
-    return [recommend, search, item, summary]
+    return [recommend, search, item, ask, summary]
