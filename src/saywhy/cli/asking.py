@@ -115,7 +115,7 @@ def print_picks(picks: "Picks", json: bool = False) -> None:
             if reason.kind != "other" and pick.summary != f"{reason.text}.":
                 print_point(reason.text, reason.kind == "drawback", reason.quotes)
         for wish in pick.unanswered:
-            say(f"? {wish[:1].upper()}{wish[1:]}: no review says", 3)
+            say(f"? {wish[:1].upper()}{wish[1:]}: no review says so", 3)
         if pick.parts:
             say(f"Score {pick.score:+.2f}", 3, bold=True)
             for part in pick.parts:
