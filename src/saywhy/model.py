@@ -11,8 +11,12 @@ from saywhy.data import as_id, read_catalog, read_items, read_reviews, read_text
 from saywhy.errors import SaywhyError
 from saywhy.explain import picks, profiles, questions
 from saywhy.explain.batch import explained_lists
+from saywhy.explain.excerpts import Excerpt, excerpt
 from saywhy.explain.item_profile import ItemProfile, item_profile
+from saywhy.explain.item_quotes import Order, QuoteQuery, Side, item_quotes
 from saywhy.explain.results import Picks
+from saywhy.explain.suggestions import Suggestions, suggestions
+from saywhy.index.passages import Quote
 from saywhy.methods import DEFAULT_METHOD, Method, method_spec
 from saywhy.mining import DEFAULT_MINER, Mining
 from saywhy.progress import log
@@ -64,6 +68,7 @@ class Model:
         boost: Numbered = None,
         language: str | None = None,
         explain: bool = False,
+        ignore: str | Iterable[str] | None = None,
     ) -> Picks:
         """A ranked list with reasons. The keywords are the fields of `saywhy.Query`."""
         given = {name: value for name, value in locals().items() if name != "self"}
@@ -111,9 +116,11 @@ class Model:
         """Items by name, the closest first. Slips, accents and extra words are forgiven."""
         return profiles.search(self._state, name, n)
 
-    def ask(self, item: Id, question: str, quotes: int = 3) -> questions.Testimony:
+    def ask(
+        self, item: Id, question: str, quotes: int = 3, *, language: str | None = None
+    ) -> questions.Testimony:
         """What an item's reviewers say to a question such as "is it quiet?", with quotes of each side."""
-        return questions.ask(self._state, item, question, quotes)
+        return questions.ask(self._state, item, question, quotes, language)
 
     def summary(self) -> profiles.Summary:
         """The model's size, aspects, contexts and filter fields."""
@@ -124,6 +131,31 @@ class Model:
     ) -> ItemProfile:
         """An item's pros and cons, in one context if given, and its opinions by aspect, with quotes."""
         return item_profile(self._state, item, quotes, context, language)
+
+    def quotes(
+        self,
+        item: Id,
+        topic: str | None = None,
+        *,
+        aspect: str | None = None,
+        side: Side = "for",
+        context: str | None = None,
+        order: Order = "surest",
+        n: int = 10,
+        offset: int = 0,
+        language: str | None = None,
+    ) -> list[Quote]:
+        """A page of an item's quotes on a topic, or else on a whole aspect."""
+        query = QuoteQuery(item, topic, aspect, side, context, order, n, offset, language)
+        return item_quotes(self._state, query)
+
+    def excerpt(self, review: Id, text: str) -> Excerpt:
+        """The sentences before and after a quote, as far as they may be quoted too."""
+        return excerpt(self._state, review, text)
+
+    def suggestions(self, language: str | None = None) -> Suggestions:
+        """Example requests and common contexts, for a search page to offer."""
+        return suggestions(self._state, language)
 
     def user(self, user: Id) -> profiles.UserProfile:
         """A user's reviews, and how much each aspect weighs in their ratings."""

@@ -21,6 +21,7 @@ def recommend(
     user: Annotated[str | None, Option(help="Whose reviews to go by.")] = None,
     context: Annotated[Several, Option(metavar="A,B", help="Such as family or business.")] = None,
     text: Annotated[str | None, Option(metavar="WORDS", help="A request in words.")] = None,
+    ignore: Annotated[Several, Option(metavar="PART", help="A part of the request to leave out.")] = None,
     where: options.Where = None,
     care: Annotated[Several, Option(metavar="TOPIC", help="A priority, such as wifi or cleanliness.")] = None,
     liked: Annotated[Several, Option(metavar="ITEM", help="An item that the visitor liked.")] = None,
@@ -46,7 +47,7 @@ def recommend(
 ) -> None:
     """Rank items, and say why."""
     query = options.given(user=user, context=context, text=text, where=where, care=care, diversity=diversity)
-    query |= options.given(liked=liked, disliked=disliked, reviews=reviews, language=language)
+    query |= options.given(liked=liked, disliked=disliked, reviews=reviews, ignore=ignore, language=language)
     query |= options.given(exclude=exclude, include_seen=include_seen or None, explain=explain or None)
     query |= options.given(offset=offset, near=near, within=within, at_most=at_most, boost=boost)
     if batch is None:

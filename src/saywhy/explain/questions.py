@@ -9,7 +9,7 @@ from saywhy.errors import SaywhyError
 from saywhy.explain.quotes import distinct, preferring
 from saywhy.explain.wording import Wording
 from saywhy.index.passages import Quote
-from saywhy.ranking.query import Id
+from saywhy.ranking.query import Id, check_language
 from saywhy.ranking.state import ModelState
 
 
@@ -28,11 +28,14 @@ class Testimony:
     quotes: list[SidedQuote]
 
 
-def ask(state: ModelState, item: Id, question: str, most_quotes: int) -> Testimony:
+def ask(
+    state: ModelState, item: Id, question: str, most_quotes: int, language: str | None = None
+) -> Testimony:
     if len(question) > limits.REQUEST_CHARACTERS:
         raise SaywhyError(f"the question is over the limit of {limits.REQUEST_CHARACTERS:,} characters")
-    language, tallies = state.searcher.ask(state.code(item), question)
-    wording, told, quotes = Wording(state, language), [], []
+    check_language(language)
+    asked_in, tallies = state.searcher.ask(state.code(item), question)
+    wording, told, quotes = Wording(state, language or asked_in), [], []
     for wish, tally in tallies:
         counts = len(tally.favour), len(tally.against)
         told.append(wording.wish(wish.text, *counts, met=counts[0] >= counts[1]))

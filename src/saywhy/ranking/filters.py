@@ -117,7 +117,7 @@ def _equal(column: pl.Series, values: list[str]) -> Array:
             found = column.list.eval(pl.element().str.to_lowercase().is_in(lower)).list.any()
         else:
             found = column.str.to_lowercase().is_in(lower)
-    return found.fill_null(False).to_numpy()
+    return found.fill_null("" in values).to_numpy()  # "name=" finds the items that have none.
 
 
 def _numbers(column: pl.Series) -> Array:

@@ -44,6 +44,7 @@ class Query:
     boost: Numbered = None  # "brand=Acme:1" or {"brand=Acme": 1}, in the unit of `care`
     language: str | None = None  # Of the reasons, and of the quotes where there is a choice
     explain: bool = False  # Whether each pick lists every part of its score
+    ignore: str | Iterable[str] | None = None  # Parts of the request to leave out, as `reading` spells them
 
     def __post_init__(self) -> None:
         check_length(self.n)
@@ -52,7 +53,7 @@ class Query:
             raise SaywhyError(f"diversity must be from 0 to 1, not {self.diversity!r}")
         if len(self.text or "") > limits.REQUEST_CHARACTERS:
             raise SaywhyError(f"the request is over the limit of {limits.REQUEST_CHARACTERS:,} characters")
-        _check_whole("offset", self.offset, 0, limits.OFFSET)
+        check_whole("offset", self.offset, 0, limits.OFFSET)
         if self.diversity and self.offset + self.n > limits.LIST_LENGTH:
             raise SaywhyError(
                 f"with diversity, offset and n may add up to the limit of {limits.LIST_LENGTH:,}"
@@ -104,10 +105,10 @@ def check_language(language: str | None) -> None:
 
 
 def check_length(n: int) -> None:
-    _check_whole("n", n, 1, limits.LIST_LENGTH)
+    check_whole("n", n, 1, limits.LIST_LENGTH)
 
 
-def _check_whole(name: str, value: Any, least: int, most: int) -> None:
+def check_whole(name: str, value: Any, least: int, most: int) -> None:
     if not (isinstance(value, Integral) and least <= int(value) <= most):
         raise SaywhyError(
             f"{name} must be a whole number from {least} to the limit of {most:,}, not {value!r}"

@@ -8,7 +8,7 @@ import numpy as np
 
 from saywhy.arrays import Array
 from saywhy.mining import Domain
-from saywhy.ranking.query import Query
+from saywhy.ranking.query import Query, ids
 from saywhy.ranking.state import ModelState
 from saywhy.search.reading import Reading, ReadWish
 from saywhy.search.request import Request
@@ -27,7 +27,8 @@ class AppliedRequest:
     @classmethod
     def of(cls, state: ModelState, query: Query, text: str, contexts: int, allowed: Array) -> Self:
         """`contexts` and `allowed` are what the query's own fields give."""
-        request = state.searcher.request(text)
+        ignored = frozenset(ids(query.ignore))
+        request = state.searcher.request(text, ignored)
         parsed, given = request.parsed, state.filters.fields_in(query.where)
         where = [
             f"{field}{sign}{value}"
@@ -35,6 +36,7 @@ class AppliedRequest:
             for value in values
             if field not in given
         ]
+        where = [condition for condition in where if condition not in ignored]
         allowed = allowed & state.filters.allowed(where)[0]
         liked, unknown, notices = [], [*parsed.unknown], [*parsed.notices]
         for named in parsed.named:
@@ -45,6 +47,7 @@ class AppliedRequest:
                 choices = "; ".join(state.catalog.names[item] for item in named.items[:NAMED_CHOICES])
                 notices.append(f'Several items could be "{named.name}", so none counts as liked: {choices}.')
                 unknown.append(named.name)
+        liked = [item for item in liked if item not in ignored]
         stated = parsed.contexts & ~_of_same_kind(state.domain, contexts)
         wishes = [ReadWish(wish.text, wish.wanted, wish.required) for wish in parsed.wishes if wish.stated]
         reading = Reading(

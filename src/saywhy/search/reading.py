@@ -12,7 +12,7 @@ class ReadWish:
 
 @dataclass(frozen=True)
 class Reading:
-    """What a request's text asked for. To take a part back, send the rest as fields of the query."""
+    """What a request's text asked for. To take a part back, name it in the query's `ignore`."""
 
     contexts: list[str] = field(default_factory=list)
     where: list[str] = field(default_factory=list)  # Conditions as a query takes them: "price<=200"

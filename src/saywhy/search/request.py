@@ -1,7 +1,7 @@
 """Answer a request in words: what each item's reviews and details say of each wish, and its scores."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -101,8 +101,8 @@ class Searcher:
         language, wishes = self.parser.parse_question(question)
         return language, [(wish, self._answer(wish).evidence.tally(item)) for wish in wishes]
 
-    def _request(self, text: str) -> Request:
-        parsed = self.parser.parse(text)
+    def _request(self, text: str, ignored: frozenset[str] = frozenset()) -> Request:
+        parsed = self._without(self.parser.parse(text), ignored)
         answers = [*map(self._answer, parsed.wishes)]
         if not answers:
             return Request(parsed, [], np.zeros((0, self.items), np.float32))
@@ -111,6 +111,18 @@ class Searcher:
         for row, answer in zip(scores, answers, strict=True):
             self._add_labels(row, answer)
         return Request(parsed, answers, scores)
+
+    def _without(self, parsed: Parsed, ignored: frozenset[str]) -> Parsed:
+        """Less these wishes and contexts. A context takes along the words that only stated it."""
+        domain = self.parser.domain
+        gone = domain.context_bits(ignored.intersection(domain.contexts))
+        wishes = [
+            wish
+            for wish in parsed.wishes
+            if wish.text not in ignored
+            and (wish.stated or not gone & domain.contexts_in(" ".join(wish.words)))
+        ]
+        return replace(parsed, wishes=wishes, contexts=parsed.contexts & ~gone)
 
     def _find_answer(self, wish: Wish) -> Answer:
         evidence = WishEvidence.of(wish, self.dictionary, self.segments, self.items)

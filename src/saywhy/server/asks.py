@@ -8,6 +8,7 @@ from typing import Annotated, Any, Self
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, RootModel, model_validator
 
 from saywhy import limits
+from saywhy.explain.item_quotes import Order, Side
 
 QUICK_LENGTH = 50
 QUICK_BOOSTS = 10
@@ -117,6 +118,8 @@ class Wish(Steered):
     """Such as family or business."""
     text: str | None = Field(None, max_length=limits.REQUEST_CHARACTERS)
     """A request in words."""
+    ignore: Texts = []
+    """Parts of the request to leave out, as its reading spells them."""
     care: Texts = []
     """Aspects or topics that matter, each with a strength if not 1: cleanliness, or room=2."""
     liked: Ids = []
@@ -198,18 +201,46 @@ class OneItem(Ask):
     item: Item
 
 
-class Question(OneItem):
+class InLanguage(Ask):
+    language: str | None = Field(None, max_length=2)
+    """Of the answer, and of the quotes where there is a choice: en, fr, de, es or nl."""
+
+
+class Question(InLanguage, OneItem):
     question: str = Field(max_length=limits.REQUEST_CHARACTERS)
     """Such as "is it quiet at night?"."""
     quotes: int = Field(3, ge=0, le=limits.LIST_LENGTH)
     """The most of each side."""
 
 
-class ItemInContext(OneItem):
+class ItemInContext(InLanguage, OneItem):
     context: str | None = Field(None, max_length=limits.REQUEST_CHARACTERS)
     """Narrows the pros and cons to its reviewers."""
-    language: str | None = Field(None, max_length=2)
-    """Of the topics' names, and of the quotes where there is a choice."""
+
+
+class Quotes(InLanguage, OneItem):
+    """With either a topic or an aspect."""
+
+    topic: str | None = Field(None, max_length=limits.REQUEST_CHARACTERS)
+    """As in the item's pros and cons."""
+    aspect: str | None = Field(None, max_length=limits.REQUEST_CHARACTERS)
+    side: Side = "for"
+    """Praise is for, and complaints are against."""
+    context: str | None = Field(None, max_length=limits.REQUEST_CHARACTERS)
+    """Narrows the quotes to its reviewers."""
+    order: Order = "surest"
+    """The surest or the latest first."""
+    n: int = Field(10, ge=1, le=limits.LIST_LENGTH)
+    """How many quotes."""
+    offset: int = Field(0, ge=0, le=limits.OFFSET)
+    """Quotes to skip, for a later page."""
+
+
+class OneQuote(Ask):
+    review: Id
+    """A quote's review."""
+    text: str = Field(max_length=limits.REQUEST_CHARACTERS)
+    """Its text, whole."""
 
 
 class Items(Ask):

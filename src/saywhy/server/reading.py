@@ -4,9 +4,12 @@ from typing import Annotated, Any
 
 from fastapi import Body, FastAPI, Query
 
+from saywhy.explain.excerpts import Excerpt
 from saywhy.explain.item_profile import ItemProfile
 from saywhy.explain.profiles import ContextProfile, Match, Summary, UserProfile
 from saywhy.explain.questions import Testimony
+from saywhy.explain.suggestions import Suggestions
+from saywhy.index.passages import Quote
 from saywhy.model import Model
 from saywhy.server import asks
 from saywhy.server.answers import Document, Entry
@@ -49,11 +52,26 @@ def add_reading(app: FastAPI, model: Model) -> None:
     @app.get("/ask", tags=["Profiles"])
     def ask(ask: Annotated[asks.Question, Query()]) -> Testimony:
         """How many of an item's reviewers say yes and no to a question, with quotes of each side."""
-        return model.ask(ask.item, ask.question, ask.quotes)
+        return model.ask(ask.item, ask.question, ask.quotes, language=ask.language)
+
+    @app.get("/quotes", tags=["Profiles"])
+    def quotes(ask: Annotated[asks.Quotes, Query()]) -> list[Quote]:
+        """A page of an item's quotes on a topic or an aspect."""
+        return model.quotes(**ask.said)
+
+    @app.get("/excerpt", tags=["Profiles"])
+    def excerpt(ask: Annotated[asks.OneQuote, Query()]) -> Excerpt:
+        """The sentences before and after a quote, as far as they may be quoted too."""
+        return model.excerpt(ask.review, ask.text)
+
+    @app.get("/suggestions", tags=["Profiles"])
+    def suggestions(ask: Annotated[asks.InLanguage, Query()]) -> Suggestions:
+        """Example requests and common contexts, for a search page to offer."""
+        return model.suggestions(ask.language)
 
     @app.get("/items", tags=["Profiles"])
     def items(ask: Annotated[asks.Items, Query()]) -> list[ItemProfile]:
-        """Several items' profiles, without quotes: what a page of results needs."""
+        """Several items' profiles, without quotes."""
         return [model.item(item, quotes=0) for item in ask.item]
 
     @app.get("/user", tags=["Profiles"])

@@ -61,7 +61,7 @@ def tools_of(model: Model, allow_users: bool) -> list[Callable[[Any], Any]]:
 
     def ask(ask: Question) -> Answer:
         """Ask one item's reviews a question: how many reviewers say yes and no, with quotes of each side."""
-        return Answer.of(model.ask(ask.item, ask.question, ask.quotes))
+        return Answer.of(model.ask(ask.item, ask.question, ask.quotes, language=ask.language))
 
     def summary(ask: asks.Ask) -> Catalogue:
         """The kind of items, and the contexts, aspects and filter fields that `recommend` takes."""
