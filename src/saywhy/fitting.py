@@ -1,9 +1,11 @@
 """From reviews to a fitted model."""
 
 from concurrent.futures import Executor, ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 
+from saywhy.arrays import Array
 from saywhy.data import Catalog, Reviews
 from saywhy.data.archive import Archive
 from saywhy.index.corpus import Corpus
@@ -35,12 +37,35 @@ def learn(
     reviews: Reviews, catalog: Catalog, spec: str, mining: Mining, executor: Executor | None = None
 ) -> FittedModel:
     method = parse_method(spec)
+    discounted = _discounted(reviews, executor)
+    counted = reviews.filter(~discounted) if discounted.any() else reviews
     # Copying the text mostly waits for the disk, which mining leaves idle.
     with ThreadPoolExecutor(1) as aside:
-        archive = aside.submit(Archive.of, reviews, catalog)
-        miner, corpus = prepare(reviews, catalog, mining, executor, method.reads_mentions)
+        archive = aside.submit(Archive.of, counted, catalog)
+        miner, corpus = prepare(counted, catalog, mining, executor, method.reads_mentions)
     _report(corpus.evidence)
-    return FittedModel.of(archive.result(), miner, corpus, method)
+    fitted = FittedModel.of(archive.result(), miner, corpus, method)
+    if not discounted.any():
+        return fitted
+    return replace(fitted, discounted=(fitted.segment_of(reviews.filter(discounted).compacted(), catalog),))
+
+
+def _discounted(reviews: Reviews, executor: Executor | None) -> Array:
+    """A mask of the reviews that count only in their writers' histories."""
+    from saywhy.index.discounting import copied, repeated, sketches
+
+    earlier = repeated(reviews.table)
+    copies = copied(reviews.table, sketches(reviews, executor), earlier, bool(reviews.table["user"].count()))
+    for mask, cause in (
+        (earlier, "their writer has a later review of the item"),
+        (copies, "they copy another review of the item"),
+    ):
+        if mask.any():
+            item, count = reviews.table["item"].filter(mask).value_counts().sort("count", "item").row(-1)
+            log.info(
+                f"Reviews kept but discounted, since {cause}: {mask.sum():,} ({count:,} of item {item!r})."
+            )
+    return earlier | copies
 
 
 def _report(evidence: Evidence) -> None:

@@ -1,13 +1,16 @@
 """The one object that users hold, and the two ways to get it."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, TypedDict, Unpack
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cache, wraps
+from inspect import isfunction
+from typing import Any, TypedDict, TypeVar, Unpack
 
 import polars as pl
 
+from saywhy import forking
 from saywhy.cluster import workers
-from saywhy.data import as_id, read_catalog, read_items, read_reviews, read_texts
+from saywhy.data import read_catalog, read_items, read_reviews, read_texts
 from saywhy.errors import SaywhyError
 from saywhy.explain import picks, profiles, questions
 from saywhy.explain.batch import explained_lists
@@ -21,14 +24,18 @@ from saywhy.methods import DEFAULT_METHOD, Method, method_spec
 from saywhy.mining import DEFAULT_MINER, Mining
 from saywhy.progress import log
 from saywhy.ranking.batch import Batch
-from saywhy.ranking.query import Id, Numbered, Place, Query, Where
+from saywhy.ranking.query import Id, Numbered, Place, Query, Where, ids
 from saywhy.ranking.state import ModelState
-from saywhy.store import changes, derived
+from saywhy.store import changes, derived, receiving
 from saywhy.store.folder import Folder
-from saywhy.store.live import Live, state_of
+from saywhy.store.live import Live
+from saywhy.store.overlay import state_of
 from saywhy.store.source import Recipe, Source
 
 Path = str | os.PathLike[str]
+M = TypeVar("M", bound="Model")
+UNSAVED = "changes are kept in the model's folder, so save the model first"
+Ids = Id | Iterable[Id] | None
 
 
 class Reading(TypedDict, total=False):
@@ -40,11 +47,37 @@ class Reading(TypedDict, total=False):
     query: str | None  # SQL, for a database URL
 
 
+def _fork_safe(cls: type[M]) -> type[M]:
+    """Make each public method run in a fresh interpreter when it is called after a fork."""
+
+    def wrap(method: Callable[..., Any]) -> Callable[..., Any]:
+        @wraps(method)
+        def call(self: "Model", *arguments: Any, **keywords: Any) -> Any:
+            if forking.is_forked():
+                return self._forwarded(method.__name__, arguments, keywords)
+            return method(self, *arguments, **keywords)
+
+        return call
+
+    for name, member in list(vars(cls).items()):
+        if isfunction(member) and not name.startswith("_"):
+            setattr(cls, name, wrap(member))
+    return cls
+
+
+@_fork_safe
 class Model:
     """A fitted recommender. Threads may share it. Once saved or loaded, it follows its folder."""
 
     def __init__(self, origin: Folder | tuple[Source, ModelState]) -> None:
+        self._folder = origin if isinstance(origin, Folder) else None
+        if forking.is_forked():
+            self.summary()  # So that a bad folder is reported now
+            return
         self._origin = Live(origin) if isinstance(origin, Folder) else origin
+        if not isinstance(origin, Folder):
+            source, fitted = origin[0], origin[1].fitted
+            forking.copy_before_fork(self, lambda path: changes.fit(Folder(path), source, fitted=fitted))
 
     def recommend(
         self,
@@ -177,44 +210,71 @@ class Model:
 
         return opinions_table(read_texts(reviews, columns=columns, query=query), self._state.fitted.miner)
 
-    def save(self, path: Path) -> None:
-        """Write the model to a folder, which it follows from then on. What that folder has received stays."""
+    def save(self, path: Path, *, force: bool = False) -> None:
+        """Write the model to a folder, which it follows from then on. What that folder has received stays.
+
+        Without `force`, it does not replace a model of more than twice its size.
+        """
         folder, origin = Folder(path), self._origin
         if not isinstance(origin, Live):
-            changes.save(folder, origin[0], origin[1].fitted)
+            changes.fit(folder, origin[0], force, fitted=origin[1].fitted)
         elif folder.path.resolve() != origin.folder.path.resolve():
-            generation, fitted = origin.folder.read()
-            changes.save(folder, generation.read(), fitted, origin.folder.journal)
-        self._origin = Live(folder)
+            changes.copy(origin.folder, folder, force)
+        self._origin, self._folder = Live(folder), folder
+        forking.drop_copy(self)
 
-    def add_reviews(self, reviews: Any, **reading: Unpack[Reading]) -> changes.Receipt:
-        """Store new reviews. They count in histories and evidence at once; in all else after `refit`."""
-        folder, state = self._live.folder, self._state
-        reading["scale"] = reading.get("scale") or state.scale
-        return changes.add_reviews(folder, state, read_reviews(reviews, **reading))
+    def add_reviews(self, reviews: Any, **reading: Unpack[Reading]) -> receiving.Receipt:
+        """Add, edit or take down reviews: in histories and evidence at once, in all else after `refit`."""
+        live = self._live
+        reading["scale"] = reading.get("scale") or self._state.scale
+        return receiving.add_reviews(live, read_reviews(reviews, takedowns=True, **reading))
 
     def update_items(self, items: Any) -> int:
         """Add items, or change their fields. An item whose `available` is false is never recommended."""
-        return changes.change_items(self._live.folder, self._state, read_items(items))
+        return receiving.change_items(self._live, read_items(items))
 
-    def forget(self, *, user: Id | None = None, item: Id | None = None, review: Id | None = None) -> int:
-        """Erase one of these from results and from the folder, for good. Gives how many reviews went."""
-        given = {
-            kind: id for kind, id in {"user": user, "item": item, "review": review}.items() if id is not None
-        }
-        if len(given) != 1 or "" in given.values():
-            raise SaywhyError("forget takes exactly one of a user, an item and a review")
-        [(kind, id)] = given.items()
-        return changes.forget(self._live, kind, as_id(id))
+    def forget(self, *, user: Ids = None, item: Ids = None, review: Ids = None) -> int:
+        """Erase users, items and reviews from results and files, for good. Gives how many reviews went."""
+        erased = {"user": set(ids(user)), "item": set(ids(item)), "review": set(ids(review))}
+        if not any(erased.values()) or any("" in some for some in erased.values()):
+            raise SaywhyError("forget takes at least one user, item or review, and no blank id")
+        return self._live.forget(erased)
 
     def refit(self) -> None:
         """Fit again on all that the model holds."""
         changes.refit(self._live.folder)
+        self._live.now()
+
+    def rollback(self) -> None:
+        """Return to the fit before. What was received since stays, and what was erased stays gone."""
+        changes.rollback(self._live.folder)
+        self._live.now()
+
+    def tidy(self) -> bool:
+        """Finish any erasure that was cut short or held up. Whether the folder's files are clean."""
+        self._live.now()
+        return self._live.tidy()
 
     @property
     def settled(self) -> bool:
         """A hint, which never blocks, that the next call need not wait for a write or catch up with one."""
-        return not isinstance(self._origin, Live) or self._origin.settled
+        return not forking.is_forked() and (not isinstance(self._origin, Live) or self._origin.settled)
+
+    def _forwarded(self, method: str, arguments: tuple, keywords: dict[str, Any]) -> Any:
+        if not self._folder and method in (
+            "add_reviews",
+            "update_items",
+            "forget",
+            "refit",
+            "rollback",
+            "tidy",
+        ):
+            raise SaywhyError(UNSAVED)
+        path = str(self._folder.path) if self._folder else forking.copy_of(self)
+        result = forking.call(_call, path, method, arguments, keywords)
+        if method == "save":
+            self._folder = Folder(arguments[0] if arguments else keywords["path"])
+        return result
 
     @property
     def _state(self) -> ModelState:
@@ -223,7 +283,7 @@ class Model:
     @property
     def _live(self) -> Live:
         if not isinstance(self._origin, Live):
-            raise SaywhyError("changes are kept in the model's folder, so save the model first")
+            raise SaywhyError(UNSAVED)
         return self._origin
 
 
@@ -237,13 +297,21 @@ def fit(
     lexicon: Path | None = None,
     out: Path | None = None,
     cluster: str | None = None,
+    force: bool = False,
     **reading: Unpack[Reading],
 ) -> Model:
     """Learn from reviews: paths, a database URL with a `query`, or Polars, pandas or Arrow tables.
 
     With `out`, the model is saved there, and learns from the reviews that the folder has received too.
+    Without `force`, it does not replace a model of which it would lose over half the reviews or items.
     With `cluster`, the address of a Dask scheduler, its workers read the text.
     """
+    if forking.is_forked():
+        if out is None:
+            raise SaywhyError("a process that was forked after saywhy was used can fit only with `out`")
+        given = {name: value for name, value in locals().items() if name != "reading"}
+        forking.call(_fit_only, **given, **reading)
+        return load(out)
     method = method_spec(method)  # Every mistake that can be seen now is reported before the long work.
     mining = Mining.of(miner=miner, domain=domain, lexicon=lexicon)
     folder = None if out is None else Folder(out)
@@ -253,11 +321,13 @@ def fit(
         read = read_reviews(reviews, on_disk=executor is not None, **reading)
         for line in read.report:
             log.info(line)
-        source = Source(Recipe(method, mining, read.scale), read, read_catalog(items, read))
+        source = Source(
+            Recipe(method, mining, read.scale), read, read_catalog(items, read), items is not None
+        )
         if folder:
-            changes.fit(folder, source, executor)
+            changes.fit(folder, source, force, executor)
             return Model(folder)
-        return Model((source, state_of(derived.build(source, executor), method, read.scale)))
+        return Model((source, state_of(derived.build(source, executor), source)))
 
 
 def mine(
@@ -270,6 +340,8 @@ def mine(
     query: str | None = None,
 ) -> pl.DataFrame:
     """A row per opinion in the reviews, by a miner that learns from them."""
+    if forking.is_forked():
+        return forking.call(mine, **dict(locals()))
     from saywhy.mining.pipeline import opinions_table, sample
 
     mining, read = (
@@ -282,3 +354,16 @@ def mine(
 def load(path: Path) -> Model:
     """Open a model folder. No code in it is run."""
     return Model(Folder(path))
+
+
+_loaded = cache(load)
+
+
+def _call(path: str, method: str, arguments: tuple, keywords: dict[str, Any]) -> Any:
+    """What a forked process has another interpreter do for it."""
+    model = load(path) if method == "save" else _loaded(path)  # Saving makes a model follow another folder.
+    return getattr(model, method)(*arguments, **keywords)
+
+
+def _fit_only(**arguments: Any) -> None:
+    fit(**arguments)

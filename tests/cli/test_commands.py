@@ -175,3 +175,8 @@ print(model.recommend_batch(queries).drop("score").write_csv())
         for threads in "12"
     )
     assert one == two
+
+
+def test_no_repeated_option_is_dropped(fitted_folder, run):
+    status, _, said = run("recommend", fitted_folder, "--user", "u7", "--user", "u8")
+    assert (status, "--user" in said, "takes one value" in said) == (2, True, True)

@@ -130,3 +130,14 @@ def test_spilled_text_lives_as_long_as_its_reviews(tmp_path, monkeypatch):
     del reviews
     gc.collect()
     assert not list(tmp_path.iterdir())
+
+
+def test_a_list_of_strings_is_texts_unless_it_names_sources(tmp_path):
+    texts = ["The pool was great.", "See reviews.csv", ".", "Fine/good " * 100, None]
+    assert read_texts(texts).collect()["text"].str.strip_chars().to_list() == [
+        text and text.strip() for text in texts
+    ]
+    (tmp_path / "a.csv").write_text("text\nFrom a file.\n")
+    assert read_texts([str(tmp_path / "a.csv")]).collect()["text"].to_list() == ["From a file."]
+    with pytest.raises(SaywhyError, match=r"b\.csv"):
+        read_texts([str(tmp_path / "b.csv")])

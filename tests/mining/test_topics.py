@@ -59,7 +59,10 @@ def test_care_takes_a_topic():
 
 
 def test_auto_forces_no_domain_on_reviews_that_only_share_its_words():
-    recipes = ["A delicious dinner, and the sauce was lovely.", "The crust was soggy, but a quick meal to eat."]
+    recipes = [
+        "A delicious dinner, and the sauce was lovely.",
+        "The crust was soggy, but a quick meal to eat.",
+    ]
     domain = Mining.of().learn([batch_of(recipes * 20)]).domain
     assert domain.name == "general"
     assert {"sauce", "crust"} <= set(domain.topics)

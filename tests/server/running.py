@@ -7,6 +7,7 @@ import sys
 import time
 
 import httpx2
+import polars as pl
 
 TOKEN = "a-secret-for-tests"
 AUTHORIZED = {"Authorization": f"Bearer {TOKEN}"}
@@ -72,5 +73,12 @@ def items_of(document):
 
 
 def files_holding(folder, words):
-    files = [path for path in folder.rglob("*") if path.is_file()]
-    return [(path.name, word) for path in files for word in words if word.encode() in path.read_bytes()]
+    files = {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    files |= {
+        path: pl.read_parquet(files[path]).write_ndjson().encode()
+        for path in files
+        if path.suffix == ".parquet"
+    }
+    return [
+        (path.name, word) for path, content in files.items() for word in words if word.encode() in content
+    ]

@@ -150,8 +150,8 @@ BAD_POSTS = [
     ("/reviews", '[{"item": "h1", "rating": NaN}]', "[0].rating: "),
     ("/items", '"items.csv"', "array"),
     ("/items", '[{"item": "h1", "price": "cheap"}]', "price"),
-    ("/forget", "{}", "exactly one"),
-    ("/forget", '{"user": "u7", "item": "h1"}', "exactly one"),
+    ("/forget", "{}", "at least one"),
+    ("/forget", '{"user": ["u7", ""]}', "no blank id"),
 ]
 
 

@@ -2,11 +2,13 @@ import asyncio
 import threading
 
 import httpx2
+import polars as pl
 import pytest
 from server.running import AUTHORIZED, ODD_IDS, ask, files_holding, items_of, tell
 
 import saywhy
-from saywhy.store.live import Live
+from saywhy.store.folder import Folder
+from saywhy.store.overlay import Overlay
 
 REVIEW = {"user": "newcomer", "item": "h1", "rating": 5, "text": "The quokkish staff were wonderful."}
 
@@ -87,7 +89,7 @@ def test_erasure_leaves_no_byte_and_outlasts_a_new_fit(writer, folder, invented,
     assert "quokkish" not in writer.get("/item?item=zz-item").text + writer.get("/recommend?n=99").text
     assert files_holding(folder, traces) == []
     assert tell(writer, "/reviews", [secret])["erased"] == 1
-    saywhy.fit([*invented[0].head(200).to_dicts(), secret], out=folder)
+    saywhy.fit([*invented[0].head(200).to_dicts(), secret], out=folder, force=True)
     assert writer.get("/user?user=zz-user").status_code == 404
     assert files_holding(folder, traces) == []
 
@@ -96,8 +98,8 @@ def test_waiting_for_the_model_leaves_the_event_loop_free(writer, monkeypatch):
     """While a query waits to catch up with a write, the page is still served."""
     ask(writer, "/recommend")
     tell(writer, "/reviews", [REVIEW])
-    served, catch_up, in_time = threading.Event(), Live._catch_up, []
-    monkeypatch.setattr(Live, "_catch_up", lambda live: (in_time.append(served.wait(10)), catch_up(live)))
+    served, catch_up, in_time = threading.Event(), Overlay.catch_up, []
+    monkeypatch.setattr(Overlay, "catch_up", lambda live: (in_time.append(served.wait(10)), catch_up(live)))
 
     async def visit():
         transport = httpx2.ASGITransport(writer.app)
@@ -119,9 +121,34 @@ def test_a_refused_request_stores_nothing(writer):
     before = ask(writer, "/summary")
     for mistake in (
         {"rating": 6},
-        {"review": "taken", "text": "Something else."},
+        {"review": "taken", "item": "h5"},
         {"review": "taken", "user": "someone else"},
         {"item": "new", "name": "New", "price": "cheap"},
     ):
         assert writer.post("/reviews", json=[REVIEW | {"item": "h2"}, REVIEW | mistake]).status_code == 400
         assert ask(writer, "/summary") == before
+
+
+def test_a_review_is_edited_taken_down_and_forgotten(writer):
+    review = REVIEW | {"review": "r"}
+    sent = [review, review | {"rating": 1}, review, {"review": "r", "item": "h1", "status": "spam"}]
+    answers = [tell(writer, "/reviews", [one]) for one in sent]
+    counts = [
+        [answer[key] for key in ("added", "edited", "already_held", "taken_down")] for answer in answers
+    ]
+    assert counts == [[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]]
+    health = ask(writer, "/health")
+    assert (health["reviews"], health["pending"], health["age_seconds"] > 0) == (1_500, 1, True)
+    assert "saywhy_pending_changes 1.0" in writer.get("/metrics").text
+    visits = sum(len(ask(writer, "/user", user=user)["visits"]) for user in ("u7", "u8"))
+    assert tell(writer, "/forget", {"user": ["u7", "u8"], "review": "r"}) == {"erased": visits}
+
+
+def test_the_examples_in_the_docs_change_nothing(writer, folder):
+    before = ask(writer, "/summary"), ask(writer, "/recommend", user="u17")
+    for path in "/reviews", "/items", "/forget":
+        operation = ask(writer, "/openapi.json")["paths"][path]["post"]
+        [example] = operation["requestBody"]["content"]["application/json"]["schema"]["examples"]
+        tell(writer, path, example)
+    assert (ask(writer, "/summary"), ask(writer, "/recommend", user="u17")) == before
+    assert not Folder(folder).journal.tombstones().among("user", pl.Series(["example.invalid"])).any()

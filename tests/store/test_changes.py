@@ -1,11 +1,8 @@
-import polars as pl
 import pytest
-from store.traces import everything_in
 
 import saywhy
-from saywhy import SaywhyError
-from saywhy.data import read_reviews
-from saywhy.store import live
+from saywhy import SaywhyError, fitting
+from saywhy.store import overlay
 
 NEW = {
     "review": "canary-review",
@@ -44,17 +41,12 @@ def test_a_review_sent_twice_counts_once_even_after_a_refit(folder, invented):
     assert (model.summary().reviews, model.summary().recent) == (held + 1, 0)
 
 
-@pytest.mark.parametrize(
-    "change", [{"text": "Something else."}, {"user": "bo"}, {"rating": 2}, {"item": "h4"}]
-)
+@pytest.mark.parametrize("change", [{"user": "bo"}, {"item": "h4"}])
 def test_an_id_that_belongs_to_another_review_is_refused_with_its_batch(folder, change):
     model = saywhy.load(folder)
     model.add_reviews([NEW])
-    batch = [NEW | {"review": "second", "text": "Fine."}, NEW | change]
     with pytest.raises(SaywhyError, match="different review"):
-        model.add_reviews(batch)
-    with pytest.raises(SaywhyError, match="different review"):  # As for a writer that has not seen it yet
-        live.Folder(folder).journal.add_reviews(read_reviews(batch, scale=(1, 5)).collect())
+        model.add_reviews([NEW | {"review": "second", "text": "Fine."}, NEW | change])
     assert model.summary().recent == 1
 
 
@@ -72,12 +64,14 @@ def test_a_refit_of_the_same_reviews_gives_the_same_model(folder, model):
 
 
 def test_many_new_reviews_count_like_a_few(folder, monkeypatch):
-    monkeypatch.setattr(live, "SHORT_RUN", 2)
-    monkeypatch.setattr(live, "LONG_RUN", 6)
+    monkeypatch.setattr(overlay, "SHORT_RUN", 2)
+    monkeypatch.setattr(overlay, "LONG_RUN", 6)
     model = saywhy.load(folder)
     for day in range(1, 11):
-        model.add_reviews([NEW | {"review": day, "item": f"new{day % 3}"}])
-        assert len(model.user("canary-user").visits) == day
+        model.add_reviews(
+            [NEW | {"review": day, "user": day, "item": f"new{day % 3}", "text": "Rude staff."}]
+        )
+        assert model.summary().recent == day
     assert [model.item(f"new{number}").verdicts[0].negative for number in range(3)] == [3, 4, 3]
 
 
@@ -135,49 +129,59 @@ def test_a_copy_takes_the_received_reviews_and_erasures_with_it(folder, tmp_path
     assert copy.add_reviews([NEW | {"review": "other", "user": "u7"}]).erased == 1
 
 
-@pytest.mark.parametrize("kind", ["user", "item", "review"])
-@pytest.mark.parametrize("arrival", ["fitted", "received", "refitted"])
-def test_what_is_forgotten_leaves_every_file_and_stays_gone(folder, invented, kind, arrival):
-    review = NEW | {"item": "canary-item"}
-    export = pl.concat([invented[0].cast({"time": pl.String}), pl.DataFrame([review])], how="diagonal")
-    hotels = pl.concat(
-        [invented[1], pl.DataFrame({"item": "canary-item", "name": "Quagga Inn", "city": "Okapi Falls"})],
-        how="diagonal",
-    )
-    model = saywhy.fit(export, hotels, out=folder) if arrival == "fitted" else saywhy.load(folder)
-    if arrival != "fitted":
-        model.update_items(hotels.tail(1))
-        model.add_reviews([review])
-    if arrival == "refitted":
-        model.refit()
-    traces = [
-        b"zyzzyva",
-        b"canary-review",
-        b"canary-user",
-        *([b"canary-item", b"quagga", b"okapi"] * (kind == "item")),
-    ]
-    assert all(trace in everything_in(folder) for trace in traces)
-
-    assert model.forget(**{kind: review[kind]}) == 1
-    for again in (
-        lambda: None,
-        model.refit,
-        *(lambda how=how: fit_over(folder, export, hotels, how) for how in ("out", "save")),
-    ):
-        again()
-        assert [trace for trace in traces if trace in everything_in(folder)] == []
-        assert ("canary-item" in items(model.recommend(n=50))) == (kind != "item")
-        assert "no reviews here" in model.recommend("canary-user").notices[0]
-    assert model.add_reviews([review]).erased == 1
-
-
-def test_an_erasure_that_was_cut_short_still_hides_and_is_finished_later(folder, invented):
+def test_a_mistyped_item_is_kept_and_named_but_not_offered_until_it_is_listed(folder, invented):
     model = saywhy.load(folder)
-    quote = model.item("h3").verdicts[0].praise[0]
-    live.Folder(folder).journal.erase("review", quote.review)
-    assert quote not in model.item("h3").verdicts[0].praise
+    receipt = model.add_reviews([NEW | {"item": "h33x", "product_name": "Typo Inn"}])
+    assert (receipt.added, receipt.unlisted) == (1, ["h33x"])
+    assert "'h33x'" in receipt.notices[-1]
+    for again in lambda: None, model.refit, lambda: fit_over(folder, *invented, "out"):
+        again()
+        assert "h33x" not in items(model.recommend(n=50))
+        assert (model.search("h33x"), model.summary().items, model.item("h33x").reviews) == ([], 36, 1)
+    model.update_items([{"item": "h33x"}])
+    for again in lambda: None, model.refit:
+        again()
+        assert "h33x" in items(model.recommend(n=50))
+
+
+def test_without_a_catalogue_a_review_brings_its_item(invented, tmp_path):
+    model = saywhy.fit(invented[0].head(50), method="popular", out=tmp_path / "model")
+    assert model.add_reviews([NEW | {"item": "fresh", "product_name": "The Fresh"}]).unlisted == []
+    assert "The Fresh" in [pick.name for pick in model.recommend(n=50)]
+
+
+@pytest.mark.parametrize("how", ["out", "save"])
+def test_an_export_that_was_cut_short_is_refused_unless_forced(folder, invented, how):
+    with pytest.raises(SaywhyError, match=r"has 1,500 reviews, and this fit would leave 700.*--force"):
+        fit_over(folder, invented[0].head(700), invented[1], how)
+    assert saywhy.load(folder).summary().reviews == 1_500
+    assert saywhy.fit(invented[0].head(70), out=folder, force=True).summary().reviews == 70
+
+
+def test_a_rollback_keeps_what_was_received_and_never_what_was_erased(folder, invented):
+    model = saywhy.load(folder)
+    with pytest.raises(SaywhyError, match="no earlier fit"):
+        model.rollback()
+    before = model.summary().reviews
+    model.update_items([{"item": "h1", "price": 5}])
+    model.add_reviews([NEW])
+    saywhy.fit(invented[0].head(900), invented[1], method="popular", out=folder)
+    model.add_reviews([NEW | {"review": "second", "item": "h4"}])
     model.refit()
-    assert quote.review.encode() not in everything_in(folder)
+    erased = len(invented[0].filter(user="u17"))
+    model.forget(user="u17")
+    model.rollback()
+    assert (model.summary().method, model.summary().reviews) == ("blend", before + 2 - erased)
+    assert [visit.item for visit in model.user("canary-user").visits] == ["h3", "h4"]
+    assert model.item("h1").attributes["price"] == 5
+    assert "no reviews here" in model.recommend("u17").notices[0]
+
+
+def test_a_rollback_needs_no_fit(folder, model, invented, monkeypatch):
+    later = saywhy.fit(*invented, method="popular", out=folder)
+    monkeypatch.delattr(fitting, "learn")
+    later.rollback()
+    assert later.recommend("u7") == model.recommend("u7")
 
 
 def test_changes_need_a_folder(invented):

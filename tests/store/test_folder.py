@@ -18,8 +18,7 @@ from saywhy.store.source import FORMAT
 
 
 def generation(folder):
-    [only] = folder.glob("source/generation-*")
-    return only
+    return folder / (folder / "CURRENT").read_text()
 
 
 def test_saving_never_replaces_what_is_not_a_model(invented, tmp_path):
@@ -48,18 +47,19 @@ def test_a_full_disk_leaves_the_earlier_model_whole(folder, model, invented, mon
     monkeypatch.setattr(os, "fsync", full)
     with pytest.raises(SaywhyError, match="No space left"):
         saywhy.fit(*invented, method="popular", out=folder)
-    assert generation(folder) == old
+    assert list(folder.glob("source/generation-*")) == [old]
     assert saywhy.load(folder).recommend() == model.recommend()
 
 
 @pytest.mark.parametrize(
     ("step", "call", "survivor"),
-    [("os.fsync", 5, "old"), ("os.replace", 1, "old"), ("os.rmdir", 1, "new")],
+    [("os.fsync", 5, "old"), ("os.replace", 2, "old"), ("os.rmdir", 1, "new")],
 )
 def test_a_writer_that_is_killed_leaves_a_whole_model(
     folder, model, invented, tmp_path, step, call, survivor
 ):
     new = saywhy.fit(*invented, method="popular", out=tmp_path / "new")
+    saywhy.load(folder).refit()  # So that there is an older generation to remove
     program = f"""
 import itertools, os, shutil, signal, sys, saywhy
 calls, real = itertools.count(1), {step}
@@ -69,7 +69,7 @@ saywhy.load(sys.argv[1]).save(sys.argv[2])
     assert subprocess.run([sys.executable, "-c", program, tmp_path / "new", folder]).returncode == -9
     assert saywhy.load(folder).recommend() == {"old": model, "new": new}[survivor].recommend()
     new.save(folder)
-    assert generation(folder)
+    assert len(list(folder.glob("source/generation-*"))) == 2
 
 
 def flip(path):
@@ -145,6 +145,26 @@ def test_a_newer_format_is_neither_read_nor_replaced(folder, invented):
     for act in (saywhy.load, lambda out: saywhy.fit(*invented, out=out)):
         with pytest.raises(SaywhyError, match="upgrade saywhy"):
             act(folder)
+
+
+def modes(folder):
+    return {path.stat().st_mode & 0o2777 for path in [folder, *folder.rglob("*")]}
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Windows has no such modes")
+@pytest.mark.parametrize("exists", [False, True])
+def test_a_new_folder_is_its_owners_alone_until_it_is_shared(invented, tmp_path, exists):
+    folder = tmp_path / "model"
+    if exists:
+        folder.mkdir(0o755)
+    model = saywhy.fit(invented[0].head(50), method="popular", out=folder)
+    assert modes(folder) == {0o700, 0o600}
+    for path in [folder, *folder.rglob("*")]:  # As the docs say
+        path.chmod(0o2770 if path.is_dir() else 0o660)
+    model = saywhy.load(folder)
+    model.add_reviews([{"item": "h1", "text": "Fine."}])
+    model.refit()
+    assert modes(folder) == {0o2770, 0o660}
 
 
 def test_a_path_with_no_model_says_so(tmp_path):

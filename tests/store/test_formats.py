@@ -10,6 +10,7 @@ from contextlib import closing
 from dataclasses import asdict
 from pathlib import Path
 
+import filelock
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
@@ -130,11 +131,11 @@ def test_a_read_only_folder_says_what_to_run(custom, monkeypatch, run):
 
     for _ in "format 1", "no index":
         with monkeypatch.context() as patch:
-            patch.setattr(Path, "touch", read_only)
+            patch.setattr(filelock.FileLock, "acquire", read_only)
             with pytest.raises(saywhy.SaywhyError, match=f"Read-only.*run `saywhy upgrade {custom}`"):
                 saywhy.load(custom)
             patch.undo()
             assert run("upgrade", custom)[0] == 0
-            patch.setattr(Path, "touch", read_only)
+            patch.setattr(filelock.FileLock, "acquire", read_only)
             assert saywhy.load(custom).summary().reviews == 114
         shutil.rmtree(custom / "derived")

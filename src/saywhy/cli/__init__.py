@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from saywhy.cli import asking, changing, evaluate, learning, serving, showing
+from saywhy.cli import asking, changing, evaluate, learning, options, serving, showing
 from saywhy.cli.terminal import Notices, notice
 from saywhy.errors import SaywhyError
 from saywhy.progress import log
@@ -30,12 +30,13 @@ COMMANDS = (
     evaluate.split,
     changing.update,
     changing.forget,
+    changing.rollback,
     changing.upgrade,
     serving.serve,
     serving.mcp,
 )
 for command in COMMANDS:
-    app.command()(command)
+    app.command(cls=options.Command)(command)
 
 
 def _print_version(asked: bool) -> None:

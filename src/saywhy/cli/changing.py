@@ -1,4 +1,4 @@
-"""Commands that change a model: update, forget and upgrade."""
+"""Commands that change a model: update, forget, rollback and upgrade."""
 
 from typing import Annotated
 
@@ -19,7 +19,7 @@ def update(
     dates: options.Dates = None,
     query: options.Sql = None,
 ) -> None:
-    """Add reviews or change items at once. With neither, fit again on all that the model holds."""
+    """Add, edit or take down reviews, or change items, at once. With neither, fit again."""
     loaded = saywhy.load(model)
     if items:
         notice(f"Updated {counted(loaded.update_items(items), 'item')}.")
@@ -27,8 +27,13 @@ def update(
         receipt = loaded.add_reviews(reviews, **options.given(columns, scale=scale, dates=dates, query=query))
         for line in receipt.notices:
             notice(line)
-        refused = f", and {receipt.erased:,} refused as forgotten" if receipt.erased else ""
-        notice(f"Added {counted(receipt.added, 'review')}; {receipt.already_held:,} already held{refused}.")
+        others = {
+            "edited": receipt.edited,
+            "taken down": receipt.taken_down,
+            "refused as forgotten": receipt.erased,
+        }
+        more = "".join(f"; {count:,} {what}" for what, count in others.items() if count)
+        notice(f"Added {counted(receipt.added, 'review')}; {receipt.already_held:,} already held{more}.")
     if not items and not reviews:
         loaded.refit()
         notice(f"Fitted {model} again: {sizes(loaded.summary())}.")
@@ -36,17 +41,24 @@ def update(
 
 def forget(
     model: options.ModelPath,
-    user: Annotated[str | None, Option(help="A user, with all their reviews.")] = None,
-    item: Annotated[str | None, Option(help="An item, with all its reviews.")] = None,
-    review: Annotated[str | None, Option(help="One review, by the id that its quotes carry.")] = None,
+    user: Annotated[list[str] | None, Option(help="A user, with all their reviews.")] = None,
+    item: Annotated[list[str] | None, Option(help="An item, with all its reviews.")] = None,
+    review: Annotated[list[str] | None, Option(help="One review, by the id that its quotes carry.")] = None,
 ) -> None:
-    """Erase a user, an item or a review from results and from every file, for good."""
+    """Erase users, items and reviews from results and from every file, for good. Options repeat and mix."""
     count = saywhy.load(model).forget(user=user, item=item, review=review)
     notice(
         f"Erased {counted(count, 'review')}."
         if count
         else "The model held no such review; any that comes is refused."
     )
+
+
+def rollback(model: options.ModelPath) -> None:
+    """Return to the fit before. What was received since stays, and what was erased stays gone."""
+    loaded = saywhy.load(model)
+    loaded.rollback()
+    notice(f"Returned {model} to the fit before: {sizes(loaded.summary())}.")
 
 
 def upgrade(model: options.ModelPath) -> None:

@@ -60,6 +60,9 @@ def fit(
     check: Annotated[
         bool, Option("--check", help="Show how the first rows are read, and fit nothing.")
     ] = False,
+    force: Annotated[
+        bool, Option("--force", help="Replace a model even with one under half its size.")
+    ] = False,
 ) -> None:
     """Learn a model from reviews."""
     reading = options.given(columns, scale=scale, dates=dates, query=query)
@@ -69,7 +72,7 @@ def fit(
     if out is None:
         raise BadParameter("name the model folder to write, or pass --check", param_hint="--out")
     learning = options.given(domain=domain, method=method, miner=miner, lexicon=lexicon, cluster=cluster)
-    summary = saywhy.fit(reviews, items, out=out, **learning, **reading).summary()
+    summary = saywhy.fit(reviews, items, out=out, force=force, **learning, **reading).summary()
     notice(f"Saved {out}: {sizes(summary)}.")
 
 
@@ -108,6 +111,10 @@ def mine(
         raise SaywhyError(f"--{min(learning)} cannot go with --model, which has made that choice")
     options.check_table(out, *reviews)
     mine = saywhy.load(model).mine if model else saywhy.mine
-    opinions = mine(reviews, **learning, **options.given(columns, query=query))
+    opinions = mine(
+        [source if "://" in source else Path(source) for source in reviews],
+        **learning,
+        **options.given(columns, query=query),
+    )
     write_table(opinions, out)
     notice(f"Wrote {counted(len(opinions), 'opinion')}.")

@@ -3,7 +3,8 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
+from typer.core import TyperCommand
 
 from saywhy.errors import SaywhyError
 
@@ -34,6 +35,19 @@ Boost = Annotated[
 Length = Annotated[int, Option("-n", help="How many items.")]
 Language = Annotated[str | None, Option(metavar="CODE", help="Of the reasons: en, fr, de, es or nl.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
+
+
+class Command(TyperCommand):
+    """Refuses a second value for an option that takes one, where Typer would drop the first."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        *_, order = self.make_parser(ctx).parse_args([*args])
+        for option in order:
+            if order.count(option) > 1 and not option.multiple and not getattr(option, "is_flag", False):
+                raise BadParameter(
+                    "it takes one value, and was given several", ctx, param_hint=option.opts[0]
+                )
+        return super().parse_args(ctx, args)
 
 
 def given(columns: list[str] | None = None, **options: Any) -> dict[str, Any]:

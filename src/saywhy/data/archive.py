@@ -3,8 +3,7 @@
 from bisect import bisect_left
 from dataclasses import dataclass, replace
 from datetime import date
-from functools import cached_property, partial
-from itertools import pairwise
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -12,8 +11,8 @@ import polars as pl
 
 from saywhy.arrays import Array, Stored, Strings, bounds_of
 from saywhy.data.catalog import Catalog
-from saywhy.data.reviews import SCHEMA, TEXT_SCHEMA, Reviews, partition_bounds
-from saywhy.spool import Column, chunks, release
+from saywhy.data.reviews import SCHEMA, TEXT_SCHEMA, Reviews
+from saywhy.spool import Column, chunks
 
 
 @dataclass(frozen=True)
@@ -83,28 +82,18 @@ class Archive(Stored):
         time = self.time[row].item()
         return time and time.date()
 
-    def reviews(self, catalog: Catalog) -> Reviews:
-        table = pl.DataFrame(
-            {
-                "review": self.ids.tolist(),
-                "user": pl.Series([None, *self.users.tolist()], dtype=pl.String).gather(self.user + 1),
-                "item": catalog.table["item"].gather(self.item),
-                "rating": pl.Series(self.rating).fill_nan(None),
-                "time": self.time,
-                "context": [context or None for context in self.contexts.tolist()],
-            },
-            SCHEMA,
-        )
-        bounds = partition_bounds(len(self))
-        partitions = tuple(partial(self._texts, start, end) for start, end in pairwise(bounds))
-        return Reviews(table, partitions, bounds).filter(self.kept)
-
-    def _texts(self, start: int, end: int) -> pl.DataFrame:
-        columns = [
-            [strings[row] or None for row in range(start, end)] for strings in (self.titles, self.texts)
-        ]
-        release()
-        return pl.DataFrame(columns, TEXT_SCHEMA, orient="col")
+    def take(self, rows: list[int], catalog: Catalog) -> pl.DataFrame:
+        """These reviews, with every column."""
+        texts = {"context": self.contexts, "title": self.titles, "text": self.texts}
+        columns = {
+            "review": [self.ids[row] for row in rows],
+            "user": [None if user < 0 else self.users[user] for user in self.user[rows].tolist()],
+            "item": [catalog.ids[item] for item in self.item[rows].tolist()],
+            "rating": pl.Series(self.rating[rows], nan_to_null=True),
+            "time": self.time[rows],
+            **{name: [strings[row] or None for row in rows] for name, strings in texts.items()},
+        }
+        return pl.DataFrame(columns, pl.Schema(SCHEMA | TEXT_SCHEMA))
 
     def hide(self, gone: Array) -> Self:
         """A copy without the ids of the reviews where `gone` is true, nor of users who wrote no other."""

@@ -22,6 +22,7 @@ class Catalog(Stored):
     """
 
     table: pl.DataFrame
+    unlisted: tuple[str, ...] = ()  # Items that only a received review names. They are not recommended.
 
     def __len__(self) -> int:
         return len(self.table)
@@ -38,6 +39,13 @@ class Catalog(Stored):
     @cached_property
     def code(self) -> dict[str, int]:
         return {item: code for code, item in enumerate(self.ids)}
+
+    @cached_property
+    def listed(self) -> Array:
+        """A mask of the items that are neither unlisted nor erased."""
+        listed = self.table["item"].is_not_null().to_numpy(writable=True)
+        listed[[self.code[item] for item in self.unlisted]] = False
+        return listed
 
     def attributes(self, code: int) -> dict[str, Any]:
         """The fields that an item has a value for, besides its id and name."""

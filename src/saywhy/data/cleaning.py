@@ -2,13 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 
 import numpy as np
 import polars as pl
 
 from saywhy.arrays import Array
 from saywhy.data.copies import copies, fingerprints, superseded, unique_ids
-from saywhy.data.ids import SHOP_ITSELF
+from saywhy.data.formats.table import ROW, nulls
+from saywhy.data.ids import SHOP_ITSELF, hexadecimal
 from saywhy.data.names import key, meanings
 from saywhy.data.ratings import SETTINGS, STARS, THUMBS, Ratings, Scale
 from saywhy.data.raw import RawReviews
@@ -20,12 +22,13 @@ from saywhy.errors import SaywhyError
 class RowCleaner:
     """Holds the rows that are kept so far, and a report of each step."""
 
-    def __init__(self, raw: RawReviews) -> None:
-        self.raw = raw
+    def __init__(self, raw: RawReviews, takedowns: bool = False) -> None:
+        self.raw, self.takedowns = raw, takedowns
         self.rows = pl.concat(raw.batches, rechunk=False)
         raw.batches.clear()
         self.keep = np.ones(len(self.rows), bool)
         self.report: list[str] = []
+        self.withdrawn = self.rows.clear()  # Unpublished rows, which take down the reviews that they name
 
     def note(self, which: Array, label: str) -> bool:
         """Report how many rows a mask marks, and the first. Returns whether it marks any."""
@@ -41,11 +44,13 @@ class RowCleaner:
         if self.note(which, f"Left out, {reason}"):
             self.keep[np.flatnonzero(self.keep)[which]] = False
             self.rows = self.rows.filter(~which)
-            if not len(self.rows):
+            if not len(self.rows) and not (self.takedowns and len(self.withdrawn)):
                 raise SaywhyError(f"no usable reviews. {'; '.join(self.report)}")
         return ~which
 
     def drop_unusable(self) -> None:
+        unpublished = self.rows["unpublished"] & self.rows["item"].is_not_null()
+        self.withdrawn = self.rows.filter(unpublished & ~self.rows["reply"])
         self._drop_empty()
         self.drop(self.rows["item"].is_null(), "with no item")
         is_total = self.rows["item"].str.contains(TOTAL) | self.rows["review"].str.contains(TOTAL)
@@ -56,7 +61,11 @@ class RowCleaner:
         self.note(self.rows["anonymous"].to_numpy(), 'Kept with no user, for a name such as "Anonymous"')
 
     def _drop_empty(self) -> None:
-        self.drop(self._is_bare() & self.rows["rating"].is_null(), "with no user, rating or text")
+        marked = self.rows["unpublished"] | self.rows["approved"]
+        is_status = marked & self.rows["review"].is_not_null() & self.takedowns
+        self.drop(
+            self._is_bare() & self.rows["rating"].is_null() & ~is_status, "with no user, rating or text"
+        )
 
     def _is_bare(self) -> pl.Series:
         return self.rows["user"].is_null() & ~self.rows["has_text"]
@@ -95,6 +104,38 @@ class RowCleaner:
         if not self.raw.text_only and np.isnan(stars).any():
             self._drop_empty()  # Such as the unread books of a shelf, whose 0 proved to be no rating
         return given or (scales[0] if scales else STARS)
+
+    def parse_withdrawn(self, order: str | None) -> None:
+        """Give the unpublished rows their times and ids. What cannot be read there is left out."""
+        rows = self.withdrawn
+        times, written = nulls(len(rows), pl.Int64), np.full(len(rows), np.nan)
+        if len(rows):
+            with suppress(SaywhyError):
+                # The other rows' dates may be what shows whether the day comes first.
+                both = pl.concat([part.select("day", "clock") for part in (rows, self.rows)])
+                times = join_times(both["day"], both["clock"], order, True).head(len(rows))
+            with suppress(SaywhyError):
+                written = Ratings.parse(rows["rating"], True).values
+        rows = rows.with_columns(time=times, written=pl.Series(written, nan_to_null=True))
+        self.withdrawn = rows.with_columns(pl.col("review").fill_null(hexadecimal(fingerprints(rows))))
+
+    def drop_withdrawn(self, ids: pl.Series) -> pl.Series:
+        """Leave out the reviews that an unpublished row takes down, and give the ids of the rest."""
+        if self.withdrawn.is_empty():
+            return ids
+        order = ["time", "source", ROW]
+        rows = self.rows.with_columns(review=ids).select("review", "item", "approved", *order)
+        pairs = rows.join(self.withdrawn.select("review", "item", *order), ["review", "item"], suffix="_down")
+        later_by = (pl.col("time") - pl.col("time_down")).fill_null(0)
+        files_on = pl.col("source") - pl.col("source_down")
+        comes_later = (files_on > 0) | ((files_on == 0) & (pl.col(ROW) > pl.col(f"{ROW}_down")))
+        stands = pl.col("approved") & ((later_by > 0) | ((later_by == 0) & comes_later))
+        down = pairs.filter(~stands)["review"]
+        restored = pairs.filter(~pl.col("review").is_in(down.implode()))["review"]
+        self.withdrawn = self.withdrawn.filter(~pl.col("review").is_in(restored.implode()))
+        return ids.filter(
+            self.drop(ids.is_in(down.implode()), "as taken down by another row with the same id")
+        )
 
     def parse_times(self, order: str | None) -> None:
         times = self.rows["clock"].rechunk()
@@ -135,7 +176,11 @@ class RowCleaner:
         """Leave out copies and old versions, and give the ids of the rest."""
         hashes = fingerprints(self.rows)
         hashes = hashes[self.drop(copies(self.rows, hashes), "as exact copies")]
-        hashes = hashes[self.drop(superseded(self.rows), "as earlier versions of a review with the same id")]
+        earlier, by_order = superseded(self.rows)
+        self.note(
+            by_order, "Rows that share an id with a later row and have no earlier time; the later row stands"
+        )
+        hashes = hashes[self.drop(earlier, "as earlier versions of a review with the same id")]
         ids, taken = unique_ids(self.rows["review"], hashes)
         self.note(taken, "Kept under a longer id, since another review has theirs")
         return ids

@@ -36,15 +36,26 @@ def copies(rows: pl.DataFrame, hashes: Array) -> Array:
     return repeated.to_numpy()
 
 
-def superseded(rows: pl.DataFrame) -> Array:
-    """Rows whose id, user and item a later row has too: earlier versions of an edited review."""
-    earlier = np.zeros(len(rows), bool)
+def superseded(rows: pl.DataFrame) -> tuple[Array, Array]:
+    """Masks of the earlier versions of edited reviews, and of those that are earlier only by order.
+
+    Two rows are versions of one review if they share an id, a user and an item.
+    """
+    earlier, by_order = np.zeros((2, len(rows)), bool)
     if rows["review"].null_count() < len(rows):
         shared = rows["review"].is_duplicated() & rows["review"].is_not_null() & rows["user"].is_not_null()
-        versions = rows.select("review", "user", "item", "time").with_row_index().filter(shared)
-        older = versions.sort("time", "index").filter(~pl.struct("review", "user", "item").is_last_distinct())
+        key = pl.struct("review", "user", "item")
+        versions = (
+            rows.select("review", "user", "item", "time")
+            .with_row_index()
+            .filter(shared)
+            .sort("time", "index")
+        )
+        tied = pl.col("time").eq_missing(pl.last("time").over(key)).alias("tied")
+        older = versions.with_columns(tied).filter(~key.is_last_distinct())
         earlier[older["index"].to_numpy()] = True
-    return earlier
+        by_order[older.filter("tied")["index"].to_numpy()] = True
+    return earlier, by_order
 
 
 def unique_ids(given: pl.Series, hashes: Array) -> tuple[pl.Series, Array]:

@@ -1,16 +1,20 @@
 """Reading sources into `Reviews`."""
 
+import os
 from collections.abc import Mapping
+from pathlib import PurePath
 from typing import Any
 
 import polars as pl
 
 from saywhy.data.cleaning import RowCleaner
+from saywhy.data.formats import SUFFIXES
+from saywhy.data.formats.database import URL
 from saywhy.data.ids import hexadecimal
 from saywhy.data.items import items_from_reviews
 from saywhy.data.ratings import STARS, Scale, parse_scale
 from saywhy.data.raw import RawReviews
-from saywhy.data.reviews import SCHEMA, TEXT_SCHEMA, Reviews
+from saywhy.data.reviews import SCHEMA, WITHDRAWN_SCHEMA, Reviews
 from saywhy.data.spill import TextBuffer
 from saywhy.data.times import check_order
 from saywhy.errors import SaywhyError
@@ -23,19 +27,21 @@ def read_reviews(
     query: str | None = None,
     dates: str | None = None,
     on_disk: bool = False,
+    takedowns: bool = False,
 ) -> Reviews:
     """Reviews from a path, a folder, "-", a database URL, a table, a list of dicts, or a list of those.
 
     `columns` names the column of a role, or "" for none. `dates` is "day-first" or "month-first".
     `on_disk` keeps all text in temporary files, which other processes can read.
+    With `takedowns`, it is no error if every row is marked as unpublished.
     """
     given = parse_scale(scale)
     check_order(dates)
     raw = RawReviews(texts=TextBuffer(on_disk))
     raw.read(sources, columns, query)
     if not raw.batches:
-        return Reviews.of(pl.Schema(SCHEMA | TEXT_SCHEMA).to_frame())
-    return clean(RowCleaner(raw), given, dates)
+        return Reviews.empty()
+    return clean(RowCleaner(raw, takedowns), given, dates)
 
 
 def clean(cleaner: RowCleaner, scale: Scale | None, dates: str | None) -> Reviews:
@@ -45,13 +51,18 @@ def clean(cleaner: RowCleaner, scale: Scale | None, dates: str | None) -> Review
     if not scale:
         cleaner.mark_events()
     found = cleaner.parse_ratings(scale)
+    cleaner.parse_withdrawn(dates)
     cleaner.parse_times(dates)
-    ids = cleaner.drop_repeats()
+    ids = cleaner.drop_withdrawn(cleaner.drop_repeats())
 
     table = _in_schema(cleaner.rows.with_columns(review=ids))
     items = items_from_reviews(raw.item_fields, table["item"], raw.sources)
     report = (*raw.describe(), *cleaner.report, f"Kept {len(table):,} of {len(cleaner.keep):,} rows")
-    return Reviews(table, *raw.texts.partitions(cleaner.keep), found, items, report)
+    withdrawn, approved = (
+        _in_schema(cleaner.withdrawn, WITHDRAWN_SCHEMA),
+        ids.filter(cleaner.rows["approved"]),
+    )
+    return Reviews(table, *raw.texts.partitions(cleaner.keep), found, items, report, withdrawn, approved)
 
 
 def read_texts(sources: Any, columns: Mapping[str, str] | None = None, query: str | None = None) -> Reviews:
@@ -60,7 +71,7 @@ def read_texts(sources: Any, columns: Mapping[str, str] | None = None, query: st
     A miner can learn from ratings, so they are kept if they can be read. Ids and times are not read.
     """
     raw = RawReviews(text_only=True)
-    raw.read(sources, columns, query)
+    raw.read([{"text": text} for text in sources] if _are_texts(sources) else sources, columns, query)
     if not raw.batches:
         return read_reviews([])
     cleaner = RowCleaner(raw)
@@ -75,5 +86,19 @@ def read_texts(sources: Any, columns: Mapping[str, str] | None = None, query: st
     return Reviews(table, *raw.texts.partitions(cleaner.keep), scale, report=report)
 
 
-def _in_schema(rows: pl.DataFrame) -> pl.DataFrame:
-    return pl.DataFrame([rows[name].cast(dtype).rechunk() for name, dtype in SCHEMA.items()])
+def _are_texts(sources: Any) -> bool:
+    """Whether it is a list of strings, of which not all name a table's file, a folder or a database."""
+    if not isinstance(sources, list | tuple) or not all(isinstance(source, str | None) for source in sources):
+        return False
+    files = {
+        source for source in sources if source and SUFFIXES.intersection(PurePath(source.lower()).suffixes)
+    }
+    others = [source for source in sources if source not in files]
+    are_sources = all(
+        other and (other == "-" or URL.match(other) or os.path.exists(other)) for other in others
+    )
+    return not (are_sources or any(map(os.path.isfile, files)))
+
+
+def _in_schema(rows: pl.DataFrame, schema: pl.Schema = SCHEMA) -> pl.DataFrame:
+    return pl.DataFrame([rows[name].cast(dtype).rechunk() for name, dtype in schema.items()])

@@ -22,6 +22,10 @@ SCHEMA = pl.Schema(
     }
 )
 TEXT_SCHEMA = pl.Schema({"title": pl.String, "text": pl.String})
+# Rows that are marked as spam, rejected or the like. A pending one awaits its verdict.
+WITHDRAWN_SCHEMA = pl.Schema(
+    {name: SCHEMA[name] for name in ("review", "user", "item", "time")} | {"pending": pl.Boolean()}
+)
 PARTITION_REVIEWS = 8_192
 
 # Gives a frame of TEXT_SCHEMA. It pickles, so that another process can call it.
@@ -38,6 +42,12 @@ class Reviews:
     scale: tuple[float, float] = (1.0, 5.0)  # The worst and best rating, as the source wrote them.
     items: pl.DataFrame | None = None  # Items' names and attributes, where the review rows carried them.
     report: tuple[str, ...] = field(default=())  # How the source was read, and what was left out.
+    withdrawn: pl.DataFrame = field(default_factory=WITHDRAWN_SCHEMA.to_frame)
+    approved: pl.Series = field(default_factory=lambda: pl.Series(dtype=pl.String))  # Ids marked as published
+
+    @classmethod
+    def empty(cls) -> Self:
+        return cls.of(pl.Schema(SCHEMA | TEXT_SCHEMA).to_frame())
 
     @classmethod
     def of(cls, frame: pl.DataFrame) -> Self:
@@ -80,6 +90,20 @@ class Reviews:
             bounds=np.append(self.bounds, later.bounds[1:] + len(self)),
         )
 
+    def compacted(self) -> Self:
+        """The same reviews, with neighbouring partitions joined where they fit in one."""
+        groups: list[list[Partition]] = []
+        bounds = [0]
+        for partition, (start, end) in zip(self.partitions, pairwise(self.bounds), strict=True):
+            if end > start and groups and end - bounds[-2] <= PARTITION_REVIEWS:
+                groups[-1].append(partition)
+                bounds[-1] = end
+            elif end > start:
+                groups.append([partition])
+                bounds.append(end)
+        partitions = tuple(group[0] if len(group) == 1 else partial(_joined, group) for group in groups)
+        return replace(self, partitions=partitions, bounds=np.array(bounds))
+
     def collect(self) -> pl.DataFrame:
         """Every column, in memory."""
         texts = pl.concat([TEXT_SCHEMA.to_frame(), *(partition() for partition in self.partitions)])
@@ -91,4 +115,8 @@ def partition_bounds(n_reviews: int) -> Array:
 
 
 def _filtered(partition: Partition, keep: Array) -> pl.DataFrame:
-    return partition().filter(keep)
+    return partition().filter(keep) if keep.any() else TEXT_SCHEMA.to_frame()
+
+
+def _joined(partitions: list[Partition]) -> pl.DataFrame:
+    return pl.concat([partition() for partition in partitions], rechunk=True)

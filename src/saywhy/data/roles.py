@@ -8,12 +8,12 @@ import polars as pl
 from saywhy.data.cells import Cells
 from saywhy.data.ids import row_hashes
 from saywhy.data.names import ATTRIBUTES, OPTIONAL, Match, is_nested, match, meanings, roles_of, words_of
-from saywhy.data.rows import UNPUBLISHED
+from saywhy.data.rows import PUBLISHED, UNPUBLISHED
 from saywhy.data.values import NO, YES
 from saywhy.data.vocabulary import BOOKS
 from saywhy.errors import SaywhyError
 
-STATUS = f"^(published|approved|accepted|active|live|ok)$|{UNPUBLISHED}"
+STATUS = f"{PUBLISHED}|{UNPUBLISHED}"
 MAIN_ROLES = ("item", "user", "text", "rating", "time")  # A tie for one of these stops the reading.
 OUTER_ROLES = ("item", "user", "name", *ATTRIBUTES)  # What may stand outside a nested list of reviews
 
@@ -111,6 +111,8 @@ class RoleDetector:
                 return cells.is_labels
             case "text", "review" if "text" in self.batch.columns:  # Beside it, `review` is the id.
                 return cells.is_prose
+            case "text", "review" if "status" in self.batch.columns:  # A takedown needs only an id.
+                return not cells.like(r"^[!-~]+$")
             case "text", "description":
                 return cells.is_prose and not self._describes_item(name)
             case "text", _ if "?" in pattern or pattern.startswith(("user", "item")):

@@ -16,6 +16,8 @@ UNPUBLISHED = (
     r"^(spam|rejected|declined|denied|(un|not.?|dis)(published|approved)|pending.*|awaiting.*|hold|draft|hidden"
     r"|deleted|removed|(post.)?trash(ed)?|flagged|blocked|escalated|archived|inactive|false)\.?$"
 )
+PUBLISHED = r"^(published|approved|accepted|active|live|ok)\.?$"
+PENDING = r"^(pending|awaiting|hold|draft|not.?(published|approved)|false)"
 # Booking.com's words for a box left empty, and its tags for who travelled. The other tags name the room.
 EMPTY_BOX = r"^\s*(No Negative|No Positive)?\s*$"
 TRIP_TAG = (
@@ -49,7 +51,7 @@ def fields(columns: dict[str, pl.Series], count: int) -> pl.DataFrame:
     found["rating"], found["context"] = _text(columns, "rating", count), _context(columns, count)
     no_times = nulls(count), nulls(count, pl.Int64)
     found["day"], found["clock"] = split_times(columns["time"]) if "time" in columns else no_times
-    found["unpublished"] = _unpublished(columns, count)
+    found |= _moderation(columns, count)
     found["reply"] = (_text(columns, "parent", count) != "0").fill_null(False)
     return pl.DataFrame(found)
 
@@ -64,7 +66,8 @@ def _context(columns: dict[str, pl.Series], count: int) -> pl.Series:
     return context
 
 
-def _unpublished(columns: dict[str, pl.Series], count: int) -> pl.Series:
+def _moderation(columns: dict[str, pl.Series], count: int) -> dict[str, pl.Series]:
+    """Which rows are marked `unpublished`, which of those are only `pending`, and which are `approved`."""
     said = {
         role: normalized(as_text(columns[role]))
         for role in ("status", "published", "hidden")
@@ -73,7 +76,25 @@ def _unpublished(columns: dict[str, pl.Series], count: int) -> pl.Series:
     marks = [said[role].str.contains(UNPUBLISHED) for role in said.keys() - {"hidden"}]
     # Not for a status, where a bare "NO" is more likely a place than a verdict.
     marks += [said[role].is_in(flag) for role, flag in (("published", NO), ("hidden", YES)) if role in said]
-    return reduce(or_, (mark.fill_null(False) for mark in marks), pl.Series(np.zeros(count, bool)))
+    approvals = [said[role].str.contains(PUBLISHED) for role in said.keys() - {"hidden"}]
+    approvals += [
+        said[role].is_in(flag) for role, flag in (("published", YES), ("hidden", NO)) if role in said
+    ]
+    # A bare "not published" gives no cause, and is what a review has until it is approved.
+    rejections = [
+        said[role].str.contains(UNPUBLISHED) & ~said[role].str.contains(PENDING)
+        for role in said.keys() - {"hidden"}
+    ]
+    rejections += [said["hidden"].is_in(YES)] if "hidden" in said else []
+    unpublished, approved, rejected = (
+        reduce(or_, (mark.fill_null(False) for mark in some), pl.Series(np.zeros(count, bool)))
+        for some in (marks, approvals, rejections)
+    )
+    return {
+        "unpublished": unpublished,
+        "pending": unpublished & ~rejected,
+        "approved": approved & ~unpublished,
+    }
 
 
 def _text(columns: dict[str, pl.Series], role: str, count: int) -> pl.Series:

@@ -36,6 +36,8 @@ class Summary:
     items: int
     reviews: int
     recent: int  # Reviews received since the last fit, and counted in `reviews` too
+    fitted_at: datetime.datetime
+    pending: int  # Reviews and items that have changed since then, and await a refit
     scale: tuple[float, float]
     aspects: list[str]
     topics: list[str]  # The most judged first
@@ -78,14 +80,16 @@ class ContextProfile(Displayed):
 
 def summary(state: ModelState) -> Summary:
     domain, table = state.domain, state.catalog.table
-    sizes = [len(segment.archive.by_id) for segment in state.segments]
+    held, fitted = (sum(len(s.archive.by_id) for s in model.all_segments) for model in (state, state.fitted))
     fields = [_field(column) for column in table.drop("item", "name") if column.count()]
     return Summary(
         method=state.method,
         domain=domain.name,
-        items=table["item"].count(),
-        reviews=sum(sizes),
-        recent=sum(sizes[1:]),
+        items=int(state.catalog.listed.sum()),
+        reviews=held,
+        recent=held - fitted,
+        fitted_at=state.fitted_at,
+        pending=state.pending,
         scale=state.scale,
         aspects=[*domain.aspects],
         topics=[*state.fitted.miner.topics],
@@ -111,13 +115,14 @@ def search(state: ModelState, name: str, n: int) -> list[Match]:
     check_length(n)
     if len(name) > limits.REQUEST_CHARACTERS:
         raise SaywhyError(f"the name is over the limit of {limits.REQUEST_CHARACTERS:,} characters")
-    found = search_names(state.inventory.labels.names, name)[:n].tolist()
+    found = search_names(state.inventory.labels.names, name)
+    found = found[state.catalog.listed[found]][:n].tolist()
     return [Match(state.catalog.ids[item], state.catalog.names[item]) for item in found]
 
 
 def user(state: ModelState, id: Id) -> UserProfile:
     fitted, catalog, visits = state.fitted, state.catalog, []
-    for segment in state.segments:
+    for segment in state.all_segments:
         archive = segment.archive
         for row in segment.rows_of(as_id(id)).tolist():
             code, rating = archive.item[row], round(float(archive.rating[row]), 2)

@@ -2,13 +2,13 @@
 
 import numpy as np
 import polars as pl
-from numba import njit
 
 from saywhy.arrays import Array
 from saywhy.mining.batches import Batch
 from saywhy.mining.obscenity import obscene
 from saywhy.mining.private import private_spans
 from saywhy.mining.tagger.labels import Flag
+from saywhy.text.kernels import kernel
 from saywhy.text.language import ENGLISH
 from saywhy.text.tokens import Tag
 
@@ -60,7 +60,7 @@ def appeal(texts: pl.Series, batch: Batch, text_of: Array) -> Array:
     return scores
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _score(
     roles: Array, lengths: Array, word: Array, tag: Array, capital: Array, start: Array, end: Array,
     bounds: Array, near_end: Array, verbatim: Array, scores: Array,

@@ -4,11 +4,11 @@ from dataclasses import fields
 from typing import Any, Generic, TypeVar, cast
 
 import numpy as np
-from numba import njit
 from scipy.sparse import csr_array
 
 from saywhy.arrays import Array
 from saywhy.spool import CHUNK, Column, release
+from saywhy.text.kernels import kernel
 
 T = TypeVar("T")
 
@@ -52,7 +52,7 @@ class Matrix:
         return csr_array((data[:cells], indices[:cells], bounds), shape=(len(bounds) - 1, width))
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _renumber(final: Array, data: Array, indices: Array, lengths: Array) -> int:
     read = written = 0
     for row in range(len(lengths)):

@@ -1,14 +1,13 @@
 """The kernel of `Matcher`."""
 
-from numba import njit
-
 from saywhy.arrays import Array
+from saywhy.text.kernels import kernel
 
 HYPHEN = 1  # Its number among a trie's words, where 0 is any unlisted word
 UNLISTED = -2
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def walk(
     numbers: Array, word: Array, sentence_bounds: Array,
     labels: Array, edge_bounds: Array, step: Array, child: Array, found: Array,

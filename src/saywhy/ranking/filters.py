@@ -39,7 +39,7 @@ class Filters:
         # One text may hold several conditions. It splits only before a field, since values have commas too.
         fields = "|".join(map(re.escape, table.columns))
         self._between = re.compile(rf"[,;&] ?(?=(?:{fields}) ?[<>=!])", re.IGNORECASE)
-        self.offered = table["item"].is_not_null().to_numpy()
+        self.offered = catalog.listed
         if table.schema.get("available") == pl.Boolean:
             self.offered = self.offered & table["available"].fill_null(True).to_numpy()
         self._allowed = lru_cache(256)(partial(_allowed, table, self.offered))

@@ -38,6 +38,7 @@ class FittedModel(Stored):
     word_vectors: WordVectors
     population: Population
     context_weights: Array  # aspects × contexts
+    discounted: tuple[Segment, ...] = ()  # Reviews that count only in their writers' histories
 
     @classmethod
     def of(cls, archive: Archive, miner: Miner, corpus: Corpus, method: Method) -> Self:
@@ -68,6 +69,13 @@ class FittedModel(Stored):
             population=population.result(),
             context_weights=weights.result(),
         )
+
+    @property
+    def all_segments(self) -> tuple[Segment, ...]:
+        return self.segment, *self.discounted
+
+    def segment_of(self, reviews: Reviews, catalog: Catalog) -> Segment:
+        return Segment.of(Archive.of(reviews, catalog), self.mine(reviews, catalog))
 
     def mine(self, reviews: Reviews, catalog: Catalog) -> Corpus:
         """Read other reviews as the fitted ones were read."""

@@ -14,7 +14,7 @@ from saywhy.ranking.state import ModelState
 def gather(state: ModelState, resolved: Sequence[ResolvedQuery]) -> tuple[Queries, Array]:
     """The queries with their histories, as a method takes them, and each one's candidate items."""
     pieces: list[tuple[Records, Array]] = []  # Reviews, and the query that each belongs to
-    for segment in state.segments:
+    for segment in state.all_segments:
         users = [-1 if query.user is None else segment.archive.users.find(query.user) for query in resolved]
         if not pieces or max(users) >= 0:
             rows, bounds = segment.by_user.take(np.array(users))

@@ -1,7 +1,7 @@
 """Each item's mean rating and count of reviews."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -20,11 +20,14 @@ class ItemRatings:
     mean: Array  # In stars; NaN for an item with no rated review
 
     @classmethod
-    def of(cls, segments: Iterable[Segment], items: int) -> Self:
+    def of(cls, segments: Iterable[Segment], discounted: Iterable[Segment], items: int) -> Self:
         totals = np.zeros((3, items))
         for segment in segments:
             part = segment.archive.item_totals
             totals[:, : part.shape[1]] += part
+        for segment in discounted:  # They are reviews, and yet no part of the mean.
+            counts = segment.archive.item_totals[0]
+            totals[0, : len(counts)] += counts
         reviews, rated, stars = totals
         return cls(reviews.astype(np.int64), (stars / np.where(rated, rated, np.nan)).round(DECIMALS))
 
@@ -36,4 +39,4 @@ class ItemRatings:
         own = {field.casefold() for field in catalog.table.columns}
         fields = {"rating": self.mean, "reviews": self.reviews}
         added = [pl.Series(name, fields[name], nan_to_null=True) for name in fields if name not in own]
-        return Catalog(catalog.table.with_columns(added))
+        return replace(catalog, table=catalog.table.with_columns(added))

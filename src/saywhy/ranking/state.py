@@ -1,6 +1,7 @@
 """A model's state at one moment: what was fitted, and the items and reviews that came since."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property
 
 import numpy as np
@@ -42,6 +43,13 @@ class ModelState:
     scale: tuple[float, float]
     inventory: Inventory
     segments: tuple[Segment, ...]  # The fitted reviews, and then later ones.
+    discounted: tuple[Segment, ...]  # Reviews that count only in their writers' histories
+    fitted_at: datetime
+    pending: int = 0  # Reviews and items that have changed since then
+
+    @cached_property
+    def all_segments(self) -> tuple[Segment, ...]:
+        return self.segments + self.discounted
 
     @property
     def fitted(self) -> FittedModel:
@@ -61,7 +69,7 @@ class ModelState:
 
     @cached_property
     def ratings(self) -> ItemRatings:
-        return ItemRatings.of(self.segments, len(self.catalog))
+        return ItemRatings.of(self.segments, self.discounted, len(self.catalog))
 
     @cached_property
     def filters(self) -> Filters:

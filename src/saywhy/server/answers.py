@@ -35,6 +35,8 @@ class Health:
     status: Literal["ok"]
     items: int
     reviews: int
+    age_seconds: float  # Since the last fit
+    pending: int  # Changes that await a refit
 
 
 @dataclass
@@ -42,9 +44,9 @@ class Updated:
     updated: int
 
 
-@dataclass
-class Erased:
+class Erased(TypedDict):
     erased: int
+    notices: NotRequired[list[str]]
 
 
 @dataclass

@@ -66,7 +66,9 @@ class Review(Ask, extra="allow"):
     """Such as 2026-05-31 or 2026-05-31T18:00:00Z."""
     context: str | None = None
     review: Id | None = None
-    """The review's own id; by default a hash of its user, item and content."""
+    """The review's own id; by default a hash of its user, item and content. A held id is edited."""
+    status: str | None = None
+    """Such as spam or rejected, which takes the review down, or published, which restores it."""
 
 
 class Listing(Ask, extra="allow"):
@@ -257,11 +259,11 @@ class OneContext(Ask):
 
 
 class Erasure(Ask):
-    """Exactly one of these."""
+    """Any number of each."""
 
-    user: Id | None = None
-    item: Id | None = None
-    review: Id | None = None
+    user: Ids = []
+    item: Ids = []
+    review: Ids = []
 
 
 class Reviews(RootModel[list[Review]]):

@@ -15,6 +15,7 @@ from prometheus_client.registry import Collector
 
 from saywhy.model import Model
 from saywhy.server.answers import Health
+from saywhy.server.upkeep import age_seconds
 
 SHARED = "PROMETHEUS_MULTIPROC_DIR"
 SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.02, 0.05, 0.1, 0.25, 1, 5, 30)
@@ -59,6 +60,10 @@ class Sizes(Collector):
         yield GaugeMetricFamily("saywhy_items", "Items in the catalogue.", summary.items)
         yield GaugeMetricFamily("saywhy_reviews", "Reviews held.", summary.reviews)
         yield GaugeMetricFamily("saywhy_recent_reviews", "Reviews received since the fit.", summary.recent)
+        yield GaugeMetricFamily("saywhy_pending_changes", "Changes that await a refit.", summary.pending)
+        yield GaugeMetricFamily(
+            "saywhy_model_age_seconds", "Time since the fit.", age_seconds(summary.fitted_at)
+        )
 
 
 def add_monitoring(app: FastAPI, model: Model, counts: Metrics) -> None:
@@ -66,7 +71,7 @@ def add_monitoring(app: FastAPI, model: Model, counts: Metrics) -> None:
     def health() -> Health:
         """Answers 200 while the model can be read, and 503 when it cannot."""
         summary = model.summary()
-        return Health("ok", summary.items, summary.reviews)
+        return Health("ok", summary.items, summary.reviews, age_seconds(summary.fitted_at), summary.pending)
 
     @app.get("/metrics", tags=["Monitoring"], response_class=PlainTextResponse)
     def metrics() -> Response:

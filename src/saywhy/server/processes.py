@@ -11,6 +11,7 @@ from contextlib import suppress
 from copy import deepcopy
 from functools import partial
 from multiprocessing.process import BaseProcess
+from pathlib import Path
 from typing import Any
 
 import uvicorn
@@ -22,7 +23,7 @@ from saywhy import limits
 from saywhy.arrays import one_blas_thread
 from saywhy.errors import SaywhyError
 from saywhy.progress import log
-from saywhy.server import gate, metrics
+from saywhy.server import gate, metrics, upkeep
 from saywhy.server.access import Access
 from saywhy.server.app import create_app
 from saywhy.server.protocol import BoundedProtocol
@@ -40,15 +41,16 @@ def serve(
     workers: int | None = None,
     access: Access | None = None,
     log_requests: bool = False,
+    refit_seconds: float | None = None,
 ) -> None:
-    """Answer until SIGINT or SIGTERM."""
+    """Answer until SIGINT or SIGTERM. A model that has changes is refitted once it is `refit_seconds` old."""
     access = access or Access()
     workers = min(_cores(), USUAL_WORKERS) if workers is None else workers
     if not 1 <= workers <= limits.HTTP_WORKERS:
         raise SaywhyError(f"workers must be from 1 to the limit of {limits.HTTP_WORKERS}, not {workers}")
     saywhy.load(folder)  # A bad folder is reported here, once and in a line.
     config = uvicorn.Config(
-        partial(_start_worker, folder, access),
+        partial(_start_worker, folder, access, refit_seconds),
         factory=True,
         workers=workers,
         http=BoundedProtocol,
@@ -87,16 +89,21 @@ def _listen(host: str, port: int, access: Access) -> socket.socket:
     return listener
 
 
-def _start_worker(folder: str | os.PathLike[str], access: Access) -> FastAPI:
+def _start_worker(folder: str | os.PathLike[str], access: Access, refit_seconds: float | None) -> FastAPI:
     if parent := multiprocessing.parent_process():
         threading.Thread(target=_end_with, args=[parent], daemon=True).start()
     log.setLevel(logging.WARNING)  # The library's notices are about callers' input.
     one_blas_thread()  # Workers take the cores; one query is too small to share out.
-    app = create_app(folder, access)
     # Load the text kernels now, so that neither the first request in words nor the first review waits.
     review = {"item": "any", "text": "It was good."}
-    app.state.model.recommend(text=review["text"], reviews=[review])
-    gc.freeze()  # A full collection over all that is imported would stall a request.
+    saywhy.load(folder).recommend(text=review["text"], reviews=[review])
+    # A full collection over all that is imported would stall a request. No model may be frozen with it,
+    # or its files would stay mapped for good.
+    gc.collect()
+    gc.freeze()
+    app = create_app(folder, access)
+    app.state.model.recommend(text=review["text"])
+    upkeep.start(app.state.model, Path(folder).absolute(), refit_seconds)
     return app
 
 

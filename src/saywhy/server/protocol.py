@@ -1,5 +1,11 @@
-"""Uvicorn's fast HTTP parser, which on its own would hold a request's head of any size."""
+"""Uvicorn's fast HTTP parser, mended in two ways for which it has no setting.
 
+On its own it holds a request's head of any size, and drops the body of a request that offers an upgrade.
+"""
+
+from typing import Any
+
+import httptools
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from saywhy import limits
@@ -11,8 +17,40 @@ REFUSAL = (
 ) % (len(PROBLEM), PROBLEM)
 
 
+class UpgradeDecliningParser:
+    """Parses a request again without its Upgrade header, which a server may ignore (RFC 9110, 7.8)."""
+
+    def __init__(self, protocol: HttpToolsProtocol) -> None:
+        self._protocol, self._parser = protocol, protocol.parser
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._parser, name)
+
+    @property
+    def is_declining(self) -> bool:
+        return self._parser.should_upgrade() and self._parser.get_method() != b"CONNECT"
+
+    def feed_data(self, data: bytes) -> None:
+        while data:
+            try:
+                self._parser.feed_data(data)
+                return
+            except httptools.HttpParserUpgrade as upgrade:
+                if not self.is_declining:
+                    raise
+                method, version = self._parser.get_method(), self._parser.get_http_version().encode()
+                lines = [b"%s %s HTTP/%s" % (method, self._protocol.url, version)]
+                lines += [b"%s: %s" % header for header in self._protocol.headers if header[0] != b"upgrade"]
+                data = b"\r\n".join([*lines, b"", data[upgrade.args[0] :]])
+                self._parser = httptools.HttpRequestParser(self._protocol)
+
+
 class BoundedProtocol(HttpToolsProtocol):
     _pending = 0  # Bytes since the last piece of a body or end of a request: a head, or a trailer
+
+    def __init__(self, *arguments: Any, **keywords: Any) -> None:
+        super().__init__(*arguments, **keywords)
+        self.parser: Any = UpgradeDecliningParser(self)
 
     def data_received(self, data: bytes) -> None:
         self._pending += len(data)
@@ -23,7 +61,8 @@ class BoundedProtocol(HttpToolsProtocol):
         self._check(len(self.url) + sum(len(name) + len(value) for name, value in self.headers))
         if self.transport.is_closing():
             raise ConnectionAbortedError  # Stops the parser.
-        super().on_headers_complete()
+        if not self.parser.is_declining:
+            super().on_headers_complete()
 
     def on_body(self, body: bytes) -> None:
         self._pending = 0
@@ -31,7 +70,8 @@ class BoundedProtocol(HttpToolsProtocol):
 
     def on_message_complete(self) -> None:
         self._pending = 0
-        super().on_message_complete()
+        if not self.parser.is_declining:
+            super().on_message_complete()
 
     def send_400_response(self, msg: str) -> None:
         if not self.transport.is_closing():

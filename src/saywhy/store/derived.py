@@ -2,17 +2,27 @@
 
 import json
 from concurrent.futures import Executor
+from dataclasses import replace
 from pathlib import Path
 
 from saywhy import fitting
+from saywhy.data import Reviews
 from saywhy.ranking.fitted import FittedModel
-from saywhy.store import codec, files
+from saywhy.store import codec, files, items
+from saywhy.store.erasure import hide, scrub
 from saywhy.store.source import MANIFEST, Source
+from saywhy.store.versions import Version, frame_of
 
 
 def build(source: Source, executor: Executor | None = None) -> FittedModel:
-    recipe = source.recipe
-    return fitting.learn(source.reviews, source.catalog, recipe.method, recipe.mining, executor)
+    recipe, reviews = source.recipe, source.reviews.compacted()
+    if not reviews:  # Every step needs a review, so it gets a blank one, which is then hidden.
+        reviews = Reviews.of(frame_of([Version(review=" ", user=None, item=" ", text="")]))
+    catalog = items.changed(source.catalog, [], reviews.table["item"].unique(), unlisted=source.has_catalog)
+    fitted = fitting.learn(
+        reviews, replace(catalog, table=catalog.table.sort("item")), recipe.method, recipe.mining, executor
+    )
+    return fitted if source.reviews else scrub(hide(fitted, {"review": set(), "user": set(), "item": {" "}}))
 
 
 def write(fitted: FittedModel, path: Path) -> None:

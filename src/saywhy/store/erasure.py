@@ -1,4 +1,4 @@
-"""Taking reviews, users and items out of what a model holds."""
+"""Taking reviews, users and items out of a fitted model."""
 
 from dataclasses import replace
 
@@ -7,12 +7,12 @@ import polars as pl
 from scipy.sparse import csr_array
 
 from saywhy.arrays import Array, Groups, bounds_of, column_counts
-from saywhy.data import Catalog
+from saywhy.data import Catalog, Reviews
 from saywhy.index.corpus import Records
 from saywhy.index.segment import Segment
 from saywhy.ranking.fitted import FittedModel
 from saywhy.spool import Column, chunks
-from saywhy.store.journal import Erased
+from saywhy.store.tombstones import Erased
 
 
 def rows_to_erase(segment: Segment, catalog: Catalog, erased: Erased) -> Array:
@@ -25,35 +25,63 @@ def rows_to_erase(segment: Segment, catalog: Catalog, erased: Erased) -> Array:
 
 
 def hide(fitted: FittedModel, erased: Erased) -> FittedModel:
-    """Quickly without their ids, so that they are in no history and no quote. The same, if it has none."""
+    """The model with these in no history, count or quote; their text stays. Itself, if it has none."""
     if not any(erased.values()):
         return fitted
-    segment, catalog = fitted.segment, fitted.catalog
-    gone = rows_to_erase(segment, catalog, erased)
-    if not gone.any() and erased["item"].isdisjoint(catalog.code):
-        return fitted
-    archive = segment.archive.hide(gone)
-    return replace(
-        fitted,
-        # An item's row stays, empty, since arrays are indexed by it.
-        catalog=Catalog(catalog.table.select(pl.when(~pl.col("item").is_in(erased["item"])).then(pl.all()))),
-        segment=replace(segment, archive=archive, by_user=Groups.by(archive.user, len(archive.users))),
+
+    def hidden(segment: Segment) -> Segment:
+        rows = np.flatnonzero(rows_to_erase(segment, fitted.catalog, erased)).tolist()
+        return hide_rows(segment, rows, fitted)[0] if rows else segment
+
+    segment, discounted, catalog = (
+        hidden(fitted.segment),
+        tuple(map(hidden, fitted.discounted)),
+        fitted.catalog,
     )
+    if not erased["item"].isdisjoint(catalog.code):
+        # An item's row stays, empty, since arrays are indexed by it.
+        table = catalog.table.select(pl.when(~pl.col("item").is_in(erased["item"])).then(pl.all()))
+        catalog = Catalog(table, tuple(item for item in catalog.unlisted if item not in erased["item"]))
+    before, after = (fitted.catalog, *fitted.all_segments), (catalog, segment, *discounted)
+    if all(one is other for one, other in zip(before, after, strict=True)):
+        return fitted
+    return replace(fitted, catalog=catalog, segment=segment, discounted=discounted)
+
+
+def hide_rows(segment: Segment, rows: list[int], fitted: FittedModel) -> tuple[Segment, Segment]:
+    """The segment with some reviews hidden, and one of those, mined again to be taken off its counts."""
+    removed = fitted.segment_of(Reviews.of(segment.archive.take(rows, fitted.catalog)), fitted.catalog)
+    gone = np.zeros(len(segment.archive), bool)
+    gone[rows] = True
+    archive = segment.archive.hide(gone)
+    rest = replace(
+        segment,
+        archive=archive,
+        records=replace(segment.records, contexts=np.where(gone, 0, segment.records.contexts)),
+        by_user=Groups.by(archive.user, len(archive.users)),
+        opinions=segment.opinions.without(removed.opinions),
+    )
+    return rest, removed
 
 
 def scrub(fitted: FittedModel) -> FittedModel:
-    """Without the hidden reviews' text, or any term that only they used. Learned totals stay."""
-    segment = fitted.segment
-    gone = ~segment.archive.kept
-    if not gone.any():
-        return fitted
-    records, words = _blank(segment.records, gone), segment.words.without(gone)
+    """The model without the hidden reviews' text, or any term that only they used. Learned weights stay."""
+    segment = _scrubbed(fitted.segment)
     return replace(
         fitted,
-        segment=replace(segment, archive=segment.archive.scrub(), records=records, words=words),
-        vocabulary=fitted.vocabulary.without(np.flatnonzero(column_counts(records.terms) == 0)),
-        word_vectors=fitted.word_vectors.within(words),
+        segment=segment,
+        discounted=tuple(map(_scrubbed, fitted.discounted)),
+        vocabulary=fitted.vocabulary.without(np.flatnonzero(column_counts(segment.records.terms) == 0)),
+        word_vectors=fitted.word_vectors.within(segment.words),
     )
+
+
+def _scrubbed(segment: Segment) -> Segment:
+    gone = ~segment.archive.kept
+    if not gone.any():
+        return segment
+    records, words = _blank(segment.records, gone), segment.words.without(gone)
+    return replace(segment, archive=segment.archive.scrub(), records=records, words=words)
 
 
 def _blank(records: Records, gone: Array) -> Records:

@@ -1,10 +1,10 @@
-"""Durable writes and quick checksums."""
+"""Durable writes, permissions and quick checksums."""
 
 import os
 import shutil
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -16,9 +16,28 @@ CHECKED_BYTES = 1 << 19
 def created(path: Path) -> Iterator[BinaryIO]:
     """Open a new file, which is on the disk when the block ends."""
     with open(path, "wb") as file:
+        _inherit_mode(path, 0o666)
         yield file
         file.flush()
         os.fsync(file.fileno())
+
+
+def create_empty(path: Path) -> None:
+    """Make a file that does not exist yet, for a library to fill."""
+    path.touch(exist_ok=False)
+    _inherit_mode(path, 0o666)
+
+
+def make_folder(path: Path) -> None:
+    if not path.is_dir():
+        path.mkdir()
+        _inherit_mode(path, 0o2777)
+
+
+def _inherit_mode(path: Path, bits: int) -> None:
+    """Whoever may use a folder may use what is made in it, whatever the umask, and nobody else."""
+    with suppress(PermissionError):  # Some file systems have no modes.
+        path.chmod(path.parent.stat().st_mode & bits)
 
 
 def write_text(path: Path, text: str) -> None:

@@ -5,14 +5,17 @@ import json
 import os
 import shutil
 import sqlite3
+import stat
 import uuid
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from functools import cached_property, partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from saywhy.errors import SaywhyError, StorageError
+from saywhy.methods import parse_method
 from saywhy.progress import log
 from saywhy.ranking.fitted import FittedModel
 from saywhy.store import derived, files, format1
@@ -20,7 +23,11 @@ from saywhy.store.journal import Journal
 from saywhy.store.source import FORMAT, MANIFEST, Generation, damaged
 from saywhy.store.stamp import stamp
 
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
+
 MARKER = "SAYWHY"
+Write = Callable[[Path], object]  # Fills a generation's folder
 READ_ONLY = (errno.EROFS, errno.EACCES, errno.EPERM)
 DAMAGE = (FileNotFoundError, NotADirectoryError, ValueError, KeyError, TypeError, sqlite3.DatabaseError)
 
@@ -30,7 +37,7 @@ class Folder:
         self.path = Path(path).absolute()
         self.source, self.derived = self.path / "source", self.path / "derived"
         self.journal = Journal(self.source / "journal.sqlite")
-        self._current = str(self.path / "CURRENT")
+        self._current, self._previous = str(self.path / "CURRENT"), self.source / "PREVIOUS"
 
     def check_ours(self) -> None:
         """Refuse a path that holds anything but a model which this release can replace."""
@@ -40,24 +47,42 @@ class Folder:
         elif self.path.exists() and not (self.path.is_dir() and not any(self.path.iterdir())):
             raise SaywhyError(f"{self.path} exists and is not a saywhy model; choose another path")
 
+    @property
+    def is_new(self) -> bool:
+        return not (os.path.exists(self._current) or self.journal.path.exists())
+
     @contextmanager
-    def writing(self) -> Iterator[None]:
+    def writing(self, wait: bool = True) -> Iterator[None]:
         """Hold the one writer's lock, making the folder if need be."""
         self.check_ours()
         try:
-            self.path.mkdir(parents=True, exist_ok=True)
-            (self.path / MARKER).touch()
-            with self._lock:
-                self.source.mkdir(exist_ok=True)
+            if not (self.path / MARKER).exists():
+                self._create()
+            with self._lock.acquire(blocking=wait):
+                files.make_folder(self.source)
                 yield
         except OSError as error:
             raise StorageError(f"cannot write the model {self.path}: {error.strerror or error}") from error
 
+    def _create(self) -> None:
+        """Make the folder its owner's alone. An empty one that was set up for a group stays the group's."""
+        self.path.mkdir(0o700, parents=True, exist_ok=True)
+        mode = self.path.stat().st_mode
+        with suppress(PermissionError):  # Another user made it for this one.
+            self.path.chmod(mode & 0o2770 if mode & stat.S_ISGID and mode & stat.S_IWGRP else 0o700)
+        with suppress(FileExistsError):
+            files.create_empty(self.path / MARKER)
+
     @cached_property
-    def _lock(self) -> AbstractContextManager[object]:
+    def _lock(self) -> "BaseFileLock":
         from filelock import FileLock
 
-        return FileLock(self.path / "lock")  # A thread that holds it may take it again.
+        # A thread that holds it may take it again.
+        return FileLock(self.path / "lock", mode=self.path.stat().st_mode & 0o666)
+
+    def name_of(self, generation: Path) -> str:
+        """What CURRENT holds for a generation."""
+        return f"{self.source.name}/{generation.name}"
 
     def current(self) -> str:
         """The current generation's path within the folder."""
@@ -83,9 +108,10 @@ class Folder:
                     self.migrate()
                 return self.generation()
             generation = Generation.open(self.path / name)
-            if generation.included and generation.included > self.journal.last_review():
-                # New reviews would get numbers that count as fitted already, and never show.
-                raise ValueError(f"{self.journal.path.name} is missing, or older than the model")
+            for table, included in ("reviews", generation.included), ("items", generation.items_included):
+                if included and included > self.journal.last_number(table):
+                    # New entries would get numbers that count as fitted already, and never show.
+                    raise ValueError(f"{self.journal.path.name} is missing, or older than the model")
             return generation
         except SaywhyError:
             raise
@@ -94,6 +120,13 @@ class Folder:
                 return self.generation()  # A writer replaced it while it was being opened.
             raise damaged(self.path, error) from error
 
+    def previous(self) -> Generation | None:
+        """The generation that a rollback would return to."""
+        with suppress(*DAMAGE):
+            if (name := self._previous.read_text()) != self.current():
+                return Generation.open(self.path / name)
+        return None
+
     def read(self) -> tuple[Generation, FittedModel]:
         """The current generation and its fitted model, which is built if this release has none."""
         generation = self.generation()
@@ -101,6 +134,7 @@ class Folder:
             return generation, fitted
         if generation.path != self.path / self.current():
             return self.read()
+        parse_method(generation.method)  # A user's own class may be all that is missing.
         with self._upgrading("has no index that this release can read"):
             generation = self.generation()
             if not self.fitted(generation):  # Otherwise another process built it while this one waited.
@@ -117,28 +151,49 @@ class Folder:
         except OSError as error:
             raise StorageError(f"cannot read the model {self.path}: {error.strerror}") from error
 
-    def publish(self, write: Callable[[Path], object], fit: Callable[[], FittedModel] | None) -> None:
-        """Write a generation and its fitted model, switch to them, and remove the others.
+    def publish(self, write: Write, fit: Callable[[], FittedModel] | None, previous: Path | None) -> None:
+        """Write a generation and its fitted model, switch to them, and remove all others but `previous`.
 
-        Call it while `writing`.
+        Call this, and the other methods that write, while `writing`.
         """
+        path = self._write_generation(write, fit)
+        if previous:
+            self._point(self._previous, previous)
+        else:
+            self._previous.unlink(missing_ok=True)
+        self._point(Path(self._current), path)
+        self.sweep()
+
+    def replace_previous(self, write: Write) -> None:
+        """Its fitted model is built only if a rollback needs it."""
+        self._point(self._previous, self._write_generation(write, None))
+
+    def return_to_previous(self) -> None:
+        os.replace(self._previous, self._current)
+        files.sync(self.path)
+        self.sweep()
+
+    def _write_generation(self, write: Write, fit: Callable[[], FittedModel] | None) -> Path:
         path = self.source / f"generation-{uuid.uuid4().hex[:12]}"
-        path.mkdir()
+        files.make_folder(path)
         try:
             with ThreadPoolExecutor(1) as aside:
                 written = aside.submit(write, path)
                 if fit:
                     self._write_derived(path, fit())
                 written.result()
-            files.write_text(self.source / "CURRENT", f"{self.source.name}/{path.name}")
-            files.sync(self.source)
         except BaseException:
             for unfinished in path, self._derived_of(path).parent:
                 shutil.rmtree(unfinished, ignore_errors=True)
             raise
-        os.replace(self.source / "CURRENT", self._current)
-        files.sync(self.path)
-        self.sweep()
+        return path
+
+    def _point(self, pointer: Path, generation: Path) -> None:
+        draft = self.source / "draft"
+        files.write_text(draft, self.name_of(generation))
+        files.sync(self.source)
+        os.replace(draft, pointer)
+        files.sync(pointer.parent)
 
     def migrate(self, salvage: bool = False) -> None:
         """Turn a format 1 folder into format 2. Until CURRENT is switched, the old files stand untouched.
@@ -149,27 +204,37 @@ class Folder:
             return
         self.journal.close()
         shutil.rmtree(self.source)  # What an earlier attempt left
-        self.source.mkdir()
+        files.make_folder(self.source)
         format1.copy_journal(self.path, self.journal)
         try:
-            source = format1.read_source(self.path / name)
+            source = format1.read_source(self.path / name, self.journal)
         except DAMAGE as error:
             if salvage:
                 return
             raise damaged(self.path, error) from error
         log.info(f"Moving {self.path} to format {FORMAT}.")
-        self.publish(partial(Generation.write, source), None)
+        format1.drop_fitted(self.journal, source)
+        self.publish(partial(Generation.write, source), None, None)
 
-    def sweep(self) -> None:
-        """Remove all generations but the current one. Readers keep what they have mapped."""
-        current = Path(self.current()).name
-        for other in (
-            p for home in (self.path, self.source, self.derived) for p in home.glob("generation-*")
-        ):
-            if other.name != current:
-                shutil.rmtree(other)
-        for old in self.path.glob(f"{format1.JOURNAL}*"):
-            old.unlink()
+    def leftovers(self) -> list[Path]:
+        """Generations that are neither current nor previous, and what remains of format 1."""
+        kept = {Path(self.current()).name}
+        with suppress(FileNotFoundError):
+            kept.add(Path(self._previous.read_text()).name)
+        generations = (
+            path for home in (self.path, self.source, self.derived) for path in home.glob("generation-*")
+        )
+        return [
+            *(path for path in generations if path.name not in kept),
+            *self.path.glob(f"{format1.JOURNAL}*"),
+        ]
+
+    def sweep(self) -> bool:
+        """Remove the leftovers. Whether all went: Windows and NFS keep a file that a program has mapped."""
+        for path in self.leftovers():
+            with suppress(OSError):
+                shutil.rmtree(path, ignore_errors=True) if path.is_dir() else path.unlink()
+        return not self.leftovers()
 
     @contextmanager
     def _upgrading(self, need: str) -> Iterator[None]:
@@ -192,7 +257,8 @@ class Folder:
     def _write_derived(self, generation: Path, fitted: FittedModel) -> None:
         path = self._derived_of(generation)
         shutil.rmtree(path, ignore_errors=True)
-        path.mkdir(parents=True)
+        for folder in self.derived, path.parent, path:
+            files.make_folder(folder)
         derived.write(fitted, path)
 
     @staticmethod

@@ -21,8 +21,9 @@ from saywhy.mining import Mining
 from saywhy.mining.lexicon import Lexicon
 from saywhy.spool import mapped, release
 from saywhy.store.files import fingerprint
-from saywhy.store.journal import Journal
+from saywhy.store.journal import Journal, copy_last_number
 from saywhy.store.source import Recipe, Source
+from saywhy.store.versions import content_digest
 
 JOURNAL = "journal.sqlite"
 # Format 1 kept a built-in domain written out, like a user's own. These are the CRC-32s of their JSON.
@@ -36,7 +37,7 @@ BUILT_IN = {
 Strings = tuple[Array, Array]  # UTF-8 bytes, and the bounds of each string in them
 
 
-def read_source(generation: Path) -> Source:
+def read_source(generation: Path, journal: Journal) -> Source:
     """The recipe, reviews and catalogue in a generation's folder."""
     manifest = json.loads((generation / "manifest.json").read_bytes())
     if manifest["checksum"] != zlib.crc32(json.dumps([manifest["files"], manifest["tree"]]).encode()):
@@ -76,9 +77,21 @@ def read_source(generation: Path) -> Source:
         Recipe(model["recipe"]["method"], mining, tuple(model["recipe"]["scale"])),
         Reviews(table, partitions, bounds).filter(table["review"].is_not_null().to_numpy()),
         Catalog(items.drop_nulls("item")),
-        model["included"],
-        datetime.fromtimestamp((generation / "manifest.json").stat().st_mtime, UTC),
+        # It did not say whether it was given a catalogue. Names or fields suggest one.
+        has_catalog=items.width > 2 or bool(items["name"].count()),
+        received=journal.entries(0)["review"],
+        included=model["included"],
+        fitted_at=datetime.fromtimestamp((generation / "manifest.json").stat().st_mtime, UTC),
     )
+
+
+def drop_fitted(journal: Journal, source: Source) -> None:
+    """Remove the later reviews whose ids were fitted. Format 1 passed over them; now they would be edits."""
+    later = journal.entries(source.included)
+    fitted = later.filter(pl.col("review").is_in(source.reviews.table["review"].implode()))
+    if len(fitted):
+        with journal.writing() as db:
+            db.executemany("DELETE FROM reviews WHERE number = ?", fitted.select("number").iter_rows())
 
 
 def copy_journal(model: Path, journal: Journal) -> None:
@@ -89,14 +102,15 @@ def copy_journal(model: Path, journal: Journal) -> None:
         if not old.execute("PRAGMA user_version").fetchone()[0]:
             return  # Its first write never finished.
     with journal.writing(attach=model / JOURNAL) as db:
-        for table, columns in {
-            "reviews": "number, review, user, item, rating, time, context, title, text",
-            "items": "number, item, field, value",
-            "erasures": "digest, kind, id",
-        }.items():
-            db.execute(f"INSERT INTO main.{table} ({columns}) SELECT {columns} FROM other.{table}")
-        db.execute("DELETE FROM main.sqlite_sequence")
-        db.execute("INSERT INTO main.sqlite_sequence SELECT * FROM other.sqlite_sequence")
+        db.create_function("content_digest", 4, content_digest)
+        db.execute(
+            "INSERT INTO main.reviews SELECT number, review, user, item, rating, time, context, title, text, "
+            "'live', content_digest(rating, context, title, text) FROM other.reviews"
+        )
+        db.execute("INSERT INTO main.items SELECT number, item, field, value FROM other.items")
+        db.execute("INSERT INTO main.erasures SELECT digest, kind, id FROM other.erasures")
+        for table in "reviews", "items":
+            copy_last_number(db, table)
 
 
 def _plain(node: Any) -> Any:

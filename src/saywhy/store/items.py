@@ -32,13 +32,18 @@ def conform(table: pl.DataFrame, catalog: Catalog) -> pl.DataFrame:
     return table
 
 
-def changed(catalog: Catalog, changes: Iterable[Change], new_items: Iterable[str]) -> Catalog:
-    """The catalogue with the changes made. Items that it lacks go at its end, so that no code moves."""
+def changed(
+    catalog: Catalog, changes: Iterable[Change], reviewed: Iterable[str], unlisted: bool = False
+) -> Catalog:
+    """The catalogue with the changes made. Items that it lacks go at its end, so that no code moves.
+
+    With `unlisted`, a `reviewed` item that it lacks is unlisted, until a change names it.
+    """
     by_field: dict[str, dict[str, Any]] = defaultdict(dict)
     for item, field, value in changes:
         by_field[field][item] = value
-    named = dict.fromkeys([*new_items, *(item for values in by_field.values() for item in values)])
-    added = [item for item in named if item not in catalog.code]
+    listed = dict.fromkeys(item for values in by_field.values() for item in values)
+    added = [item for item in dict.fromkeys([*reviewed, *listed]) if item not in catalog.code]
     if not added and not by_field:
         return catalog
     table = pl.concat([catalog.table, pl.DataFrame({"item": added}, {"item": pl.String})], how="diagonal")
@@ -48,7 +53,9 @@ def changed(catalog: Catalog, changes: Iterable[Change], new_items: Iterable[str
         table = table.with_columns(
             _column(field, [values.get(i, old) for i, old in zip(items, held, strict=True)])
         )
-    return Catalog(table)
+    return Catalog(
+        table, tuple(item for item in (*catalog.unlisted, *added * unlisted) if item not in listed)
+    )
 
 
 def _column(field: str, values: list[Any]) -> pl.Series:

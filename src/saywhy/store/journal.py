@@ -1,34 +1,34 @@
-"""What a model was told after its fit, in SQLite: new reviews, changes to items, and erasures."""
+"""What a model was told after its fit, in SQLite: versions of reviews, changes to items, and erasures."""
 
-import hashlib
 import json
 import os
 import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from saywhy.data.reviews import SCHEMA, TEXT_SCHEMA, Reviews
-from saywhy.errors import SaywhyError, StorageError
+from saywhy.errors import StorageError
+from saywhy.store import files
+from saywhy.store.tombstones import KINDS, Erased, Tombstones, content_digests, digest
+from saywhy.store.versions import COLUMNS, LIVE, REPLACED, Version
 
-KINDS = ("review", "user", "item")
-IDENTITY = ("user", "item", "rating", "text")  # What two reviews with one id must share
-Erased = dict[str, set[str]]  # Ids, by kind
-
-COLUMNS = pl.Schema({**SCHEMA, **TEXT_SCHEMA})
 NAMES = ", ".join(COLUMNS)
 TABLES = """
 CREATE TABLE IF NOT EXISTS reviews (
-    number INTEGER PRIMARY KEY AUTOINCREMENT, review TEXT UNIQUE, user TEXT, item TEXT,
-    rating REAL, time INTEGER, context TEXT, title TEXT, text TEXT);
+    number INTEGER PRIMARY KEY AUTOINCREMENT, review TEXT, user TEXT, item TEXT,
+    rating REAL, time INTEGER, context TEXT, title TEXT, text TEXT, status TEXT, digest TEXT);
+CREATE INDEX IF NOT EXISTS reviews_by_id ON reviews (review);
+CREATE INDEX IF NOT EXISTS reviews_by_user ON reviews (user);
 CREATE TABLE IF NOT EXISTS items (
     number INTEGER PRIMARY KEY AUTOINCREMENT, item TEXT, field TEXT, value TEXT, UNIQUE (item, field));
 -- `id` is cleared once the files are clean. The digest stays, to keep the thing out.
 CREATE TABLE IF NOT EXISTS erasures (digest BLOB PRIMARY KEY, kind TEXT, id TEXT);
+CREATE INDEX IF NOT EXISTS unfinished ON erasures (kind, id) WHERE id IS NOT NULL;
 """
+LISTED = "IN (SELECT value FROM json_each(?))"
 
 
 class Journal:
@@ -56,102 +56,130 @@ class Journal:
 
     __del__ = close
 
-    def add_reviews(self, reviews: pl.DataFrame) -> tuple[int, int]:
-        """Gives how many were new, and how many were refused as erased."""
-        rows = reviews.select(COLUMNS.names()).with_columns(pl.col("time").dt.epoch("ms")).rows()
-        with self.writing() as db:
-            erased = _erased_digests(db)
-            kept = [row for row in rows if not erased or erased.isdisjoint(map(_digest, KINDS, row))]
-            last, marks = db.total_changes, ", ".join("?" * len(COLUMNS))
-            for row in kept:
-                if not db.execute(f"INSERT OR IGNORE INTO reviews ({NAMES}) VALUES ({marks})", row).rowcount:
-                    # Another writer has just stored this id.
-                    held = db.execute(f"SELECT {', '.join(IDENTITY)} FROM reviews WHERE review = ?", row[:1])
-                    check_same(
-                        row[0], [row[COLUMNS.names().index(name)] for name in IDENTITY], held.fetchone()
-                    )
-            return db.total_changes - last, len(rows) - len(kept)
-
-    def last_review(self) -> int:
-        """The highest number ever given to a review."""
+    def last_number(self, table: str) -> int:
+        """The highest number ever given to a row of `reviews` or of `items`."""
         return max(
-            (n for (n,) in self._read("SELECT seq FROM sqlite_sequence WHERE name = 'reviews'")), default=0
+            (n for (n,) in self._read("SELECT seq FROM sqlite_sequence WHERE name = ?", table)), default=0
         )
 
-    def review_numbers(self, after: int) -> list[int]:
-        return [
-            n for (n,) in self._read("SELECT number FROM reviews WHERE number > ? ORDER BY number", after)
-        ]
+    def entries(self, after: int) -> pl.DataFrame:
+        """The `number`, `review` and `item` of each later version, and whether it is `live`."""
+        rows = self._read(
+            "SELECT number, review, item, status = ? FROM reviews WHERE number > ? ORDER BY number",
+            LIVE,
+            after,
+        )
+        schema = {"number": pl.Int64, "review": pl.String, "item": pl.String, "live": pl.Boolean}
+        return pl.DataFrame(rows, schema, orient="row")
 
-    def reviews(self, first: int, last: int) -> Reviews:
+    def versions(self, first: int, last: int) -> pl.DataFrame:
         rows = self._read(
             f"SELECT {NAMES} FROM reviews WHERE number BETWEEN ? AND ? ORDER BY number", first, last
         )
-        return Reviews.of(pl.DataFrame(rows, COLUMNS, orient="row"))
+        return pl.DataFrame(rows, COLUMNS, orient="row")
 
-    def reviewed_items(self, after: int) -> list[str]:
-        query = "SELECT item FROM reviews WHERE number > ? GROUP BY item ORDER BY min(number)"
-        return [item for (item,) in self._read(query, after)]
+    def versions_about(self, reviews: list[str], users: list[str], after: int) -> list[Version]:
+        """The later versions of these reviews, and of any by these users."""
+        # The pluses keep SQLite from scanning by number, in place of using the two indexes.
+        about = f"+number > ? AND (review {LISTED} OR user {LISTED})"
+        query = f"SELECT {NAMES} FROM reviews WHERE {about} ORDER BY +number"
+        return [Version(*row) for row in self._read(query, after, json.dumps(reviews), json.dumps(users))]
+
+    @staticmethod
+    def add_versions(db: sqlite3.Connection, versions: Iterable[Version]) -> None:
+        """Store each in place of its review's earlier versions, which lose their content."""
+        blank = "status = ?, rating = NULL, context = NULL, title = NULL, text = NULL"
+        for version in versions:
+            db.execute(f"UPDATE reviews SET {blank} WHERE review = ?", (REPLACED, version.review))
+            db.execute(f"INSERT INTO reviews ({NAMES}) VALUES ({', '.join('?' * len(COLUMNS))})", version.row)
 
     def change_items(self, changes: Iterable[tuple[str, str, Any]]) -> None:
         """Each change is an item, a field and its new value."""
         with self.writing() as db:
-            erased = _erased_digests(db)
-            rows = [
-                (i, field, json.dumps(value))
-                for i, field, value in changes
-                if _digest("item", i) not in erased
-            ]
-            db.executemany("REPLACE INTO items (item, field, value) VALUES (?, ?, ?)", rows)
+            db.executemany(
+                "REPLACE INTO items (item, field, value) SELECT ?, ?, ? "
+                "WHERE NOT EXISTS (SELECT 1 FROM erasures WHERE digest = ?)",
+                ((item, field, json.dumps(value), digest("item", item)) for item, field, value in changes),
+            )
 
-    def last_change(self) -> tuple[int, int]:
-        """The number of the latest change to an item, and how many changes stand."""
-        return next(iter(self._read("SELECT coalesce(max(number), 0), count(*) FROM items")), (0, 0))
+    def changed_items(self, after: int) -> tuple[int, int]:
+        """The number of the latest change to an item, and how many items have later changes."""
+        query = "SELECT coalesce(max(number), 0), count(DISTINCT item) FROM items WHERE number > ?"
+        return next(iter(self._read(query, after)), (0, 0))
 
-    def item_changes(self) -> list[tuple[str, str, Any]]:
-        rows = self._read("SELECT item, field, value FROM items ORDER BY number")
-        return [(item, field, json.loads(value)) for item, field, value in rows]
+    def item_changes(self, after: int = 0, through: int = 2**62) -> list[tuple[str, str, Any]]:
+        query = "SELECT item, field, value FROM items WHERE number > ? AND number <= ? ORDER BY number"
+        return [(item, field, json.loads(value)) for item, field, value in self._read(query, after, through)]
 
-    def drop_changes(self, cells: Iterable[tuple[str, str]], through: int) -> None:
+    def erase(self, erased: Erased) -> None:
+        """Record erasures as unfinished, and delete what the journal holds of them."""
         with self.writing() as db:
-            rows = ((item, field, through) for item, field in cells)
-            db.executemany("DELETE FROM items WHERE item = ? AND field = ? AND number <= ?", rows)
+            rows = [(digest(kind, id), kind, id) for kind, ids in erased.items() for id in ids]
+            db.executemany("REPLACE INTO erasures VALUES (?, ?, ?)", rows)
+            where = " OR ".join(f"{kind} {LISTED}" for kind in KINDS)
+            ids = [json.dumps(list(erased[kind])) for kind in KINDS]
+            gone = [Version(*row) for row in db.execute(f"SELECT {NAMES} FROM reviews WHERE {where}", ids)]
+            # A generation may hold an earlier version of each, which names no user.
+            reviews = [(digest("review", version.review), "review", version.review) for version in gone]
+            db.executemany("REPLACE INTO erasures VALUES (?, ?, ?)", reviews)
+            _bury(db, [version for version in gone if version.item not in erased["item"]])
+            db.execute(f"DELETE FROM reviews WHERE {where}", ids)
+            db.execute(f"DELETE FROM items WHERE item {LISTED}", ids[-1:])
 
-    def erase(self, kind: str, id: str) -> None:
-        with self.writing() as db:
-            db.execute("REPLACE INTO erasures VALUES (?, ?, ?)", (_digest(kind, id), kind, id))
-            _delete_erased(db)
+    def ids(self) -> pl.DataFrame:
+        """Every `review`, `user` and `item` that the journal names."""
+        rows = self._read("SELECT review, user, item FROM reviews UNION SELECT NULL, NULL, item FROM items")
+        return pl.DataFrame(rows, dict.fromkeys(KINDS, pl.String), orient="row")
+
+    def bury(self, erased: list[Version]) -> None:
+        """Keep these reviews out by their content too."""
+        if erased:
+            with self.writing() as db:
+                _bury(db, erased)
+
+    def tombstones(self) -> Tombstones:
+        return Tombstones(self._read("SELECT kind, digest FROM erasures"))
 
     def unfinished(self) -> Erased:
-        """The erasures that the current generation may still hold."""
+        """The erasures that some file may still hold."""
         rows = self._read("SELECT kind, id FROM erasures WHERE id IS NOT NULL")
         return {kind: {id for its_kind, id in rows if its_kind == kind} for kind in KINDS}
 
     def finish(self, erased: Erased) -> None:
-        digests = [(_digest(kind, id),) for kind, ids in erased.items() for id in ids]
-        if digests:
-            with self.writing() as db:
-                db.executemany("UPDATE erasures SET id = NULL WHERE digest = ?", digests)
-                db.commit()
-                db.execute("VACUUM")
+        with self.writing() as db:
+            digests = [(digest(kind, id),) for kind, ids in erased.items() for id in ids]
+            db.executemany("UPDATE erasures SET id = NULL WHERE digest = ?", digests)
+            db.commit()
+            db.execute("VACUUM")  # Splitting a page can leave a copy of a row in its unused part.
 
-    def erased_among(self, **ids: Iterable[str]) -> Erased:
-        """Which of these ids, given by kind, were ever erased."""
-        rows = self._read("SELECT kind, digest FROM erasures")
-        kinds, digests = {kind for kind, _ in rows}, {digest for _, digest in rows}
-        return {k: {id for id in ids[k] if _digest(k, id) in digests} if k in kinds else set() for k in KINDS}
-
-    def absorb(self, other: "Journal") -> None:
-        """Take in all that another journal holds."""
-        if not other.path.exists():
+    def absorb(self, other: "Journal", tables: Iterable[str]) -> None:
+        """Take in another journal's rows, with their numbers."""
+        if not other._read("SELECT 1"):
             return
         with self.writing(attach=other.path) as db:
-            db.execute("INSERT OR IGNORE INTO erasures SELECT * FROM other.erasures")
-            db.execute(
-                f"INSERT OR IGNORE INTO reviews ({NAMES}) SELECT {NAMES} FROM other.reviews ORDER BY number"
-            )
-            db.execute("REPLACE INTO items (item, field, value) SELECT item, field, value FROM other.items")
-            _delete_erased(db)
+            for table in tables:
+                db.execute(f"INSERT OR IGNORE INTO main.{table} SELECT * FROM other.{table}")
+                if table != "erasures":
+                    copy_last_number(db, table)
+
+    @contextmanager
+    def writing(self, attach: Path | None = None) -> Iterator[sqlite3.Connection]:
+        """One transaction. Until it writes, other methods may read, and no other writer interferes."""
+        with suppress(OSError):  # It exists, or SQLite will name the cause.
+            files.create_empty(self.path)
+        try:
+            with closing(sqlite3.connect(self.path, timeout=60)) as db:
+                # A rollback journal, unlike a write-ahead log, leaves no old pages behind after a commit.
+                db.executescript("PRAGMA synchronous = EXTRA; PRAGMA secure_delete = ON")
+                if not db.execute("PRAGMA user_version").fetchone()[0]:
+                    db.executescript(f"BEGIN IMMEDIATE; {TABLES} PRAGMA user_version = 2; COMMIT")
+                if attach:
+                    db.execute("ATTACH ? AS other", (str(attach),))
+                db.execute("BEGIN IMMEDIATE")
+                yield db
+                db.commit()
+        except sqlite3.Error as error:
+            raise self._failure(error) from error
 
     def _read(self, query: str, *values: Any) -> list[Any]:
         if not self.path.exists():
@@ -164,42 +192,15 @@ class Journal:
         except sqlite3.Error as error:
             raise self._failure(error) from error
 
-    @contextmanager
-    def writing(self, attach: Path | None = None) -> Iterator[sqlite3.Connection]:
-        try:
-            with closing(sqlite3.connect(self.path, timeout=60)) as db:
-                # A rollback journal, unlike a write-ahead log, leaves no old pages behind after a commit.
-                db.executescript("PRAGMA synchronous = EXTRA; PRAGMA secure_delete = ON")
-                if not db.execute("PRAGMA user_version").fetchone()[0]:
-                    db.executescript(f"BEGIN IMMEDIATE; {TABLES} PRAGMA user_version = 1; COMMIT")
-                if attach:
-                    db.execute("ATTACH ? AS other", (str(attach),))
-                db.execute("BEGIN IMMEDIATE")
-                yield db
-                db.commit()
-        except sqlite3.Error as error:
-            raise self._failure(error) from error
-
     def _failure(self, error: sqlite3.Error) -> StorageError:
         return StorageError(f"cannot use the model's journal {self.path}: {error}")
 
 
-def check_same(review: str, sent: Iterable[object], held: Iterable[object]) -> None:
-    if any((one or None) != (other or None) for one, other in zip(sent, held, strict=True)):
-        raise SaywhyError(f"the id {review!r} belongs to a different review; give this one its own id")
+def copy_last_number(db: sqlite3.Connection, table: str) -> None:
+    """Go on from the attached journal's last number, whose row may have been erased."""
+    db.execute("DELETE FROM main.sqlite_sequence WHERE name = ?", [table])
+    db.execute("INSERT INTO main.sqlite_sequence SELECT * FROM other.sqlite_sequence WHERE name = ?", [table])
 
 
-def _digest(kind: str, id: str | None) -> bytes:
-    return b"" if id is None else hashlib.sha256(f"{kind}:{id}".encode()).digest()
-
-
-def _erased_digests(db: sqlite3.Connection) -> set[bytes]:
-    return {digest for (digest,) in db.execute("SELECT digest FROM erasures")}
-
-
-def _delete_erased(db: sqlite3.Connection) -> None:
-    db.create_function("digest", 2, _digest, deterministic=True)
-    for table, kind in [*(("reviews", kind) for kind in KINDS), ("items", "item")]:
-        db.execute(
-            f"DELETE FROM main.{table} WHERE digest('{kind}', {kind}) IN (SELECT digest FROM main.erasures)"
-        )
+def _bury(db: sqlite3.Connection, erased: list[Version]) -> None:
+    db.executemany("INSERT OR IGNORE INTO erasures VALUES (?, ?, NULL)", content_digests(erased))

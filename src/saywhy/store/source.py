@@ -1,11 +1,11 @@
 """One generation of `source/`: the reviews, items and recipe of a fit. docs/models.md gives the schema."""
 
 import json
+import uuid
 import zlib
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
-from functools import partial
+from functools import cached_property, partial
 from io import BytesIO
 from itertools import pairwise
 from pathlib import Path
@@ -21,10 +21,12 @@ from saywhy.mining import Mining
 from saywhy.mining.domain_files import BUILT_IN, read_domain, to_toml
 from saywhy.mining.lexicon import Lexicon
 from saywhy.store import files
-from saywhy.store.journal import KINDS, Erased
+from saywhy.store.tombstones import KINDS, Erased, erased_rows
+from saywhy.store.versions import COLUMNS, LIVE
 
 FORMAT = 2
 MANIFEST, ITEMS, DOMAIN, LEXICON = "manifest.json", "items.parquet", "domain.toml", "lexicon.json"
+RETIRED = "retired.parquet"
 
 
 @dataclass(frozen=True)
@@ -43,8 +45,25 @@ class Source:
     recipe: Recipe
     reviews: Reviews
     catalog: Catalog
-    included: int = 0  # The journal's reviews up to this number are among `reviews`.
+    has_catalog: bool = False  # Whether one was given, so that an item which it lacks is not recommended
+    received: pl.Series = field(
+        default_factory=lambda: pl.Series(dtype=pl.String)
+    )  # Ids that outlive an export
+    retired: pl.DataFrame = field(
+        default_factory=COLUMNS.to_frame
+    )  # Versions that were replaced or taken down
+    included: int = 0  # The journal's reviews up to this number are taken in,
+    items_included: int = 0  # and so are its changes to items up to this one.
+    export: str = field(default_factory=lambda: uuid.uuid4().hex[:12])  # The same for a fit and its refits
     fitted_at: datetime = field(default_factory=lambda: datetime.now(UTC))
+
+    @property
+    def method(self) -> str:
+        return self.recipe.method
+
+    @property
+    def scale(self) -> tuple[float, float]:
+        return self.recipe.scale
 
 
 @dataclass(frozen=True)
@@ -67,13 +86,16 @@ class Generation:
 
     @classmethod
     def write(cls, source: Source, path: Path) -> Self:
-        recipe, reviews = source.recipe, source.reviews
+        recipe, reviews = source.recipe, source.reviews.compacted()
         domain, lexicon = recipe.mining.domain, recipe.mining.lexicon
         entries = {ITEMS: _write(path / ITEMS, _parquet(source.catalog.table))}
+        received = reviews.table["review"].is_in(source.received.implode()).alias("received")
         for number, (start, end) in enumerate(pairwise(reviews.bounds)):
             name = f"reviews-{number:05}.parquet"
-            frame = reviews.table[start:end].hstack(reviews.partitions[number]())
+            frame = reviews.table[start:end].hstack([*reviews.partitions[number](), received[start:end]])
             entries[name] = _write(path / name, _parquet(frame))
+        if len(source.retired):
+            entries[RETIRED] = _write(path / RETIRED, _parquet(source.retired))
         # A built-in domain is kept by name, so that it improves with each release.
         domain_name = "auto" if domain is None else domain.name
         if domain and not (domain_name in BUILT_IN and domain == read_domain(domain_name)):
@@ -83,8 +105,12 @@ class Generation:
             entries[LEXICON] = _write(path / LEXICON, json.dumps(words).encode())
         manifest = {
             "format": FORMAT,
-            "fitted_at": source.fitted_at.isoformat(timespec="seconds"),
+            "fitted_at": source.fitted_at.isoformat(),
+            "export": source.export,
             "included": source.included,
+            "items_included": source.items_included,
+            "erased_since": 0,
+            "has_catalog": source.has_catalog,
             "recipe": {
                 "method": recipe.method,
                 "miner": recipe.mining.miner,
@@ -101,6 +127,31 @@ class Generation:
         return self.manifest["included"]
 
     @property
+    def items_included(self) -> int:
+        return self.manifest["items_included"]
+
+    @property
+    def erased_since(self) -> int:
+        """How many reviews have been erased since the fit."""
+        return self.manifest["erased_since"]
+
+    @property
+    def has_catalog(self) -> bool:
+        return self.manifest["has_catalog"]
+
+    @property
+    def export(self) -> str:
+        return self.manifest["export"]
+
+    @property
+    def fitted_at(self) -> datetime:
+        return datetime.fromisoformat(self.manifest["fitted_at"])
+
+    @cached_property
+    def retired(self) -> pl.DataFrame:
+        return self._table(RETIRED) if RETIRED in self.manifest["files"] else COLUMNS.to_frame()
+
+    @property
     def method(self) -> str:
         return self.manifest["recipe"]["method"]
 
@@ -111,11 +162,12 @@ class Generation:
     def read(self) -> Source:
         """The source, whose text is read from these files on demand."""
         recipe, parts = self.manifest["recipe"], self._parts()
-        tables = [self._table(name, SCHEMA.names()) for name in parts]
+        tables = [self._table(name, [*SCHEMA, "received"]) for name in parts]
+        table = pl.concat([SCHEMA.to_frame().with_columns(received=False).clear(), *tables], rechunk=True)
         reviews = Reviews(
-            pl.concat([SCHEMA.to_frame(), *tables], rechunk=True),
+            table.drop("received"),
             tuple(partial(self._table, name, TEXT_SCHEMA.names()) for name in parts),
-            bounds_of([len(table) for table in tables]),
+            bounds_of([len(part) for part in tables]),
             self.scale,
         )
         if recipe["domain"] == DOMAIN:
@@ -130,30 +182,46 @@ class Generation:
             Recipe(self.method, mining, self.scale),
             reviews,
             Catalog(self._table(ITEMS)),
-            self.included,
-            datetime.fromisoformat(self.manifest["fitted_at"]),
+            has_catalog=self.has_catalog,
+            received=table.filter("received")["review"],
+            retired=self.retired,
+            included=self.included,
+            items_included=self.items_included,
+            export=self.export,
+            fitted_at=self.fitted_at,
         )
 
-    def erasing(self, erased: Erased) -> Callable[[Path], object] | None:
-        """A function that writes this generation without what is erased, or None if it holds none of that."""
-        conditions = {name: erased_rows(erased) for name in self._parts()}
-        conditions[ITEMS] = pl.col("item").is_in(erased["item"])
-        touched = {
-            name: gone
-            for name, gone in conditions.items()
-            if self._table(name, list(set(gone.meta.root_names()))).select(gone.any()).item()
-        }
+    def holds(self, reviews: set[str]) -> set[str]:
+        """Those of these ids that belong to a review which stands."""
+        parts = (self._table(name, ["review"])["review"] for name in self._parts() if reviews)
+        return {review for ids in parts for review in ids.filter(ids.is_in(reviews))}
 
-        def write(path: Path) -> Generation:
-            entries = dict(self.manifest["files"])
-            for name in entries:
-                if name in touched:
-                    entries[name] = _write(path / name, _parquet(self._table(name).filter(~touched[name])))
-                else:
-                    files.link(self.path / name, path / name)
-            return type(self)(path, self.manifest | {"files": entries})._sealed()
+    def find(self, erased: Erased) -> "Erasure":
+        """What this generation holds of the erased."""
+        found, tables, gone = [COLUMNS.to_frame()], {}, erased_rows(erased)
+        for name in self.manifest["files"]:
+            if name == ITEMS:
+                if self._table(name, ["item"])["item"].is_in(erased["item"]).any():
+                    tables[name] = ~pl.col("item").is_in(erased["item"])
+            elif name.endswith(".parquet") and self._table(name, [*KINDS]).select(gone.any()).item():
+                tables[name] = ~gone
+                rows = self._table(name).filter(gone)
+                found.append(
+                    rows if name == RETIRED else rows.drop("received").with_columns(status=pl.lit(LIVE))
+                )
+        return Erasure(self, tables, pl.concat(found, how="diagonal"))
 
-        return write if touched else None
+    def rewrite(self, filters: dict[str, pl.Expr], erased: int, path: Path) -> Self:
+        """Write a generation like this one, with some tables filtered. It shares the other files."""
+        entries = dict(self.manifest["files"])
+        for name in entries:
+            if name in filters:
+                entries[name] = _write(path / name, _parquet(self._table(name).filter(filters[name])))
+            else:
+                files.link(self.path / name, path / name)
+        return type(self)(
+            path, self.manifest | {"files": entries, "erased_since": self.erased_since + erased}
+        )._sealed()
 
     def _parts(self) -> list[str]:
         return [name for name in self.manifest["files"] if name.startswith("reviews-")]
@@ -174,9 +242,14 @@ class Generation:
         return self
 
 
-def erased_rows(erased: Erased) -> pl.Expr:
-    """Whether a review's id, user or item is among the erased."""
-    return pl.any_horizontal(pl.col(kind).is_in(erased[kind]).fill_null(False) for kind in KINDS)
+@dataclass(frozen=True)
+class Erasure:
+    generation: Generation
+    filters: dict[str, pl.Expr]  # The rows to keep, in each file that has others
+    versions: pl.DataFrame  # The reviews that go
+
+    def write(self, path: Path) -> None:
+        self.generation.rewrite(self.filters, len(self.versions), path)
 
 
 def damaged(model: Path, cause: object) -> StorageError:

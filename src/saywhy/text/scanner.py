@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from saywhy.arrays import Array, Strings
 from saywhy.text.characters import (
@@ -20,7 +19,7 @@ from saywhy.text.characters import (
     position,
 )
 from saywhy.text.forms import Forms
-from saywhy.text.kernels import helper, scratch
+from saywhy.text.kernels import helper, kernel, scratch
 
 _APOSTROPHE, _DOT, _COMMA, _COLON, _SEMICOLON, _HYPHEN, _SLASH, _OPEN, _CLOSE, _N, _O, _T = b"'.,:;-/()not"
 _END_OF_WORD = ord("\n")
@@ -134,7 +133,7 @@ def _mark_end(codes: Array, kinds: Array, start: int) -> tuple[int, int]:
     return end, start + 1
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _scan(
     data: Array, data_bounds: Array, plain: Array, kind_of: Array,
     codes: Array, kinds: Array, offsets: Array,

@@ -1,10 +1,10 @@
 """Where sentences start, in writing that may lack capitals, spaces or full stops."""
 
 import numpy as np
-from numba import njit
 
 from saywhy.arrays import Array
 from saywhy.text.characters import NEWLINE, PARAGRAPH
+from saywhy.text.kernels import kernel
 from saywhy.text.scanner import Scan
 
 LONGEST_SENTENCE = 250  # In tokens; it bounds the work that is quadratic in a sentence's length.
@@ -34,7 +34,7 @@ def split_sentences(scan: Scan) -> tuple[Array, Array]:
     return sentence_bounds, np.searchsorted(sentence_bounds, scan.bounds)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _mark_starts(roles: Array, word: Array, capital: Array, start: Array, gap: Array, starts: Array) -> None:
     first = line = 0  # The first tokens of this sentence and this line
     ending = _WORD  # The mark that may have ended the sentence; an ellipsis does so only before a capital.

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
-from numba import njit
 
 from saywhy.arrays import Array
+from saywhy.text.kernels import kernel
 from saywhy.text.tokens import Tag
 
 WEIGHTS = Path(__file__).with_name("tagger.npz")
@@ -58,7 +58,7 @@ def features(words: list[str]) -> Array:
     return buckets
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _hash_features(data: Array, buckets: Array) -> None:
     start = 0
     for w in range(len(buckets)):
@@ -83,7 +83,7 @@ def _hash_features(data: Array, buckets: Array) -> None:
         start = end + 1
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _tag(
     rows: Array, weights: Array, states: Array, votes: Array,
     word: Array, capital: Array, sentence_bounds: Array, tags: Array,

@@ -1,12 +1,12 @@
 """Algorithm 1's inner loop: WARP (Weston, Bengio and Usunier 2011) on α."""
 
 import numpy as np
-from numba import njit
 
 from saywhy.arrays import Array
+from saywhy.text.kernels import kernel
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def epoch(
     alpha: Array,
     column: Array,
