@@ -254,13 +254,14 @@ def test_odd_ids_lead_to_their_pages(page, server):
 def test_the_docs_list_every_operation_and_try_them(page, server):
     page.goto("/docs")
     paths = ask(server.client, "/openapi.json")["paths"]
-    operations = [f"{method.upper()} {path}" for path in paths for method in paths[path]]
-    expect(page.locator("summary code")).to_have_count(len(operations))
-    assert sorted(page.locator("summary code").all_text_contents()) == sorted(operations)
+    expect(page.locator(".opblock")).to_have_count(sum(map(len, paths.values())))
 
-    page.get_by_label("Token").fill(TOKEN)
-    for operation, answer in {"GET /recommend": '"quotes"', "POST /forget": '"erased": 0'}.items():
-        section = page.locator("details", has=page.get_by_text(operation, exact=True))
-        section.locator("summary").click()
-        section.get_by_role("button", name="Send").click()
-        expect(section.locator("pre")).to_contain_text(answer)
+    page.get_by_role("button", name="Authorize", exact=True).click()
+    page.locator("#auth-bearer-value").fill(TOKEN)
+    page.get_by_label("Apply credentials").click()
+    page.get_by_role("button", name="Close").last.click()
+    for operation, answer in {"Lists-recommend": '"quotes"', "Changes-forget": '"erased": 0'}.items():
+        section = page.locator(f"#operations-{operation}")
+        section.locator(".opblock-summary-control").click()
+        section.get_by_role("button", name="Execute").click()
+        expect(section.locator(".live-responses-table")).to_contain_text(answer)

@@ -10,7 +10,7 @@ import saywhy
 from saywhy.store.folder import Folder
 from saywhy.store.overlay import Overlay
 
-REVIEW = {"user": "newcomer", "item": "h1", "rating": 5, "text": "The quokkish staff were wonderful."}
+REVIEW = {"user": "newcomer", "item": "h1", "rating": 5, "text": "The staff were wonderful and quokkish."}
 
 
 def test_a_review_counts_at_once_and_once(writer):

@@ -19,6 +19,10 @@ from saywhy.server.reading import add_reading
 from saywhy.server.writing import add_writing
 
 PAGE = Path(__file__).with_name("page")
+TOKEN_RULES = (
+    "Changes need the token from `SAYWHY_TOKEN`, sent as `Authorization: Bearer`. Once it is set, so does "
+    'any request that names a user. A refusal is `{"detail": "the cause"}`.'
+)
 PROBLEMS: dict[int | str, dict[str, Any]] = {
     "4XX": {"model": Problem, "description": "The request is refused."},
     503: {"model": Problem, "description": "The model's folder cannot be read or written."},
@@ -31,6 +35,7 @@ def create_app(folder: str | os.PathLike[str], access: Access | None = None) -> 
     app = Api(
         title="saywhy",
         summary=saywhy.__doc__,
+        description=TOKEN_RULES,
         version=version("saywhy"),
         docs_url=None,  # FastAPI's own pages load their scripts from elsewhere.
         redoc_url=None,
@@ -47,6 +52,7 @@ def create_app(folder: str | os.PathLike[str], access: Access | None = None) -> 
     _add_page(app, "/", "index.html")
     _add_page(app, "/docs", "docs.html")
     app.mount("/page", StaticFiles(directory=PAGE))
+    app.mount("/docs", StaticFiles(packages=[("fastapi_offline", "static")]))  # Swagger UI
     app.add_middleware(Gate, access, metrics)
     return app
 

@@ -16,11 +16,13 @@ from saywhy.server.problems import problem
 log = logging.getLogger("saywhy.requests")
 
 POLICY = (
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
-    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
+    "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
 )
+STRICT = f"{POLICY}img-src 'self'; require-trusted-types-for 'script'".encode()
+# Swagger UI has icons in its style sheet, and sets the API's own descriptions as HTML.
+FOR_DOCS = f"{POLICY}img-src 'self' data:".encode()
 HEADERS = [
-    (b"content-security-policy", POLICY.encode()),
     (b"x-content-type-options", b"nosniff"),
     (b"cross-origin-resource-policy", b"same-origin"),
     (b"referrer-policy", b"no-referrer"),
@@ -44,7 +46,10 @@ class Gate:
             nonlocal status
             if message["type"] == "http.response.start":
                 status = message["status"]
-                message["headers"] = [*message["headers"], *HEADERS]
+                policy = (
+                    FOR_DOCS if scope["path"].removeprefix(scope.get("root_path", "")) == "/docs" else STRICT
+                )
+                message["headers"] = [*message["headers"], (b"content-security-policy", policy), *HEADERS]
             await send(message)
 
         try:

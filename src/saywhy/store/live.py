@@ -3,10 +3,13 @@
 import gc
 import os
 import threading
+import weakref
 from contextlib import suppress
 
+from saywhy.arrays import Stored
 from saywhy.errors import StorageError
 from saywhy.progress import log
+from saywhy.ranking.fitted import FittedModel
 from saywhy.ranking.state import ModelState
 from saywhy.store.erasure import rows_to_erase
 from saywhy.store.folder import Folder
@@ -28,8 +31,10 @@ class Live:
         with self._lock:
             touched = self._last_touched()
             if self.folder.current() != self._current:
+                old = _weak_parts(self.base[1])
                 self._open()
-                gc.collect()  # A cache in a reference cycle would keep the old files mapped.
+                if any(part() is not None for part in old):
+                    gc.collect()  # A cache in a reference cycle would keep the old files mapped.
             version = self.folder.journal.version()
             if version != self._version:
                 self._overlay.catch_up()
@@ -47,7 +52,9 @@ class Live:
         self.folder.journal.erase(erased)
         with self.folder.writing():
             clean = finish_erasures(self.folder)
-        self.now()  # This process lets go of the old files, which on some systems it must before they can go.
+        # This process lets go of the old files, which on some systems it must before they can be removed.
+        self.now()
+        gc.collect()
         if not clean and not self.tidy():
             log.warning(
                 f"The files of {self.folder.path} are not yet clean, since a program has the old ones "
@@ -74,6 +81,11 @@ class Live:
         generation, fitted = self.base = self.folder.read()
         self._current = self.folder.name_of(generation.path)
         self._overlay, self._version = Overlay(generation, fitted, self.folder.journal), 0
+
+
+def _weak_parts(fitted: FittedModel) -> list[weakref.ref]:
+    parts = [*vars(fitted).values(), *vars(fitted.segment).values(), fitted.segment.archive.texts]
+    return [weakref.ref(part) for part in parts if isinstance(part, Stored)]
 
 
 def _count(state: ModelState, erased: Erased) -> int:
