@@ -151,3 +151,20 @@ def test_one_glowing_review_does_not_beat_many_good_ones():
         texts = (f"We stayed {n} nights. {'It was nice and quiet.' * (n % every == 1)}" for n in range(500))
         reviews += [{"item": item, "text": text, "rating": 5} for text in texts]
     assert ranked(saywhy.fit(reviews), "quiet")[0] == "many"
+
+
+def test_complaints_about_the_thing_wished_for_count_against_it_even_where_all_complain():
+    said = {"bad": ["The dinner was awful."], "worse": ["The dinner was horrible."], "silent": [""]}
+    picks = picks_of(fit_on(said, 6), "dinner")
+    assert all(pick.unmet == ["dinner"] for pick in picks.values())
+    assert about(picks["bad"], "dinner").kind == "drawback"
+
+
+def test_a_gloomy_word_is_no_objection_where_it_is_wished_for():
+    said = {"horror": ["It is a really scary game."], "tame": ["It is not scary at all."], "silent": [""]}
+    assert [item for item, pick in picks_of(fit_on(said, 6), "scary").items() if not pick.unmet] == ["horror"]
+
+
+def test_a_reviewers_own_taste_is_no_evidence():
+    said = {"mild": ["I love spicy food."], "hot": ["I love the spicy food."]}
+    assert ranked(fit_on(said, 6), "must have spicy food") == ["hot"]

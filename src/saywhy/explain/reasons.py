@@ -22,7 +22,9 @@ def explain(
         asked = wish_reasons(ranking, item, wording, quoted)
         if promotion := breakdown.promotion.item(item):  # A boost is told as what it is, never as a merit.
             asked.insert(0, Reason("promoted", wording.say("promoted"), promotion, []))
-        told = {reason.topic for reason in asked if reason.topic}
+        # "Great breakfast" tells of the breakfast.
+        wishes = [reason.topic.lower() for reason in asked if reason.topic]
+        told = {wish.split(" ", words)[-1] for wish in wishes for words in range(3)}
         reasons = [*asked, *topics.of(place, quoted, told), *claims.of(place)] or claims.plainest(place)
         reasons.sort(key=lambda reason: reason.kind == "drawback")
         rest = breakdown.total.item(item) - sum(reason.weight for reason in reasons)

@@ -26,7 +26,7 @@ def _reason(answer: Answer, item: int, weight: float, wording: Wording, quoted: 
     if evidence.met[item] or evidence.denied[item]:
         tally, met = evidence.tally(item), evidence.met[item]
         positive, negative = len(tally.favour), len(tally.against)
-        text = wording.wish(topic, positive, negative, met)
+        text = wording.wish(topic, positive, negative, met, answer.is_thing)
         # Where one sentence proves two wishes, it is quoted for both.
         quotes = distinct(preferring(wording.language, tally.quotes(met)), 1, quoted) or distinct(
             tally.quotes(met), 1

@@ -77,8 +77,12 @@ class Wording:
             else text
         )
 
-    def wish(self, wish: str, positive: int, negative: int, met: bool) -> str:
-        """Such as "Quiet: 18 say so, 5 disagree"."""
+    def wish(self, wish: str, positive: int, negative: int, met: bool, thing: bool = False) -> str:
+        """Such as "Quiet: 18 say so, 5 disagree", or of a thing, "Balcony: 18 mention it, 5 complain"."""
+        if thing and positive and met:
+            rest = self.say("some_complain", count=negative, it="") if negative else ""
+            it = self._phrases["it"][bool(re.search(self._phrases["plural"], wish))]
+            return self.say("wish_mentioned", wish=capital(wish), count=positive, it=it) + rest
         count, others = (positive, negative) if met else (negative, positive)
         key = ("wish_met" if met else "wish_denied") if count else "wish_unmet"
         rest = self.say("some_disagree" if met else "some_agree", count=others) if others else ""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import reduce
+from functools import cached_property, reduce
 from typing import Self
 
 import numpy as np
@@ -43,6 +43,11 @@ class ItemEmbeddings(Stored):
         count = np.clip(round(len(weight) ** 0.5 / 3), SETTINGS.least_dimensions, SETTINGS.most_dimensions)
         directions, _ = truncated_svd(terms, affordable(int(count), terms.shape[0]))
         return cls(terms, directions, unit(terms @ directions))
+
+    @cached_property
+    def by_term(self) -> csr_array:
+        """`terms`, transposed."""
+        return self.terms.T.tocsr()
 
 
 def shared_terms(terms: csr_array, item: int, most: int) -> Callable[[int], tuple[int, ...]]:

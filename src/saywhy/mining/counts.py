@@ -22,16 +22,18 @@ _STOP_WORDS, _PARTICLES = dict.fromkeys(STOP_WORDS, True), dict.fromkeys(PARTICL
 _LONGEST_WORD, _LONGEST_NUMBER = 30, 4
 _FIRST_IDEOGRAPH = "\u4e00"
 
-_JOINS, _ENDS_CLAUSE, _SUPPOSES, _DENIES, _ASKS, _ARTICLE, _HYPHEN = range(1, 8)
+_JOINS, _TURNS, _SUPPOSES, _DENIES, _ASKS, _ARTICLE, _HYPHEN, _LIKES, _POINTS = range(1, 10)
 _CUE_WORDS = {  # Model-labelled
-    _JOINS: "and or / & ( )",
-    _ENDS_CLAUSE: ", ; : -- ... but although though however",
+    _JOINS: "and or / & ( ) , : --",
+    _TURNS: "; ... but although though however",
     _SUPPOSES: "if unless whether wish wished would 'd should hope hoped hoping expect expected expecting "
-    "wanted supposed advertised than unlike instead",
+    "might want wanted needed prefer preferably supposed advertised than unlike instead",
     _DENIES: "not n't never",
     _ASKS: "?",
-    _ARTICLE: "a the",
+    _ARTICLE: "the",
     _HYPHEN: "-",
+    _LIKES: "like love adore enjoy fan",
+    _POINTS: "this these that those it its their them how",
 }
 _CUES = {word: cue for cue, words in _CUE_WORDS.items() for word in words.split()}
 
@@ -152,21 +154,29 @@ def _list_words(
     listed = 0
     for s in range(len(sentence_side)):
         first, end = sentence_bounds[s], sentence_bounds[s + 1]
-        asked, supposed, position = cues[word[end - 1]] == _ASKS, False, 0
+        asked, supposed, general, position = cues[word[end - 1]] == _ASKS, False, False, 0
         for t in range(first, end):
             cue = cues[word[t]]
-            supposed = cue == _SUPPOSES or (supposed and cue != _ENDS_CLAUSE)
-            position += stances.BREAK if _JOINS <= cue <= _ENDS_CLAUSE else cue != _HYPHEN
+            supposed = cue == _SUPPOSES or (supposed and cue != _TURNS)
+            # "I love spicy food" and "like a palace" say nothing of this item, as "I love the food" does.
+            if cue == _LIKES and t + 1 < end:
+                general = cues[word[t + 1]] not in (_ARTICLE, _POINTS)
+            general &= not _JOINS <= cue <= _TURNS
+            position += stances.BREAK if _JOINS <= cue <= _TURNS else cue != _HYPHEN
             if place[word[t]] < 0:
                 continue
             side, offset = sentence_side[s], start[t] - start[first]
             for o in range(judged_bounds[s], judged_bounds[s + 1]):
-                if judged[o, 1] <= start[t] < judged[o, 2] or judged[o, 3] <= offset < judged[o, 4]:
+                if judged[o, 3] <= offset < judged[o, 4]:
+                    side = stances.CRITICAL if judged[o, 0] == stances.CRITICISED else judged[o, 0]
+                elif judged[o, 1] <= start[t] < judged[o, 2]:
                     side = judged[o, 0]
             # "Dogs are not allowed", but not "clean and not noisy"
             denied = t + 2 < end and cues[word[t + 2]] == _DENIES and not cues[word[t + 1]]
             denied |= t + 1 < end and cues[word[t + 1]] == _DENIES and tag[t] == Tag.NOUN.value
-            doubtful = asked or supposed or (denied and stances.CRITICISED < side < stances.PRAISED)
+            doubtful = (
+                asked or supposed or general or (denied and stances.CRITICISED < side < stances.PRAISED)
+            )
             stance = side + stances.NEGATED * negated[t] + stances.DOUBTFUL * doubtful
             stance += (
                 _role(tag, capital, t, first, end, t > first and cues[word[t - 1]] == _ARTICLE)

@@ -5,6 +5,7 @@ import numpy as np
 # The side is that of an opinion that the word is part of. Any other word has its sentence's polarity, in
 # the five steps between.
 CRITICISED, NEUTRAL, PRAISED = 0, 3, 6
+CRITICAL = 7  # The word that criticises: "scary" in "a scary street", where "street" is CRITICISED
 SIDE_BITS = 7
 NEGATED = 8
 DOUBTFUL = 16  # Asked, supposed, wished for, or about to be denied: "if it had a pool"
@@ -15,8 +16,9 @@ ROLE_SHIFT = 5
 # Anything that depends on a stance is worked out once for each of the 256, from these.
 STANCES = np.arange(256)
 SIDE, ROLE = STANCES & SIDE_BITS, STANCES >> ROLE_SHIFT
-POLARITY = np.array([-1, -1, -0.5, 0, 0.5, 1, 1, 0], np.float32)[SIDE]
+POLARITY = np.array([-1, -1, -0.5, 0, 0.5, 1, 1, -1], np.float32)[SIDE]
 IS_NEGATED, IS_DOUBTFUL = STANCES & NEGATED > 0, STANCES & DOUBTFUL > 0
+IS_OPINION = (SIDE == CRITICISED) | (SIDE >= PRAISED)
 IS_NOUN = (ROLE >= NOUN) & (ROLE <= MODIFIER)
 
 # A position counts a sentence's tokens modulo 256. A comma or a conjunction counts as this many, so that

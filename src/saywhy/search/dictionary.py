@@ -21,13 +21,17 @@ from saywhy.text.vectors import word_vectors
 class Settings:
     """Cosines are of the shipped vectors, except for `related`."""
 
-    neighbours: int = 12
+    neighbours: int = 10
     related: float = 0.45  # The least cosine of adapted vectors at which a word counts towards the ranking
     inflection: float = 0.62  # Within a stem: "slipping" is "slip", but "controls" is no "controller".
     synonym: float = 0.74
+    substitute: float = 0.55  # Enough in a long phrase, whose other words confirm the sense
     antonym: float = 0.6
     contrast: float = 0.6  # Words whose valences differ by this much, in sign too, are opposites.
     coordinated: float = 0.015  # Words that are listed together this often differ: "indoor and outdoor".
+    gloomy: float = -0.1  # A valence
+    broader: float = 3  # A near word with this many times the uses is no synonym: "drinks" for "cocktails",
+    identical: float = 0.85  # unless its cosine is this high.
     kind: float = 0.1  # The least uses per review of the word for what the items are
     sampled: int = 2_000  # Uses of a word that its statistics are taken from
     cached: int = 4_096
@@ -40,6 +44,7 @@ _TRAITS = np.array(
         np.ones(256),
         _PLAIN,
         _PLAIN * stances.POLARITY,
+        stances.SIDE == stances.CRITICISED,
         stances.IS_NOUN,
         stances.ROLE == stances.ADJECTIVE,
         stances.ROLE == stances.NAME,
@@ -48,18 +53,30 @@ _TRAITS = np.array(
 
 
 class Usage(NamedTuple):
-    """How reviewers use a word. The last three are shares of its uses."""
+    """How reviewers use a word. The last four are shares of its uses."""
 
     uses: int  # Sentences
     valence: float  # From -1 to 1: its mean polarity where it is not negated
+    criticised: float
     noun: float
     adjective: float
     name: float
+
+    @property
+    def is_thing(self) -> bool:
+        """Whether it is mostly a common noun, or nearly always a name."""
+        return (self.noun > 0.5 and self.adjective < 0.2) or self.name > 0.9
+
+    @property
+    def is_gloomy(self) -> bool:
+        """Whether it darkens its sentences by itself, as "scary" does, and is not just much criticised."""
+        return self.valence < SETTINGS.gloomy and self.criticised < 0.5
 
 
 @dataclass(frozen=True)
 class Meaning:
     slot: Slot  # The words that surely say the same, and the opposite
+    substitutes: tuple[str, ...]  # Those that say about the same
     related: dict[str, float]  # All that hint at it, each with a weight of at most 1
 
 
@@ -87,7 +104,7 @@ class Dictionary:
         uses = {kind: self.uses(kind, kind + "s") for kind in KINDS}
         least = max(max(uses.values()) / 2, SETTINGS.kind * self.reviews)
         kinds = [kind for kind in KINDS if uses[kind] >= least or kind == self._domain]
-        return {kind + ending for kind in kinds for ending in ("", "s")}
+        return {word + ending for kind in kinds for word in (kind, *KINDS[kind]) for ending in ("", "s")}
 
     def _usage(self, word: str) -> Usage:
         uses = self.uses(word)
@@ -98,25 +115,30 @@ class Dictionary:
         return Usage(uses, polarity / (plain + 1), *(role / max(seen, 1) for role in roles))
 
     def _meaning(self, word: str) -> Meaning:
-        if word in NEAR + FAR:  # These work as prepositions do, and their vectors tell little.
-            return Meaning(Slot(NEAR, FAR), {})
+        if word == "near":  # It works as a preposition does, and its vector tells little.
+            return Meaning(Slot(NEAR, opposites=FAR), (), {})
         if not is_content(word) or word.isdigit():
-            return Meaning(Slot((word,)), {})
+            return Meaning(Slot((word,)), (), {})
         near = self.vectors.neighbours(word, SETTINGS.neighbours, SETTINGS.related)
         family = self._family(word)
         others = [other for other in dict.fromkeys([*family, *near]) if other != word and is_content(other)]
         own, *theirs = word_vectors([word, *others])
         cosines = {other: float(own @ vector) for other, vector in zip(others, theirs, strict=True)}
-        same = [word, *(w for w in family if w in cosines and not 0 != cosines[w] < SETTINGS.inflection)]
-        commonest, opposite, related = max(same, key=self.uses), [], {}
-        for other in (other for other in others if other not in same and other not in PRAISE):
+        forms = word, *(w for w in family if w in cosines and _is_form(word, w, cosines[w]))
+        commonest, synonyms, opposites, substitutes, related = max(forms, key=self.uses), [], [], [], {}
+        for other in (other for other in others if other not in forms and other not in PRAISE):
+            cosine = cosines[other]
             if self._opposed(commonest, other):
-                opposite += [other] * (cosines[other] >= SETTINGS.antonym)
-            elif cosines[other] >= SETTINGS.synonym and self._interchangeable(commonest, other):
-                same.append(other)
-            elif other in near:
+                opposites += [other] * (cosine >= SETTINGS.antonym and self.usage(other).adjective > 0.5)
+                continue
+            if cosine >= SETTINGS.substitute and self._interchangeable(commonest, other):
+                broader = self.uses(other) > SETTINGS.broader * self.uses(*forms) > 0
+                is_synonym = cosine >= (SETTINGS.identical if broader else SETTINGS.synonym)
+                (synonyms if is_synonym and other not in family else substitutes).append(other)
+            if other in near:
                 related[other] = (near[other] - SETTINGS.related) / (1 - SETTINGS.related)
-        return Meaning(Slot(tuple(same), tuple(opposite)), related | dict.fromkeys(same, 1.0))
+        slot = Slot(forms, tuple(synonyms), tuple(opposites))
+        return Meaning(slot, tuple(substitutes), related | dict.fromkeys(slot.same, 1.0))
 
     def _family(self, word: str) -> list[str]:
         """The reviews' words that have the same stem."""
@@ -133,8 +155,22 @@ class Dictionary:
 
     def _interchangeable(self, word: str, other: str) -> bool:
         one, another = self.usage(word), self.usage(other)
+        if _is_agent(other, word) or _is_agent(word, other):
+            return False
         if not one.uses:
             return True
         listed = int(np.count_nonzero(np.abs(self.gaps(word, other)) == stances.BREAK + 1))
         alike = abs(one.valence - another.valence) < SETTINGS.contrast and abs(one.name - another.name) < 0.5
         return alike and listed <= SETTINGS.coordinated * min(one.uses, another.uses)
+
+
+def _is_form(word: str, other: str, cosine: float) -> bool:
+    """Whether two words with one stem mean the same. A cosine of 0 is that of a word with no vector."""
+    agent = _is_agent(word, other) or _is_agent(other, word)
+    return not agent and (not cosine or cosine >= SETTINGS.inflection)
+
+
+def _is_agent(word: str, other: str) -> bool:
+    """Whether the word is what does the other, as a tuner tunes. Their vectors are very close."""
+    root = word.removesuffix("s").removesuffix("er")
+    return word.endswith(("er", "ers")) and other.startswith(root[:-1]) and not other.startswith(root + "er")

@@ -14,8 +14,8 @@ from saywhy.index.segment import Segment
 from saywhy.mining import stances
 from saywhy.mining.stances import ROLE, SIDE
 from saywhy.search.dictionary import Dictionary
-from saywhy.search.matching import Slot, match
-from saywhy.search.wishes import Wish
+from saywhy.search.matching import Slot, has_any, match
+from saywhy.search.wishes import Praise, Wish
 from saywhy.text.glossing import gloss
 from saywhy.text.phrases import split
 
@@ -23,9 +23,13 @@ from saywhy.text.phrases import split
 @dataclass(frozen=True)
 class Settings:
     counted: float = 0.4  # The least vote that counts a reviewer for or against,
-    quoted: float = 0.6  # and that makes a sentence a quote.
-    gloomy: float = -0.1  # A word with a lower valence darkens its sentences by itself, as "scary" does.
-    ubiquitous: float = 0.5  # A noun with this many uses per review goes without saying: "soundproof rooms",
+    quoted: float = 0.6  # and that makes a sentence a quote,
+    least_merit: float = 30  # if it has this much of appeal × vote², out of 255.
+    reworded: float = 0.7  # Merit falls by this for each word that is not the request's,
+    spread: float = 4  # and by half with this many tokens between its words.
+    majority: float = 1.5  # A wish is met where so many times as many reviews speak for it as against.
+    long: int = 3  # Words in a phrase that may have substitutes
+    ubiquitous: float = 1.2  # A noun with this many uses per review goes without saying: "soundproof rooms",
     telling: float = 0.02  # if the wish has a word with fewer than this.
 
 
@@ -52,6 +56,7 @@ class _Votes(NamedTuple):
 @dataclass(frozen=True)
 class WishEvidence:
     words: frozenset[str]  # To mark in quotes
+    subjects: set[str]  # A quote that has one of these is surer to be about the item: "a cheap hotel".
     votes: list[_Votes]
     reviews: Array  # (for, against) × items: reviews that take the side
     quotable: Array  # (for, against) × items: whether one of them can be quoted
@@ -59,9 +64,15 @@ class WishEvidence:
     @classmethod
     def of(cls, wish: Wish, dictionary: Dictionary, segments: Sequence[Segment], items: int) -> Self:
         slots = slots_of(wish, dictionary)
-        table = _vote_table(wish.wanted, wish.praised, is_gloomy(wish.words, dictionary))
+        table = _vote_table(wish.wanted, wish.praise, any(dictionary.usage(w).is_gloomy for w in wish.words))
+        subjects: set[str] = set()
         if len(slots) == 1:
-            table = table * sense_weights(slots[0].same[0], wish, dictionary)
+            word = slots[0].forms[0]
+            table = table * np.tile(sense_weights(word, wish, dictionary), 2)
+            if wish.wanted and not (wish.article or dictionary.usage(word).is_thing):
+                subjects = dictionary.kinds
+                # Alone, a quality is sure only as an opinion: "the puzzles are fair", not "a fair amount".
+                table = np.where(np.tile(stances.IS_OPINION, 2), table, table.clip(None, SETTINGS.counted))
         found, reviews, quotable = [], np.zeros((2, items), np.float32), np.zeros((2, items), bool)
         for segment in segments:
             index, matches = segment.words, match(segment.words, slots)
@@ -70,26 +81,26 @@ class WishEvidence:
             review = index.review.take(matches.sentence.take(rows))
             rows, review = (column[segment.archive.kept.take(review)] for column in (rows, review))
             sentence, vote = matches.sentence.take(rows), vote.take(rows)
-            merit = index.appeal.take(sentence) * vote**2 * (np.abs(vote) >= SETTINGS.quoted)
-            merit /= 1 + matches.spread.take(rows) / np.float32(4)
+            merit = index.appeal.take(sentence) * vote**2 * SETTINGS.reworded ** matches.reworded.take(rows)
+            merit /= 1 + matches.spread.take(rows) / SETTINGS.spread
+            merit *= (np.abs(vote) >= SETTINGS.quoted) & (merit >= SETTINGS.least_merit)
             found.append(_Votes(segment, sentence, vote, merit))
             for side, taken in enumerate((vote > 0, vote < 0)):
                 [own] = taken.nonzero()
                 firsts = np.diff(review.take(own), prepend=-1) != 0
                 reviews[side] += index.by_item(sentence.take(own), firsts.astype(np.float32), items)
                 quotable[side] |= index.by_item(sentence.take(own), merit.take(own), items) > 0
-        return cls(
-            frozenset(word for slot in slots for word in slot.same + slot.opposite), found, reviews, quotable
-        )
+        words = frozenset(word for slot in slots for word in slot.words)
+        return cls(words, subjects, found, reviews, quotable)
 
     @cached_property
     def met(self) -> Array:
-        """Per item: whether more reviews speak for the wish than against it, and one can be quoted."""
-        return self.quotable[0] & (self.reviews[0] > self.reviews[1])
+        """Per item: whether clearly more reviews speak for the wish than against it, and one can be quoted."""
+        return self.quotable[0] & (self.reviews[0] > SETTINGS.majority * self.reviews[1])
 
     @cached_property
     def denied(self) -> Array:
-        return self.quotable[1] & (self.reviews[1] > self.reviews[0])
+        return self.quotable[1] & (self.reviews[0] <= SETTINGS.majority * self.reviews[1])
 
     def tally(self, item: int) -> Tally:
         """A reviewer counts once for a side, however often they take it."""
@@ -121,6 +132,8 @@ class WishEvidence:
     def _quotes(self, own: list[_Votes], favour: bool) -> Iterator[Quote]:
         def best_first(votes: _Votes) -> Iterator[tuple[float, int, Segment]]:
             merit = votes.merit * ((votes.vote > 0) == favour)
+            if self.subjects:
+                merit *= 1 + has_any(votes.segment.words, self.subjects, votes.sentence)
             for row in (-merit).argsort(kind="stable")[: np.count_nonzero(merit)]:
                 yield -merit.item(row), votes.sentence.item(row), votes.segment
 
@@ -145,49 +158,54 @@ def slots_of(wish: Wish, dictionary: Dictionary) -> tuple[Slot, ...]:
         understood = rate >= SETTINGS.ubiquitous and dictionary.usage(word).noun > 0.5
         if understood and 0 < min(rates) < SETTINGS.telling:
             skipped += gap
-        else:  # "Wifi fast" is said as "the wifi was very fast".
-            predicate = gap == 1 and dictionary.usage(word).adjective > 0.5 and place == len(rates) - 1
-            slots.append(dictionary.meaning(word).slot._replace(gap=gap + skipped + predicate))
+        else:
+            # "Wifi fast" is said as "the wifi was very fast", and "near beach" as "close to the beach".
+            is_predicate = dictionary.usage(word).adjective > 0.5 and place == len(rates) - 1
+            gap = max(gap, 3) if is_predicate or wish.words[place - 1] == "near" else gap
+            slots.append(dictionary.meaning(word).slot._replace(gap=gap + skipped))
             skipped = 0
-    return tuple(slots)
-
-
-def is_gloomy(words: Sequence[str], dictionary: Dictionary) -> bool:
-    return min(dictionary.usage(word).valence for word in words) < SETTINGS.gloomy
+    if len(slots) < SETTINGS.long:
+        return tuple(slots)
+    return tuple(s._replace(synonyms=s.synonyms + dictionary.meaning(s.forms[0]).substitutes) for s in slots)
 
 
 def sense_weights(word: str, wish: Wish, dictionary: Dictionary) -> Array:
-    """By stance, and again for opposites: how surely a lone word is used in the sense that the wish has."""
+    """By stance: how surely a lone word is used in the sense that the wish has."""
     usage, weights = dictionary.usage(word), np.ones(256, np.float32)
-    if usage.name < 0.7 or wish.owned:  # "The Barking Dog" is no dog, but "Louvre" is the Louvre.
+    if usage.name < 0.9 or wish.owned:  # "The Barking Dog" is no dog, but "Louvre" is the Louvre.
         weights[ROLE == stances.NAME] = 0.2
     if usage.adjective > 0.2 and not wish.article:  # "Safe" is not the safe in the room.
         weights[stances.IS_NOUN] = 0.2 if usage.noun > 0.1 else 0.7
     elif 2 * usage.noun > 1 - usage.name or wish.article or wish.owned:
         weights[ROLE == stances.MODIFIER] = 0.5
-        weights[ROLE == stances.HEAD] = 0.1 if wish.owned else 0.9
+        weights[ROLE == stances.HEAD] = 0.1 if wish.owned or usage.name > 0.5 else 0.9
         weights[(ROLE == stances.VERB) | (ROLE == stances.ADJECTIVE)] = 0.5
-    return np.tile(weights, 2)
+    return weights
 
 
 @cache
-def _vote_table(wanted: bool, praised: bool, gloomy: bool) -> Array:
+def _vote_table(wanted: bool, praise: Praise, gloomy: bool) -> Array:
     """The vote of each stance, from -1 to 1; and then that of each stance of an opposite word."""
 
     def by_side(*votes: float) -> Array:
-        """From CRITICISED, through five polarities of a sentence with no opinion on the word, to PRAISED."""
-        return np.array([*votes, 0], np.float32)[SIDE]
+        """For CRITICISED, the five polarities of a sentence with no opinion on the word, PRAISED, CRITICAL."""
+        return np.array(votes, np.float32)[SIDE]
 
-    denial = by_side(1, 0.8, 0.7, 0.6, 0, 0, 0)  # "Not quiet", "noisy"
-    relief = by_side(0, 0, 0, 0.6, 0.8, 0.9, 1)  # "Not noisy", "no grind"
+    denial = by_side(1, 0.8, 0.7, 0.6, 0, 0, 0, 1)  # "Not quiet", "noisy"
+    relief = by_side(0, 0, 0, 0.6, 0.8, 0.9, 1, 0)  # "Not noisy", "no grind"
     if not wanted:
-        plain, negated = -by_side(1, 0.8, 0.7, 0.6, 0.4, 0.4, 0.4), relief
-    elif praised:
-        plain, negated = by_side(-1, 0, 0, 0, 0.4, 0.5, 1), -by_side(1, 0, 0, 0, 0, 0, 0)
+        plain, negated = -by_side(1, 0.8, 0.7, 0.6, 0.4, 0.4, 0.4, 1), relief
+    elif praise == Praise.OF_IT:
+        plain, negated = by_side(-1, 0, 0, 0, 0.4, 0.5, 1, -1), -by_side(1, 0, 0, 0, 0, 0, 0, 1)
+    elif praise == Praise.FOR_IT:
+        plain, negated = by_side(-1, 0, 0, 0, 0.5, 0.8, 1, -1), -by_side(1, 0.8, 0.6, 0, 0, 0, 0, 1)
     elif gloomy:
-        plain, negated = by_side(0.7, 0.6, 0.6, 0.7, 0.8, 0.8, 1), -by_side(1, 0.8, 0.8, 0.7, 0.7, 0.7, 0.7)
+        plain, negated = (
+            by_side(-1, 0.5, 0.6, 0.7, 0.8, 0.8, 1, 0.7),
+            -by_side(1, 0.8, 0.8, 0.7, 0.7, 0.7, 0.7, 1),
+        )
     else:
-        plain, negated = by_side(-1, 0, 0, 0.6, 0.7, 0.8, 1), -denial
+        plain, negated = by_side(-1, 0, 0, 0.6, 0.7, 0.8, 1, -1), -denial
     # The opposite of what is wanted is a complaint, unless the wish is for what others complain of.
     opposite, not_opposite = (relief, denial) if gloomy else (denial, relief)
     sign = 1 if wanted else -1

@@ -20,17 +20,27 @@ REQUIRES = _set("must required essential mandatory necessary")
 PREFERS = _set("ideally preferably maybe perhaps optionally hopefully")
 OWNS = _set("my our allow allows allowed accept accepts take takes bring welcome welcomes")  # "My dog"
 NEAR, FAR = ("near", "close", "nearby", "next", "walk", "walking", "walkable", "steps"), ("far",)
+_AFTER_NEAR = _set("to from of by distance away")
 CHEAP, DEAR = _set("cheap cheaper inexpensive affordable budget"), _set("expensive pricey costly")
 # "A hotel with a restaurant": the one that reviews use most is what the items are, and the others are wishes.
-KINDS = _set("hotel restaurant game album book beer wine film movie app")
+KINDS: dict[str, tuple[str, ...]] = dict.fromkeys(
+    _set("restaurant album book beer wine film movie app"), ()
+) | {
+    "hotel": ("stay", "staying", "accommodation"),
+    "game": ("play",),
+}
 _ASKING = _set(
     """want wants wanted need needs needed looking find show give recommend suggest suggestion like love
     prefer please hoping hope search searching seek seeking make makes kind sort type bit plenty offer
     offers offering serves serving feature features featuring include includes feel feels travelling
-    traveling suitable place places stay stays staying accommodation accommodations product products
+    traveling suitable place places product products
     item items option options facilities available somewhere well distance 's 're 've 'll 'd 'm"""
 )
-SMALL_WORDS = STOP_WORDS | _ASKING | NEGATIONS | PRAISE | REQUIRES | PREFERS | OWNS
+# "For dog owners" asks about dogs.
+PEOPLE = _set(
+    "user users owner owners lover lovers seeker seekers buff buffs traveler travelers traveller travellers"
+)
+SMALL_WORDS = PEOPLE | STOP_WORDS | _ASKING | NEGATIONS | PRAISE | REQUIRES | PREFERS | OWNS
 
 _INDIFFERENCE = re.compile(
     r"(?:(?:n['’]?t|\bnot)\s+(?:really\s+)?(?:care|mind|need|fussed|bothered|worried|interested)|\bno need)\b"
@@ -58,6 +68,17 @@ def is_content(word: str) -> bool:
 
 def is_particle(word: str) -> bool:
     return word in PARTICLES
+
+
+def with_nearness(clause: list[Token]) -> list[Token]:
+    """With "near" for each way to say it: "close to" and "steps from", but not "close combat"."""
+    following = [token.text for token in clause[1:]] + [""]
+    return [
+        token._replace(text="near")
+        if token.text in ("nearby", "walkable") or (token.text in NEAR and after in _AFTER_NEAR)
+        else token
+        for token, after in zip(clause, following, strict=True)
+    ]
 
 
 def cut(tokens: list[Token], start: int, end: int) -> list[Token]:

@@ -1,5 +1,6 @@
 """The sentences that have all the words of a phrase, close together."""
 
+from collections.abc import Iterable
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -7,18 +8,31 @@ import numpy as np
 
 from saywhy.arrays import Array
 from saywhy.index.words import WordIndex
-from saywhy.mining.stances import CRITICISED, DOUBTFUL, NEGATED, PRAISED, SIDE_BITS
+from saywhy.mining.stances import CRITICAL, CRITICISED, DOUBTFUL, NEGATED, PRAISED, SIDE_BITS
 
 SLACK = 1  # Two words may lie this many tokens further apart than in the request,
 REVERSED = 4  # or this far apart the other way round: "the rooms were very big".
+LONGER_SLACK = 2  # More for each word past two: they confirm each other.
+FORM, SYNONYM, OPPOSITE = range(3)
 
 
 class Slot(NamedTuple):
     """One word of a phrase, as the words that may stand in its place."""
 
-    same: tuple[str, ...]
-    opposite: tuple[str, ...] = ()
+    forms: tuple[str, ...]  # The word itself comes first.
+    synonyms: tuple[str, ...] = ()
+    opposites: tuple[str, ...] = ()
     gap: int = 1  # Its distance in tokens from the word before
+
+    @property
+    def same(self) -> tuple[str, ...]:
+        return self.forms + self.synonyms
+
+    @property
+    def words(self) -> dict[str, int]:
+        """Each word, as a FORM, a SYNONYM or an OPPOSITE."""
+        kinds = {FORM: self.forms, SYNONYM: self.synonyms, OPPOSITE: self.opposites}
+        return {word: kind for kind, words in kinds.items() for word in words}
 
 
 class Matches(NamedTuple):
@@ -27,11 +41,12 @@ class Matches(NamedTuple):
     sentence: Array
     stance: Array  # The phrase's. Only one of a single word has a role.
     opposed: Array  # bool: "noisy" for "quiet"
+    reworded: Array  # How many of its words are not forms of the request's
     spread: Array  # How many more tokens it takes than its words
 
 
 def match(index: WordIndex, slots: tuple[Slot, ...]) -> Matches:
-    sizes = [sum(len(index.postings(word).sentence) for word in slot.same + slot.opposite) for slot in slots]
+    sizes = [sum(len(index.postings(word).sentence) for word in slot.words) for slot in slots]
     rarest, *others = sorted(range(len(slots)), key=sizes.__getitem__)
     sentence, first = _uses(index, slots[rarest])
     found = {rarest: first}
@@ -42,16 +57,24 @@ def match(index: WordIndex, slots: tuple[Slot, ...]) -> Matches:
             sentence[kept],
             {slot: rows[:, kept] for slot, rows in (found | {number: uses}).items()},
         )
-    stance, position, opposed = np.stack([found[number] for number in range(len(slots))], axis=1)
+    stance, position, kind = np.stack([found[number] for number in range(len(slots))], axis=1)
     if not others:
-        return Matches(sentence, stance[0], opposed[0] > 0, np.zeros(len(sentence), np.int8))
+        return Matches(
+            sentence, stance[0], kind[0] == OPPOSITE, kind[0] != FORM, np.zeros(len(sentence), np.int8)
+        )
     close, spread = np.ones(len(sentence), bool), np.zeros(len(sentence), np.int16)
+    slack = SLACK + LONGER_SLACK * (len(slots) - 2)
     for slot, (before, after) in zip(slots[1:], pairwise(position), strict=True):
         gap = (after - before).astype(np.int8)  # Positions wrap round.
-        close &= (gap != 0) & (gap <= slot.gap + SLACK + (slot.gap > 1)) & (gap >= -REVERSED)
+        close &= (gap != 0) & (gap <= slot.gap + slack) & (gap >= -REVERSED - slack + SLACK)
         spread += np.abs(gap) - 1
-    stance, opposed = stance[:, close], opposed[:, close] > 0
-    return Matches(sentence[close], _joint(stance, opposed), opposed.any(axis=0), spread[close])
+    stance, opposed, reworded = stance[:, close], kind[:, close] == OPPOSITE, (kind[:, close] != FORM).sum(0)
+    return Matches(sentence[close], _joint(stance, opposed), opposed.any(axis=0), reworded, spread[close])
+
+
+def has_any(index: WordIndex, words: Iterable[str], sentence: Array) -> Array:
+    """Whether each of some ascending sentences has one of the words."""
+    return _uses_in(index, Slot(tuple(words)), sentence)[0] >= 0
 
 
 def gaps(index: WordIndex, first: str, second: str) -> Array:
@@ -62,22 +85,22 @@ def gaps(index: WordIndex, first: str, second: str) -> Array:
 
 
 def _uses(index: WordIndex, slot: Slot) -> tuple[Array, Array]:
-    """The sentences with any of its words, and rows of the stance, position and opposition in each."""
-    runs = [index.postings(word) for word in slot.same + slot.opposite]
+    """The sentences with any of its words, and rows of the stance, position and kind of word in each."""
+    runs = [index.postings(word) for word in slot.words]
     sentence, stance, position = map(np.concatenate, zip(*runs, strict=True))
-    opposed = np.arange(len(sentence)) >= sum(len(run.sentence) for run in runs[: len(slot.same)])
+    kind = np.array([*slot.words.values()], np.uint8).repeat([len(run.sentence) for run in runs])
     order = sentence.argsort(kind="stable")  # It merges the sorted runs.
-    return sentence.take(order), np.array([stance, position, opposed], np.int16).take(order, axis=1)
+    return sentence.take(order), np.array([stance, position, kind], np.int16).take(order, axis=1)
 
 
 def _uses_in(index: WordIndex, slot: Slot, sentence: Array) -> Array:
     """The same rows for given sentences, with -1 for one that has none of the words."""
     uses = np.full((3, len(sentence)), -1, np.int16)
-    for word in reversed(slot.same + slot.opposite):  # The request's own word comes last, and stands.
+    for word, kind in reversed(slot.words.items()):  # The request's own word comes last, and stands.
         run = index.postings(word)
         rows, postings = _common(sentence, run.sentence)
         uses[0, rows], uses[1, rows] = run.stance[postings], run.position[postings]
-        uses[2, rows] = word in slot.opposite
+        uses[2, rows] = kind
     return uses
 
 
@@ -94,7 +117,7 @@ def _joint(stance: Array, opposed: Array) -> Array:
     """One stance from those of a phrase's words: an opinion on any of them is one on the phrase."""
     sides = stance & SIDE_BITS
     least, most = sides.min(axis=0), sides.max(axis=0)
-    side = np.where((most == PRAISED) & (least != CRITICISED), most, least)
+    side = np.where((most == CRITICAL) | ((most == PRAISED) & (least != CRITICISED)), most, least)
     # Only its own negation turns an opposite round: "far from the beach" may well deny the beach.
     negated = np.bitwise_or.reduce(stance * (opposed == opposed.any(axis=0))) & NEGATED
     return side | negated | np.bitwise_and.reduce(stance) & DOUBTFUL

@@ -14,7 +14,7 @@ from saywhy.search.quantities import limits_in
 from saywhy.search.spelling import correction
 from saywhy.search.translation import translate
 from saywhy.search.values import ValueFinder
-from saywhy.search.wishes import Wish, WishReader
+from saywhy.search.wishes import Praise, Wish, WishReader
 from saywhy.text.phrases import Token, unaccented
 
 MOST_WISHES = 12
@@ -69,7 +69,7 @@ class Parser:
         judged = [token.text for token in tokens[:2]] in (
             ["how", verb] for verb in ("is", "are", "was", "'s")
         )
-        return language, [replace(wish, praised=wish.praised or judged) for wish in wishes]
+        return language, [replace(wish, praise=wish.praise or Praise(judged)) for wish in wishes]
 
     def _is_english(self, word: str) -> bool:
         common = self.dictionary.uses(word) > ENGLISH_RATE * self.dictionary.reviews

@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from saywhy.arrays import Array
+from saywhy.arrays import Array, gather
 from saywhy.index.embeddings import ItemEmbeddings
 from saywhy.matrices import top
 from saywhy.mining import stances
@@ -18,18 +18,20 @@ from saywhy.search.wishes import Wish
 @dataclass(frozen=True)
 class Settings:
     damping: float = 30  # Reviews added to each item's, so that a few of its own move it little
-    hearsay: float = 1  # Mentions added to each count, so that a lone voice counts little
+    hearsay: float = 0.1  # Mentions added to each count, so that a lone voice counts little
     per_review: float = 1.5  # The most mentions that count, for each review
     warmth: float = 0.7  # A mention counts this much more if it is praise, and less if it is a complaint.
     commoner: float = 0.25  # A related word with k times the uses of the word itself counts k ** -this.
     most_commoner: float = 30  # Past this k it is left out.
     unwanted: float = 0.5  # What the mentions of an unwanted thing count for
     phrase: float = 0.5  # What sure evidence counts for beside the loose,
-    met: float = 0.25  # and what all met wishes add, where the leading items score 1.
+    met: float = 0.35  # and what met wishes add in all, where the leading items score 1.
+    together: float = 1.5  # They add this much more for an item that meets every one of several.
     saturation: float = 2.0  # A wish's score levels off at this many times that of its leading items.
     leaders: float = 0.005  # The share of items that set the scale
-    feedback: float = 0.6  # What an item gains by resembling those that match best,
-    feedback_items: int = 10  # which are at most this many.
+    feedback: float = 1  # What an item gains at most by being described as the best matches are,
+    feedback_items: int = 10  # which are at most this many,
+    feedback_terms: int = 200  # with this many of their terms.
     cached: int = 256
 
 
@@ -63,8 +65,11 @@ class Relevance:
         wanted = np.array([wish.wanted for wish in wishes])
         parts /= _lead(parts[wanted].sum(axis=0) if wanted.any() else np.abs(parts.sum(axis=0))) or 1
         if wanted.any():
-            parts[wanted] += self._feedback(parts[wanted].sum(axis=0)) / np.count_nonzero(wanted)
-        return parts + np.array(met) * np.float32(SETTINGS.met / len(wishes) ** 0.5)
+            parts[wanted] += self._feedback(parts.sum(axis=0)) / np.count_nonzero(wanted)
+        verdicts, stated = np.array(met), [wish.stated for wish in wishes]
+        if sum(stated) > 1:
+            verdicts *= 1 + SETTINGS.together * (verdicts[stated].min(axis=0) > 0)
+        return parts + verdicts * np.float32(SETTINGS.met / max(sum(stated), 1))
 
     def _score(self, wish: Wish, reviews: Array) -> Array:
         """The sum over its words of idf × (√mentions − √expected mentions) / √(reviews + damping)."""
@@ -72,7 +77,7 @@ class Relevance:
         score = np.zeros(self.items, np.float32)
         # The words of an unwanted phrase are harmless apart: "see", "through".
         for word in wish.words if wish.wanted or len(wish.words) == 1 else ():
-            mentions = self._mentions(word, wish if len(wish.words) == 1 else None, wish.praised)
+            mentions = self._mentions(word, wish if len(wish.words) == 1 else None, bool(wish.praise))
             total = mentions.sum()
             score += self._idf(total) * _excess(np.minimum(mentions, most), total * share)
         score *= 1 if wish.wanted else -SETTINGS.unwanted
@@ -91,12 +96,12 @@ class Relevance:
         dictionary, meaning = self.dictionary, self.dictionary.meaning(word)
         usage, own = dictionary.usage(word), dictionary.uses(*meaning.slot.same) + 30
         # "Scary" darkens its sentences by itself, which is no objection if it is wished for.
-        warmth = SETTINGS.warmth * (praised or np.clip(1 + 4 * usage.valence, 0, 1))
+        warmth = SETTINGS.warmth * (praised or not usage.is_gloomy)
         if alone and not alone.wanted:
             warmth = 0
         weights = (1 + warmth * stances.POLARITY) * ~stances.IS_NEGATED / (1 + stances.IS_DOUBTFUL)
         if alone:
-            weights *= sense_weights(word, alone, dictionary)[:256]
+            weights *= sense_weights(word, alone, dictionary)
         mentions = np.zeros(self.items, np.float32)
         for other, likeness in meaning.related.items():
             if (times := max(dictionary.uses(other) / own, 1)) > SETTINGS.most_commoner:
@@ -108,13 +113,21 @@ class Relevance:
         return mentions
 
     def _feedback(self, scores: Array) -> Array:
-        """Pseudo-relevance feedback: each item's cosine with the best matches, less the mean."""
-        vectors, gains = self.embeddings.vectors, np.zeros(self.items, np.float32)
+        """Pseudo-relevance feedback: how far each item has the terms that set the best matches apart."""
+        terms, gains = self.embeddings.terms, np.zeros(self.items, np.float32)
+        fitted = terms.shape[0]
         # In a small catalogue, the best few are all that match.
-        _, best = top(scores[None, : len(vectors)], min(SETTINGS.feedback_items, len(vectors) // 25), above=0)
+        _, best = top(scores[None, :fitted], min(SETTINGS.feedback_items, fitted // 25), above=0)
         if len(best):
-            cosines = vectors @ vectors[best].mean(axis=0)
-            gains[: len(vectors)] = cosines - cosines.mean()
+            cells, bounds = gather(terms.indptr, best)
+            weights = terms.data[cells] * (scores[best] ** 3).repeat(np.diff(bounds))
+            query = np.bincount(terms.indices[cells], weights)
+            _, chosen = top(query[None], SETTINGS.feedback_terms, above=0)
+            by_term = self.embeddings.by_term
+            cells, bounds = gather(by_term.indptr, chosen)
+            weights = by_term.data[cells] * query[chosen].repeat(np.diff(bounds))
+            likeness = np.bincount(by_term.indices[cells], weights, fitted)
+            gains[:fitted] = (likeness - likeness.mean()) / (likeness.max() - likeness.mean() or 1)
         return SETTINGS.feedback * gains
 
 

@@ -18,7 +18,7 @@ from saywhy.search.grammar import CHEAP, DEAR
 from saywhy.search.labels import Labels
 from saywhy.search.parser import Parsed, Parser
 from saywhy.search.relevance import Relevance
-from saywhy.search.wishes import Wish
+from saywhy.search.wishes import Praise, Wish
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,7 @@ class Answer:
     listed: Array  # The items whose details have its words
     named: Array  # The items whose names have them
     met: Array  # bool per item
+    is_thing: bool  # Whether it asks only that something be there: "a balcony"
 
     @property
     def verdicts(self) -> Array:
@@ -128,9 +129,13 @@ class Searcher:
         evidence = WishEvidence.of(wish, self.dictionary, self.segments, self.items)
         words = [slot.same for slot in slots_of(wish, self.dictionary)]
         listed, named, met = self.labels.listing(words), self.labels.naming(words), evidence.met.copy()
-        if wish.wanted and not wish.praised:  # An amenity is there, unless reviewers say otherwise.
+        if (
+            wish.wanted and wish.praise != Praise.OF_IT
+        ):  # An amenity is there, unless reviewers say otherwise.
             met[listed] |= evidence.reviews[1, listed] <= evidence.reviews[0, listed]
-        return Answer(wish, evidence, listed, named, met)
+        plain = wish.wanted and not wish.praise and wish.text.lower() == " ".join(wish.words)
+        is_thing = plain and all(self.dictionary.usage(word).is_thing for word in wish.words)
+        return Answer(wish, evidence, listed, named, met, is_thing)
 
     def _add_labels(self, scores: Array, answer: Answer) -> None:
         wish, sign = answer.wish, 1 if answer.wish.wanted else -1

@@ -2,27 +2,37 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from enum import IntEnum
 
 from saywhy.mining.domain import Domain
 from saywhy.mining.stances import BREAK
 from saywhy.mining.wording import expand, words_of
 from saywhy.search import grammar
 from saywhy.search.dictionary import Dictionary
-from saywhy.search.grammar import FAR, NEAR, is_content, is_particle, is_word
+from saywhy.search.grammar import is_content, is_particle, is_word
 from saywhy.search.translation import DENIALS
 from saywhy.text.phrases import Token
 
 LEAST_USES = 3  # Of two words together, for it to tell how they belong
 _BEGINS = frozenset(["and", "or", "nor", "with", "for", "plus", "also", "where", "while", "so", "because"])
+_DISTANCES = "near", "far"
 _RELATIVES = frozenset(("that", "which", "who"))
 _ENDS_CLAUSE = frozenset(("but", "though", "although", "yet", "however"))
 _OBLIGES = {(verb, "to") for verb in ("has", "have", "needs", "got")}
-_DEGREES = frozenset(["too", "so", "very", "overly", "a", "an", "any", "the", "much", "many", "of", "-"])
+_DEGREES = frozenset(
+    ["all", "too", "so", "very", "overly", "a", "an", "any", "the", "much", "many", "of", "-"]
+)
 _LEADS = frozenset(["for", "with", "to", "on", "in", "at", "by", "off"])
 _BEFORE_ALIAS = frozenset(
     ["for", "on", "with", "a", "my", "and", "very", "somewhere", "something", "travelling", "traveling"]
 )
 _OUTINGS = frozenset(("trip", "visit", "getaway", "travel", "break"))  # "A family trip" says only "family".
+
+
+class Praise(IntEnum):
+    NONE = 0  # A mention is enough.
+    OF_IT = 1  # "A good story"
+    FOR_IT = 2  # "Good for kids", where the item is praised
 
 
 @dataclass(frozen=True)
@@ -32,7 +42,7 @@ class Wish:
     gaps: tuple[int, ...]  # Each word's distance in tokens from the one before
     wanted: bool = True
     required: bool = False
-    praised: bool = False  # "A good story": a mention is not enough.
+    praise: Praise = Praise.NONE
     article: bool = False  # "A safe" is a thing, where "safe" is a quality.
     owned: bool = False  # "My dog" is no kind of dog, as a hot dog is.
     alternative: bool = False  # Whether "or" joins it to the wish before
@@ -58,7 +68,9 @@ class WishReader:
         """The wishes, and the set of contexts."""
         wishes: dict[tuple[str, ...], Wish] = {}
         contexts = 0
-        for phrase in (phrase for clause in _clauses(tokens) for phrase in self._phrases(clause)):
+        for phrase in (
+            phrase for clause in _clauses(tokens) for phrase in self._phrases(grammar.with_nearness(clause))
+        ):
             found, telling = self._contexts(phrase)
             contexts |= found
             if telling and (wish := self._wish(phrase, language, found)):
@@ -75,7 +87,7 @@ class WishReader:
             if phrase.words and (is_kind or self._begins(phrase, spelled[place:], before)):
                 yield phrase
                 # "No pool and a gym" ends the negation, but "no pool or gym" does not.
-                lasts = word in ("or", "nor") or (is_content(word) and word not in NEAR)
+                lasts = word in ("or", "nor") or (is_content(word) and word != "near")
                 phrase = _Phrase(negated=phrase.negated and lasts, required=phrase.required)
             if (
                 word in grammar.NEGATIONS
@@ -87,7 +99,9 @@ class WishReader:
                 phrase.required = True
             elif word in grammar.PREFERS:
                 phrase.required = False
-            elif (is_content(word) and not is_kind) or (is_particle(word) and phrase.words):
+            elif (is_content(word) and not is_kind) or (
+                is_particle(word) and (phrase.words or spelled[place + 1 : place + 2] == ["-"])
+            ):
                 phrase.words.append(len(phrase.tokens))
             phrase.tokens.append(token)
         if phrase.words:
@@ -98,13 +112,17 @@ class WishReader:
         word, last = rest[0], phrase.tokens[phrase.words[-1]].text
         if "-" in (word, before):
             return False
+        if before == last and self.dictionary.usage(last).adjective > 0.2:
+            # "Safe for kids" and "fun with friends" are whole, but "quiet with a pool" is not.
+            if word == "for" or (word == "with" and self.domain.contexts_in(" ".join(rest[1:3]))):
+                return False
         if word in _BEGINS or word in grammar.NEGATIONS or rest[1:2] == ["n't"] or word in ("too", "must"):
             return True
         if word in _RELATIVES:  # In a mixed shop, "a tuner that ..." first says what kind of item is meant.
             return not self.dictionary.kinds
-        if word in NEAR + FAR:
-            return last not in NEAR
-        if before != last or not is_content(word) or last in NEAR + FAR:
+        if word in _DISTANCES:
+            return last != "near" and any(map(is_content, rest[1:]))  # "A cafe nearby" ends with it.
+        if before != last or not is_content(word) or last in _DISTANCES:
             return word in grammar.PRAISE and before == last
         one, other = self.dictionary.usage(last), self.dictionary.usage(word)
         if one.adjective > 0.5:  # "Quiet clean hotel" is two wishes, and "charming old building" one.
@@ -143,26 +161,26 @@ class WishReader:
         places = [p for p in phrase.words if not (contexts and spelled[p] in _OUTINGS)]
         # "Walking distance to" and "close by" are one word each.
         places = [
-            p for p in places if not (spelled[p] in NEAR and p - 1 in places and spelled[p - 1] in NEAR)
+            p for p in places if not (spelled[p] == "near" and p - 1 in places and spelled[p - 1] == "near")
         ]
-        if all(spelled[p] in NEAR + FAR or spelled[p].isdigit() or is_particle(spelled[p]) for p in places):
+        if all(spelled[p] in _DISTANCES or spelled[p].isdigit() or is_particle(spelled[p]) for p in places):
             return None  # As the "near" of a place that became a filter
         words, gaps = self._joined(spelled, places)
         lead = spelled[: places[0]]
         wish = Wish(
             text=self._label(phrase, language),
-            words=tuple(NEAR[0] if word in FAR else word for word in words),
+            words=tuple("near" if word == "far" else word for word in words),
             gaps=gaps,
-            wanted=phrase.negated == (words[0] in FAR),
+            wanted=phrase.negated == (words[0] == "far"),
             required=phrase.required,
-            praised=not grammar.PRAISE.isdisjoint(spelled),
+            praise=_praise(spelled, places[0]),
             article=lead[-1:] in (["a"], ["an"]),
             owned=not grammar.OWNS.isdisjoint(spelled),
             alternative=lead[:1] == ["or"] and not phrase.negated,
         )
         # "With the kids" is told as a context. "Good for kids" and "romantic" are wishes as well.
         only_context = len(words) == 1 and contexts and self.dictionary.usage(words[0]).adjective < 0.5
-        return replace(wish, stated=False) if only_context and not (wish.praised or wish.required) else wish
+        return replace(wish, stated=False) if only_context and not (wish.praise or wish.required) else wish
 
     def _joined(self, spelled: list[str], places: list[int]) -> tuple[tuple[str, ...], tuple[int, ...]]:
         """The words and their gaps, with "wi-fi" as "wifi" where reviewers mostly write that."""
@@ -202,7 +220,14 @@ class WishReader:
         return prefix + _spelled(tokens[start : last + 1])
 
 
-_TAILS = grammar.PRAISE | {"well", "allowed", "options", "facilities", "distance"}
+_TAILS = grammar.PRAISE | {"well", "allowed", "options", "facilities", "distance"} | grammar.PEOPLE
+
+
+def _praise(spelled: list[str], first: int) -> Praise:
+    places = [place for place, word in enumerate(spelled) if word in grammar.PRAISE]
+    if not places:
+        return Praise.NONE
+    return Praise.OF_IT if _LEADS.isdisjoint(spelled[places[0] : first]) else Praise.FOR_IT
 
 
 def _clauses(tokens: list[Token]) -> Iterator[list[Token]]:
