@@ -8,14 +8,14 @@ SAID = {
     "calm": "Our room was wonderfully quiet at night.",
     "loud": "Our room was not quiet at all.",
     "noisy": "The street outside was terribly noisy.",
-    "shore": "😀 The hotel is close to a lovely beach.",
+    "shore": "Olé, the hotel is close to a lovely beach.",
     "inland": "Sadly the hotel is far from the beach.",
     "smoky": "The corridors stank of smoke, which was awful.",
     "dear": "The rooms are very expensive.",
     "fair": "The rooms are not expensive at all.",
     "garage": "We loved the free parking.",
     "green": "We loved the free concerts in the park.",
-    "pets": "They were so kind to our dog, and to every dog.",
+    "pets": "The staff made our dog very welcome.",
     "pub": "We loved the Barking Dog next door.",
     "grill": "We loved the hot dogs.",
     "strict": "Dogs are not allowed.",
@@ -49,7 +49,7 @@ def said():
 @pytest.fixture(scope="package")
 def hotels():
     rows = [
-        (item, f"{item}{n}", f"We stayed {n + 2} nights and had a good breakfast. {said * (n % 3 == 0)}")
+        (item, f"guest{n}", f"We stayed {n + 2} nights and had a good breakfast. {said * (n % 3 == 0)}")
         for item, said in SAID.items()
         for n in range(60)
     ]

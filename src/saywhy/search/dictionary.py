@@ -45,6 +45,7 @@ _TRAITS = np.array(
         _PLAIN,
         _PLAIN * stances.POLARITY,
         stances.SIDE == stances.CRITICISED,
+        stances.IS_OPINION,
         stances.IS_NOUN,
         stances.ROLE == stances.ADJECTIVE,
         stances.ROLE == stances.NAME,
@@ -53,11 +54,12 @@ _TRAITS = np.array(
 
 
 class Usage(NamedTuple):
-    """How reviewers use a word. The last four are shares of its uses."""
+    """How reviewers use a word. The last five are shares of its uses."""
 
     uses: int  # Sentences
     valence: float  # From -1 to 1: its mean polarity where it is not negated
     criticised: float
+    judged: float
     noun: float
     adjective: float
     name: float
@@ -125,7 +127,8 @@ class Dictionary:
         own, *theirs = word_vectors([word, *others])
         cosines = {other: float(own @ vector) for other, vector in zip(others, theirs, strict=True)}
         forms = word, *(w for w in family if w in cosines and _is_form(word, w, cosines[w]))
-        commonest, synonyms, opposites, substitutes, related = max(forms, key=self.uses), [], [], [], {}
+        commonest, related = max(forms, key=self.uses), {}
+        synonyms, opposites, substitutes = list[str](), list[str](), list[str]()
         for other in (other for other in others if other not in forms and other not in PRAISE):
             cosine = cosines[other]
             if self._opposed(commonest, other):

@@ -95,7 +95,7 @@ class WishEvidence:
 
     @cached_property
     def met(self) -> Array:
-        """Per item: whether clearly more reviews speak for the wish than against it, and one can be quoted."""
+        """Per item: whether clearly more reviews speak for the wish than against, with a quote."""
         return self.quotable[0] & (self.reviews[0] > SETTINGS.majority * self.reviews[1])
 
     @cached_property
@@ -188,7 +188,7 @@ def _vote_table(wanted: bool, praise: Praise, gloomy: bool) -> Array:
     """The vote of each stance, from -1 to 1; and then that of each stance of an opposite word."""
 
     def by_side(*votes: float) -> Array:
-        """For CRITICISED, the five polarities of a sentence with no opinion on the word, PRAISED, CRITICAL."""
+        """For CRITICISED, the five polarities of a word's sentence, PRAISED and CRITICAL."""
         return np.array(votes, np.float32)[SIDE]
 
     denial = by_side(1, 0.8, 0.7, 0.6, 0, 0, 0, 1)  # "Not quiet", "noisy"

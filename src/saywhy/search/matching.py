@@ -42,7 +42,7 @@ class Matches(NamedTuple):
     stance: Array  # The phrase's. Only one of a single word has a role.
     opposed: Array  # bool: "noisy" for "quiet"
     reworded: Array  # How many of its words are not forms of the request's
-    spread: Array  # How many more tokens it takes than its words
+    spread: Array  # How many more tokens it takes than in the request
 
 
 def match(index: WordIndex, slots: tuple[Slot, ...]) -> Matches:
@@ -67,7 +67,7 @@ def match(index: WordIndex, slots: tuple[Slot, ...]) -> Matches:
     for slot, (before, after) in zip(slots[1:], pairwise(position), strict=True):
         gap = (after - before).astype(np.int8)  # Positions wrap round.
         close &= (gap != 0) & (gap <= slot.gap + slack) & (gap >= -REVERSED - slack + SLACK)
-        spread += np.abs(gap) - 1
+        spread += (np.abs(gap) - slot.gap).clip(0)
     stance, opposed, reworded = stance[:, close], kind[:, close] == OPPOSITE, (kind[:, close] != FORM).sum(0)
     return Matches(sentence[close], _joint(stance, opposed), opposed.any(axis=0), reworded, spread[close])
 

@@ -13,6 +13,7 @@ from saywhy.search.grammar import is_content, is_particle, is_word
 from saywhy.search.translation import DENIALS
 from saywhy.text.phrases import Token
 
+JUDGED = 0.2  # A word is a topic if reviewers give an opinion in this share of its uses.
 LEAST_USES = 3  # Of two words together, for it to tell how they belong
 _BEGINS = frozenset(["and", "or", "nor", "with", "for", "plus", "also", "where", "while", "so", "because"])
 _DISTANCES = "near", "far"
@@ -112,10 +113,10 @@ class WishReader:
         word, last = rest[0], phrase.tokens[phrase.words[-1]].text
         if "-" in (word, before):
             return False
-        if before == last and self.dictionary.usage(last).adjective > 0.2:
-            # "Safe for kids" and "fun with friends" are whole, but "quiet with a pool" is not.
-            if word == "for" or (word == "with" and self.domain.contexts_in(" ".join(rest[1:3]))):
-                return False
+        # "Safe for kids" and "fun with friends" are whole, but "quiet with a pool" is not.
+        for_whom = word == "for" or (word == "with" and self.domain.contexts_in(" ".join(rest[1:3])))
+        if for_whom and before == last and self.dictionary.usage(last).adjective > 0.2:
+            return False
         if word in _BEGINS or word in grammar.NEGATIONS or rest[1:2] == ["n't"] or word in ("too", "must"):
             return True
         if word in _RELATIVES:  # In a mixed shop, "a tuner that ..." first says what kind of item is meant.
@@ -178,9 +179,11 @@ class WishReader:
             owned=not grammar.OWNS.isdisjoint(spelled),
             alternative=lead[:1] == ["or"] and not phrase.negated,
         )
-        # "With the kids" is told as a context. "Good for kids" and "romantic" are wishes as well.
-        only_context = len(words) == 1 and contexts and self.dictionary.usage(words[0]).adjective < 0.5
-        return replace(wish, stated=False) if only_context and not (wish.praise or wish.required) else wish
+        # "With the kids" is told as a context. "Good for kids", "romantic" and "brunch" are wishes as well.
+        usage = self.dictionary.usage(words[0])
+        is_judged = len(spelled) == 1 and usage.judged > JUDGED
+        is_wish = len(words) > 1 or wish.praise or wish.required or usage.adjective > 0.5 or is_judged
+        return wish if is_wish or not contexts else replace(wish, stated=False)
 
     def _joined(self, spelled: list[str], places: list[int]) -> tuple[tuple[str, ...], tuple[int, ...]]:
         """The words and their gaps, with "wi-fi" as "wifi" where reviewers mostly write that."""
