@@ -90,8 +90,11 @@ def test_suggestions_come_from_the_reviews(model, invented):
     assert len(suggested.requests) == 3
     for request in suggested.requests:
         for wish in request.split(", "):
-            assert invented[0].filter(pl.col("text").str.to_lowercase().str.contains(wish)).height >= 3
-        assert model.recommend(text=request, n=1)[0].unmet == []
+            judging, thing = (pl.col("text").str.contains(f"(?i){word}") for word in wish.split(" ", 1))
+            assert invented[0].filter(judging, thing).height >= 3
+        picks = model.recommend(text=request)
+        assert [wish.text for wish in picks.reading.wishes] == request.split(", ")
+        assert any(not pick.unmet for pick in picks)
     assert model.suggestions("fr").names["family"] == "famille"
 
 

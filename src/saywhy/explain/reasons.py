@@ -35,11 +35,27 @@ def explain(
                 )
             )
         parts = (
-            [*asked, *_priorities(state, ranking, item), *claims.every(place)]
+            [
+                *asked,
+                *_untold_wishes(ranking, item, told),
+                *_priorities(state, ranking, item),
+                *claims.every(place),
+            ]
             if ranking.query.explain
             else []
         )
         yield reasons, parts
+
+
+def _untold_wishes(ranking: Ranking, item: int, told: set[str]) -> list[Reason]:
+    """The parts of the score that are wishes with too little evidence to be a reason."""
+    answers = ranking.query.request.answers if ranking.query.request else []
+    return [
+        Reason("part", f'likeness to "{answer.wish.text}"', weight, [])
+        for part, answer in enumerate(answers)
+        if (weight := ranking.breakdown.wishes.item(part, item))
+        and not (answer.wish.stated and answer.wish.text in told)
+    ]
 
 
 def _priorities(state: ModelState, ranking: Ranking, item: int) -> list[Reason]:

@@ -9,6 +9,7 @@ import numpy as np
 from saywhy.explain.quotes import topic_quotes
 from saywhy.explain.wording import Wording
 from saywhy.index.opinions import PRAISE
+from saywhy.index.passages import Quote
 from saywhy.ranking.query import check_language
 from saywhy.ranking.state import ModelState
 from saywhy.text.stopwords import STOP_WORDS
@@ -20,8 +21,8 @@ class SuggestionSettings:
     named: float = 0.2  # With this share of the items named, a visitor is spared the others.
     requests: int = 3  # Each of two wishes
     topics: int = 24  # The most judged, in which wishes are looked for
-    items: int = 20  # The most reviewed, of which
-    quotes: int = 20  # so many quotes on a topic are read.
+    items: int = 50  # The most reviewed, of which
+    quotes: int = 8  # so many quotes on a topic are read.
     repeated: int = 3  # Reviews that must use a phrase
 
 
@@ -71,12 +72,12 @@ def _wishes(state: ModelState, wording: Wording) -> list[str]:
 
 
 def _praise(state: ModelState, items: list[int], topic: int, language: str) -> list[str]:
-    """The pairs of a judging word and the topic that several reviews use, the commonest first."""
+    """The phrases that several reviews praise a topic with, the commonest first."""
     uses = {
-        (quote.text[slice(*quote.marks[0])].lower(), quote.review)
+        (_phrase(state, quote, topic), quote.review)
         for item in items
         for quote in islice(topic_quotes(state.segments, item, topic, PRAISE), SETTINGS.quotes)
-        if quote.language == language and len(quote.marks) == 1
+        if quote.language == language
     }
     counts = Counter(phrase for phrase, _ in sorted(uses))
     name = state.fitted.miner.topics[topic]
@@ -87,3 +88,11 @@ def _praise(state: ModelState, items: list[int], topic: int, language: str) -> l
         and len(words := phrase.split()) > len(name.split())
         and STOP_WORDS.isdisjoint(words)
     ]
+
+
+def _phrase(state: ModelState, quote: Quote, topic: int) -> str:
+    """A quote's marked words. Only English turns "the staff were friendly" round without inflecting it."""
+    first, *rest = (quote.text[start:end].lower() for start, end in quote.marks)
+    if not rest:
+        return first
+    return f"{rest[0]} {first}" if quote.language == "en" and state.domain.topic_of(first) == topic else ""

@@ -1,53 +1,68 @@
-// A list of picks as cards, each with its reasons.
+// A pick as a card: its summary and its reasons, with the arithmetic folded away.
 
-import { go, link, query } from "./address.js";
-import { get } from "./api.js";
+import { link } from "./address.js";
 import { el } from "./dom.js";
-import { bars, facts, quote } from "./evidence.js";
-import { nameOf, sentence } from "./words.js";
+import { facts } from "./facts.js";
+import { feedback } from "./feedback.js";
+import { quote } from "./quotes.js";
+import { nameOf } from "./site.js";
+import { fixed, say, sentence } from "./words.js";
 
-export const MOST_CARDS = 100; // The server gives this many profiles at once.
+const FIELDS = 3;
+const NEGLIGIBLE = 0.005; // A part of a score that would show as 0.00
+// In the order of a card. Each kind has a sign of its own, so that none is told by colour alone.
+const SIGNS = { promoted: "↑", met: "✓", contradicted: "✕", unknown: "?", pro: "+", con: "−" };
 
-/** The items' profiles, by id. A list can do without them, so a failure gives none. */
-export async function profilesOf(items, signal) {
-  const parameters = items.slice(0, MOST_CARDS).map((item) => ["item", item]);
-  const profiles = items.length ? await get("items", parameters, signal).catch(() => []) : [];
-  return new Map(profiles.map((profile) => [profile.item, profile]));
-}
-
-export function card(pick, profile, noun, badge) {
-  const name = nameOf(pick, noun);
-  const told = pick.reasons.filter(({ kind }) => kind !== "other" || pick.reasons.length === 1);
-  const place = ({ kind, quotes }) => (kind === "drawback" ? 2 : quotes.length ? 1 : 0);
-  const action = (field, text) => {
-    const onclick = () => go({ [field]: [...query().getAll(field), pick.item], n: query().get("n") });
-    return el("button", { class: "quiet", onclick, "aria-label": `${text}: ${name}` }, text);
-  };
+/** A ranked card has a footer. */
+export function card(pick, ranked = true) {
+  const name = nameOf(pick);
   return el(
     "li",
     { class: "card", "data-item": pick.item },
-    el("header", {}, el("h3", {}, link({ item: pick.item }, {}, name), badge), profile && facts(profile, 3)),
-    el("ul", { class: "reasons" }, told.toSorted((a, b) => place(a) - place(b)).map(reason)),
-    profile && bars(profile),
-    el("footer", {}, sum(pick), action("liked", "I liked it"), action("exclude", "Hide")),
+    el("header", {}, el("h3", {}, link({ item: pick.item }, {}, name)), facts(pick, FIELDS)),
+    el("p", { class: "summary" }, pick.summary),
+    el("ul", { class: "reasons" }, reasons(pick)),
+    ranked &&
+      el("footer", {}, whyThisRank(pick), feedback(pick.item, name, ["liked", "disliked", "exclude"])),
   );
 }
 
-function reason({ kind, text, quotes }) {
-  const drawback = kind === "drawback";
-  const claim = el("p", {}, drawback && el("strong", {}, "Drawback: "), drawback ? text : sentence(text));
-  return el("li", { class: drawback ? "drawback" : !quotes.length && "plain" }, claim, quotes.map(quote));
+export const sign = (kind) =>
+  el("span", { class: "sign", role: "img", "aria-label": say(kind) }, SIGNS[kind]);
+
+function reasons({ reasons, unmet, summary }) {
+  function kindOf({ kind, topic }) {
+    if (kind === "drawback") return unmet.includes(topic) ? "contradicted" : "con";
+    return { request: "met", promoted: "promoted" }[kind] ?? "pro";
+  }
+  // With nothing to quote, the summary is the first reason.
+  const told = reasons.filter(({ kind, text }) => kind !== "other" && `${sentence(text)}.` !== summary);
+  const unknown = unmet.filter((wish) => !reasons.some(({ topic }) => topic === wish));
+  const rows = [
+    ...told.map((reason) => ({ ...reason, kind: kindOf(reason) })),
+    ...unknown.map((wish) => ({ kind: "unknown", text: say("not_said", { wish }), quotes: [] })),
+  ];
+  return Object.keys(SIGNS)
+    .flatMap((kind) => rows.filter((row) => row.kind === kind))
+    .map(({ kind, text, quotes }) =>
+      el("li", { class: kind }, sign(kind), el("div", {}, el("p", {}, sentence(text)), quotes.map(quote))),
+    );
 }
 
-function sum({ score, reasons }) {
-  const signed = (weight) =>
-    weight.toLocaleString("en", {
-      minimumFractionDigits: 2,
-      maximumFractionDigits: 2,
-      signDisplay: "exceptZero",
-    });
-  const rows = reasons.map(({ weight, text }) =>
-    el("tr", {}, el("td", {}, signed(weight)), el("td", {}, text)),
+function whyThisRank({ score, parts }) {
+  const counted = parts.filter(({ weight }) => Math.abs(weight) >= NEGLIGIBLE);
+  const row = ({ weight, text }) =>
+    el(
+      "tr",
+      {},
+      el("td", {}, fixed(weight, 2, { signDisplay: "exceptZero" })),
+      el("td", { lang: "en" }, sentence(text)),
+    );
+  return el(
+    "details",
+    {},
+    el("summary", {}, say("why_rank")),
+    el("p", {}, say("score", { score: fixed(score, 2) })),
+    el("table", {}, counted.toSorted((a, b) => b.weight - a.weight).map(row)),
   );
-  return el("details", {}, el("summary", {}, `Score ${score.toFixed(2)}`), el("table", {}, rows));
 }

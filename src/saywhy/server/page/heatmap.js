@@ -1,32 +1,58 @@
-// Aspects by contexts: each cell is coloured by its share of positive opinions, and opens its quotes.
+// Aspects by contexts: each cell gives its share of praise, and opens its quotes.
 
+import { note, value } from "./address.js";
 import { el, fill } from "./dom.js";
-import { mentions, quote, share } from "./evidence.js";
-import { count, label, number, percent } from "./words.js";
+import { quoteBrowser } from "./quotes.js";
+import { site } from "./site.js";
+import { label, number, percent, say } from "./words.js";
 
+const MOST_CONTEXTS = 7; // With the column for all, as many as fit a phone
 const NEUTRAL = 0.65; // Reviews lean to praise, so this share is unremarkable.
-const DOUBT = 4; // With this many opinions, a cell has half its colour.
+const DAMPING = 4; // With this many opinions, a cell has half its colour.
 const STEPS = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0] };
 
-/** Opens at the busiest cell of the given context, or else of all reviews. */
-export function heatmap(verdicts, context) {
-  const distinct = (field) => [...new Set(verdicts.map((verdict) => verdict[field]))];
-  const [aspects, contexts] = [distinct("aspect"), distinct("context")];
-  const panel = el("div", { class: "testimony", "aria-live": "polite" });
-  const buttons = new Map(verdicts.map((verdict) => [verdict, cell(verdict, () => open(verdict, true))]));
-  const grid = aspects.map((aspect) =>
-    contexts.map((context) =>
-      buttons.get(verdicts.find((v) => v.aspect === aspect && v.context === context)),
-    ),
-  );
+const opinions = ({ positive, negative }) => positive + negative;
+const share = (verdict) => verdict.positive / opinions(verdict);
+const keyOf = ({ aspect, context }) => [aspect, context].filter(Boolean).join(",");
+const columnName = (context) => (context ? label(context) : say("all_reviews"));
+const title = ({ aspect, context }) => `${label(aspect)} · ${columnName(context)}`;
+const tally = (verdict) => say("tally", { share: percent(share(verdict)), count: opinions(verdict) });
 
-  function open(chosen, reveal) {
-    for (const [verdict, button] of buttons) {
-      button.setAttribute("aria-pressed", verdict === chosen);
-      button.tabIndex = verdict === chosen ? 0 : -1; // One stop for Tab; arrows move within.
+/** Of the model's common contexts, those in which most is said of an item. */
+export function busiestContexts(verdicts) {
+  const said = (context) => verdicts.reduce((sum, v) => sum + (v.context === context) * opinions(v), 0);
+  const { contexts } = site.suggested;
+  const busiest = contexts.filter(said).sort((a, b) => said(b) - said(a));
+  return contexts.filter((context) => busiest.slice(0, MOST_CONTEXTS).includes(context));
+}
+
+/** Opens at the address's cell, or else at the busiest. */
+export function heatmap(item, all) {
+  const contexts = [null, ...busiestContexts(all)];
+  const verdicts = all.filter(({ context }) => contexts.includes(context));
+  const aspects = [...new Set(verdicts.map(({ aspect }) => aspect))];
+  const panel = el("div", { class: "panel" });
+  const buttons = new Map(verdicts.map((verdict) => [keyOf(verdict), cell(verdict, () => choose(verdict))]));
+  const grid = aspects.map((aspect) => contexts.map((context) => buttons.get(keyOf({ aspect, context }))));
+
+  function open(verdict) {
+    for (const [key, button] of buttons) {
+      button.ariaPressed = key === keyOf(verdict);
+      button.tabIndex = key === keyOf(verdict) ? 0 : -1; // One stop for Tab; arrows move within.
     }
-    fill(panel, testimony(chosen));
-    if (reveal && panel.getBoundingClientRect().top > innerHeight - 200)
+    const subject = { item, aspect: verdict.aspect, context: verdict.context ?? "" };
+    fill(
+      panel,
+      el("h3", {}, title(verdict)),
+      el("p", { class: "muted" }, tally(verdict)),
+      quoteBrowser(subject, verdict, share(verdict) < 0.5 ? "against" : "for"),
+    );
+  }
+
+  function choose(verdict) {
+    note({ cell: keyOf(verdict) });
+    open(verdict);
+    if (panel.getBoundingClientRect().top > innerHeight - 200)
       panel.firstChild.scrollIntoView({ block: "center" });
   }
 
@@ -43,58 +69,47 @@ export function heatmap(verdicts, context) {
     grid[row]?.[column]?.focus();
   }
 
-  const first = verdicts.filter(
-    (verdict) => verdict.context === (contexts.includes(context) ? context : null),
+  const [busiest] = verdicts.toSorted((a, b) => opinions(b) - opinions(a));
+  open(verdicts.find((verdict) => keyOf(verdict) === value("cell")) ?? busiest);
+  // Each cell's label names its row and column, so the headings are only for the eye.
+  const heading = (kind, text) => el("span", { class: kind, "aria-hidden": "true" }, text);
+  const map = el(
+    "div",
+    {
+      class: "heatmap",
+      role: "group",
+      "aria-label": say("at_a_glance"),
+      "--columns": contexts.length,
+      onkeydown,
+    },
+    heading("corner"),
+    contexts.map((context) => heading("column", columnName(context))),
+    grid.map((cells, row) => [
+      heading("row", label(aspects[row])),
+      cells.map((button) => button ?? heading("empty")),
+    ]),
   );
-  open(first.toSorted((a, b) => mentions(b) - mentions(a))[0], false);
-  const head = el(
-    "tr",
-    {},
-    el("td"),
-    contexts.map((context) => el("th", { scope: "col" }, label(context ?? "all"))),
-  );
-  const rows = grid.map((cells, row) =>
-    el(
-      "tr",
-      {},
-      el("th", { scope: "row" }, label(aspects[row])),
-      cells.map((button) => el("td", {}, button)),
-    ),
-  );
-  const table = el("table", { onkeydown }, el("thead", {}, head), el("tbody", {}, rows));
-  return el("div", { class: "evidence" }, el("div", { class: "heatmap" }, table), panel);
+  return el("div", { class: "evidence" }, el("figure", {}, map, legend()), panel);
 }
-
-const title = ({ aspect, context }) => `${label(aspect)}, in ${context ?? "all"} reviews`;
-const tally = (verdict) => `${percent(share(verdict))} positive of ${count(mentions(verdict), "mention")}`;
 
 function cell(verdict, onclick) {
   const lean = share(verdict) - NEUTRAL;
   const heat =
-    (Math.min(Math.abs(lean) / (1 - NEUTRAL), 1) * mentions(verdict)) / (mentions(verdict) + DOUBT);
-  const attributes = {
-    class: lean < 0 && "poor",
-    "--heat": heat,
-    "aria-label": `${title(verdict)}: ${tally(verdict)}`,
-    onclick,
-  };
+    (Math.min(Math.abs(lean) / (1 - NEUTRAL), 1) * opinions(verdict)) / (opinions(verdict) + DAMPING);
+  const attributes = { class: lean < 0 && "poor", "--heat": heat, onclick };
   return el(
     "button",
     attributes,
-    percent(share(verdict)),
-    el("small", {}, `of ${number(mentions(verdict))}`),
+    el("span", { class: "unseen" }, `${title(verdict)}: ${tally(verdict)}`),
+    el("span", { "aria-hidden": "true" }, percent(share(verdict))),
+    el("small", { "aria-hidden": "true" }, number(opinions(verdict))),
   );
 }
 
-function testimony(verdict) {
-  const side = (caption, quotes, kind) =>
-    quotes.length > 0 &&
-    el("section", { class: kind }, el("p", { class: "caption" }, caption), quotes.map(quote));
-  return [
-    el("h3", {}, title(verdict)),
-    el("p", { class: "muted" }, tally(verdict)),
-    side("Praise", verdict.praise),
-    side("Complaints", verdict.complaints, "drawback"),
-    !verdict.praise.length && !verdict.complaints.length && el("p", {}, "None of them makes a clear quote."),
-  ];
-}
+const legend = () =>
+  el(
+    "figcaption",
+    {},
+    el("p", { class: "scale" }, say("praise"), ` ≤ ${percent(2 * NEUTRAL - 1)}`, el("span"), percent(1)),
+    el("p", {}, say("legend")),
+  );

@@ -1,118 +1,84 @@
-// The ranked list, and how it differs from the one before.
+// The ranked list.
 
-import { go, names, query, without } from "./address.js";
+import { asked, go, value, values } from "./address.js";
 import { get } from "./api.js";
-import { MOST_CARDS, card, profilesOf } from "./cards.js";
-import { byId, el, fill } from "./dom.js";
+import { card } from "./cards.js";
+import { el, fill, readyToDraw } from "./dom.js";
+import { setReading, withoutFilters } from "./reading.js";
+import { counted, namedOnly, namesOf } from "./site.js";
 import { state } from "./states.js";
-import { count, label, listing, nameOf } from "./words.js";
+import { tags } from "./tags.js";
+import { language, say } from "./words.js";
 
 const STEP = 10;
-const STANDS_OUT = 1.1; // An aspect is named when its share in a context is this many times the usual.
+const PAGE = 100; // The most entries in one request
 
-let before = { asked: null, items: [] };
+const length = () => Math.max(parseInt(value("n")) || STEP, 1);
 
-/** `contexts` holds each context's profile, by name. */
-export async function showList(noun, contexts, signal) {
-  const { items: picks, notices } = await get("recommend", query(), signal);
-  const items = picks.map(({ item }) => item);
-  const profiles = await profilesOf([...new Set([...items, ...query().getAll("liked")])], signal);
-  signal.throwIfAborted();
+/** The list that the address asks for. If that is only more of the `shown` one, it is that one, grown. */
+export async function listView(shown, signal) {
+  const parameters = asked({ where: [...values("where"), ...namedOnly()] });
+  const [key, n] = [String(parameters), length()];
+  const grows = shown?.key === key && shown.length < n;
+  const { picks, reading, notices } = await entries(parameters, grows ? shown.length : 0, n, signal);
+  const names = await namesOf([...values("liked"), ...values("disliked"), ...reading.liked], signal);
+  await readyToDraw(signal);
 
-  const asked = String(query({ n: null }));
-  const changed = asked !== before.asked && before.items.length > 0;
-  const cards = picks.map((pick, place) =>
-    card(pick, profiles.get(pick.item), noun, changed && move(before.items.indexOf(pick.item), place)),
-  );
-  const full = picks.length >= (query().get("n") ?? STEP) && picks.length < MOST_CARDS;
-  const tops = new Map(
-    [...document.querySelectorAll("#results .card")].map((old) => [old.dataset.item, old.offsetTop]),
-  );
-  const hadFocus = byId("results").contains(document.activeElement);
-
-  byId("heading").textContent = heading(picks.length, noun);
-  document.title = `${query().get("text") ?? byId("heading").textContent} · saywhy`;
-  fill(
-    byId("results"),
-    el(
-      "p",
-      { class: "notices muted" },
-      [...names("context").map((name) => emphasis(contexts.get(name))), ...notices].join(" "),
-    ),
-    tags((item) => nameOf(profiles.get(item) ?? { item, name: item }, noun)),
-    picks.length ? el("ol", { class: "cards" }, cards) : empty(noun),
-    full && el("button", { class: "more", onclick: () => go({ n: picks.length + STEP }) }, "Show more"),
-  );
-  if (changed) slide(cards, tops);
-  // The focused button is gone: go on from the first card that "Show more" added, or else from the top.
-  const added = !changed && cards[before.items.length]?.querySelector("a");
-  if (hadFocus) (added || byId("heading")).focus({ preventScroll: true });
-  before = { asked, items };
+  setReading(reading);
+  const view = grows ? shown : frame(key, reading, notices, names);
+  view.add(picks, n);
+  return view;
 }
 
-function heading(length, noun) {
-  const contexts = names("context").map(label);
-  return (
-    (length ? `Top ${count(length, noun)}` : `No ${noun}s`) +
-    (contexts.length ? ` · ${listing(contexts)}` : "")
-  );
-}
-
-function emphasis(context) {
-  if (!context) return "";
-  const lift = (aspect) => context.shares[aspect] / context.usual[aspect];
-  const aspects = Object.keys(context.shares).filter((aspect) => lift(aspect) >= STANDS_OUT);
-  const most = aspects.sort((a, b) => lift(b) - lift(a)).slice(0, 2);
-  return most.length ? `${label(context.context)} reviews say more about ${listing(most)}.` : "";
-}
-
-/** What the list is narrowed by, each with a way to drop it. */
-function tags(name) {
-  const tag = (text, changes) =>
-    el("button", { onclick: () => go(changes), "aria-label": `Remove ${text}` }, text);
-  const each = (field, describe) =>
-    query()
-      .getAll(field)
-      .map((value) => tag(describe(value), { [field]: without(field, value) }));
-  const hidden = query().getAll("exclude").length;
-  return el(
-    "div",
-    { class: "tags" },
-    each("where", (condition) =>
-      condition.replace("<=", " ≤ ").replace(">=", " ≥ ").replace("!=", " ≠ ").replace("=", ": "),
-    ),
-    each("liked", (item) => `liked: ${name(item)}`),
-    hidden > 0 && tag(`${hidden} hidden`, { exclude: null }),
-  );
-}
-
-function empty(noun) {
-  const clear = el(
-    "button",
-    { class: "primary", onclick: () => go({ where: null, exclude: null, text: null }) },
-    "Clear the filters",
-  );
-  return state("Nothing matches", `No ${noun} meets all of these conditions.`, clear);
-}
-
-function move(from, to) {
-  if (from < 0) return el("span", { class: "move up" }, "new to the list");
-  return (
-    from !== to &&
-    el(
-      "span",
-      { class: `move ${from > to ? "up" : "down"}` },
-      `${from > to ? "up" : "down"} ${Math.abs(from - to)}`,
-    )
-  );
-}
-
-/** Each card starts from where it stood. */
-function slide(cards, tops) {
-  if (matchMedia("(prefers-reduced-motion)").matches) return;
-  for (const card of cards) {
-    const top = tops.get(card.dataset.item);
-    const start = top === undefined ? { opacity: 0 } : { translate: `0 ${top - card.offsetTop}px` };
-    card.animate([{ ...start, offset: 0 }], { duration: 400, easing: "ease-out" });
+/** With the reading and the notices of the first request. */
+async function entries(parameters, start, end, signal) {
+  const picks = [];
+  let first;
+  for (let offset = start; offset < end && offset === start + picks.length; offset += PAGE) {
+    const page = { offset, n: Math.min(end - offset, PAGE), explain: true, language };
+    const answer = await get("recommend", [...parameters, ...Object.entries(page)], signal);
+    picks.push(...answer.items);
+    first ??= answer;
   }
+  return { ...first, picks };
 }
+
+function frame(key, reading, notices, names) {
+  const [heading, cards, end] = [el("h2", { tabindex: -1 }), el("ol", { class: "cards" }), el("div")];
+  const onclick = () => go({ n: length() + STEP }, { replace: true });
+  const more = el("button", { class: "more", onclick }, say("more"));
+  const notes = el(
+    "details",
+    { class: "notes" },
+    el("summary", {}, say("notes")),
+    notices.map((notice) => el("p", { lang: "en" }, notice)),
+  );
+  return {
+    key,
+    reading,
+    length: 0,
+    node: el("div", {}, heading, tags(reading, names), cards, end, notices.length > 0 && notes),
+
+    add(picks, wanted) {
+      // A change to the model between two pages can bring an item again.
+      const listed = new Set([...cards.children].map(({ dataset }) => dataset.item));
+      const added = picks.filter(({ item }) => !listed.has(item)).map((pick) => card(pick));
+      cards.append(...added);
+      this.length += picks.length;
+      this.title = this.length ? say("top", { items: counted(cards.children.length) }) : say("no_results");
+      heading.textContent = this.title;
+      if (document.activeElement === more) added[0]?.querySelector("a").focus({ preventScroll: true });
+      if (!this.length) fill(end, empty());
+      else if (this.length < wanted) fill(end, el("p", { class: "more muted" }, say("the_end")));
+      else if (!more.parentNode) fill(end, more);
+    },
+  };
+}
+
+const empty = () =>
+  state(
+    say("nothing_matches"),
+    say("too_narrow"),
+    String(asked(withoutFilters())) !== String(asked()) &&
+      el("button", { class: "primary", onclick: () => go(withoutFilters()) }, say("clear")),
+  );

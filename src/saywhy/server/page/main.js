@@ -1,68 +1,35 @@
-// Shows what the address asks for, whenever it changes.
+// Puts the page into the visitor's language, and starts it.
 
-import { query } from "./address.js";
-import { get } from "./api.js";
+import { query, value } from "./address.js";
 import { buildControls } from "./controls.js";
-import { byId, fill } from "./dom.js";
+import { byId, el, fill } from "./dom.js";
 import { buildFinder } from "./finder.js";
-import { showList } from "./list.js";
-import { showProfile } from "./profile.js";
+import { loadSite } from "./site.js";
 import { failure } from "./states.js";
-import { nounOf } from "./words.js";
+import { followAddress } from "./views.js";
+import { LANGUAGES, language, say } from "./words.js";
 
-const RARE = 0.005; // A context with no more than this share of the reviews gets no chip.
-const main = document.querySelector("main");
-
-async function start() {
-  const summary = await get("summary");
-  const profiles = await Promise.all(summary.contexts.map((context) => get("context", { context })));
-  const contexts = new Map(profiles.map((profile) => [profile.context, profile]));
-  const common = summary.contexts.filter((name) => contexts.get(name).reviews > RARE * summary.reviews);
-  const syncControls = buildControls(summary, common);
-  const noun = nounOf(summary);
-  let latest;
-
-  async function show() {
-    latest?.abort();
-    const { signal } = (latest = new AbortController());
-    const isItem = query().has("item");
-    main.ariaBusy = "true";
-    syncControls();
-    try {
-      await (isItem ? showProfile(noun, signal) : showList(noun, contexts, signal));
-    } catch (error) {
-      if (signal.aborted) return;
-      byId("heading").textContent = "";
-      fill(byId(isItem ? "profile" : "results"), failure(error, show));
-    }
-    reveal(isItem);
-  }
-
-  buildFinder(noun);
-  addEventListener("popstate", show);
-  show();
+document.documentElement.lang = language;
+for (const element of document.querySelectorAll("[data-text], [data-label]")) {
+  const { text, label, hint } = element.dataset;
+  if (text) element.textContent = say(text);
+  if (label) element.ariaLabel = say(label);
+  if (hint) element.placeholder = say(hint);
 }
+if (value("language")) document.querySelector(".brand").search = `language=${language}`;
 
-let listScroll = 0;
+const option = ([code, name]) => el("option", { value: code, lang: code, selected: code === language }, name);
+fill(byId("language"), Object.entries(LANGUAGES).map(option)).addEventListener("change", ({ target }) =>
+  location.replace(`./?${query({ language: target.value })}`),
+);
 
-/** Switch between the two views. The list comes back as it was left. */
-function reveal(isItem) {
-  const [list, profile] = [byId("list"), byId("profile")];
-  const [leaving, returning] = [isItem && !list.hidden, !isItem && !profile.hidden];
-  if (leaving) listScroll = scrollY;
-  [list.hidden, profile.hidden] = [isItem, !isItem];
-  main.ariaBusy = "false";
-  if (isItem || returning) {
-    scrollTo(0, isItem ? 0 : listScroll);
-    (isItem ? profile.querySelector("h1") : byId("heading"))?.focus({ preventScroll: true });
-  }
+try {
+  await loadSite();
+  buildControls();
+  buildFinder();
+  followAddress();
+} catch (error) {
+  const notice = failure(error, () => location.reload());
+  fill(byId("profile"), notice).hidden = false;
+  document.querySelector("main").ariaBusy = false;
 }
-
-history.scrollRestoration = "manual";
-start().catch((error) => {
-  fill(
-    byId("profile"),
-    failure(error, () => location.reload()),
-  );
-  reveal(true);
-});

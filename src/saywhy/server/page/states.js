@@ -1,37 +1,65 @@
 // What is shown in place of an answer.
 
-import { go, query } from "./address.js";
+import { go, value } from "./address.js";
 import { keepToken } from "./api.js";
-import { el } from "./dom.js";
-import { sentence } from "./words.js";
+import { el, fill, latestOnly, readyToDraw } from "./dom.js";
+import { say, sentence } from "./words.js";
 
 export const state = (title, text, ...actions) =>
   el(
     "div",
     { class: "state", role: "alert" },
-    el("h3", {}, title),
+    el("h2", { tabindex: -1 }, title),
     el("p", { class: "muted" }, text),
     actions,
   );
 
-export function failure({ status, message }, retry) {
+/** The server names a cause in English. */
+const cause = ({ status, message }) =>
+  status ? el("span", { lang: "en" }, sentence(message).replace(/[^.?]$/, "$&.")) : say("unreachable");
+
+export function failure(error, retry) {
+  const { status, message } = error;
   if (status === 401) return tokenForm(message.startsWith("that is not"), retry);
-  const detail = sentence(message).replace(/[^.?]$/, "$&.");
-  if (status === 404) return state("Not found", detail, el("a", { href: "./" }, "Start again"));
-  if (status >= 400 && status < 500)
-    return state("That cannot be answered", detail, el("a", { href: "./" }, "Start again"));
-  return state(
-    "Something went wrong",
-    detail,
-    el("button", { class: "primary", onclick: retry }, "Try again"),
-  );
+  if (status >= 400 && status < 500) {
+    const home = el("a", { href: document.querySelector(".brand").href }, say("start_again"));
+    return state(say(status === 404 ? "not_found" : "refused"), cause(error), home);
+  }
+  return state(say("failed"), cause(error), el("button", { class: "primary", onclick: retry }, say("retry")));
+}
+
+/** A failure of one part of the page, in a line. */
+export const problem = (error, retry) => [
+  cause(error),
+  el("button", { class: "quiet", onclick: retry }, say("retry")),
+];
+
+/** Gives a function that fills the element with what the latest `work` gives, or with why it failed. */
+export function loadInto(element) {
+  const next = latestOnly();
+  return async function load(work) {
+    const signal = next();
+    element.ariaBusy = true;
+    try {
+      const content = await work(signal);
+      await readyToDraw(signal);
+      fill(element, content);
+    } catch (error) {
+      if (signal.aborted) return;
+      fill(
+        element,
+        problem(error, () => load(work)),
+      );
+    }
+    element.ariaBusy = false;
+  };
 }
 
 function tokenForm(refused, retry) {
   const input = el("input", {
     type: "password",
-    "aria-label": "Token",
-    placeholder: "Token",
+    "aria-label": say("token"),
+    placeholder: say("token"),
     autocomplete: "off",
     required: true,
   });
@@ -41,9 +69,9 @@ function tokenForm(refused, retry) {
     retry();
   }
   return state(
-    refused ? "That is not the token" : "This list is private",
-    `A list for user ${query().get("user")} needs the server's token. It is kept in this tab only.`,
-    el("form", { onsubmit }, input, el("button", { class: "primary" }, "Unlock")),
-    el("button", { class: "quiet", onclick: () => go({ user: null }) }, "Go on without a user"),
+    say(refused ? "wrong_token" : "private"),
+    say("needs_token", { user: value("user") }),
+    el("form", { onsubmit }, input, el("button", { class: "primary" }, say("unlock"))),
+    el("button", { class: "quiet", onclick: () => go({ user: null }) }, say("without_user")),
   );
 }
