@@ -82,6 +82,7 @@ FILES = {
     "blanks.csv": delimited().replace("\r\nNA", "\r\n\r\n  \r\n,,,,\r\nNA") + ",,,,\n\n",
     "total.csv": delimited() + ",Total,11.5,,\n",
     "joined.csv": delimited().replace("\r\nNA", f"\r\n{','.join(HEADER)}\r\nNA"),
+    "fenced.csv": f"```csv\n{delimited()}```\n",
     "bom.csv": delimited().encode("utf-8-sig"),
     "windows.csv": delimited().encode("cp1252"),
     "unicode.txt": delimited(delimiter="\t").encode("utf-16"),
@@ -171,6 +172,26 @@ def test_a_query_needs_a_database():
 def test_an_accent_far_into_a_windows_file(file):
     lines = "item,text\n" + "".join(f"{n},{'plain words ' * 20}\n" for n in range(10_000)) + "z,crème brûlée"
     assert read_reviews(file(lines.encode("cp1252"))).collect()["text"][-1] == "crème brûlée"
+
+
+@pytest.mark.parametrize("seen", [20, 1_000])
+@pytest.mark.parametrize("text", ["Crème brûlée", "It’s fine", "Très bon, très frais, déjà préféré"])
+def test_a_stray_byte_among_utf8_is_refused_with_its_line(text, seen, file, monkeypatch):
+    monkeypatch.setattr("saywhy.data.formats.table.SETTINGS.encoding_bytes", seen)
+    with pytest.raises(SaywhyError, match="line 3: the character after 'b,It' is not UTF-8"):
+        read_reviews(file(f"item,text\na,{text}\n".encode() + b"b,It\x92s good\n"))
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("cp1252", "«\xa0Un très bon café\xa0», l’été"),
+        ("cp1251", "Очень хороший отель, спасибо за тёплый приём"),
+        ("cp932", "とても良いホテルでした。朝食が美味しい。"),
+    ],
+)
+def test_a_code_page_is_not_taken_for_damaged_utf8(encoding, text, file):
+    assert read_reviews(file(f'item,text\na,"{text}"\n'.encode(encoding))).collect()["text"][0] == text
 
 
 @pytest.mark.parametrize(

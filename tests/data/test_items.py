@@ -137,6 +137,11 @@ def test_notes_below_the_table_are_no_items(footer, file, caplog):
     assert "notes below the table" in caplog.text
 
 
+@pytest.mark.parametrize("table", ["item,price\nOld Mill,5\nElm Lodge,", "item\nOld Mill\nElm Lodge"])
+def test_a_markdown_fence_is_no_item_among_ids_with_spaces(table, file):
+    assert read_items(file(f"```csv\n{table}\n```\n"))["item"].to_list() == ["Old Mill", "Elm Lodge"]
+
+
 def test_an_id_with_spaces_is_an_item_among_its_like_or_outside_a_grid(file):
     assert read_items(file("item,price\nOld Mill,5\nElm Lodge\n"))["item"].to_list() == [
         "Old Mill",

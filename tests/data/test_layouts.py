@@ -29,6 +29,10 @@ def cell(kind, n):
         "later": datetime(2024, 6, 14 + n).isoformat(),
         "reply": f"Thank you so much for coming, guest number {n}!",
         "average": [4.2, 3.7][n % 2],
+        "spelled": ["ONE", "TWO", "THREE", "FOUR", "FIVE"][STARS[n] - 1],
+        "out of 5": f"{STARS[n]}/5",
+        "millis": 1_000 * (1_710_374_400 + 86_400 * n),
+        "verdict": "Recommended" if n < 4 else "Not Recommended",
         "count": [0, 3, 1, 2, 0, 4][n],
         "flag": n < 4,
         "link": f"https://example.com/{n}",
@@ -182,6 +186,141 @@ LAYOUTS = {
         },
         *("Tin Lantern", None, "person"),
     ),
+    "play-console.csv": (
+        as_csv("""Package Name=item, App Version Code=1#, Reviewer Language=en, Device=d#
+            Review Submit Date and Time=date, Review Submit Millis Since Epoch=millis
+            Review Last Update Date and Time=later, Star Rating=stars, Review Title=null, Review Text=text
+            Developer Reply Date and Time=later, Developer Reply Text=reply, Review Link=link"""),
+        *("item", None, "null"),
+    ),
+    "connect.json": (
+        {
+            "data": objects("""type=customerReviews, id=r#, attributes.rating=stars, attributes.title=Title #
+                attributes.body=text, attributes.reviewerNickname=person, attributes.createdDate=date
+                attributes.territory=USA, relationships.response.links.self=link, links.self=link"""),
+            "meta": {"paging": {"total": 6}},
+        },
+        *("connect", None, "person"),
+    ),
+    "business-profile.json": (
+        {
+            "reviews": objects("""reviewId=r#, reviewer.displayName=person, reviewer.profilePhotoUrl=link
+                starRating=spelled, comment=text, createTime=date, updateTime=later, reviewReply.comment=reply
+                reviewReply.updateTime=later, name=accounts/1/locations/2/reviews/r#"""),
+            "averageRating": 4.2,
+            "totalReviewCount": 6,
+        },
+        *("business-profile", None, "person"),
+    ),
+    "places.json": (
+        {
+            "html_attributions": [],
+            "result": {
+                "name": "Tin Lantern",
+                "place_id": "p0",
+                "rating": 4.5,
+                "user_ratings_total": 6,
+                "reviews": objects("""author_name=person, author_url=link, language=en, rating=stars
+                    relative_time_description=3 weeks ago, text, time=epoch, translated=flag"""),
+            },
+            "status": "OK",
+        },
+        *("p0", "Tin Lantern", "person"),
+    ),
+    "places-new.json": (
+        {
+            "id": "p0",
+            "displayName": {"text": "Tin Lantern", "languageCode": "en"},
+            "rating": 4.5,
+            "reviews": objects("""name=places/p0/reviews/r#, relativePublishTimeDescription=a year ago
+                rating=stars, text.text=text, text.languageCode=en, originalText.text=text
+                authorAttribution.displayName=person, authorAttribution.photoUri=link, publishTime=date"""),
+        },
+        *("p0", "Tin Lantern", "person"),
+    ),
+    "woocommerce.json": (
+        objects("""id=1#, date_created=later, date_created_gmt=date, product_id=item, product_name=name
+            product_permalink=link, status=approved, reviewer=person, reviewer_email=user, review=text
+            rating=stars, verified=flag, reviewer_avatar_urls.24=link"""),
+        *("item", "name", "user"),
+    ),
+    "amazon-us.csv": (
+        as_csv("""marketplace=US, customer_id=user, review_id=R#, product_id=item, product_parent=9#
+            product_title=name, product_category=Toys, star_rating=stars, helpful_votes=count, vine=N
+            verified_purchase=Y, review_headline=Title #, review_body=text, review_date=date"""),
+        *("item", "name", "user"),
+    ),
+    "beer-advocate.csv": (
+        as_csv("""brewery_id=7, brewery_name=Fern, review_time=epoch, review_overall=stars, review_aroma=count
+            review_profilename=user, beer_style=IPA, beer_name=name, beer_beerid=item, review_text=text"""),
+        *("item", "name", "user"),
+    ),
+    "tomatoes.csv": (
+        as_csv("""rotten_tomatoes_link=item, critic_name=person, top_critic=flag, publisher_name=The Post
+            review_type=Fresh, review_score=out of 5, review_date=date, review_content=text"""),
+        *("item", None, "person"),
+    ),
+    "steam-store.csv": (
+        as_csv("""date_posted=date, funny=count, helpful=count, hour_played=3#, is_early_access_review=flag
+            recommendation=verdict, review=text, title=name"""),
+        *("name", None, "null"),
+    ),
+    "letterboxd.csv": (
+        as_csv("""Date=date, Name=Film #, Year=200#, Letterboxd URI=link, Rating=stars, Rewatch=null
+            Review=text, Tags=null, Watched Date=later"""),
+        *("Film #", None, "null"),
+    ),
+    "bazaarvoice.json": (
+        {
+            "TotalResults": 6,
+            "Results": objects("""Id=1#, ProductId=item, OriginalProductName=name, AuthorId=user
+                UserNickname=person, Rating=stars, RatingRange=5, IsRecommended=flag, ReviewText=text
+                Title=Title #, SubmissionTime=date, LastModificationTime=later, ModerationStatus=APPROVED
+                SubmissionId=s#, ContentLocale=en_US, TotalPositiveFeedbackCount=count"""),
+            "Errors": [],
+        },
+        *("item", "name", "user"),
+    ),
+    "schema-org.json": (
+        {
+            "@type": "Product",
+            "name": "Tin Lantern",
+            "sku": "p0",
+            "aggregateRating": {"ratingValue": 4.2, "reviewCount": 6},
+            "review": objects("""@type=Review, author.@type=Person, author.name=person, datePublished=date
+                reviewBody=text, name=Title #, reviewRating.ratingValue=stars, reviewRating.bestRating=5"""),
+        },
+        *("p0", "Tin Lantern", "person"),
+    ),
+    "etsy.json": (
+        {
+            "count": 6,
+            "results": objects("""shop_id=7, listing_id=item, transaction_id=t#, buyer_user_id=user
+                rating=stars, review=text, language=en, create_timestamp=epoch, created_timestamp=epoch
+                update_timestamp=172000000#, updated_timestamp=172000000#"""),
+        },
+        *("item", None, "user"),
+    ),
+    "drugs.csv": (
+        as_csv("uniqueID=1#, drugName=name, condition=Acne, review=text, rating=stars, date, usefulCount=1#"),
+        *("name", None, "null"),
+    ),
+    "disneyland.csv": (
+        as_csv("""Review_ID=1#, Rating=stars, Year_Month=date, Reviewer_Location=Peru, Review_Text=text
+            Branch=name"""),
+        *("name", None, "null"),
+    ),
+    "grammar.csv": (
+        as_csv("""id=item, brand=Fern, manufacturer=Fern, name, reviews_date=date, reviews_doRecommend=flag
+            reviews_rating=stars, reviews_text=text, reviews_title=Title #, reviews_userCity=Oslo
+            reviews_username=user"""),
+        *("item", "name", "user"),
+    ),
+    "app-store-scraper.csv": (
+        as_csv("""date, review=text, rating=stars, isEdited=flag, userName=person, title=Title #
+            developerResponse=reply"""),
+        *("app-store-scraper", None, "person"),
+    ),
     "unknown.csv": (
         as_csv("cheeseName=name, user, verdict=text, marks=#/5, when=date"),
         "name",
@@ -202,6 +341,7 @@ for language, header in HEADERS.items():
     pairs = map("=".join, zip(header, ["name", "person", "text", "stars", "date"], strict=True))
     LAYOUTS[f"{language}.csv"] = as_csv(",".join(pairs)), "name", None, "person"
 RATINGS = {"airbnb": [None] * 6, "steam": [5, 5, 5, 5, 1, 1], "unknown": [0.5, 1, 2, 3, 4, 5]}
+RATINGS["steam-store"] = RATINGS["steam"]
 
 
 @pytest.mark.parametrize("name", LAYOUTS)

@@ -8,6 +8,7 @@ import pytest
 
 from saywhy.data import read_catalog, read_reviews
 from saywhy.data.names import words_of
+from saywhy.data.ratings import ModelRatings
 from saywhy.errors import SaywhyError
 
 
@@ -40,6 +41,43 @@ def test_a_tie_stops_and_names_both(content, role, first, second, file):
     with pytest.raises(SaywhyError, match=f"'{first}' and '{second}' are equally likely.*--column {role}="):
         read_reviews(file(content))
     assert f"{role}={second}" in read_reviews(file(content), {role: second}).report[0]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "business_id,name,city,stars,review_count\na,Inn,Oslo,4.5,12\nb,Lodge,Rome,3,7\n",
+        "parent_asin,title,rating_number,description\na,Kettle,12,It boils a litre of water in a minute.\n",
+        "id,name,description\n1,Kettle,It boils a litre in a minute.\n2,Mug,It holds a third of a litre.\n",
+        "App,Category,Rating,Reviews,Last Updated\nNotes,Tools,4.1,159,2018-01-17\n",
+        "book_id,title,author,price,description\n1,Tides,Ida Marsh,9,A long tale of the sea and its folk.\n",
+    ],
+)
+def test_a_list_of_items_is_not_reviews(content, file):
+    with pytest.raises(SaywhyError, match="is a list of items, not of reviews; give it with --items"):
+        read_reviews(file(content))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "item,price,text\na,9,Fine\nb,7,Good\n",
+        "item,price,user,rating\na,9,al,4\nb,7,bo,5\n",
+        "item,price,rating\na,9,4\na,9,5\n",
+    ],
+)
+def test_reviews_may_carry_their_items_facts(content, file):
+    assert len(read_reviews(file(content))) == 2
+
+
+def test_a_product_review_is_no_product_and_a_customer_review_no_customer(file):
+    content = "product_review_id,product_name,customer_review,customer\nr1,Kettle,Fine,al\n"
+    rows = read_reviews(file(content)).collect().select("review", "item", "text", "user").rows()
+    assert rows == [("r1", "Kettle", "Fine", "al")]
+
+
+def test_the_report_says_that_orders_stand_for_items(file):
+    assert "each order is an item" in read_reviews(file("order_id,review_score\no1,5\no2,4\n")).report[0]
 
 
 def test_an_empty_column_never_wins(file, monkeypatch):
@@ -113,6 +151,17 @@ def test_one_rating_throughout_marks_events(file):
     path = file("user,item,rating\nal,a,1\nbo,a,1\n")
     assert read_reviews(path).table["rating"].to_list() == [None, None]
     assert read_reviews(path, scale="1-5").table["rating"].to_list() == [1, 1]
+
+
+def test_an_update_of_ones_is_events_for_a_model_with_no_ratings_and_in_doubt_for_others(file):
+    def ratings(value, scale=(1, 5), is_rated=True):
+        path = file(f"user,item,rating\nal,a,{value}\nbo,a,{value}\n")
+        return read_reviews(path, model=ModelRatings(scale, is_rated)).table["rating"].to_list()
+
+    assert ratings(1, is_rated=False) == [None, None]
+    assert ratings(1, scale=(0, 1)) == ratings(10, scale=(1, 10)) == [5, 5]
+    with pytest.raises(SaywhyError, match=r"is 1; pass --column rating= .* or --scale 1-5"):
+        ratings(1)
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,9 @@ import polars as pl
 
 from saywhy.data.formats.table import as_text
 from saywhy.data.ratings import parse_rating
-from saywhy.data.times import DAY, RELATIVE, is_date, join_times, split_times
-from saywhy.data.values import NO, YES, BadValue, normalized
+from saywhy.data.rows import PUBLISHED, UNPUBLISHED
+from saywhy.data.times import RELATIVE, is_date
+from saywhy.data.values import NO, YES, normalized
 
 
 @dataclass(frozen=True)
@@ -22,10 +23,11 @@ class CellSettings:
 
 
 SETTINGS = CellSettings()
+WORD = r"[\p{Han}\p{Hiragana}\p{Thai}]{1,2}|\b[\p{L}\p{M}'’]+\b"
 
 
 class Cells:
-    """One column of a batch. Each property is worked out when it is first needed."""
+    """One column of a batch. The methods say what most of its cells are; `roles.toml` names them."""
 
     def __init__(self, column: pl.Series) -> None:
         self.column = column
@@ -47,69 +49,61 @@ class Cells:
         spread = as_text(filled.gather_every(len(filled) // SETTINGS.sample + 1))
         return normalized(spread.str.head(300)).drop_nulls()
 
-    def mostly(self, flags: pl.Series | list[bool]) -> bool:
-        return sum(flags) > SETTINGS.most * len(self.sample)
-
-    def like(self, pattern: str) -> bool:
-        return self.mostly(self.sample.str.contains(pattern))
-
-    @property
-    def is_sparse(self) -> bool:
-        return self.count < SETTINGS.sparse * len(self.column)
-
-    @property
-    def is_flag(self) -> bool:
-        return self.mostly(self.sample.is_in(YES + NO))
-
-    @property
-    def is_words(self) -> bool:
-        """Whether it holds language, however short, and not codes, links or flags."""
-        return self.like(r"^[\P{N}&&[^/_@]]+$|\p{L}\S*\s+\S") and not self.is_flag
-
-    @property
-    def is_prose(self) -> bool:
-        words = self.sample.str.count_matches(r"[\p{Han}\p{Hiragana}\p{Thai}]{1,2}|\b[\p{L}\p{M}'’]+\b").sum()
-        return words > SETTINGS.prose_words * len(self.sample) and not self.like(r"^(\[['\"{(]|\{|http)")
-
     @cached_property
-    def ratings(self) -> list[tuple[float, float]]:
+    def parsed_ratings(self) -> list[tuple[float, float]]:
         """The value and the stated top of each cell that is a rating, if most are."""
         found = [rating for cell in self.sample if (rating := parse_rating(cell)) and rating[0] <= 100]
-        return found if self.mostly([True] * len(found)) else []
+        return found if self.most(len(found)) else []
 
-    @property
-    def is_dates(self) -> bool:
-        return self.like(r"\d") and self.mostly([is_date(cell) for cell in self.sample])
+    def most(self, count: float) -> bool:
+        return count > SETTINGS.most * len(self.sample)
 
-    def has_times_of(self, other: "Cells") -> bool:
-        """Whether two columns spell the same times, give or take a zone."""
-        try:
-            mine, theirs = (
-                join_times(*split_times(cells.text), None, lenient=True) for cells in (self, other)
-            )
-        except BadValue:
-            return False
-        return ((mine - theirs).abs() < DAY).all()
+    def like(self, pattern: str) -> bool:
+        return self.most(sum(self.sample.str.contains(pattern)))
 
-    @property
-    def is_relative_dates(self) -> bool:
-        return self.like(RELATIVE)
+    def words(self) -> bool:
+        """Language, however short, and not codes, links, flags or ratings."""
+        is_flag = self.most(sum(self.sample.is_in(YES + NO)))
+        return self.like(r"^[\P{N}&&[^/_@]]+$|\p{L}\S*\s+\S") and not (is_flag or self.ratings())
 
-    @property
-    def is_labels(self) -> bool:
-        """Whether it could hold names or ids."""
+    def prose(self) -> bool:
+        words = self.sample.str.count_matches(WORD).sum()
+        return words > SETTINGS.prose_words * len(self.sample) and not self.like(r"^(\[['\"{(]|\{|http)")
+
+    def labels(self) -> bool:
+        """What could be names or ids."""
         return not self.like(r"^(true|false|yes|no|-?\d+[.,]\d*[1-9]0*)$|^.{300}")
 
-    @property
-    def distinct_share(self) -> float:
-        return self.text.drop_nulls().n_unique() / max(self.count, 1)
+    def numbers(self) -> bool:
+        return self.like(r"^\d+(\.\d+)?$")
 
-    @property
+    def ratings(self) -> bool:
+        return bool(self.parsed_ratings)
+
+    def out_of(self) -> bool:
+        """Ratings that state their scale, such as 4/5."""
+        return {top for _, top in self.parsed_ratings} in ({5}, {10})
+
+    def thumbs(self) -> bool:
+        return {top for _, top in self.parsed_ratings} == {1}
+
+    def dates(self) -> bool:
+        return self.like(r"\d") and self.most(sum(map(is_date, self.sample)))
+
+    def relative_dates(self) -> bool:
+        return self.like(RELATIVE)
+
+    def statuses(self) -> bool:
+        return self.sample.str.contains(f"{PUBLISHED}|{UNPUBLISHED}").any()
+
+    def switches(self) -> bool:
+        return self.statuses() or self.sample.is_in(YES + NO).any()
+
+    def sparse(self) -> bool:
+        return self.count < SETTINGS.sparse * len(self.column)
+
+    def distinct(self) -> bool:
+        return self.count < 10 or 2 * self.text.drop_nulls().n_unique() >= self.count
+
     def repeats(self) -> bool:
         return self.text.drop_nulls().is_duplicated().sum() >= SETTINGS.repeated * len(self.text)
-
-    def is_constant_within(self, groups: pl.Series) -> bool | None:
-        """Whether rows of one group agree on their value, or None if no group has two."""
-        pairs = pl.DataFrame({"group": groups, "value": self.text}).drop_nulls()
-        values = pairs.filter(pl.col("group").is_duplicated()).group_by("group").agg(pl.n_unique("value"))
-        return (values["value"] == 1).sum() >= SETTINGS.constant * len(values) if len(values) else None

@@ -12,7 +12,7 @@ from saywhy.data.copies import copies, fingerprints, superseded, unique_ids
 from saywhy.data.formats.table import ROW, nulls
 from saywhy.data.ids import SHOP_ITSELF, hexadecimal
 from saywhy.data.names import key, meanings
-from saywhy.data.ratings import SETTINGS, STARS, THUMBS, Ratings, Scale
+from saywhy.data.ratings import SETTINGS, STARS, THUMBS, ModelRatings, Ratings, Scale
 from saywhy.data.raw import RawReviews
 from saywhy.data.times import join_times
 from saywhy.data.values import TOTAL
@@ -70,15 +70,25 @@ class RowCleaner:
     def _is_bare(self) -> pl.Series:
         return self.rows["user"].is_null() & ~self.rows["has_text"]
 
-    def mark_events(self) -> None:
+    def mark_events(self, model: ModelRatings | None) -> None:
         """Clear the ratings of a file with no text if all are the same: they only mark what users chose."""
-        rows, ratings = self.rows, self.rows["rating"]
+        rows, ratings = self.rows, self.rows["rating"].drop_nulls()
         is_implicit = self.raw.is_lenient and not rows["has_text"].any() and not rows["user"].has_nulls()
-        if is_implicit and ratings.count() > 1 and ratings.drop_nulls().n_unique() == 1:
-            self.rows = rows.with_columns(rating=pl.lit(None, pl.String))
-            self.report.append(
-                "Every rating is the same, so rows are read as events; --scale keeps the ratings"
+        if not is_implicit or ratings.n_unique() != 1:
+            return
+        # A few new ratings may well agree, so a model's update is in doubt only if all are 1.
+        if model and (ratings.cast(pl.Float64, strict=False)[0] != 1 or model.scale[1] == 1):
+            return
+        if len(ratings) == 1 and (not model or model.is_rated):
+            return
+        if model and model.is_rated:
+            low, high = model.scale
+            raise SaywhyError(
+                f"every rating in {self.raw.sources[0].table.name} is 1; pass --column rating= if the rows "
+                f"only mark what users chose, or --scale {low:g}-{high:g} if they are ratings"
             )
+        self.rows = rows.with_columns(rating=pl.lit(None, pl.String))
+        self.report.append("Every rating is the same, so rows are read as events; --scale keeps the ratings")
 
     def parse_ratings(self, given: Scale | None) -> Scale:
         """Turn ratings into stars, and give the first source's scale."""

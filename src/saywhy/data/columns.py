@@ -6,8 +6,9 @@ from pathlib import Path
 import polars as pl
 
 from saywhy.data.cells import Cells
+from saywhy.data.formats import RECORDS
 from saywhy.data.formats.table import ROW, Table, stacked
-from saywhy.data.names import NESTED, PATTERNS, ROLES, key, listed, match, roles_of
+from saywhy.data.names import DESCRIPTIONS, NESTED, ROLES, is_plain, key, listed, matches, meanings, roles_of
 from saywhy.data.roles import RoleDetector
 from saywhy.errors import SaywhyError
 
@@ -26,7 +27,7 @@ class ColumnMapping:
 
     def select(self, batch: pl.DataFrame) -> dict[str, pl.Series]:
         """The batch's columns by role."""
-        batch = batch.drop(ROW)
+        batch, is_first = batch.drop(ROW), not self.filled
         fresh = [c.name for c in batch if not self.filled.get(c.name) and Cells(c).count]
         self.filled = dict.fromkeys(batch.columns, False) | self.filled | dict.fromkeys(fresh, True)
         for role, wanted in self.chosen.items():
@@ -40,9 +41,19 @@ class ColumnMapping:
             if self.table.headerless and not self.chosen and _is_movielens(detector):
                 self.columns |= MOVIELENS
             skipped = {*self.columns, *self.chosen, *(("pros", "cons") if "text" in self.chosen else ())}
-            for role in PATTERNS:
+            for role in DESCRIPTIONS:
                 if role not in skipped:
                     detector.detect(role, fresh)
+            if (
+                is_first
+                and self.table.name != RECORDS
+                and "text" not in self.chosen
+                and detector.lists_items()
+            ):
+                raise SaywhyError(
+                    f"{self.table.name} is a list of items, not of reviews; give it with --items, "
+                    "or say where its reviews are with --column text=NAME"
+                )
         return {role: batch[name] for role, name in self.columns.items() if name in batch}
 
     def assume_one_item(self, batch: pl.DataFrame, taken: dict[str, Path]) -> str:
@@ -58,9 +69,8 @@ class ColumnMapping:
             rows = stacked([batch] if self._first_rows is None else [self._first_rows, batch]).drop(ROW)
             self._first_rows = rows.head(1).with_columns(pl.lit(0, pl.Int64).alias(ROW))
             detector = RoleDetector(self.table.name, rows, self.columns)
-            if names := [
-                n for n in rows.columns if n == self.columns.get("item") or detector.could_name_items(n)
-            ]:
+            item = self.columns.get("item")
+            if names := [n for n, c in detector.columns.items() if n == item or c.could_name_items()]:
                 raise SaywhyError(
                     f"{self.table.name} has no item column, but {listed(names)} could name items; "
                     "say which with --column item=NAME, or pass --column item= if all rows are about one item"
@@ -76,9 +86,7 @@ class ColumnMapping:
     def has_empty(self, role: str) -> bool:
         """Whether a column that is plainly named for the role has had no value so far."""
         empty = (name for name, filled in self.filled.items() if not filled)
-        return role not in self.chosen and any(
-            (found := match(name, role)) and not found.weak for name in empty
-        )
+        return role not in self.chosen and any(is_plain(name, role) for name in empty)
 
     @property
     def unused(self) -> list[str]:
@@ -107,9 +115,13 @@ class ColumnMapping:
             parts.append("no text, so there will be no quotes")
         if (absent or textless) and self.unused:
             parts.append(f"not used: {listed(self.unused)}")
-        user = match(self.columns.get("user", ""), "user")
-        if user and user.rank != (-1,) and not {"id", "email", "url"} & set(user.pattern.split()):
+        user = self.columns.get("user", "user")
+        if key(user) != "user" and matches(user, "user") and not meanings(user) & {"id", "email", "url"}:
             parts.append("users are told apart by name alone")
+        if "order" in meanings(self.columns.get("item", "")) and "item" not in self.chosen:
+            parts.append(
+                "no column names a product, so each order is an item: join the orders' products first"
+            )
         if self.only_item:
             parts.append("all rows are about one item, named after the file")
         return "; ".join(parts) if self.columns else ""
@@ -125,7 +137,4 @@ def check_roles(chosen: Mapping[str, str | None] | None) -> dict[str, str]:
 def _is_movielens(detector: RoleDetector) -> bool:
     """Whether four unnamed columns hold two numeric ids, a rating and a Unix time."""
     shapes = r"^\d{1,7}$", r"^\d{1,7}$", r"^[0-5](\.[05])?$", r"^\d{9,10}$"
-    names = detector.batch.columns
-    return len(names) == 4 and all(
-        detector.cells(n).like(shape) for n, shape in zip(names, shapes, strict=True)
-    )
+    return len(detector.columns) == 4 and all(map(Cells.like, detector.columns.values(), shapes))

@@ -13,7 +13,7 @@ from saywhy.data.formats import tables
 from saywhy.data.formats.grid import without_footer
 from saywhy.data.formats.table import ROW, Table, as_text, stacked
 from saywhy.data.ids import id_column
-from saywhy.data.names import ATTRIBUTES, is_nested, key, listed, match, roles_of
+from saywhy.data.names import ATTRIBUTES, is_nested, key, listed, matches, roles_of
 from saywhy.data.reviews import Reviews
 from saywhy.data.values import TOTAL, BadValue
 from saywhy.errors import SaywhyError
@@ -135,9 +135,9 @@ def _ranked(names: list[str], role: str) -> list[str]:
     ranked = []
     for name in names:
         last = name.rpartition(".")[2]  # A nested field counts by its last part, after the others.
-        found = match("item id" if key(last) == "id" else last, role)
-        if found and (not found.weak or role == "name"):
-            is_name = role == "item" and key(last) != role and bool(match(last, "name"))
+        found = matches("item id" if key(last) == "id" else last, role)[:1]
+        if found and (found[0].plain or role == "name"):
+            is_name = role == "item" and key(last) != role and "name" in roles_of(last)
             ranked.append((name.count("."), is_name, key(last) == "id", key(last) != role, found, name))
     return [name for *_, name in sorted(ranked)]
 

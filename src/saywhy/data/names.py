@@ -1,67 +1,33 @@
-"""What a column's name says of its role."""
+"""What a column's name says of its role, by the words and descriptions in `roles.toml`."""
 
 import re
+import tomllib
 import unicodedata
 from functools import lru_cache
+from itertools import zip_longest
+from pathlib import Path
 from typing import NamedTuple
 
-from saywhy.data.vocabulary import MEANINGS
+_LISTS = tomllib.loads(Path(__file__).with_name("roles.toml").read_text("utf-8"))
+_MEANING = {word: meaning for meaning, words in _LISTS["meanings"].items() for word in words.split()}
+DESCRIPTIONS, SHELF, AUTHORS = _LISTS["roles"], set(_LISTS["shelf"].split()), _LISTS["authors"].split()
 
-# For each role, the meanings that its column's name may have, best first. "?" stands for unknown words.
-# Those after the semicolon are weak: they count only if the cells agree. Roles choose in this order.
-PATTERNS = {
-    "item": """parent asin, asin, item asin, item handle, handle, item id, item sku, sku, item, item name,
-        item title; item url, ? item id, ? item name, seller id, seller name, seller, seller url,
-        id, ? id, ? name, title, name, url, order id""",
-    "pros": "; pros, pros text, pros score, liked text, liked",
-    "cons": "; cons, cons text, cons score",
-    "text": """text, user text, my text, my review, item review text; review comment, review, reviews,
-        comment, evaluation, user review, user comment, user evaluation, item review, review description,
-        ? text, ? review, ? reviews, ? comment, description, ?""",
-    "rating": """my rating, rating, stars, stars rating, overall, overall rating, overall score,
-        overall stars, user score, user rating, user stars; count stars, rating score, score, my score,
-        evaluation, user evaluation, item rating, thumbs, liked, review, ? rating, ? stars, ? score, ?""",
-    "time": """time, created time, published time, submitted time; created, published, submitted, at,
-        visited time, added time, updated time, updated, visited, added, ? time, ?""",
-    "name": "item name, item title, item; name, title",
-    "title": "title, summary; summary text, title text",
-    "user": """user id, user email, email, email address, user email address, user, user name, user title,
-        user handle; ? user id, ? user name, name, user url""",
-    "review": "; review id, comment id, evaluation id, review, id",
-    "context": "context, context type, trip type, context trip type;",
-    "tags": "tags;",
-    "status": "status; state, published status",
-    "published": "; published",
-    "hidden": "; hidden",
-    "parent": "; comment parent",
-    **{role: f"item {role}, {role};" for role in ("city", "province", "country", "categories", "price")},
-    **{role: f"item {role}, {role}, {role} name;" for role in ("category", "brand")},
-    "address": "item address;",
-}
 ATTRIBUTES = ("city", "province", "country", "address", "category", "categories", "brand", "price")
-ROLES = list(dict.fromkeys(["item", "user", "text", "title", *PATTERNS]))  # As reports list them
+ROLES = list(dict.fromkeys(["item", "user", "text", "title", *DESCRIPTIONS]))  # As reports list them
 OPTIONAL = {"review", "evaluation", "comment", "at"}  # Any name may have these too, as `review_date` does.
 PRECISE = {"timestamp", "datetime", "unix", "utc", "gmt", "iso"}  # Of two times, one with these is better.
 NESTED = "reviews."  # The prefix of the fields of the reviews that an item holds
 RECBOLE_TYPE = re.compile(r":(token|float)(_seq)?$")
 
-_MEANING = {word: meaning for meaning, words in MEANINGS.items() for word in words.split()}
-_PATTERNS = {
-    role: [
-        (bool(weak), pattern.strip(), set(pattern.split()))
-        for weak, part in enumerate(patterns.split(";"))
-        for pattern in filter(str.strip, part.split(","))
-    ]
-    for role, patterns in PATTERNS.items()
-}
-
 
 class Match(NamedTuple):
-    """How well a name suits a role. The lesser of two is the better."""
+    """One of a role's descriptions that a name meets. The lesser of two is the better."""
 
-    weak: bool
-    rank: tuple[int, ...]
-    pattern: str
+    description: int
+    place: tuple[int, ...]  # Within the description
+    plain: bool = False
+    cells: str = ""
+    unless: str = ""
 
 
 @lru_cache(4_096)
@@ -87,37 +53,49 @@ def words_of(name: str) -> tuple[str, ...]:
 def _split(word: str) -> list[str]:
     """The known words of a compound such as `bewertungsdatum`, or else the word itself."""
     for end in range(len(word) - 2, 2, -1) if word not in _MEANING and len(word) < 40 else ():
-        for rest in (word[end:], word[end:].removeprefix("s")) if _MEANING.get(word[:end]) else ():
-            if all(map(_MEANING.get, parts := _split(rest))):
+        for rest in (word[end:], word[end:].removeprefix("s")) if _is_meaningful(word[:end]) else ():
+            if all(map(_is_meaningful, parts := _split(rest))):
                 return [word[:end], *parts]
     return [word]
 
 
+def _is_meaningful(word: str) -> bool:
+    return _MEANING.get(word, "filler") != "filler"
+
+
 @lru_cache(4_096)
 def meanings(name: str) -> frozenset[str]:
-    return frozenset(_MEANING.get(word, "?") for word in words_of(name)) - {""}
+    """What a name's words mean. A product review is a review: `product_review_id` names no product."""
+    pairs = zip_longest((_MEANING.get(word, "?") for word in words_of(name)), words_of(name)[1:])
+    said = (m for m, after in pairs if not (m in ("item", "user") and after in ("review", "comment")))
+    return frozenset(said) - {"filler"}
 
 
 @lru_cache(65_536)
-def match(name: str, role: str) -> Match | None:
-    """The best of a role's patterns that a name has."""
-    said, words = meanings(name), set(words_of(name))
-    if key(name) == role and role in ("item", "user"):
-        return Match(False, (-1,), role)
-    for place, (weak, pattern, needed) in enumerate(_PATTERNS[role]):
-        if needed <= said <= needed | OPTIONAL:
-            # `review_date` comes before `date`, and that before `comment_date`, which may be a reply's.
-            owner = 0 if "review" in said else 2 if "comment" in said else 1
-            return Match(
-                weak, (place, owner, words.isdisjoint(PRECISE if role == "time" else {role})), pattern
-            )
-    return None
+def matches(name: str, role: str) -> tuple[Match, ...]:
+    """The role's descriptions that a name meets, best first."""
+    said, found = meanings(name), []
+    # `review_date` comes before `date`, and that before `comment_date`, which may be a reply's.
+    owner = 0 if "review" in said else 2 if "comment" in said else 1
+    is_vague = set(words_of(name)).isdisjoint(PRECISE if role == "time" else {role})
+    for number, description in enumerate(DESCRIPTIONS[role]):
+        needs = (set(names.split()) for names in description["names"].split(","))
+        if places := [place for place, needed in enumerate(needs) if needed <= said <= needed | OPTIONAL]:
+            place = -1 if key(name) == role and role in ("item", "user") else places[0]
+            conditions = {field: value for field, value in description.items() if field != "names"}
+            found.append(Match(number, (place, owner, is_vague), **conditions))
+    return tuple(found)
+
+
+def is_plain(name: str, role: str) -> bool:
+    """Whether the name alone is enough for the role."""
+    return any(match.plain for match in matches(name, role))
 
 
 @lru_cache(4_096)
 def roles_of(name: str) -> frozenset[str]:
     """The roles that a name suggests with no unknown word."""
-    return frozenset(role for role in PATTERNS if "?" not in meanings(name) and match(name, role))
+    return frozenset(role for role in ROLES if "?" not in meanings(name) and matches(name, role))
 
 
 def is_nested(name: str) -> bool:

@@ -4,7 +4,7 @@ import math
 import re
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import polars as pl
@@ -20,6 +20,7 @@ THUMBS: Scale = (0.0, 1.0)
 NONE = math.nan, math.nan
 UP = {*YES, "up", "thumbs up", "👍", "recommended", "positive", "like", "liked"} - {"1"}
 DOWN = {*NO, "down", "thumbs down", "👎", "not recommended", "negative", "dislike", "disliked"} - {"0"}
+SPELLED = ["one", "two", "three", "four", "five"]  # As Google Business Profile writes stars
 NUMBER = r"[-+]?\d{1,9}(?:[.,]\d+)?(?:e[-+]?\d{1,2})?"
 UNIT = r"(?:stars?|bubbles|★|[ée]toiles?|sterne?n?|estrell?as?|stell[ae]|sterren|ster)"
 OUT_OF = r"(?:/|out of|of|sur|von|de|su|van(?: de)?)"
@@ -36,6 +37,13 @@ class ScaleSettings:
 
 
 SETTINGS = ScaleSettings()
+
+
+class ModelRatings(NamedTuple):
+    """A fitted model's scale, and whether any of its reviews has a rating."""
+
+    scale: Scale
+    is_rated: bool
 
 
 def parse_scale(scale: Scale | str | None) -> Scale | None:
@@ -129,6 +137,8 @@ def parse_rating(word: str | None) -> tuple[float, float] | None:
     word = word.replace("_", " ").replace("\ufe0f", "").replace("−", "-")
     if (thumb := word.replace("-", " ")) in UP or thumb in DOWN:
         return float(thumb in UP), 1.0
+    if word in SPELLED:
+        return SPELLED.index(word) + 1, math.nan
     if re.fullmatch("[★⭐]{1,5}☆{0,4}", word):
         return len(word.rstrip("☆")), 5.0
     if match := RATING.fullmatch(word):

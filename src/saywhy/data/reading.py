@@ -12,7 +12,7 @@ from saywhy.data.formats import SUFFIXES
 from saywhy.data.formats.database import URL
 from saywhy.data.ids import hexadecimal
 from saywhy.data.items import items_from_reviews
-from saywhy.data.ratings import STARS, Scale, parse_scale
+from saywhy.data.ratings import STARS, ModelRatings, Scale, parse_scale
 from saywhy.data.raw import RawReviews
 from saywhy.data.reviews import SCHEMA, WITHDRAWN_SCHEMA, Reviews
 from saywhy.data.spill import TextBuffer
@@ -28,12 +28,14 @@ def read_reviews(
     dates: str | None = None,
     on_disk: bool = False,
     takedowns: bool = False,
+    model: ModelRatings | None = None,
 ) -> Reviews:
     """Reviews from a path, a folder, "-", a database URL, a table, a list of dicts, or a list of those.
 
     `columns` names the column of a role, or "" for none. `dates` is "day-first" or "month-first".
     `on_disk` keeps all text in temporary files, which other processes can read.
     With `takedowns`, it is no error if every row is marked as unpublished.
+    `model` is what a model that the reviews will join knows of ratings.
     """
     given = parse_scale(scale)
     check_order(dates)
@@ -41,16 +43,18 @@ def read_reviews(
     raw.read(sources, columns, query)
     if not raw.batches:
         return Reviews.empty()
-    return clean(RowCleaner(raw, takedowns), given, dates)
+    return clean(RowCleaner(raw, takedowns), given, dates, model)
 
 
-def clean(cleaner: RowCleaner, scale: Scale | None, dates: str | None) -> Reviews:
+def clean(
+    cleaner: RowCleaner, scale: Scale | None, dates: str | None, model: ModelRatings | None = None
+) -> Reviews:
     """Run every cleaning step, and return the rows that count, with their ratings, times and ids."""
     raw = cleaner.raw
     cleaner.drop_unusable()
     if not scale:
-        cleaner.mark_events()
-    found = cleaner.parse_ratings(scale)
+        cleaner.mark_events(model)
+    found = cleaner.parse_ratings(scale or (model.scale if model else None))
     cleaner.parse_withdrawn(dates)
     cleaner.parse_times(dates)
     ids = cleaner.drop_withdrawn(cleaner.drop_repeats())

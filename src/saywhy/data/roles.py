@@ -1,194 +1,182 @@
-"""Choosing a column for each role, by the words in its name and by what its cells hold."""
+"""Choosing a column for each role: the one that meets the best of the role's descriptions in `roles.toml`."""
 
 from collections.abc import Collection
 from functools import cached_property
+from weakref import proxy
 
 import polars as pl
 
-from saywhy.data.cells import Cells
+from saywhy.data.cells import SETTINGS, Cells
 from saywhy.data.ids import row_hashes
-from saywhy.data.names import ATTRIBUTES, OPTIONAL, Match, is_nested, match, meanings, roles_of, words_of
-from saywhy.data.rows import PUBLISHED, UNPUBLISHED
-from saywhy.data.values import NO, YES
-from saywhy.data.vocabulary import BOOKS
+from saywhy.data.names import (
+    ATTRIBUTES,
+    AUTHORS,
+    OPTIONAL,
+    SHELF,
+    is_nested,
+    is_plain,
+    matches,
+    meanings,
+    roles_of,
+    words_of,
+)
+from saywhy.data.times import are_same_times
 from saywhy.errors import SaywhyError
 
-STATUS = f"{PUBLISHED}|{UNPUBLISHED}"
 MAIN_ROLES = ("item", "user", "text", "rating", "time")  # A tie for one of these stops the reading.
 OUTER_ROLES = ("item", "user", "name", *ATTRIBUTES)  # What may stand outside a nested list of reviews
+CODES = {"id", "asin", "sku", "handle", "url"}
+MEASURES = {"other", "user", "review", "count", "rating", "score", "time", "period", "type"}  # Name no items
 
 
 class RoleDetector:
-    """Looks at one batch. `columns` holds the roles that are settled, and gains those that are found."""
+    """Looks at one batch. `roles` holds the columns that are settled, and gains those that are found."""
 
-    def __init__(self, source: str, batch: pl.DataFrame, columns: dict[str, str]) -> None:
-        self.source, self.batch, self.columns = source, batch, columns
-        self._cells: dict[str, Cells] = {}
-        inner = [name for name in batch.columns if is_nested(name)]
-        inner_roles = {role for name in inner for role in roles_of(name)}
-        self.outer = set(batch.columns) - set(inner) if inner_roles & {"text", "rating"} else set()
+    def __init__(self, source: str, batch: pl.DataFrame, roles: dict[str, str]) -> None:
+        self.source, self.batch, self.roles = source, batch, roles
+        # By proxy, so that the batch is freed at once, and not by the cycle collector.
+        self.columns = {column.name: Column(column, proxy(self)) for column in batch}
+        inner = list(filter(is_nested, self.columns))
+        self.is_nested = any(roles_of(name) & {"text", "rating"} for name in inner)
         # Unless the reviews name their items, what stands around them is the item: its `id` is an `item id`.
-        self.outer_is_item = not any((found := match(name, "item")) and not found.weak for name in inner)
-
-    def cells(self, name: str) -> Cells:
-        if name not in self._cells:
-            self._cells[name] = Cells(self.batch[name])
-        return self._cells[name]
+        self.outer_is_item = not any(is_plain(name, "item") for name in inner)
 
     def detect(self, role: str, names: Collection[str]) -> None:
         """Give the role to the best of these columns that is free, if any suits it."""
-        free = [name for name in names if name not in self.columns.values()]
-        matches = {name: found for name in free if (found := self._match(name, role))}
-        if role == "user":
-            matches = {name: found for name, found in matches.items() if not self._is_items_author(name)}
-        ranked = []
-        for name, found in matches.items():
-            # A plain name stands even if its cells are odd, so that reading them says what is wrong.
-            fits = (len(matches) == 1 and not found.weak) or self._fits(role, name, found.pattern)
-            if (fits or not found.weak) and not (role == "time" and self.cells(name).is_relative_dates):
-                sparse = len(matches) > 1 and self.cells(name).is_sparse
-                ranked.append(((not fits, found.weak, sparse, found.rank, name in self.outer), name))
-        if ranked:
-            best, *tied = [name for rank, name in ranked if rank == min(ranked)[0]]
-            if role in MAIN_ROLES and (
-                rivals := [name for name in tied if not self._agree(role, best, name)]
-            ):
+        free = (self.columns[name] for name in names if name not in self.roles.values())
+        if ranks := {column: rank for column in free if (rank := column.rank(role))}:
+            best, *tied = [column for column, rank in ranks.items() if rank == min(ranks.values())]
+            if role in MAIN_ROLES and (rivals := [c.name for c in tied if not best.agrees_with(c, role)]):
                 raise SaywhyError(
-                    f"{self.source}: {best!r} and {rivals[0]!r} are equally likely to be the {role}; "
+                    f"{self.source}: {best.name!r} and {rivals[0]!r} are equally likely to be the {role}; "
                     f"say which with --column {role}=NAME, or --column {role}= for neither"
                 )
-            self.columns[role] = best
+            self.roles[role] = best.name
 
-    def could_name_items(self, name: str) -> bool:
-        """Whether a column that is not the item's might yet tell items apart."""
-        cells, said = self.cells(name), meanings(name)
-        if name in self.columns.values():
-            return said in ({"name"}, {"title"}, {"id"}) and 1 < cells.text.n_unique() <= cells.count / 2
-        if not said & {"?", "id", "name", "url", "item", "sku"} or said & {
-            "other",
-            "user",
-            "review",
-            "count",
-        }:
-            return False
-        is_constant = len(self.batch) > 1 and cells.text.drop_nulls().n_unique() < 2
-        is_own_link = "url" in said and cells.distinct_share == 1
-        is_row_number = name == "column 1" and cells.like(r"^\d+$")
-        is_measure = "id" not in said and cells.like(r"^(-?\d|10)$")
-        others = (
-            is_constant
-            or is_own_link
-            or is_row_number
-            or is_measure
-            or said & {"rating", "score", "time", "type"}
+    def lists_items(self) -> bool:
+        """Whether the rows are items: none repeats, none has a reviewer, and a column gives items' facts."""
+        item, user, text, rating = (self.roles.get(role, "") for role in MAIN_ROLES[:4])
+        said = [meanings(name) for name in self.columns if "user" not in meanings(name)]
+        has_facts = (
+            any("count" in words and words & {"review", "reviews", "rating"} for words in said)
+            or any(words - {"item", "country"} and words <= {"item", *ATTRIBUTES} for words in said)
+            or (meanings(text) == {"description"} and not rating)
         )
-        return bool(cells.count) and cells.is_labels and not (others or cells.is_dates)
-
-    def _match(self, name: str, role: str) -> Match | None:
-        if name not in self.outer:
-            return match(name, role)
-        as_items = (
-            self.outer_is_item
-            and role != "user"
-            and len(words_of(name)) == 1
-            and not meanings(name) <= OPTIONAL
-        )
-        return match(f"item {name}" if as_items else name, role) if role in OUTER_ROLES else None
-
-    def _fits(self, role: str, name: str, pattern: str) -> bool:
-        """Whether a column's cells are what the role needs. The vaguer its name, the more they must show."""
-        cells = self.cells(name)
-        match role, pattern:
-            case "item", "order id":  # With reviewers in it, the file may well be one product's.
-                return not any("user" in meanings(other) for other in self.batch.columns)
-            case "item", "title" if self._is_shelf:
-                return True
-            case "item", "id" | "title" | "name" | "url":
-                return len(words_of(name)) == 1 and cells.repeats
-            case "item", "? id" | "? name":
-                return "review" not in meanings(name) and cells.repeats
-            case "item", _:
-                return cells.is_labels
-            case "text", "review" if "text" in self.batch.columns:  # Beside it, `review` is the id.
-                return cells.is_prose
-            case "text", "review" if "status" in self.batch.columns:  # A takedown needs only an id.
-                return not cells.like(r"^[!-~]+$")
-            case "text", "description":
-                return cells.is_prose and not self._describes_item(name)
-            case "text", _ if "?" in pattern or pattern.startswith(("user", "item")):
-                return cells.is_prose and not cells.is_dates
-            case "text" | "pros" | "cons" | "title", _:
-                return cells.is_words and not cells.ratings
-            case "rating", "?":
-                return {top for _, top in cells.ratings} in ({5}, {10})
-            case "rating", "review":  # Such as a `recommendation` of "Not Recommended"
-                return {top for _, top in cells.ratings} in ({1}, {5}, {10})
-            case "rating", _:
-                is_average = any(value % 0.5 for value, _ in cells.ratings) and self._describes_item(name)
-                return bool(cells.ratings) and not is_average
-            case "time", _:
-                return cells.is_dates and not (pattern == "?" and cells.like(r"^\d+(\.\d+)?$"))
-            case "name", "name":
-                return self._describes_item(name) or False
-            case "name", "title":
-                is_code = meanings(self.columns.get("item", "")) & {"id", "asin", "sku", "handle", "url"}
-                return bool(is_code) and self._is_items_title(name)
-            case "user", "name":
-                return self._describes_item(name) is False and name not in self.outer
-            case "user", "user id":
-                return not self._is_zero_for_guests(name)
-            case "user", _:
-                return cells.is_labels and not cells.is_prose
-            case "review", "id":
-                return cells.count < 10 or cells.distinct_share >= 0.5
-            case "status", _:
-                return cells.sample.str.contains(STATUS).any()
-            case "published" | "hidden", _:
-                return (cells.sample.is_in(YES + NO) | cells.sample.str.contains(STATUS)).any()
-        return True
-
-    def _agree(self, role: str, name: str, other: str) -> bool:
-        """Whether the choice between two columns would change nothing."""
-        pairs = pl.DataFrame({"a": self.cells(name).text, "b": self.cells(other).text})
-        if role in ("item", "user"):
-            return pairs.n_unique() == pairs["a"].n_unique() == pairs["b"].n_unique()
-        if role == "time":
-            return self.cells(name).has_times_of(self.cells(other))
-        return pairs["a"].equals(pairs["b"])
+        has_reviewer = is_plain(user, "user") and not (words_of(user)[0] in AUTHORS and not rating)
+        has_review = meanings(text) - {"?", "description", "item"} or self.roles.keys() & {"pros", "cons"}
+        repeats = item in self.columns and self.items.drop_nulls().is_duplicated().any()
+        return has_facts and not (has_reviewer or has_review or repeats or "my" in meanings(rating))
 
     @cached_property
-    def _items(self) -> pl.Series:
+    def items(self) -> pl.Series:
         """Each row's item, but null for a copy of a row, which shows nothing."""
-        name = self.columns.get("item", "")
-        items = self.cells(name).text if name in self.batch else pl.Series([""] * len(self.batch))
-        return items.set(~pl.Series(row_hashes(self.batch, len(self.batch))).is_first_distinct(), None)
+        item, count = self.columns.get(self.roles.get("item", "")), len(self.batch)
+        items = item.text if item else pl.Series([""] * count)
+        return items.set(~pl.Series(row_hashes(self.batch, count)).is_first_distinct(), None)
 
-    def _describes_item(self, name: str) -> bool | None:
-        return self.cells(name).is_constant_within(self._items)
+
+class Column(Cells):
+    """A column among the others of its batch, which adds to what its own cells show."""
+
+    def __init__(self, column: pl.Series, table: RoleDetector) -> None:
+        super().__init__(column)
+        self.name, self.said, self.table = column.name, meanings(column.name), table
+
+    def rank(self, role: str) -> tuple[object, ...] | None:
+        """The place of the best description that the column meets, to be compared with other columns'."""
+        name = self.name
+        if self.outer():
+            if role not in OUTER_ROLES:
+                return None
+            if self.table.outer_is_item and role != "user" and len(words_of(name)) == 1:
+                name = name if self.qualified() else f"item {name}"
+        ranks = [
+            (not fits, match.description, self.sparse(), match.place, self.outer())
+            for match in matches(name, role)
+            if ((fits := self.shows(match.cells)) or match.plain)
+            and not (match.unless and self.shows(match.unless))
+        ]
+        return min(ranks, default=None)
+
+    def shows(self, conditions: str) -> bool:
+        return all(getattr(self, word.lstrip("!"))() != word.startswith("!") for word in conditions.split())
+
+    def agrees_with(self, other: "Column", role: str) -> bool:
+        """Whether the choice between two columns would change nothing."""
+        if role in ("item", "user"):
+            pairs = pl.DataFrame([self.text, other.text])
+            return pairs.n_unique() == self.text.n_unique() == other.text.n_unique()
+        return are_same_times(self.text, other.text) if role == "time" else self.text.equals(other.text)
+
+    def could_name_items(self) -> bool:
+        """Whether a column that is not the item's might yet tell items apart."""
+        values = self.text.drop_nulls().n_unique()
+        if self.name in self.table.roles.values():
+            return self.said in ({"name"}, {"title"}, {"id"}) and 1 < values <= self.count / 2
+        if self.said & MEASURES or not self.said & {"?", "id", "name", "url", "item", "sku"}:
+            return False
+        is_constant = values < min(len(self.column), 2)
+        is_own_link = "url" in self.said and values == self.count
+        is_row_number = self.name == "column 1" and self.numbers()
+        is_measure = "id" not in self.said and self.like(r"^(-?\d|10)$")
+        return self.shows("labels !dates") and not (is_constant or is_own_link or is_row_number or is_measure)
 
     @cached_property
-    def _is_shelf(self) -> bool:
-        """Whether the rows are books or one person's list, where `title` and `author` may be the item's."""
-        is_book = set(words_of(self.columns.get("item", ""))) & set(BOOKS.split())
-        return bool(is_book) or any("my" in meanings(name) and roles_of(name) for name in self.batch.columns)
+    def _agreement(self) -> pl.Series:
+        """For each item with several rows, whether they have one value."""
+        pairs = pl.DataFrame({"item": self.table.items, "value": self.text}).drop_nulls()
+        several = pairs.filter(pl.col("item").is_duplicated())
+        return several.group_by("item").agg(pl.n_unique("value"))["value"] == 1
 
-    def _is_items_title(self, name: str) -> bool:
-        constant = self._describes_item(name)
-        if self._is_shelf or constant is False:
-            return constant is not False
-        # Two reviews may share a title by chance, and many items may have reviews with one title.
-        items = self._items.drop_nulls()
-        titles = self.cells(name).text.n_unique()
-        return bool(constant) and len(items) > items.n_unique() + 1 and 2 * titles > items.n_unique()
+    def varies(self) -> bool:
+        """The reviews of an item differ in it."""
+        return self._agreement.sum() < SETTINGS.constant * len(self._agreement)
 
-    def _is_items_author(self, name: str) -> bool:
-        is_author = words_of(name)[0] in ("author", "auteur", "autor", "autore") and "id" not in meanings(
-            name
+    def shared(self) -> bool:
+        """The reviews of an item agree on it. Where no item has two, it neither varies nor is shared."""
+        return len(self._agreement) > 0 and not self.varies()
+
+    def averages(self) -> bool:
+        return any(value % 0.5 for value, _ in self.parsed_ratings) and self.shared()
+
+    def outer(self) -> bool:
+        """It stands outside a nested list of reviews."""
+        return self.table.is_nested and not is_nested(self.name)
+
+    def qualified(self) -> bool:
+        """Its name says that it is of something else, as `review_id` and `id.label` do."""
+        return bool(self.said & OPTIONAL) or (len(words_of(self.name)) > 1 and "?" not in self.said)
+
+    def on_shelf(self) -> bool:
+        """The rows are books or one person's list."""
+        return any(SHELF.intersection(words_of(name)) and roles_of(name) for name in self.table.columns)
+
+    def beside_users(self) -> bool:
+        return any("user" in column.said for column in self.table.columns.values())
+
+    def review_ids(self) -> bool:
+        """A `review` is an id beside a `text`, and beside a `status`, since a takedown needs no more."""
+        return self.said == {"review"} and (
+            not self.prose()
+            if "text" in self.table.columns
+            else "status" in self.table.columns and self.like(r"^[!-~]+$")
         )
-        return is_author and self._is_shelf and self._describes_item(name) is not False
 
-    def _is_zero_for_guests(self, name: str) -> bool:
-        """Whether the id 0 goes with several names or addresses, as it does where guests have no account."""
-        guests = (self.cells(name).text == "0").fill_null(False)
-        others = (other for other in self.batch.columns if (m := match(other, "user")) and not m.weak)
-        return guests.any() and any(self.cells(other).text.filter(guests).n_unique() > 1 for other in others)
+    def item_titles(self) -> bool:
+        """It names the items that another column gives as codes."""
+        if self.varies() or not meanings(self.table.roles.get("item", "")) & CODES:
+            return False
+        # Two reviews may share a title by chance, and many items may have reviews with one title.
+        items = self.table.items.drop_nulls()
+        is_clear = len(items) > items.n_unique() + 1 and 2 * self.text.n_unique() > items.n_unique()
+        return self.on_shelf() or (self.shared() and is_clear)
+
+    def item_authors(self) -> bool:
+        is_author = words_of(self.name)[0] in AUTHORS and "id" not in self.said
+        return is_author and self.shows("on_shelf !varies")
+
+    def guest_ids(self) -> bool:
+        """The id 0 goes with several names or addresses, as it does where guests have no account."""
+        guests = (self.text == "0").fill_null(False)
+        users = (column for name, column in self.table.columns.items() if is_plain(name, "user"))
+        return guests.any() and any(column.text.filter(guests).n_unique() > 1 for column in users)

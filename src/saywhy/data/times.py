@@ -9,7 +9,7 @@ import polars as pl
 
 from saywhy.data.formats.table import as_text, nulls
 from saywhy.data.names import unaccented
-from saywhy.data.values import ODD_CELLS, normalized, refuse
+from saywhy.data.values import ODD_CELLS, BadValue, normalized, refuse
 from saywhy.errors import SaywhyError
 
 ORDERS = ("day-first", "month-first")
@@ -113,6 +113,14 @@ def join_times(days: pl.Series, clocks: pl.Series, order: str | None, lenient: b
     if not (lenient and ODD_CELLS.allows(len(odd), days.count())) or any(map(NUMERIC.search, odd)):
         refuse(unread, days, UNREAD)
     return (starts + clocks.fill_null(0)).fill_null(clocks).set(unread, None)
+
+
+def are_same_times(first: pl.Series, second: pl.Series) -> bool:
+    """Whether two columns spell the same times, give or take a zone."""
+    with suppress(BadValue):
+        a, b = (join_times(*split_times(column), None, lenient=True) for column in (first, second))
+        return ((a - b).abs() < DAY).all()
+    return False
 
 
 def is_date(cell: str) -> bool:

@@ -8,6 +8,7 @@ from saywhy.data.formats.table import as_text
 from saywhy.errors import SaywhyError
 
 MISSING = ["", "-", "--", "—", "?", "na", "n/a", "nan", "nat", "null", "none", "\\n", "#n/a", "unknown"]
+MISSING += ["missing"]
 YES = ["true", "t", "yes", "y", "1"]
 NO = ["false", "f", "no", "n", "0"]
 TOTAL = r"(?i)^((grand |sub)?totals?|sum|average):?$"  # The label of a spreadsheet's last row

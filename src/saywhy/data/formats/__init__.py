@@ -15,7 +15,7 @@ import polars as pl
 
 from saywhy.data.formats.database import URL, read_database, read_sqlite
 from saywhy.data.formats.delimited import read_delimited
-from saywhy.data.formats.files import PARQUET, SQLITE, WORKBOOKS, first_bytes, open_text, plain_file
+from saywhy.data.formats.files import PARQUET, SQLITE, WORKBOOKS, first_bytes, not_utf8, open_text, plain_file
 from saywhy.data.formats.frames import read_frame, read_parquet
 from saywhy.data.formats.json_text import JSON, read_json
 from saywhy.data.formats.records import read_records
@@ -84,10 +84,10 @@ def _path(path: Path, options: _Options) -> Iterator[Table]:
         if str(path) != "-" and path.is_dir():
             yield from _folder(path, options)
             return
-        with plain_file(path, name, options.preview) as plain:
+        with plain_file(path, name, options.preview) as plain, _explained(name, plain):
             for table in _file(plain, name, _suffix(path), options):
                 table.path = path if path.is_file() and not table.queried else None
-                yield _guarded(table)
+                yield _guarded(table, plain)
 
 
 def _folder(folder: Path, options: _Options) -> Iterator[Table]:
@@ -140,9 +140,9 @@ def _file(path: Path, name: str, suffix: str, options: _Options) -> Iterator[Tab
             yield table
 
 
-def _guarded(table: Table) -> Table:
+def _guarded(table: Table, path: Path | None = None) -> Table:
     def guard(batches: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
-        with _explained(table.name):
+        with _explained(table.name, path):
             yield from batches
 
     table.batches = guard(table.batches)
@@ -150,12 +150,14 @@ def _guarded(table: Table) -> Table:
 
 
 @contextmanager
-def _explained(name: str) -> Iterator[None]:
+def _explained(name: str, path: Path | None = None) -> Iterator[None]:
     """Turn what damaged files make the libraries raise into one line."""
     try:
         yield
     except UnicodeError as error:
         encoding = getattr(error, "encoding", "one encoding")
+        if path and encoding == "utf-8":
+            raise not_utf8(path, name) from None
         raise SaywhyError(f"{name} is not all in {encoding}; save it again as UTF-8") from None
     except RecursionError:
         raise SaywhyError(f"{name} is nested too deeply") from None

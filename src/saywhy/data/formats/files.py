@@ -1,6 +1,7 @@
 """Bytes and lines from files, pipes and gzip, within limits."""
 
 import gzip
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -16,6 +17,7 @@ from saywhy.errors import SaywhyError
 
 BLOCK = 1 << 20
 PARQUET, WORKBOOKS, SQLITE = b"PAR1", (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"), b"SQLite format 3"  # First bytes
+STRAY_BYTE = re.compile("[\udc80-\udcff]")  # As `surrogateescape` decodes it
 FREE_BYTES = 20_000_000  # Up to this size, a file may expand by any factor.
 # What Windows and spreadsheets save. With more to choose from, one accent is too little to go on.
 ENCODINGS = [
@@ -78,7 +80,34 @@ def open_text(path: Path, name: str) -> TextIO:
     ]
     if encoding is None:
         raise SaywhyError(f"{name} is not CSV, TSV, JSON, Parquet, Excel or SQLite")
-    return path.open(encoding=encoding.replace("ascii", "utf-8"), newline="")
+    if encoding == "ascii" or _garbles_utf8(head, encoding):
+        encoding = "utf-8"
+    return path.open(encoding=encoding, newline="")
+
+
+def _garbles_utf8(head: bytes, encoding: str) -> bool:
+    """Whether ftfy sees mojibake. One stray byte makes chardet take a UTF-8 file for a code page."""
+    if encoding.lower().startswith("utf"):
+        return False
+    from ftfy.badness import is_bad
+
+    lines = [line for line in head.splitlines() if not line.isascii()]
+    bad = [is_bad(line.decode(encoding, "ignore")) for line in lines[:: len(lines) // 500 + 1]]
+    return sum(bad) > SETTINGS.mojibake * len(bad)
+
+
+def not_utf8(path: Path, name: str) -> SaywhyError:
+    """The error for a file that is read as UTF-8, with its first line that is not."""
+    with path.open(encoding="utf-8", errors="surrogateescape", newline="") as stream:
+        strays = (STRAY_BYTE.search(line) for line in lines_of(stream, name))
+        number, stray = next(((n, found) for n, found in enumerate(strays, 1) if found), (0, None))
+    if stray is None:
+        return SaywhyError(f"{name} is not all in UTF-8; save it again as UTF-8")
+    before = stray.string[max(stray.start() - 20, 0) : stray.start()]
+    return SaywhyError(
+        f"{name}, line {number}: the character after {before!r} is not UTF-8, though other text is; "
+        "type it again, or save the parts of the file in one encoding"
+    )
 
 
 def lines_of(stream: TextIO, name: str) -> Iterator[str]:

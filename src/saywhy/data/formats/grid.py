@@ -10,6 +10,10 @@ import polars as pl
 from saywhy.data.formats.table import ROW, SETTINGS, Table, Wanted, as_text
 from saywhy.progress import log
 
+# A rule, such as Markdown's closing fence, is no id even among ids with spaces.
+RULE = r"^\W+$"
+NOTE = rf"\S\s+\S|{RULE}"
+
 
 def find_header(rows: Iterable[Sequence[str | None]], wanted: Wanted) -> tuple[tuple[int, int], int]:
     """The best header among the first rows: its wanted and its filled cells, and its position."""
@@ -25,14 +29,15 @@ def find_header(rows: Iterable[Sequence[str | None]], wanted: Wanted) -> tuple[t
 
 
 def without_footer(table: Table, rows: pl.DataFrame, ids: str) -> pl.DataFrame:
-    """Drop last rows that hold only a note, such as "Exported on 1 May", unless the ids have spaces too."""
-    others = [as_text(column).is_null() for column in rows.drop(ROW, ids)] if table.grid else []
-    if not others:
+    """Drop last rows that hold only a note, such as "Exported on 1 May", unless the ids look alike."""
+    if not table.grid:
         return rows
-    prose = as_text(rows[ids]).str.contains(r"\S\s+\S|^\W+$")
-    [data] = (~reduce(and_, others, prose.fill_null(True))).to_numpy().nonzero()
-    end = data[-1].item() + 1 if len(data) else len(rows)
-    if prose[:end].any() or not prose[end:].any():
-        return rows
-    log.info(f"Left out, as notes below the table: {table.place(rows[ROW][end])} and what follows")
-    return rows[:end]
+    others = [as_text(column).is_null() for column in rows.drop(ROW, ids)]
+    for pattern in (NOTE, RULE) if others else (RULE,):
+        notes = as_text(rows[ids]).str.contains(pattern)
+        [data] = (~reduce(and_, others, notes.fill_null(True))).to_numpy().nonzero()
+        end = data[-1].item() + 1 if len(data) else len(rows)
+        if notes[end:].any() and not notes[:end].any():
+            log.info(f"Left out, as notes below the table: {table.place(rows[ROW][end])} and what follows")
+            return rows[:end]
+    return rows

@@ -30,6 +30,7 @@ class ReaderSettings:
     nested_keys: int = 64  # An inner object gives a column for each of its commonest keys.
     depth: int = 4  # Levels of objects that give columns
     encoding_bytes: int = 16_000_000  # How much of a file chardet sees
+    mojibake: float = 0.02  # The share of lines with accents that a site itself may have garbled
     preview_bytes: int = 40_000_000  # How much of a pipe or gzip file a preview unpacks: a first batch
     preview_sheet_bytes: int = 2_000_000  # And of a sheet's XML
     preview_tables: int = 3
