@@ -321,6 +321,20 @@ LAYOUTS = {
             developerResponse=reply"""),
         *("app-store-scraper", None, "person"),
     ),
+    "tripadvisor-api.json": (
+        objects("""id=9#, lang=en, location_id=item, published_date=date, rating=stars, url=link, text
+            title=Title #, trip_type=Family, travel_date=later, user.username=user"""),
+        *("item", None, "user"),
+    ),
+    "coursera.csv": (
+        as_csv("reviews=text, reviewers=person, date_reviews=date, rating=stars, course_id=item"),
+        *("item", None, "person"),
+    ),
+    "serpapi.json": (
+        objects("""link, rating=stars, date=a year ago, iso_date=date, review_id=r#, user.name=person
+            user.reviews=count, snippet=text, extracted_snippet.original=text"""),
+        *("serpapi", None, "person"),
+    ),
     "unknown.csv": (
         as_csv("cheeseName=name, user, verdict=text, marks=#/5, when=date"),
         "name",

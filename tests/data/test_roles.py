@@ -114,6 +114,16 @@ def test_a_column_that_could_name_items_stops_that(batch_rows, file, monkeypatch
     assert set(read_reviews(path, {"item": ""}).table["item"]) == {"cheese"}
 
 
+@pytest.mark.parametrize(
+    ("shop", "column"),
+    [("store_id", "entity_pk_value"), ("store_name", "store_address"), ("lang", "video_id")],
+)
+def test_items_are_not_lumped_into_one(shop, column, file):
+    path = file(f"text,{shop},{column}\nFine,x,a\nGood,x,a\nPoor,x,b\nFair,x,b\n")
+    with pytest.raises(SaywhyError, match=f"'{column}' could name items"):
+        read_reviews(path)
+
+
 def test_rows_that_differ_in_an_unused_column_are_not_copies(file):
     reviews = read_reviews(file("item,text,table\na,Good,1\na,Good,2\na,Good,3\na,Good,1\n"))
     assert reviews.table["review"].str.len_chars().to_list() == [16] * 3

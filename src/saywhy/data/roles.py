@@ -26,7 +26,9 @@ from saywhy.errors import SaywhyError
 MAIN_ROLES = ("item", "user", "text", "rating", "time")  # A tie for one of these stops the reading.
 OUTER_ROLES = ("item", "user", "name", *ATTRIBUTES)  # What may stand outside a nested list of reviews
 CODES = {"id", "asin", "sku", "handle", "url"}
-MEASURES = {"other", "user", "review", "count", "rating", "score", "time", "period", "type"}  # Name no items
+# A column could name items if its name has one of the first meanings, and none of the second.
+LABELS = {"?", "id", "name", "url", "item", "sku", "address"}
+FACTS = {"user", "email", "review", "count", "rating", "score", "time", "period", "type"}
 
 
 class RoleDetector:
@@ -113,13 +115,21 @@ class Column(Cells):
         values = self.text.drop_nulls().n_unique()
         if self.name in self.table.roles.values():
             return self.said in ({"name"}, {"title"}, {"id"}) and 1 < values <= self.count / 2
-        if self.said & MEASURES or not self.said & {"?", "id", "name", "url", "item", "sku"}:
+        is_other = "other" in self.said and not (
+            "id" in self.said and self.repeats()
+        )  # But `video_id` could.
+        if is_other or self.said & FACTS or not self.said & LABELS:
             return False
         is_constant = values < min(len(self.column), 2)
         is_own_link = "url" in self.said and values == self.count
         is_row_number = self.name == "column 1" and self.numbers()
         is_measure = "id" not in self.said and self.like(r"^(-?\d|10)$")
         return self.shows("labels !dates") and not (is_constant or is_own_link or is_row_number or is_measure)
+
+    def lumps_items(self) -> bool:
+        """It has one value, as a shop's own id has, while another column could tell items apart."""
+        others = (column for column in self.table.columns.values() if column is not self)
+        return self.text.n_unique() == 1 and any(c.repeats() and c.could_name_items() for c in others)
 
     @cached_property
     def _agreement(self) -> pl.Series:
