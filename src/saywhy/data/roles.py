@@ -13,6 +13,7 @@ from saywhy.data.names import (
     AUTHORS,
     OPTIONAL,
     SHELF,
+    Match,
     is_nested,
     is_plain,
     matches,
@@ -46,7 +47,8 @@ class RoleDetector:
     def detect(self, role: str, names: Collection[str]) -> None:
         """Give the role to the best of these columns that is free, if any suits it."""
         free = (self.columns[name] for name in names if name not in self.roles.values())
-        if ranks := {column: rank for column in free if (rank := column.rank(role))}:
+        named = [column for column in free if column.matches(role)]
+        if ranks := {column: rank for column in named if (rank := column.rank(role, len(named) == 1))}:
             best, *tied = [column for column, rank in ranks.items() if rank == min(ranks.values())]
             if role in MAIN_ROLES and (rivals := [c.name for c in tied if not best.agrees_with(c, role)]):
                 raise SaywhyError(
@@ -84,18 +86,19 @@ class Column(Cells):
         super().__init__(column)
         self.name, self.said, self.table = column.name, meanings(column.name), table
 
-    def rank(self, role: str) -> tuple[object, ...] | None:
-        """The place of the best description that the column meets, to be compared with other columns'."""
-        name = self.name
-        if self.outer():
-            if role not in OUTER_ROLES:
-                return None
-            if self.table.outer_is_item and role != "user" and len(words_of(name)) == 1:
-                name = name if self.qualified() else f"item {name}"
+    def matches(self, role: str) -> tuple[Match, ...]:
+        if not self.outer():
+            return matches(self.name, role)
+        is_items = self.table.outer_is_item and role != "user" and len(words_of(self.name)) == 1
+        name = f"item {self.name}" if is_items and not self.qualified() else self.name
+        return matches(name, role) if role in OUTER_ROLES else ()
+
+    def rank(self, role: str, is_alone: bool) -> tuple[object, ...] | None:
+        """The place of the best description that the column meets. A plain name with no rival is enough."""
         ranks = [
-            (not fits, match.description, self.sparse(), match.place, self.outer())
-            for match in matches(name, role)
-            if ((fits := self.shows(match.cells)) or match.plain)
+            (not fits, match.description, not is_alone and self.sparse(), match.place, self.outer())
+            for match in self.matches(role)
+            if ((fits := (is_alone and match.plain) or self.shows(match.cells)) or match.plain)
             and not (match.unless and self.shows(match.unless))
         ]
         return min(ranks, default=None)
