@@ -4,11 +4,13 @@ from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
+import polars as pl
 
 from saywhy.arrays import Array
 from saywhy.data import Catalog, Reviews
 from saywhy.data.archive import Archive
 from saywhy.index.corpus import Corpus
+from saywhy.index.events import Events
 from saywhy.methods import parse_method
 from saywhy.mining import Mining
 from saywhy.mining.evidence import Evidence
@@ -34,7 +36,12 @@ def prepare(
 
 
 def learn(
-    reviews: Reviews, catalog: Catalog, spec: str, mining: Mining, executor: Executor | None = None
+    reviews: Reviews,
+    catalog: Catalog,
+    spec: str,
+    mining: Mining,
+    executor: Executor | None = None,
+    events: pl.DataFrame | None = None,
 ) -> FittedModel:
     method = parse_method(spec)
     discounted = _discounted(reviews, executor)
@@ -44,6 +51,10 @@ def learn(
         archive = aside.submit(Archive.of, counted, catalog)
         miner, corpus = prepare(counted, catalog, mining, executor, method.reads_mentions)
     _report(corpus.evidence)
+    if events is not None and len(events):
+        corpus = corpus.with_events(Events.of(events, catalog), counted.users)
+        if unknown := np.count_nonzero(catalog.codes(events["item"]) < 0):
+            log.info(f"Events about items that are neither listed nor reviewed do not count: {unknown:,}.")
     fitted = FittedModel.of(archive.result(), miner, corpus, method)
     if not discounted.any():
         return fitted

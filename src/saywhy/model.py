@@ -10,7 +10,7 @@ import polars as pl
 
 from saywhy import forking
 from saywhy.cluster import workers
-from saywhy.data import read_catalog, read_items, read_reviews, read_texts
+from saywhy.data import read_catalog, read_events, read_items, read_reviews, read_texts
 from saywhy.errors import SaywhyError
 from saywhy.explain import picks, profiles, questions
 from saywhy.explain.batch import explained_lists
@@ -27,6 +27,7 @@ from saywhy.ranking.batch import Batch
 from saywhy.ranking.query import Id, Numbered, Place, Query, Where, ids
 from saywhy.ranking.state import ModelState
 from saywhy.store import changes, derived, receiving
+from saywhy.store.events import expiry, unexpired
 from saywhy.store.folder import Folder
 from saywhy.store.live import Live
 from saywhy.store.overlay import state_of
@@ -229,6 +230,11 @@ class Model:
         reading["scale"] = reading.get("scale") or self._state.scale
         return receiving.add_reviews(live, read_reviews(reviews, takedowns=True, **reading))
 
+    def add_events(self, events: Any, *, dates: str | None = None) -> int:
+        """Add clicks, purchases and the like to users' histories at once. Gives how many were taken."""
+        folder = self._live.folder
+        return folder.events.add(read_events(events, dates), folder.journal)
+
     def update_items(self, items: Any) -> int:
         """Add items, or change their fields. An item whose `available` is false is never recommended."""
         return receiving.change_items(self._live, read_items(items))
@@ -291,6 +297,8 @@ def fit(
     reviews: Any,
     items: Any = None,
     *,
+    events: Any = None,
+    expire_events: float | None = None,
     method: str | Method = DEFAULT_METHOD,
     domain: Path = "auto",
     miner: str = DEFAULT_MINER,
@@ -302,6 +310,8 @@ def fit(
 ) -> Model:
     """Learn from reviews: paths, a database URL with a `query`, or Polars, pandas or Arrow tables.
 
+    `events` is a table of `user`, `item`, and optionally `kind` and `time`. With `expire_events`, this fit
+    and each refit drop those that are more than so many days old.
     With `out`, the model is saved there, and learns from the reviews that the folder has received too.
     Without `force`, it does not replace a model of which it would lose over half the reviews or items.
     With `cluster`, the address of a Dask scheduler, its workers read the text.
@@ -317,13 +327,17 @@ def fit(
     folder = None if out is None else Folder(out)
     if folder:
         folder.check_ours()
+    expired = expiry(expire_events)
+    happened = unexpired(read_events([] if events is None else events, reading.get("dates")), expired)
     with workers(cluster) as executor:
         read = read_reviews(reviews, on_disk=executor is not None, **reading)
         for line in read.report:
             log.info(line)
-        source = Source(
-            Recipe(method, mining, read.scale), read, read_catalog(items, read), items is not None
+        recipe, catalog = (
+            Recipe(method, mining, read.scale, expire_events),
+            read_catalog(items, read, happened),
         )
+        source = Source(recipe, read, catalog, items is not None, events=happened)
         if folder:
             changes.fit(folder, source, force, executor)
             return Model(folder)

@@ -21,3 +21,9 @@ def test_items_of_one_genre_are_alike_and_vectors_are_computed_once():
     cosines, same = vectors @ vectors.T, genre[:, None] == genre
     assert cosines[same].min() > 0.5 > 0.1 > cosines[~same].max()
     assert corpus.embeddings.vectors is vectors
+
+
+def test_folding_in_an_items_own_reviews_gives_its_vector():
+    corpus = corpus_of(records())
+    folded = corpus.embeddings.fold_in(corpus.records.terms[corpus.records.item == 5])
+    assert folded == pytest.approx(corpus.embeddings.vectors[5], abs=1e-5)

@@ -137,3 +137,12 @@ def test_a_disliked_item_is_a_review_of_one_star(model):
     assert [(pick.item, pick.score) for pick in model.recommend(disliked="h3", n=99)] == expected
     with pytest.raises(saywhy.SaywhyError, match="both liked and disliked"):
         model.recommend(liked="h3", disliked=["h4", "h3"])
+
+
+def test_a_new_item_is_similar_by_its_fields_and_then_by_its_reviews(folder, invented):
+    model, (reviews, hotels) = saywhy.load(folder), invented
+    city = hotels.filter(item="h5")["city"].item()
+    model.update_items([{"item": "twin", "city": city}])
+    assert {pick.attributes["city"] for pick in model.similar("twin", n=3)} == {city}
+    model.add_reviews(reviews.filter(item="h5").select("rating", "text").with_columns(item=pl.lit("twin")))
+    assert model.similar("twin")[0].item == "h5"

@@ -14,12 +14,13 @@ def update(
     model: options.ModelPath,
     reviews: Annotated[list[str] | None, Argument(metavar="[REVIEWS]...", help="New reviews.")] = None,
     items: options.Items = None,
+    events: options.Events = None,
     columns: options.Columns = None,
     scale: options.Scale = None,
     dates: options.Dates = None,
     query: options.Sql = None,
 ) -> None:
-    """Add, edit or take down reviews, or change items, at once. With neither, fit again."""
+    """Add, edit or take down reviews, add events or change items, at once. With none, fit again."""
     loaded = saywhy.load(model)
     if items:
         notice(f"Updated {counted(loaded.update_items(items), 'item')}.")
@@ -34,7 +35,9 @@ def update(
         }
         more = "".join(f"; {count:,} {what}" for what, count in others.items() if count)
         notice(f"Added {counted(receipt.added, 'review')}; {receipt.already_held:,} already held{more}.")
-    if not items and not reviews:
+    if events:
+        notice(f"Took {counted(loaded.add_events(events, dates=dates), 'event')}.")
+    if not (items or reviews or events):
         loaded.refit()
         notice(f"Fitted {model} again: {sizes(loaded.summary())}.")
 

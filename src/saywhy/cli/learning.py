@@ -46,6 +46,10 @@ def fit(
     reviews: options.Sources,
     out: Annotated[Path | None, Option(metavar="MODEL", help="The model folder to write.")] = None,
     items: options.Items = None,
+    events: options.Events = None,
+    expire_events: Annotated[
+        float | None, Option(metavar="DAYS", help="Drop older events at each fit.")
+    ] = None,
     domain: options.Domain = None,
     method: Annotated[str | None, Option(help="NAME or NAME:key=value,...")] = None,
     miner: options.Miner = None,
@@ -72,6 +76,7 @@ def fit(
     if out is None:
         raise BadParameter("name the model folder to write, or pass --check", param_hint="--out")
     learning = options.given(domain=domain, method=method, miner=miner, lexicon=lexicon, cluster=cluster)
+    learning |= options.given(events=events, expire_events=expire_events)
     summary = saywhy.fit(reviews, items, out=out, force=force, **learning, **reading).summary()
     notice(f"Saved {out}: {sizes(summary)}.")
 

@@ -13,6 +13,7 @@ Sources = Annotated[
 ]
 ModelPath = Annotated[Path, Argument(metavar="MODEL", help="A model folder.")]
 Items = Annotated[str | None, Option(metavar="FILE", help="Items' names, and fields to filter on.")]
+Events = Annotated[str | None, Option(metavar="FILE", help="Clicks or purchases: user, item, kind, time.")]
 Domain = Annotated[
     str | None, Option(help="auto, hotel, restaurant, book, product, general, or a TOML file.")
 ]

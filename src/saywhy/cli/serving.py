@@ -34,7 +34,8 @@ def serve(
     """Serve a web page and an HTTP API. Writing needs the secret in the variable SAYWHY_TOKEN."""
     from saywhy import server
 
-    access = server.Access(os.environ.get("SAYWHY_TOKEN", "").strip(), tuple(allow_host or ()))
+    token, post_token = (os.environ.get(name, "").strip() for name in ("SAYWHY_TOKEN", "SAYWHY_POST_TOKEN"))
+    access = server.Access(token, tuple(allow_host or ()), post_token)
     server.serve(
         model,
         host,

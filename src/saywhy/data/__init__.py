@@ -1,6 +1,7 @@
 """Files, frames and databases, as checked tables of reviews and items."""
 
 from saywhy.data.catalog import Catalog
+from saywhy.data.events import read_events
 from saywhy.data.ids import as_id
 from saywhy.data.items import read_catalog, read_items
 from saywhy.data.reading import read_reviews, read_texts
@@ -13,6 +14,7 @@ __all__ = [
     "as_id",
     "check_format",
     "read_catalog",
+    "read_events",
     "read_items",
     "read_reviews",
     "read_table",

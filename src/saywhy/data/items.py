@@ -23,8 +23,8 @@ PLAIN_NAMES = [*ATTRIBUTES, "available"]  # Spelled one way, whatever the file's
 PERSONAL = re.compile(r"email|^ip$|ipaddress")
 
 
-def read_catalog(items: Any | None, reviews: Reviews) -> Catalog:
-    """The listed items and the reviewed ones, in order of id."""
+def read_catalog(items: Any | None, reviews: Reviews, events: pl.DataFrame | None = None) -> Catalog:
+    """The listed items and the reviewed ones, in order of id. With no list, those of the events too."""
     reviewed = reviews.table["item"].unique()
     given = None if items is None else read_items(items, reviewed)
     if given is not None:
@@ -39,6 +39,8 @@ def read_catalog(items: Any | None, reviews: Reviews) -> Catalog:
         # Where the two disagree on a column's type, the list's own column stands.
         clashes = [c.name for c in reviews.items if given.schema.get(c.name, c.dtype) != c.dtype]
         parts[1] = reviews.items.drop(clashes)
+    if given is None and events is not None:
+        parts.append(events.select("item").unique())
     return Catalog(merged(parts).sort("item"))
 
 

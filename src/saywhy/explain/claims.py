@@ -14,7 +14,7 @@ from saywhy.ranking.state import ModelState
 TRIED = 4  # Parts of an entry, from the one that lifts it most
 DISTINCTIVE = 1.25  # Two items share a topic when each is praised for it this many times as much as is usual.
 # The pick's own rating and count of reviews say the first two better, and no customer would say the others.
-_UNTOLD = {"popular", "rating", "period", "words", "leaning"}
+_UNTOLD = {"popular", "rating", "period", "words", "leaning", "topics"}
 
 
 class ClaimReasons:
@@ -29,9 +29,12 @@ class ClaimReasons:
         self._order = (-lifts).argsort(kind="stable").tolist()
         history = ranking.history
         liked = history.liked
-        self._stars = dict(zip(history.item[liked].tolist(), history.rating[liked].tolist(), strict=True))
+        self._stars: dict[int, float | None] = dict(
+            zip(history.item[liked].tolist(), history.rating[liked].tolist(), strict=True)
+        )
         if state.scale != (1, 5) or ranking.query.own:  # Then the stars are ours, and not the visitor's.
             self._stars = dict.fromkeys(self._stars, np.nan)
+        self._stars |= dict.fromkeys(history.item[history.kind > 0].tolist())  # An event is no verdict.
         for item in history.item[~liked].tolist():
             self._stars.pop(item, None)
         self._sources: dict[int, Points] = {}
@@ -111,6 +114,7 @@ class ClaimReasons:
         text = claim.text.format(
             items=listing([names[other] or "an item since removed" for other in claim.items]),
             terms=listing([f'"{word}"' for term in claim.terms if (word := words[term])]),
+            topics=listing([self._state.fitted.miner.topics[topic] for topic in claim.topics]),
             contexts=self._contexts,
         )
         return capital(text)

@@ -19,10 +19,7 @@ def recommend(state: ModelState, query: Query) -> Picks:
 
 
 def similar(state: ModelState, item: Id, query: Query) -> Picks:
-    code = state.code(item)
-    if code >= state.fitted_items:
-        return Picks([], "similar", ["This item is new; what it resembles is known after the next refit."])
-    ranking = rank_similar(state, code, query)
+    ranking = rank_similar(state, state.code(item), query)
     return Picks(picks_of(state, ranking), "similar", ranking.query.notices, query.offset)
 
 

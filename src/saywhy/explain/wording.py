@@ -88,10 +88,10 @@ class Wording:
         rest = self.say("some_disagree" if met else "some_agree", count=others) if others else ""
         return self.say(key, wish=capital(wish), count=count) + rest
 
-    def like(self, name: str | None, stars: float, topics: list[str]) -> str:
+    def like(self, name: str | None, stars: float | None, topics: list[str]) -> str:
         return self.say("like", item=self.liked(name, stars), topics=self._topics(topics, True))
 
-    def also_chosen(self, name: str, stars: float) -> str:
+    def also_chosen(self, name: str, stars: float | None) -> str:
         return self.say("also_chosen", item=self.liked(name, stars))
 
     def similar(self, topics: list[str]) -> str:
@@ -133,12 +133,10 @@ class Wording:
             "reviewers_in" if context else "reviewers", count=count, context=self.name(context or "")
         )
 
-    def liked(self, name: str | None, stars: float) -> str:
-        return self.say(
-            ("" if name else "unnamed_") + ("liked" if isnan(stars) else "rated"),
-            name=name,
-            stars=round(stars, 1),
-        )
+    def liked(self, name: str | None, stars: float | None) -> str:
+        """An item of the history. Its stars are NaN for a like with no rating, and None for an event."""
+        how = "seen" if stars is None else "liked" if isnan(stars) else "rated"
+        return self.say(("" if name else "unnamed_") + how, name=name, stars=round(stars or 0, 1))
 
     def _topics(self, topics: list[str], praised: bool) -> str:
         return self.listing([self.say("the", self.name(topic, praised)) for topic in topics])

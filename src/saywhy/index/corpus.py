@@ -1,25 +1,27 @@
 """What methods learn from and are asked: numbers, with no ids and no text."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
 import numpy as np
+import polars as pl
 from scipy.sparse import csr_array, vstack
 
 from saywhy.arrays import Array, Groups, Stored, gather, owners
 from saywhy.data.catalog import Catalog
 from saywhy.data.reviews import Reviews
 from saywhy.index.embeddings import ItemEmbeddings
+from saywhy.index.events import Events
 from saywhy.mining.evidence import CLEAR, Evidence
 from saywhy.spool import chunks
 
-LIKED, DISLIKED = 4.0, 2.0  # Stars: the least of a like, and the most of a dislike
+LIKED, DISLIKED = 4.0, 2.0  # The stars of a like and a dislike that have no rating
 
 
 @dataclass(frozen=True)
 class Records(Stored):
-    """A row per review."""
+    """A row per review; in a history, also per event."""
 
     item: Array  # int32
     rating: Array  # float32 stars, or NaN
@@ -28,6 +30,7 @@ class Records(Stored):
     opinions: Array  # float32 reviews × aspects: the sum of the review's opinion scores
     terms: csr_array  # reviews × terms: counts, as uint8
     topics: csr_array  # reviews × topics, as int8: its clear opinions of each, praise less complaints
+    kind: Array  # uint8: 0 for a review, or else the kind of event
 
     @classmethod
     def of(cls, reviews: Reviews, catalog: Catalog, evidence: Evidence) -> Self:
@@ -47,6 +50,7 @@ class Records(Stored):
             opinions=opinions,
             terms=evidence.terms,
             topics=_topics(evidence, len(reviews)),
+            kind=np.zeros(len(reviews), np.uint8),
         )
 
     def __len__(self) -> int:
@@ -56,6 +60,11 @@ class Records(Stored):
     def liked(self) -> Array:
         """Four stars or more. A review with no rating is liked unless its opinions are negative."""
         return np.where(np.isnan(self.rating), self.opinions.sum(axis=1) >= 0, self.rating >= LIKED)
+
+    @property
+    def disliked(self) -> Array:
+        """Under three stars, or with no rating, opinions that are negative."""
+        return self.stars < 3
 
     @property
     def stars(self) -> Array:
@@ -71,9 +80,10 @@ class Records(Stored):
             self.opinions[rows],
             _take(self.terms, rows),
             _take(self.topics, rows),
+            self.kind[rows],
         )
 
-    def rated(self, items: list[int], stars: float) -> "Records":
+    def rated(self, items: list[int] | Array, stars: float) -> "Records":
         """A review with these stars and no text for each item, in the columns of these records."""
         count = len(items)
         return Records(
@@ -84,10 +94,15 @@ class Records(Stored):
             opinions=np.zeros((count, self.opinions.shape[1]), np.float32),
             terms=csr_array((count, self.terms.shape[1]), dtype=np.uint8),
             topics=csr_array((count, self.topics.shape[1]), dtype=np.int8),
+            kind=np.zeros(count, np.uint8),
         )
 
+    def of_events(self, events: Events, rows: Array) -> "Records":
+        """These rows of the events, with no rating and no text, in the columns of these records."""
+        return replace(self.rated(events.item[rows], np.nan), day=events.day[rows], kind=events.kind[rows])
+
     def extend(self, later: "Records") -> "Records":
-        columns = ("item", "rating", "day", "contexts", "opinions")
+        columns = ("item", "rating", "day", "contexts", "opinions", "kind")
         joined = {name: np.concatenate([getattr(self, name), getattr(later, name)]) for name in columns}
         sparse = {
             name: vstack([getattr(self, name), getattr(later, name)], "csr") for name in ("terms", "topics")
@@ -129,13 +144,16 @@ class Queries:
 
 @dataclass(frozen=True)
 class Corpus:
-    """The training reviews."""
+    """The training reviews, and any events."""
 
     records: Records
     user: Array  # int32 per review, or -1
     n_users: int
     catalog: Catalog
     evidence: Evidence
+    events: Events | None = None
+    # Per user of the events: their number among the reviewers, or else a new one from `n_users` on
+    event_user: Array = field(default_factory=lambda: np.zeros(0, np.int32))
 
     @classmethod
     def of(cls, reviews: Reviews, catalog: Catalog, evidence: Evidence) -> Self:
@@ -143,6 +161,13 @@ class Corpus:
         return cls(
             Records.of(reviews, catalog, evidence), user, int(user.max(initial=-1)) + 1, catalog, evidence
         )
+
+    def with_events(self, events: Events, reviewers: pl.Series) -> Self:
+        """`reviewers` are the ids of this corpus's users, in order."""
+        ids = pl.Series(events.users.tolist(), dtype=pl.String)
+        known = ids.replace_strict(reviewers, range(len(reviewers)), default=None, return_dtype=pl.Int32)
+        numbers = known.fill_null(known.is_null().cum_sum().cast(pl.Int32) + (self.n_users - 1))
+        return replace(self, events=events, event_user=numbers.to_numpy())
 
     @property
     def n_items(self) -> int:

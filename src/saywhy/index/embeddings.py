@@ -9,8 +9,8 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from saywhy import spool
-from saywhy.arrays import Array, Groups, Stored, owners, runs, unit
-from saywhy.matrices import affordable, entries, largest, truncated_svd
+from saywhy.arrays import Array, Groups, Stored, runs, unit
+from saywhy.matrices import affordable, entries, idf, largest, truncated_svd, unit_rows, with_values
 from saywhy.workers import map_in_order
 
 CHUNK = 1 << 14  # About this many reviews are worked on at a time.
@@ -20,7 +20,7 @@ CHUNK = 1 << 14  # About this many reviews are worked on at a time.
 class Settings:
     terms_per_item: int = 800
     least_dimensions: int = 16
-    most_dimensions: int = 96
+    most_dimensions: int = 144
     length_damping: int = 20  # Terms added to each review's length, so that a very short one is no louder.
 
 
@@ -32,17 +32,38 @@ class ItemEmbeddings(Stored):
     """Each item as a sparse vector of terms, and a dense one. An item with no text has rows of zeros."""
 
     terms: csr_array  # items × terms, in unit rows: how far an item's reviews use a term beyond chance
+    shares: Array  # Each term's share of all the text
     directions: Array  # terms × dimensions
     vectors: Array  # items × dimensions, in unit rows
 
     @classmethod
     def of(cls, counts: csr_array, by_item: Groups, weight: Array) -> Self:
         """From the term counts of reviews, their rows by item, and a weight for each."""
-        terms = _distinctive_terms(counts, by_item, weight)
+        weight = weight.astype(np.float32) * _length_weights(counts)
+        shares = reduce(np.add, (weight[rows] @ counts[rows] for rows in spool.chunks(len(weight), CHUNK)))
+        shares /= max(shares.sum(), 1e-9)
+        sizes = np.diff(by_item.bounds)[1:]
+        most = 2 * affordable(SETTINGS.terms_per_item // 2, len(sizes))
+
+        def block(items: Array) -> csr_array:
+            rows, bounds = by_item.take(items)
+            return _distinctive_terms(counts[rows], weight[rows], bounds, shares, most)
+
+        terms = vstack([*map_in_order(block, runs(sizes, CHUNK))], format="csr")
         # More reviews support more dimensions.
-        count = np.clip(round(len(weight) ** 0.5 / 3), SETTINGS.least_dimensions, SETTINGS.most_dimensions)
-        directions, _ = truncated_svd(terms, affordable(int(count), terms.shape[0]))
-        return cls(terms, directions, unit(terms @ directions))
+        count = np.clip(round(len(weight) ** 0.5 / 2), SETTINGS.least_dimensions, SETTINGS.most_dimensions)
+        scale = np.sqrt(idf(terms))
+        weighted = unit_rows(with_values(terms, terms.data * scale[terms.indices]))
+        directions = truncated_svd(weighted, affordable(int(count), terms.shape[0]))[0] * scale[:, None]
+        return cls(terms, shares, directions, unit(terms @ directions))
+
+    def fold_in(self, counts: csr_array) -> Array:
+        """The vector of another item, from the term counts of its reviews."""
+        bounds = np.array([0, counts.shape[0]])
+        terms = _distinctive_terms(
+            counts, _length_weights(counts), bounds, self.shares, SETTINGS.terms_per_item
+        )
+        return unit(terms @ self.directions)[0]
 
     @cached_property
     def by_term(self) -> csr_array:
@@ -64,23 +85,19 @@ def shared_terms(terms: csr_array, item: int, most: int) -> Callable[[int], tupl
     return shared
 
 
-def _distinctive_terms(terms: csr_array, by_item: Groups, weight: Array) -> csr_array:
-    """Items × terms: √count − √expected count where that is positive, in unit rows."""
-    sizes = np.diff(by_item.bounds)[1:]
-    # A long review counts for more than a short one, but not in proportion.
-    weight = (weight / np.sqrt(np.diff(terms.indptr) + SETTINGS.length_damping)).astype(np.float32)
-    share = reduce(np.add, (weight[rows] @ terms[rows] for rows in spool.chunks(len(weight), CHUNK)))
-    share /= max(share.sum(), 1e-9)
+def _length_weights(counts: csr_array) -> Array:
+    """A long review counts for more than a short one, but not in proportion."""
+    return ((np.diff(counts.indptr) + SETTINGS.length_damping) ** -0.5).astype(np.float32)
 
-    def block(items: Array) -> csr_array:
-        rows, bounds = by_item.take(items)
-        cells = (weight[rows], np.arange(len(rows), dtype=np.int32), bounds.astype(np.int32))
-        counts = csr_array(cells, shape=(len(items), len(rows))) @ terms[rows]
-        expected = counts.sum(axis=1).repeat(np.diff(counts.indptr)) * share[counts.indices]
-        counts.data = np.maximum(np.sqrt(counts.data) - np.sqrt(expected), 0)
-        found = largest(counts, 2 * affordable(SETTINGS.terms_per_item // 2, len(sizes)))
-        found.data /= np.sqrt((found**2).sum(axis=1))[owners(found.indptr)]
-        found.sort_indices()
-        return found
 
-    return vstack([*map_in_order(block, runs(sizes, CHUNK))], format="csr")
+def _distinctive_terms(
+    counts: csr_array, weight: Array, bounds: Array, shares: Array, most: int
+) -> csr_array:
+    """For each run of reviews, a unit row of its `most` largest values of √count − √expected count."""
+    cells = (weight, np.arange(len(weight), dtype=np.int32), bounds.astype(np.int32))
+    totals = csr_array(cells, shape=(len(bounds) - 1, len(weight))) @ counts
+    expected = totals.sum(axis=1).repeat(np.diff(totals.indptr)) * shares[totals.indices]
+    totals.data = np.maximum(np.sqrt(totals.data) - np.sqrt(expected), 0)
+    found = unit_rows(largest(totals, most))
+    found.sort_indices()
+    return found

@@ -13,9 +13,10 @@ class Claim(NamedTuple):
     """What one part of a score says about one item. Ranking adds the names, words, counts and quotes."""
 
     kind: str
-    text: str  # May hold {items}, {terms} and {contexts}. It never holds users' text.
+    text: str  # May hold {items}, {terms}, {topics} and {contexts}. It never holds users' text.
     items: tuple[int, ...] = ()
     terms: tuple[int, ...] = ()
+    topics: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,11 @@ class Explanation:
 
 class Scorer(Stored, ABC):
     """A fitted method. It knows nothing of ids, filters, seen items or files."""
+
+    @property
+    def quality(self) -> dict[str, float] | None:
+        """What the fit measured on reviews that it held out, if it did."""
+        return None
 
     @abstractmethod
     def score(self, queries: Queries) -> Array:

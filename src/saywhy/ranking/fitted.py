@@ -9,9 +9,11 @@ import numpy as np
 from saywhy.arrays import Array, Stored, one_blas_thread
 from saywhy.data import Catalog, Reviews
 from saywhy.data.archive import Archive
+from saywhy.data.events import SCHEMA
 from saywhy.index.aspects import AspectStats, TopicStats
 from saywhy.index.corpus import Corpus
 from saywhy.index.embeddings import ItemEmbeddings
+from saywhy.index.events import Events
 from saywhy.index.segment import Segment
 from saywhy.index.topic_names import topic_names
 from saywhy.index.word_vectors import WordVectors
@@ -34,6 +36,7 @@ class FittedModel(Stored):
     topic_stats: TopicStats
     topic_names: dict[str, dict[str, str]]
     language: str  # That of most of the reviews that can be read
+    events: Events
     embeddings: ItemEmbeddings
     word_vectors: WordVectors
     population: Population
@@ -64,6 +67,7 @@ class FittedModel(Stored):
             topic_stats=topic_stats,
             topic_names=topic_names(evidence, miner, archive),
             language=READABLE[np.bincount(evidence.language, minlength=1)[: len(READABLE)].argmax()],
+            events=Events.of(SCHEMA.to_frame(), corpus.catalog) if corpus.events is None else corpus.events,
             embeddings=embeddings,
             word_vectors=word_vectors.result(),
             population=population.result(),

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
+import polars as pl
+from scipy.sparse import vstack
 
 from saywhy.arrays import Array
 from saywhy.index.corpus import Records
@@ -12,6 +14,8 @@ from saywhy.ranking.histories import gather
 from saywhy.ranking.query import Query
 from saywhy.ranking.resolved import ResolvedQuery
 from saywhy.ranking.state import ModelState
+
+SHARED_FIELDS = 0.5  # The cosine that agreeing with a new item in every field is worth
 
 
 @dataclass(frozen=True)
@@ -42,13 +46,27 @@ def rank(state: ModelState, query: Query) -> Ranking:
 
 
 def rank_similar(state: ModelState, item: int, query: Query) -> Ranking:
-    """The items whose embeddings have the highest cosine with a fitted item's."""
+    """The items whose embeddings have the highest cosine with an item's. A new item's fields count too."""
     resolved, embeddings = ResolvedQuery.of(state, query), state.fitted.embeddings
     claim = Claim("similar", "reviewers describe it like {items}", (item,))
-    cosines = Explanation((embeddings.vectors @ embeddings.vectors[item])[None], lambda part, other: claim)
+    if item < state.fitted_items:
+        scores = embeddings.vectors @ embeddings.vectors[item]
+    else:
+        written = [segment.records.terms[segment.records.item == item] for segment in state.segments]
+        scores = embeddings.vectors @ embeddings.fold_in(vstack(written, format="csr"))
+        scores += SHARED_FIELDS * _shared_fields(state.catalog.table, item)[: len(scores)]
+        resolved.notices.append("This item is new, so it is compared by its fields and its reviews so far.")
+    cosines = Explanation(scores[None], lambda part, other: claim)
     breakdown = Breakdown.of(state, cosines, resolved)
     others = resolved.allowed & (np.arange(len(resolved.allowed)) != item)
     return _choose(state, query, resolved, others, breakdown, state.fitted.segment.records.rated([], 5))
+
+
+def _shared_fields(table: pl.DataFrame, item: int) -> Array:
+    """Each item's share of the text fields in which it agrees with this one."""
+    fields = [name for name, kind in table.drop("item", "name").schema.items() if kind == pl.String]
+    same = [(table[name] == table[name][item]).fill_null(False) for name in fields if table[name][item]]
+    return sum(map(pl.Series.to_numpy, same), np.zeros(len(table), np.float32)) / max(len(same), 1)
 
 
 def _choose(

@@ -1,10 +1,12 @@
 """A model's state at one moment: what was fitted, and the items and reviews that came since."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 
 import numpy as np
+import polars as pl
 
 from saywhy.arrays import Array
 from saywhy.data import Catalog, as_id
@@ -46,6 +48,8 @@ class ModelState:
     discounted: tuple[Segment, ...]  # Reviews that count only in their writers' histories
     fitted_at: datetime
     pending: int = 0  # Reviews and items that have changed since then
+    # Gives the events that the folder has received of these users, if any.
+    later_events: Callable[[list[str]], pl.DataFrame | None] = lambda users: None
 
     @cached_property
     def all_segments(self) -> tuple[Segment, ...]:

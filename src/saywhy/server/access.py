@@ -17,6 +17,11 @@ SEND_IT = "send it as 'Authorization: Bearer TOKEN'"
 class Access:
     token: str = field(default="", repr=False)
     hosts: tuple[str, ...] = ()  # Names to answer to, besides localhost and numeric addresses
+    post_token: str = field(default="", repr=False)  # It may post reviews and events, and do nothing else.
+
+    def __post_init__(self) -> None:
+        if self.post_token and self.token in ("", self.post_token):
+            raise SaywhyError("SAYWHY_POST_TOKEN needs a SAYWHY_TOKEN beside it, and a different one")
 
     def check_exposure(self, address: str) -> None:
         """Refuse to be reachable from other machines, directly or through a proxy, without a token."""
@@ -35,19 +40,25 @@ class Access:
             message = f"unknown Host {header!r}; start the server with --allow-host NAME to answer to a name"
             raise HTTPException(400, message) from None
 
-    def check_writer(self, authorization: str) -> None:
+    def check_writer(self, authorization: str, posting: bool = False) -> None:
         if not self.token:
             raise HTTPException(403, f"writing is off; {SET_A_TOKEN}, restart the server, and {SEND_IT}")
-        self._check_token(authorization, "writing")
+        if not (posting and self.post_token and _is_bearer(authorization, self.post_token)):
+            self._check_token(authorization, "writing")
 
     def check_user_named(self, authorization: str) -> None:
         if self.token:
             self._check_token(authorization, "naming a user")
 
     def _check_token(self, authorization: str, deed: str) -> None:
-        scheme, _, given = authorization.partition(" ")
-        # Headers arrive decoded as Latin-1, which gives their bytes back.
-        right = hmac.compare_digest(given.strip().encode("latin-1"), self.token.encode())
-        if scheme.lower() != "bearer" or not right:
+        if self.post_token and _is_bearer(authorization, self.post_token):
+            raise HTTPException(403, "that token may only post reviews and events")
+        if not _is_bearer(authorization, self.token):
             cause = "that is not the server's token" if authorization else f"{deed} needs the server's token"
             raise HTTPException(401, f"{cause}; {SEND_IT}", {"WWW-Authenticate": "Bearer"})
+
+
+def _is_bearer(authorization: str, token: str) -> bool:
+    scheme, _, given = authorization.partition(" ")
+    # Headers arrive decoded as Latin-1, which gives their bytes back.
+    return hmac.compare_digest(given.strip().encode("latin-1"), token.encode()) and scheme.lower() == "bearer"

@@ -44,6 +44,11 @@ class Updated:
     updated: int
 
 
+@dataclass(frozen=True)
+class Added:
+    added: int
+
+
 class Erased(TypedDict):
     erased: int
     notices: NotRequired[list[str]]

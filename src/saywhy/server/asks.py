@@ -71,6 +71,15 @@ class Review(Ask, extra="allow"):
     """Such as spam or rejected, which takes the review down, or published, which restores it."""
 
 
+class Event(Ask):
+    user: Annotated[Id, Field(min_length=1)]
+    item: Annotated[Item, Field(min_length=1)]
+    kind: Id | None = None
+    """Such as click or purchase."""
+    time: str | int | float | None = None
+    """By default, now."""
+
+
 class Listing(Ask, extra="allow"):
     """Any other field is one to filter on. A field that is left out keeps its value."""
 
@@ -268,6 +277,10 @@ class Erasure(Ask):
 
 class Reviews(RootModel[list[Review]]):
     root: list[Review] = Field(fail_fast=True)
+
+
+class Events(RootModel[list[Event]]):
+    root: list[Event] = Field(fail_fast=True)
 
 
 class Listings(RootModel[list[Listing]]):

@@ -19,6 +19,7 @@ from starlette.exceptions import HTTPException
 from saywhy import limits
 
 CHANGES = "Changes"  # The tag of the endpoints that write
+POSTED = ("/reviews", "/events")  # The changes that the second token may make
 SMALL_BODY_BYTES = 10_000
 
 # Apart, so that no read waits behind writes, which can wait for a whole refit.
@@ -47,7 +48,7 @@ class Endpoint(APIRoute):
         async def handle(request: Request) -> Response:
             state, authorization = request.app.state, request.headers.get("authorization", "")
             if writes:
-                state.access.check_writer(authorization)
+                state.access.check_writer(authorization, self.path in POSTED)
             if form is None:
                 return await in_thread(answer)
             if request.method == "POST":

@@ -8,7 +8,7 @@ from fastapi import Body, FastAPI
 from saywhy.explain.profiles import Summary
 from saywhy.model import Model
 from saywhy.server import asks, upkeep
-from saywhy.server.answers import Erased, Updated
+from saywhy.server.answers import Added, Erased, Updated
 from saywhy.server.endpoint import CHANGES
 from saywhy.store.receiving import Receipt
 
@@ -16,6 +16,7 @@ NOT_CLEAN = "The files are not yet clean; the server will remove the old ones wh
 # The examples name an id that is passed over, so that trying them changes nothing.
 EXAMPLE = "example.invalid"
 REVIEW = {"user": EXAMPLE, "item": EXAMPLE, "rating": 5, "text": "The staff were lovely with our kids."}
+EVENT = {"user": "u17", "item": "h2", "kind": "click"}
 LISTING = {"item": EXAMPLE, "price": 120, "available": True}
 
 
@@ -24,6 +25,11 @@ def add_writing(app: FastAPI, model: Model, folder: Path) -> None:
     def add_reviews(reviews: Annotated[asks.Reviews, Body(examples=[[REVIEW]])]) -> Receipt:
         """Add, edit or take down reviews, at once. One that is sent again counts once."""
         return model.add_reviews([review.said for review in reviews.root if review.item != EXAMPLE])
+
+    @app.post("/events", tags=[CHANGES])
+    def add_events(events: Annotated[asks.Events, Body(examples=[[EVENT]])]) -> Added:
+        """Add clicks, purchases and the like to users' histories at once. One sent again counts once."""
+        return Added(model.add_events([event.said for event in events.root]))
 
     @app.post("/items", tags=[CHANGES])
     def update_items(items: Annotated[asks.Listings, Body(examples=[[LISTING]])]) -> Updated:

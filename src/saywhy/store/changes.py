@@ -11,6 +11,7 @@ from saywhy.errors import SaywhyError, StorageError
 from saywhy.plurals import counted
 from saywhy.ranking.fitted import FittedModel
 from saywhy.store import derived
+from saywhy.store.events import with_events
 from saywhy.store.folder import Folder
 from saywhy.store.forgetting import finish_erasures
 from saywhy.store.merging import overlaid, with_journal
@@ -40,11 +41,13 @@ def fit(
             nothing = Source(export.recipe, Reviews.empty(), Catalog(export.catalog.table.clear()))
             held, previous = with_journal(nothing, folder.journal), None
             source = overlaid(held, export, folder.journal, force)
+        source = with_events(source, folder.events, folder.journal)
         if not force:
             _check_loss(folder, held, source)
         unchanged = source.reviews.table is export.reviews.table and source.catalog.table.equals(
             export.catalog.table
         )
+        unchanged &= source.events is export.events
         build = (lambda: fitted) if fitted and unchanged else partial(derived.build, source, executor)
         folder.publish(partial(Generation.write, source), build, previous)
         finish_erasures(folder)
@@ -65,7 +68,7 @@ def refit(folder: Folder) -> None:
     with folder.writing():
         finish_erasures(folder)
         generation, previous = folder.generation(), folder.previous()
-        source = with_journal(generation.read(), folder.journal)
+        source = with_events(with_journal(generation.read(), folder.journal), folder.events, folder.journal)
         # A rollback keeps what was received, so the fit to return to is the one before the last export.
         back = previous if previous and previous.export != generation.export else generation
         folder.publish(partial(Generation.write, source), partial(derived.build, source), back.path)
@@ -76,6 +79,8 @@ def copy(origin: Folder, folder: Folder, force: bool = False) -> None:
     generation, fitted = origin.read()
     with folder.writing():
         folder.migrate(salvage=True)
+        if len(events := origin.events.all()):
+            folder.events.add(events, folder.journal)
         if folder.is_new:
             folder.journal.absorb(origin.journal, ("reviews", "items", "erasures"))
             folder.publish(partial(Generation.write, generation.read()), lambda: fitted, None)
@@ -90,11 +95,15 @@ def copy(origin: Folder, folder: Folder, force: bool = False) -> None:
 
 def _erase_again(folder: Folder) -> None:
     """Mark as unfinished the erasures that came from another folder, and name something in this one."""
-    tables, tombstones = [folder.journal.ids()], folder.journal.tombstones()
+    tables, tombstones = (
+        [folder.journal.ids(), folder.events.all().select("user", "item")],
+        folder.journal.tombstones(),
+    )
     with suppress(StorageError):  # A damaged generation is about to be removed whole.
         for generation in filter(None, (folder.generation(), folder.previous())):
             source = generation.read()
             tables += [source.reviews.table, source.retired, source.catalog.table.select("item")]
+            tables.append(source.events.select("user", "item"))
     named = pl.concat(tables, how="diagonal")
     folder.journal.erase(
         {kind: set(named[kind].filter(tombstones.among(kind, named[kind]))) for kind in KINDS}

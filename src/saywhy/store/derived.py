@@ -20,7 +20,12 @@ def build(source: Source, executor: Executor | None = None) -> FittedModel:
         reviews = Reviews.of(frame_of([Version(review=" ", user=None, item=" ", text="")]))
     catalog = items.changed(source.catalog, [], reviews.table["item"].unique(), unlisted=source.has_catalog)
     fitted = fitting.learn(
-        reviews, replace(catalog, table=catalog.table.sort("item")), recipe.method, recipe.mining, executor
+        reviews,
+        replace(catalog, table=catalog.table.sort("item")),
+        recipe.method,
+        recipe.mining,
+        executor,
+        source.events,
     )
     return fitted if source.reviews else scrub(hide(fitted, {"review": set(), "user": set(), "item": {" "}}))
 

@@ -38,14 +38,18 @@ def hide(fitted: FittedModel, erased: Erased) -> FittedModel:
         tuple(map(hidden, fitted.discounted)),
         fitted.catalog,
     )
+    events = fitted.events.without(erased["user"], [catalog.code.get(item, -1) for item in erased["item"]])
     if not erased["item"].isdisjoint(catalog.code):
         # An item's row stays, empty, since arrays are indexed by it.
         table = catalog.table.select(pl.when(~pl.col("item").is_in(erased["item"])).then(pl.all()))
         catalog = Catalog(table, tuple(item for item in catalog.unlisted if item not in erased["item"]))
-    before, after = (fitted.catalog, *fitted.all_segments), (catalog, segment, *discounted)
+    before, after = (
+        (fitted.catalog, fitted.events, *fitted.all_segments),
+        (catalog, events, segment, *discounted),
+    )
     if all(one is other for one, other in zip(before, after, strict=True)):
         return fitted
-    return replace(fitted, catalog=catalog, segment=segment, discounted=discounted)
+    return replace(fitted, catalog=catalog, events=events, segment=segment, discounted=discounted)
 
 
 def hide_rows(segment: Segment, rows: list[int], fitted: FittedModel) -> tuple[Segment, Segment]:

@@ -19,6 +19,7 @@ from saywhy.methods import parse_method
 from saywhy.progress import log
 from saywhy.ranking.fitted import FittedModel
 from saywhy.store import derived, files, format1
+from saywhy.store.events import EventLog
 from saywhy.store.journal import Journal
 from saywhy.store.source import FORMAT, MANIFEST, Generation, damaged
 from saywhy.store.stamp import stamp
@@ -37,6 +38,7 @@ class Folder:
         self.path = Path(path).absolute()
         self.source, self.derived = self.path / "source", self.path / "derived"
         self.journal = Journal(self.source / "journal.sqlite")
+        self.events = EventLog(self.source / "events.sqlite")
         self._current, self._previous = str(self.path / "CURRENT"), self.source / "PREVIOUS"
 
     def check_ours(self) -> None:

@@ -12,7 +12,7 @@ from saywhy.store import derived
 from saywhy.store.erasure import hide, scrub
 from saywhy.store.folder import Folder
 from saywhy.store.source import Erasure
-from saywhy.store.tombstones import Erased, erased_rows
+from saywhy.store.tombstones import Erased, erased_events, erased_rows
 from saywhy.store.versions import DOWN, MADE_ID, versions_of
 
 # A model is fitted again where that is quick, or where so much is erased that it shaped what was learned.
@@ -28,6 +28,7 @@ def finish_erasures(folder: Folder) -> bool:
     journal = folder.journal
     if not any((erased := journal.unfinished()).values()):
         return True
+    folder.events.erase(erased)
     current, previous = folder.generation().find(erased), folder.previous()
     if earlier := _earlier_ids(current) - erased["review"]:
         journal.erase({"review": earlier, "user": set(), "item": set()})
@@ -43,6 +44,7 @@ def finish_erasures(folder: Folder) -> bool:
             current.write, partial(_without, folder, current, erased), previous.path if previous else None
         )
     if clean := folder.sweep():
+        folder.events.clean()
         journal.finish(erased)
     return clean
 
@@ -67,7 +69,8 @@ def _without(folder: Folder, erasure: Erasure, erased: Erased) -> FittedModel:
     source = erasure.generation.read()
     reviews = source.reviews.filter(~source.reviews.table.select(erased_rows(erased)).to_series().to_numpy())
     catalog = Catalog(source.catalog.table.filter(~pl.col("item").is_in(erased["item"])))
-    return derived.build(replace(source, reviews=reviews, catalog=catalog))
+    events = source.events.filter(~erased_events(erased))
+    return derived.build(replace(source, reviews=reviews, catalog=catalog, events=events))
 
 
 def _has_learned_from(gone: pl.DataFrame, fitted: FittedModel, scrubbed: FittedModel) -> bool:

@@ -1,60 +1,34 @@
 """What a model was told after its fit, in SQLite: versions of reviews, changes to items, and erasures."""
 
 import json
-import os
 import sqlite3
-from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager, suppress
-from pathlib import Path
+from collections.abc import Iterable
 from typing import Any
 
 import polars as pl
 
-from saywhy.errors import StorageError
-from saywhy.store import files
+from saywhy.store.database import LISTED, Database
 from saywhy.store.tombstones import KINDS, Erased, Tombstones, content_digests, digest
 from saywhy.store.versions import COLUMNS, LIVE, REPLACED, Version
 
 NAMES = ", ".join(COLUMNS)
-TABLES = """
-CREATE TABLE IF NOT EXISTS reviews (
-    number INTEGER PRIMARY KEY AUTOINCREMENT, review TEXT, user TEXT, item TEXT,
-    rating REAL, time INTEGER, context TEXT, title TEXT, text TEXT, status TEXT, digest TEXT);
-CREATE INDEX IF NOT EXISTS reviews_by_id ON reviews (review);
-CREATE INDEX IF NOT EXISTS reviews_by_user ON reviews (user);
-CREATE TABLE IF NOT EXISTS items (
-    number INTEGER PRIMARY KEY AUTOINCREMENT, item TEXT, field TEXT, value TEXT, UNIQUE (item, field));
--- `id` is cleared once the files are clean. The digest stays, to keep the thing out.
-CREATE TABLE IF NOT EXISTS erasures (digest BLOB PRIMARY KEY, kind TEXT, id TEXT);
-CREATE INDEX IF NOT EXISTS unfinished ON erasures (kind, id) WHERE id IS NOT NULL;
-"""
-LISTED = "IN (SELECT value FROM json_each(?))"
 
 
-class Journal:
-    """The file appears at the first write. A write has reached the disk when it returns."""
+class Journal(Database):
+    """Versions of reviews, changes to items, and erasures."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self._watcher: sqlite3.Connection | None = None
-
-    def version(self) -> int:
-        """A number that changes with each write, by any process. For one thread at a time."""
-        try:
-            if self._watcher is None:
-                if not os.path.exists(self.path):
-                    return 0
-                self._watcher = sqlite3.connect(self.path, timeout=60, check_same_thread=False)
-            return self._watcher.execute("PRAGMA data_version").fetchone()[0]
-        except sqlite3.Error as error:
-            raise self._failure(error) from error
-
-    def close(self) -> None:
-        if self._watcher is not None:
-            self._watcher.close()
-        self._watcher = None
-
-    __del__ = close
+    TABLES = """
+    CREATE TABLE IF NOT EXISTS reviews (
+        number INTEGER PRIMARY KEY AUTOINCREMENT, review TEXT, user TEXT, item TEXT,
+        rating REAL, time INTEGER, context TEXT, title TEXT, text TEXT, status TEXT, digest TEXT);
+    CREATE INDEX IF NOT EXISTS reviews_by_id ON reviews (review);
+    CREATE INDEX IF NOT EXISTS reviews_by_user ON reviews (user);
+    CREATE TABLE IF NOT EXISTS items (
+        number INTEGER PRIMARY KEY AUTOINCREMENT, item TEXT, field TEXT, value TEXT, UNIQUE (item, field));
+    -- `id` is cleared once the files are clean. The digest stays, to keep the thing out.
+    CREATE TABLE IF NOT EXISTS erasures (digest BLOB PRIMARY KEY, kind TEXT, id TEXT);
+    CREATE INDEX IF NOT EXISTS unfinished ON erasures (kind, id) WHERE id IS NOT NULL;
+    """
 
     def last_number(self, table: str) -> int:
         """The highest number ever given to a row of `reviews` or of `items`."""
@@ -161,39 +135,6 @@ class Journal:
                 db.execute(f"INSERT OR IGNORE INTO main.{table} SELECT * FROM other.{table}")
                 if table != "erasures":
                     copy_last_number(db, table)
-
-    @contextmanager
-    def writing(self, attach: Path | None = None) -> Iterator[sqlite3.Connection]:
-        """One transaction. Until it writes, other methods may read, and no other writer interferes."""
-        with suppress(OSError):  # It exists, or SQLite will name the cause.
-            files.create_empty(self.path)
-        try:
-            with closing(sqlite3.connect(self.path, timeout=60)) as db:
-                # A rollback journal, unlike a write-ahead log, leaves no old pages behind after a commit.
-                db.executescript("PRAGMA synchronous = EXTRA; PRAGMA secure_delete = ON")
-                if not db.execute("PRAGMA user_version").fetchone()[0]:
-                    db.executescript(f"BEGIN IMMEDIATE; {TABLES} PRAGMA user_version = 2; COMMIT")
-                if attach:
-                    db.execute("ATTACH ? AS other", (str(attach),))
-                db.execute("BEGIN IMMEDIATE")
-                yield db
-                db.commit()
-        except sqlite3.Error as error:
-            raise self._failure(error) from error
-
-    def _read(self, query: str, *values: Any) -> list[Any]:
-        if not self.path.exists():
-            return []
-        try:
-            with closing(sqlite3.connect(self.path, timeout=60)) as db:
-                # A first write may have made the file but not yet its tables.
-                ready = db.execute("PRAGMA user_version").fetchone()[0]
-                return db.execute(query, values).fetchall() if ready else []
-        except sqlite3.Error as error:
-            raise self._failure(error) from error
-
-    def _failure(self, error: sqlite3.Error) -> StorageError:
-        return StorageError(f"cannot use the model's journal {self.path}: {error}")
 
 
 def copy_last_number(db: sqlite3.Connection, table: str) -> None:

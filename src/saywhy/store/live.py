@@ -50,6 +50,7 @@ class Live:
         """Erase from results at once, and then from every file. Gives the number of reviews removed."""
         count = _count(self.now(), erased)
         self.folder.journal.erase(erased)
+        self.folder.events.erase(erased)
         with self.folder.writing():
             clean = finish_erasures(self.folder)
         # This process lets go of the old files, which on some systems it must before they can be removed.
@@ -80,7 +81,7 @@ class Live:
         self.folder.journal.close()
         generation, fitted = self.base = self.folder.read()
         self._current = self.folder.name_of(generation.path)
-        self._overlay, self._version = Overlay(generation, fitted, self.folder.journal), 0
+        self._overlay, self._version = Overlay(generation, fitted, self.folder.journal, self.folder.events), 0
 
 
 def _weak_parts(fitted: FittedModel) -> list[weakref.ref]:

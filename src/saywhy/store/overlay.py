@@ -13,6 +13,7 @@ from saywhy.ranking.fitted import FittedModel
 from saywhy.ranking.state import Inventory, ModelState
 from saywhy.store import items
 from saywhy.store.erasure import hide, hide_rows
+from saywhy.store.events import EventLog
 from saywhy.store.journal import Journal
 from saywhy.store.source import Generation, Source
 from saywhy.store.versions import LIVE
@@ -45,7 +46,9 @@ class Run:
 
 
 class Overlay:
-    def __init__(self, generation: Generation, fitted: FittedModel, journal: Journal) -> None:
+    def __init__(
+        self, generation: Generation, fitted: FittedModel, journal: Journal, events: EventLog
+    ) -> None:
         self._generation, self._journal = generation, journal
         self._fitted = fitted  # With all that has been edited, taken down or erased hidden
         self._replaced: set[str] = set()
@@ -53,7 +56,7 @@ class Overlay:
         self._catalog_key: object = ([], (0, 0))
         # The rows of the fitted reviews that later ones supersede, the segment without them, and one of them
         self._superseded: tuple[list[int], Segment, Segment | None] = [], fitted.segment, None
-        self.state = state_of(fitted, generation)
+        self.state = replace(state_of(fitted, generation), later_events=events.of_users)
 
     def catch_up(self) -> None:
         journal, generation = self._journal, self._generation

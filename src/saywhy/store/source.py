@@ -15,18 +15,19 @@ import polars as pl
 
 from saywhy.arrays import bounds_of
 from saywhy.data import Catalog, Reviews
+from saywhy.data.events import SCHEMA as EVENT_SCHEMA
 from saywhy.data.reviews import SCHEMA, TEXT_SCHEMA
 from saywhy.errors import StorageError
 from saywhy.mining import Mining
 from saywhy.mining.domain_files import BUILT_IN, read_domain, to_toml
 from saywhy.mining.lexicon import Lexicon
 from saywhy.store import files
-from saywhy.store.tombstones import KINDS, Erased, erased_rows
+from saywhy.store.tombstones import KINDS, Erased, erased_events, erased_rows
 from saywhy.store.versions import COLUMNS, LIVE
 
 FORMAT = 2
 MANIFEST, ITEMS, DOMAIN, LEXICON = "manifest.json", "items.parquet", "domain.toml", "lexicon.json"
-RETIRED = "retired.parquet"
+RETIRED, EVENTS = "retired.parquet", "events.parquet"
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,7 @@ class Recipe:
     method: str
     mining: Mining
     scale: tuple[float, float]
+    expire_events: float | None = None  # Days
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,7 @@ class Source:
     retired: pl.DataFrame = field(
         default_factory=COLUMNS.to_frame
     )  # Versions that were replaced or taken down
+    events: pl.DataFrame = field(default_factory=EVENT_SCHEMA.to_frame)
     included: int = 0  # The journal's reviews up to this number are taken in,
     items_included: int = 0  # and so are its changes to items up to this one.
     export: str = field(default_factory=lambda: uuid.uuid4().hex[:12])  # The same for a fit and its refits
@@ -96,6 +99,8 @@ class Generation:
             entries[name] = _write(path / name, _parquet(frame))
         if len(source.retired):
             entries[RETIRED] = _write(path / RETIRED, _parquet(source.retired))
+        if len(source.events):
+            entries[EVENTS] = _write(path / EVENTS, _parquet(source.events))
         # A built-in domain is kept by name, so that it improves with each release.
         domain_name = "auto" if domain is None else domain.name
         if domain and not (domain_name in BUILT_IN and domain == read_domain(domain_name)):
@@ -117,6 +122,7 @@ class Generation:
                 "domain": domain_name,
                 "lexicon": lexicon and LEXICON,
                 "scale": list(recipe.scale),
+                "expire_events": recipe.expire_events,
             },
             "files": entries,
         }
@@ -179,12 +185,13 @@ class Generation:
             words = json.loads(self._bytes(LEXICON))
             mining = replace(mining, lexicon=Lexicon(tuple(words["positive"]), tuple(words["negative"])))
         return Source(
-            Recipe(self.method, mining, self.scale),
+            Recipe(self.method, mining, self.scale, recipe.get("expire_events")),
             reviews,
             Catalog(self._table(ITEMS)),
             has_catalog=self.has_catalog,
             received=table.filter("received")["review"],
             retired=self.retired,
+            events=self._table(EVENTS) if EVENTS in self.manifest["files"] else EVENT_SCHEMA.to_frame(),
             included=self.included,
             items_included=self.items_included,
             export=self.export,
@@ -203,6 +210,9 @@ class Generation:
             if name == ITEMS:
                 if self._table(name, ["item"])["item"].is_in(erased["item"]).any():
                     tables[name] = ~pl.col("item").is_in(erased["item"])
+            elif name == EVENTS:
+                if self._table(name, ["user", "item"]).select(erased_events(erased).any()).item():
+                    tables[name] = ~erased_events(erased)
             elif name.endswith(".parquet") and self._table(name, [*KINDS]).select(gone.any()).item():
                 tables[name] = ~gone
                 rows = self._table(name).filter(gone)

@@ -26,6 +26,11 @@ def erased_rows(erased: Erased) -> pl.Expr:
     return pl.any_horizontal(pl.col(kind).is_in(erased[kind]).fill_null(False) for kind in KINDS)
 
 
+def erased_events(erased: Erased) -> pl.Expr:
+    """Whether an event's user or item is among the erased."""
+    return pl.col("user").is_in(erased["user"]) | pl.col("item").is_in(erased["item"])
+
+
 def content_digests(erased: Iterable[Version]) -> Iterator[tuple[bytes, str]]:
     """Digests, with their kinds, that know these reviews without their titles, or without their users."""
     for review in erased:

@@ -8,6 +8,7 @@ import polars as pl
 
 from saywhy.data import read_catalog, read_reviews
 from saywhy.fitting import prepare
+from saywhy.methods.blend.interactions import Interactions
 from saywhy.methods.blend.signal import Batch
 from saywhy.methods.blend.training import TrainingSet
 from saywhy.mining import Mining
@@ -60,9 +61,9 @@ def corpus_of(reviews, items=None):
 
 
 def everything(corpus):
-    return TrainingSet(corpus, np.ones(len(corpus.records), bool))
+    return TrainingSet.of(Interactions.of(corpus))
 
 
 def ask(corpus, users, contexts=0):
     queries = corpus.queries(np.array(users), np.full(len(users), contexts, np.uint32))
-    return Batch(queries.history, queries.bounds, queries.contexts)
+    return Batch(queries.history, queries.bounds, queries.contexts, everything(corpus).feedback_weights)

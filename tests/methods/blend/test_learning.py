@@ -4,8 +4,10 @@ from methods.blend.shops import corpus_of, records
 from scipy.optimize import minimize
 
 from saywhy.methods.blend import SIGNALS, Blend
-from saywhy.methods.blend.learning import PRIOR, learn, optimise
+from saywhy.methods.blend.interactions import Interactions
+from saywhy.methods.blend.learning import learn, optimise
 from saywhy.methods.blend.pairs import TrainingPairs, hold_out
+from saywhy.methods.blend.settings import SETTINGS
 
 
 def planted(weights, cases, items=400, seed=0):
@@ -19,7 +21,7 @@ def planted(weights, cases, items=400, seed=0):
     return TrainingPairs.sample(list(features), guess, target, rng), scores, target
 
 
-def test_sampled_rivals_stand_for_the_whole_catalogue():
+def test_sampled_negatives_stand_for_the_whole_catalogue():
     pairs, scores, target = planted([1, 0.3], 1_000)
     exact = np.exp(scores).sum(axis=1) / np.exp(scores[np.arange(1_000), target])
     assert np.mean(1 / pairs.probabilities(np.array([1, 0.3]))[0] / exact) == pytest.approx(1, abs=0.01)
@@ -43,7 +45,7 @@ def test_newton_finds_the_optimum_of_the_plain_loss(focus):
         ) ** -focus
 
     def loss(weights):
-        prior = PRIOR * (differences**2).mean(axis=(1, 2)) @ (weights - start) ** 2 / 2
+        prior = SETTINGS.prior_cases * (differences**2).mean(axis=(1, 2)) @ (weights - start) ** 2 / 2
         return prior - gains(weights).sum() / gains(start).mean() / focus
 
     best = minimize(loss, start, bounds=[(0, None)] * 3).x
@@ -52,7 +54,7 @@ def test_newton_finds_the_optimum_of_the_plain_loss(focus):
 
 def test_only_liked_reviews_are_held_out_and_every_user_keeps_a_history():
     corpus = corpus_of(records(each=4) + records(users=300, each=1, seed=1))
-    folds = list(hold_out(corpus))
+    folds = list(hold_out(Interactions.of(corpus)))
     assert len(folds) > 1
     assert len(np.unique(np.concatenate(folds))) == sum(map(len, folds))
     for held in folds:

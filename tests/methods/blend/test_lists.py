@@ -83,7 +83,7 @@ def test_an_item_with_no_reviews_is_found_through_its_name_or_attributes():
             {"item": "seen", "name": "Larkspur Lodge", "city": "Alder"},
             {"item": "sister", "name": "Larkspur Lodge Annex", "city": "Birch"},
             {"item": "neighbour", "name": "The Mill", "city": "Alder"},
-            {"item": "cold_start", "name": "Quay Rooms", "city": "Cedar"},
+            {"item": "stranger", "name": "Quay Rooms", "city": "Cedar"},
         ]
     )
     reviews = [review for k in range(40) for review in rated(f"plain {k}", four=1, three=1)]
@@ -92,7 +92,7 @@ def test_an_item_with_no_reviews_is_found_through_its_name_or_attributes():
         "sister": "Named like Larkspur Lodge, which you liked",
         "neighbour": "Same city as Larkspur Lodge, which you liked",
     }
-    assert picks[2].item != "cold_start"
+    assert picks[2].item != "stranger"
 
 
 @pytest.mark.parametrize("reviews", [records(), records(each=1)], ids=["learned", "built-in"])
@@ -122,7 +122,7 @@ def test_every_kind_of_attribute_is_used_or_ignored():
     assert listed == {"swim": "Pool, like seen", "relax": "Shares tags with seen"}
 
 
-def test_cases_with_no_rivals_teach_nothing():
+def test_cases_with_no_negatives_teach_nothing():
     reviews = [
         {"user": f"u{k}", "item": item, "rating": 5, "text": "Good."} for k in range(60) for item in "ab"
     ]

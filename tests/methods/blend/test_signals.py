@@ -10,6 +10,7 @@ from scipy.sparse import issparse, random_array
 
 from saywhy.methods.blend import SIGNALS, Blend
 from saywhy.methods.blend.audience import Audience, ridge_predict
+from saywhy.methods.blend.interactions import Interactions
 from saywhy.methods.blend.neighbours import contributors, neighbours, sum_rows
 from saywhy.methods.blend.training import TrainingSet
 
@@ -40,7 +41,9 @@ def test_a_held_out_review_leaves_no_trace(corpus, name):
     rows = np.arange(len(kept))
     rows[~kept] = np.roll(rows[~kept], 1)
     scrambled = replace(corpus, records=corpus.records.take(rows))
-    first, second = (arrays(SIGNALS[name].of(TrainingSet(each, kept))) for each in (corpus, scrambled))
+    first, second = (
+        arrays(SIGNALS[name].of(TrainingSet(Interactions.of(each), kept))) for each in (corpus, scrambled)
+    )
     for one, other in zip(first, second, strict=True):
         np.testing.assert_array_equal(one, other)
 
@@ -64,7 +67,7 @@ def test_an_audience_is_the_linear_discriminant_of_reviewers_other_reviews(corpu
     vectors = np.random.default_rng(0).normal(size=(len(item), 4)).astype(np.float32)
     audience = Audience.of(training, vectors.__getitem__, damping=2, shrinkage=0.5)
 
-    centred, weight = vectors - vectors.mean(axis=0), np.where(corpus.records.liked, 1, 0.6)
+    centred, weight = vectors - vectors.mean(axis=0), training.weight
     totals, counts, means = np.zeros((36, 4)), np.zeros(36), []
     for row, user in enumerate(corpus.user):
         others = [other for other in corpus.by_user[user] if other != row]

@@ -52,7 +52,14 @@ def corpus_of(reviews, items, aspects=3, contexts=3):
     )
     user, rating = column(reviews, 0, np.int32), column(reviews, 2, np.float32)
     records = Records(
-        column(reviews, 1, np.int32), rating, rating * np.nan, review_contexts, sums, terms, terms
+        column(reviews, 1, np.int32),
+        rating,
+        rating * np.nan,
+        review_contexts,
+        sums,
+        terms,
+        terms,
+        np.zeros(len(rating), np.uint8),
     )
     catalog = Catalog(pl.DataFrame({"item": [f"i{i:05}" for i in range(items)], "name": None}))
     return Corpus(records, user, int(user.max()) + 1, catalog, evidence)

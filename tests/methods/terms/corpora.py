@@ -23,7 +23,14 @@ def corpus_of(user, item, rating, terms=None, tags=None, mentions=None, n_items=
         (), (), (), None, None, none, none, Vocabulary(words, tags, words), terms, None, named
     )
     records = Records(
-        np.array(item, np.int32), rating, rating, none, np.zeros((count, 0), np.float32), terms, terms[:, :0]
+        np.array(item, np.int32),
+        rating,
+        rating,
+        none,
+        np.zeros((count, 0), np.float32),
+        terms,
+        terms[:, :0],
+        np.zeros(len(rating), np.uint8),
     )
     ids = [f"i{index:03}" for index in range(n_items)]
     catalog = Catalog(pl.DataFrame({"item": ids, "name": ids}))

@@ -6,10 +6,10 @@ from typing import ClassVar, Self
 import numpy as np
 
 from saywhy.arrays import Array, unpack_bits
+from saywhy.methods.blend.settings import SETTINGS
 from saywhy.methods.blend.signal import Batch, Describer, Features, Signal, Weight, Weights
 from saywhy.methods.blend.training import TrainingSet
 
-DAMPING = 10
 SAMPLE = 50_000  # Reviews enough to learn how often each context speaks of each aspect.
 
 
@@ -28,7 +28,7 @@ class AspectSignal(Signal):
         records, contexts = training.records, len(training.corpus.evidence.contexts)
         opinions = np.zeros((records.opinions.shape[1], training.n_items), np.float32)
         for aspect, scores in enumerate(records.opinions.T):
-            opinions[aspect] = training.damped_mean(np.tanh(scores / 2), DAMPING)
+            opinions[aspect] = training.damped_mean(np.tanh(scores / 2), SETTINGS.aspect_damping)
         sample = np.flatnonzero(training.kept)[:: len(records) // SAMPLE + 1]
         mentioned = (records.opinions[sample] != 0).astype(np.float32)
         named = unpack_bits(records.contexts[sample], contexts).astype(np.float32)

@@ -1,4 +1,4 @@
-"""Dense evidence: who chooses each item, in any space that reviews can be placed in."""
+"""Linear discriminant analysis of who chooses each item, in any space of vectors for reviews."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,16 +9,16 @@ from scipy.sparse import csr_array
 
 from saywhy.arrays import Array, Stored, owners, runs
 from saywhy.methods.blend.signal import Batch, standardised
-from saywhy.methods.blend.training import TrainingSet, history_weights
+from saywhy.methods.blend.training import TrainingSet
 from saywhy.workers import map_in_order
 
 SAMPLE = 4_096  # Reviews enough for the centre of a space.
 RUN = 8_192
 
 
-def ridge_predict(topics: Array, totals: Array, counts: Array) -> Array:
-    """Items × values: what an item's topics predict of `totals / counts`, by ridge regression."""
-    centred = topics - counts @ topics / max(counts.sum(), 1)
+def ridge_predict(vectors: Array, totals: Array, counts: Array) -> Array:
+    """Items × values: what an item's embedding predicts of `totals / counts`, by ridge regression."""
+    centred = vectors - counts @ vectors / max(counts.sum(), 1)
     gram = (centred.T * counts) @ centred
     penalty = np.eye(len(gram), dtype=np.float32) * (0.02 * gram.diagonal().mean() + 10)
     return centred @ np.linalg.solve(gram + penalty, centred.T @ totals)
@@ -29,7 +29,7 @@ class Audience(Stored):
     """A linear discriminant from a user's reviews to the next item.
 
     An item's audience is the mean of its reviewers' *other* reviews. Where those are few it is drawn
-    towards the audience of items with like topics, which is how text helps rarely reviewed items.
+    towards the audience of items with like embeddings, which is how text helps rarely reviewed items.
     """
 
     centre: Array
@@ -38,22 +38,27 @@ class Audience(Stored):
 
     @classmethod
     def of(
-        cls, training: TrainingSet, place: Callable[[Array], Array], damping: float, shrinkage: float
+        cls, training: TrainingSet, embed: Callable[[Array], Array], damping: float, shrinkage: float
     ) -> Self:
-        """`place` gives the vectors of reviews, by row.
+        """Fit on repeat users. `embed` gives the vectors of interactions, by row; zeros stand for none.
 
-        The topics' prediction counts as `damping` reviewers, and `shrinkage` makes the covariance rounder.
+        The embeddings' prediction counts as `damping` reviewers; `shrinkage` makes the covariance rounder.
         """
         repeat_users, items = training.repeat_users, training.n_items
-        sample = place(repeat_users.rows[:: len(repeat_users.rows) // SAMPLE + 1])
-        centre, width = sample.sum(axis=0) / max(len(sample), 1), sample.shape[1]
+        weights = training.weight
+        sample = embed(repeat_users.rows[:: len(repeat_users.rows) // SAMPLE + 1])
+        centre, width = sample.sum(axis=0) / max(np.count_nonzero(sample.any(axis=1)), 1), sample.shape[1]
 
         def add_up(users: Array) -> list[Array]:
             rows, bounds = repeat_users.take(users)
-            weight = history_weights(training.liked[rows])
-            others, size = _others(place(rows) - centre, weight, bounds)
+            weight = weights[rows]
+            others, size = _others(_centred(embed(rows), centre), weight, bounds)
             trust = weight * np.sqrt(size / (size + 1))
-            cells = (trust, training.records.item[rows], np.arange(len(rows) + 1, dtype=np.int32))
+            cells = (
+                trust,
+                training.interactions.records.item[rows],
+                np.arange(len(rows) + 1, dtype=np.int32),
+            )
             members = csr_array(cells, shape=(len(rows), items)).T
             # One row in a few fixes the covariance.
             some = others[:: len(repeat_users.rows) // (8 * SAMPLE) + 1]
@@ -74,12 +79,17 @@ class Audience(Stored):
 
     def features(self, batch: Batch, vectors: Array) -> list[Array]:
         """From a vector per row of the history: the discriminant's two terms, and the angle alone."""
-        aligned = batch.mean(vectors - self.centre) @ self.directions
+        aligned = batch.mean(_centred(vectors, self.centre)) @ self.directions
         return [aligned * self.lengths, self.lengths * -self.lengths, standardised(aligned)]
 
 
+def _centred(vectors: Array, centre: Array) -> Array:
+    """Rows less the centre. A row of zeros, as for an event or a review with no text, says nothing."""
+    return np.subtract(vectors, centre, out=np.zeros_like(vectors), where=vectors.any(axis=1, keepdims=True))
+
+
 def _others(vectors: Array, weight: Array, bounds: Array) -> tuple[Array, Array]:
-    """For each row, `Batch.mean` of the other rows of its user, and their weight. `vectors` is spent."""
+    """For each row, `Batch.mean` of its user's other rows, and their weight. It overwrites `vectors`."""
     user = owners(bounds)
     size = np.add.reduceat(weight, bounds[:-1])[user] - weight
     others = (csr_array((weight, np.arange(len(weight)), bounds)) @ vectors)[user]

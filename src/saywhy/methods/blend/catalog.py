@@ -13,11 +13,9 @@ from saywhy.arrays import Array, gather, owners
 from saywhy.matrices import idf, tally, unit_rows
 from saywhy.methods.base import Claim
 from saywhy.methods.blend.neighbours import contributors, sum_rows
+from saywhy.methods.blend.settings import SETTINGS
 from saywhy.methods.blend.signal import Batch, Describer, Features, Signal, Weight, Weights, escape_braces
 from saywhy.methods.blend.training import TrainingSet
-
-MOST_HOLDERS = 5_000  # A label that more items have costs too much to follow.
-MOST_AMOUNTS = 8
 
 
 @dataclass(frozen=True)
@@ -46,7 +44,7 @@ class _LabelSignal(Signal):
         holders = np.bincount(labels.indices)[labels.indices]
         labels.data *= idf(labels)[labels.indices]
         labels = unit_rows(labels)
-        most = np.clip(cls.COMMONEST * training.n_items, 4, MOST_HOLDERS)
+        most = np.clip(cls.COMMONEST * training.n_items, 4, SETTINGS.label_items)
         labels.data[(holders == 1) | (holders > most)] = 0
         labels.eliminate_zeros()
         column = np.arange(len(blocks), dtype=np.int32).repeat([block.shape[1] for block in blocks])
@@ -87,6 +85,7 @@ def _one_hot(values: pl.Series) -> csr_array:
 class NameSignal(_LabelSignal):
     WEIGHTS: ClassVar = {"words": Weight(1.5, minimum=0.3)}
     COMMONEST = 0.05
+    FOLLOWS_TASTE = True
 
     @staticmethod
     def _columns(table: pl.DataFrame) -> Iterator[tuple[str, pl.Series]]:
@@ -116,15 +115,15 @@ class LeaningSignal(Signal):
 
     WEIGHTS: ClassVar = {"popularity": Weight(0.15), "amounts": Weight(0.15)}
 
-    traits: (
-        Array  # traits × items, in standard deviations from the typical review's item; popularity comes first
-    )
+    traits: Array  # traits × items, in standard deviations from the typical review's item; popularity first
     claims: tuple[tuple[str, str], ...]  # Per trait, for low and for high
 
     @classmethod
     def of(cls, training: TrainingSet) -> Self:
         table, weight = training.corpus.catalog.table, training.reviews + 1
-        amounts = [values for values in table if values.dtype.is_numeric() and values.count()][:MOST_AMOUNTS]
+        amounts = [values for values in table if values.dtype.is_numeric() and values.count()][
+            : SETTINGS.numeric_fields
+        ]
         ranks = [values.rank().cast(pl.Float64).fill_null(strategy="mean").to_numpy() for values in amounts]
         traits = np.stack([np.log(weight), *ranks])
         traits -= np.average(traits, 1, weight)[:, None]

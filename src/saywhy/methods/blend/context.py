@@ -8,10 +8,9 @@ import numpy as np
 from saywhy.arrays import Array, unpack_bits
 from saywhy.methods.base import Claim
 from saywhy.methods.blend.audience import ridge_predict
+from saywhy.methods.blend.settings import SETTINGS
 from saywhy.methods.blend.signal import Batch, Describer, Features, Signal, Weight, Weights, escape_braces
 from saywhy.methods.blend.training import TrainingSet
-
-DAMPING = 40  # What an item's topics predict of its contexts counts as this many reviews.
 
 
 @dataclass(frozen=True)
@@ -43,7 +42,7 @@ class ContextSignal(Signal):
         usual = (counts.sum(axis=1, keepdims=True) + 0.01) / (likes.sum() + 1)
         alike = ridge_predict(training.embeddings.vectors, (counts - usual * likes).T, likes).T
         prior = np.clip(usual + alike, usual / 3, (1 + usual) / 2)
-        chance = (counts + DAMPING * prior) / (likes + DAMPING)
+        chance = (counts + SETTINGS.context_damping * prior) / (likes + SETTINGS.context_damping)
         present, absent = np.log(chance / usual), np.log((1 - chance) / (1 - usual))
         return cls(names, present, absent, counts, likes, tuple(usual.ravel().tolist()))
 

@@ -11,14 +11,12 @@ from saywhy.matrices import affordable, tally, truncated_svd, with_values
 from saywhy.methods.base import Claim
 from saywhy.methods.blend.audience import Audience
 from saywhy.methods.blend.neighbours import contributors, neighbours, sum_history_rows
+from saywhy.methods.blend.settings import SETTINGS
 from saywhy.methods.blend.signal import Batch, Describer, Features, Signal, Weight, Weights
 from saywhy.methods.blend.training import TrainingSet
 from saywhy.methods.ease import ease_weights
 
-DIMENSIONS = 128
 SHOWN_ITEMS = 2
-# EASE is solved for the items that have reviewers enough, and at most so many of them.
-EASE_REVIEWERS, EASE_ITEMS, EASE_PENALTY, EASE_KEPT = 25, 1_500, 300, 256
 
 
 @dataclass(frozen=True)
@@ -31,6 +29,7 @@ class CoReviewSignal(Signal):
         "angle": Weight(-0.1, minimum=-1),
         "angle of a long history": Weight(0.35),
     }
+    FOLLOWS_TASTE = True
 
     # A reviewer of item i goes on to j with j's usual chance times (pairs[i, j] + unknown[i]).
     pairs: csr_array
@@ -44,7 +43,7 @@ class CoReviewSignal(Signal):
         rows, bounds = training.repeat_users.rows, training.repeat_users.bounds[1:]
         if not len(rows):
             return None
-        item, items = training.records.item, training.n_items
+        item, items = training.interactions.records.item, training.n_items
         chosen = tally(owners(bounds), item[rows], (len(bounds) - 1, items))
         # Each of a prolific user's reviews tells less.
         chosen = with_values(chosen, (np.diff(bounds) ** -0.25)[owners(chosen.indptr)])
@@ -89,15 +88,17 @@ def _vectors(pairs: csr_array, scale: Array) -> Array:
     # An item's own count would swamp what it shares, so the diagonal is only as large as the rest of the row.
     shared = shared + diags_array(np.sqrt((shared**2).sum(axis=1)))
     directions, strengths = truncated_svd(
-        shared, affordable(min(DIMENSIONS, len(scale) // 4 + 1), len(scale))
+        shared, affordable(min(SETTINGS.co_review_dimensions, len(scale) // 4 + 1), len(scale))
     )
     return unit(directions * np.sqrt(strengths))
 
 
 def _ease(reviewers: csr_array) -> csr_array:
     counts, shape = np.diff(reviewers.indptr), (reviewers.shape[0],) * 2
-    known = np.argsort(-counts, kind="stable")[: min(np.count_nonzero(counts >= EASE_REVIEWERS), EASE_ITEMS)]
+    known = np.argsort(-counts, kind="stable")[
+        : min(np.count_nonzero(counts >= SETTINGS.ease_reviewers), SETTINGS.ease_items)
+    ]
     if not len(known):
         return csr_array(shape, dtype=np.float32)
-    weights = ease_weights(reviewers[known].sign().T, EASE_PENALTY, EASE_KEPT).tocoo()
+    weights = ease_weights(reviewers[known].sign().T, SETTINGS.ease_penalty, SETTINGS.ease_weights).tocoo()
     return tally(known[weights.row], known[weights.col], shape, weights.data)

@@ -4,23 +4,22 @@ import numpy as np
 
 from saywhy.arrays import Array
 from saywhy.methods.blend.pairs import TrainingPairs
-
-PRIOR = 5  # The built-in weights count as about this many cases.
-FOCUS = 0.5  # Near 0 the loss is the log-likelihood. More ignores the cases that nothing could predict.
-HESSIAN_CASES = 1_500  # Enough to steer by.
+from saywhy.methods.blend.settings import SETTINGS
 
 
 def learn(pairs: TrainingPairs, built_in: Array, minimum: Array) -> Array:
     """Weights that put held-out items at the top, scaled so that scores are log-odds."""
-    weights = optimise(pairs, built_in, minimum, FOCUS)
+    weights = optimise(pairs, built_in, minimum, SETTINGS.focus)
     along = TrainingPairs(pairs.margins(weights)[None], pairs.sample_weights)
     return np.maximum(weights * optimise(along, np.ones(1), np.full(1, 0.25), 0.02), minimum)
 
 
 def optimise(pairs: TrainingPairs, start: Array, minimum: Array, focus: float) -> Array:
     """Maximise Σ p^focus / focus by Newton's method, with a Gaussian prior at `start` and lower bounds."""
-    some = slice(None, None, pairs.differences.shape[1] // HESSIAN_CASES + 1)
-    precision = PRIOR * np.mean(pairs.differences[:, some] ** 2, axis=(1, 2), dtype=np.float64) + 1e-3
+    some = slice(None, None, pairs.differences.shape[1] // SETTINGS.hessian_cases + 1)
+    precision = (
+        SETTINGS.prior_cases * np.mean(pairs.differences[:, some] ** 2, axis=(1, 2), dtype=np.float64) + 1e-3
+    )
     scale = 1 / np.mean(pairs.probabilities(start)[0] ** focus)
 
     def evaluate(weights: Array) -> tuple[float, Array, Array]:

@@ -13,6 +13,7 @@ from saywhy.methods.blend.aspects import AspectSignal
 from saywhy.methods.blend.catalog import AttributeSignal, LeaningSignal, NameSignal
 from saywhy.methods.blend.context import ContextSignal
 from saywhy.methods.blend.coreview import CoReviewSignal
+from saywhy.methods.blend.interactions import Interactions
 from saywhy.methods.blend.learning import learn
 from saywhy.methods.blend.pairs import TrainingPairs, hold_out
 from saywhy.methods.blend.period import PeriodSignal
@@ -21,6 +22,7 @@ from saywhy.methods.blend.rating import RatingSignal
 from saywhy.methods.blend.scorer import BlendScorer, add, blocks
 from saywhy.methods.blend.signal import Batch, Features, Signal
 from saywhy.methods.blend.text import DescriptionSignal, WordSignal
+from saywhy.methods.blend.topics import DislikeSignal, TopicSignal
 from saywhy.methods.blend.training import TrainingSet
 from saywhy.progress import track
 from saywhy.workers import map_in_order
@@ -37,6 +39,8 @@ SIGNALS: dict[str, type[Signal]] = {
     "attributes": AttributeSignal,
     "leaning": LeaningSignal,
     "period": PeriodSignal,
+    "topics": TopicSignal,
+    "dislikes": DislikeSignal,
 }
 
 
@@ -58,46 +62,65 @@ class Blend(Method):
     def fit(self, corpus: Corpus) -> BlendScorer:
         table = {name: list(kind.WEIGHTS.values()) for name, kind in self._kinds.items()}
         built_in, minimum, cold_start, offset = np.vstack(list(table.values()), dtype=float).T
+        interactions = Interactions.of(corpus)
         with one_blas_thread():
-            weights = self._weights(corpus, built_in, minimum) if self.learn else built_in
-            signals = self._signals(TrainingSet(corpus, np.ones(len(corpus.records), bool)))
+            weights, quality = (
+                self._learn(interactions, built_in, minimum) if self.learn else (built_in, None)
+            )
+            training = TrainingSet.of(interactions)
+            signals, feedback = self._signals(training), training.feedback_weights
         starts = np.cumsum([len(row) for row in table.values()])[:-1]
 
         def by_signal(weights: Array) -> dict[str, tuple[float, ...]]:
             return {name: tuple(w.tolist()) for name, w in zip(table, np.split(weights, starts), strict=True)}
 
-        return BlendScorer(signals, by_signal(weights + offset), by_signal(cold_start), corpus.n_items)
+        personal, impersonal = by_signal(weights + offset), by_signal(cold_start)
+        return BlendScorer(signals, personal, impersonal, feedback, corpus.n_items, quality)
 
     def _signals(self, training: TrainingSet) -> dict[str, Signal]:
         steps = track(self._kinds.items(), "Fitting the blend's signals", len(self._kinds))
         return {name: signal for name, kind in steps if (signal := kind.of(training))}
 
-    def _weights(self, corpus: Corpus, built_in: Array, minimum: Array) -> Array:
-        pairs = [piece for held in hold_out(corpus) for piece in self._training_pairs(corpus, held, built_in)]
-        if not pairs:
-            return built_in
-        pairs = [TrainingPairs.join(pairs)]  # This lets go of the pieces.
-        return learn(pairs[0], built_in, minimum)
+    def _learn(
+        self, interactions: Interactions, built_in: Array, minimum: Array
+    ) -> tuple[Array, dict[str, float] | None]:
+        """The weights, and their NDCG@10 on the held-out cases beside that of popularity."""
+        pieces = [
+            piece for held in hold_out(interactions) for piece in self._pairs(interactions, held, built_in)
+        ]
+        if not pieces:
+            return built_in, None
+        pairs = TrainingPairs.join([piece for piece, _ in pieces])
+        popular = np.concatenate([ranks for _, ranks in pieces])
+        del pieces
+        weights = learn(pairs, built_in, minimum)
+        ranks = {"ndcg_at_10": pairs.ranks(weights), "popular_ndcg_at_10": popular}
+        return weights, {name: float(np.mean((r <= 10) / np.log2(r + 1))) for name, r in ranks.items()}
 
-    def _training_pairs(self, corpus: Corpus, held: Array, built_in: Array) -> Iterator[TrainingPairs]:
-        """The held-out reviews, as signals see them that were fitted without them."""
-        records, rng = corpus.records, np.random.default_rng(held[0])
-        kept = np.ones(len(records), bool)
-        kept[held] = False
-        signals = self._signals(TrainingSet(corpus, kept))
-        histories = Groups.by(np.where(kept, corpus.user, -1), corpus.n_users)
+    def _pairs(
+        self, interactions: Interactions, held: Array, built_in: Array
+    ) -> Iterator[tuple[TrainingPairs, Array]]:
+        """Training pairs from signals that are fitted without these rows; and the rows' ranks by likes."""
+        records, rng = interactions.records, np.random.default_rng(held[0])
+        training = TrainingSet.of(interactions, held)
+        signals, feedback, likes = self._signals(training), training.feedback_weights, training.likes
+        histories = Groups.by(
+            np.where(training.kept_interactions, interactions.user, -1), interactions.n_users
+        )
 
-        def evaluate(cases: Array) -> tuple[Features, Array, Array]:
-            rows, bounds = histories.take(corpus.user[cases])
-            batch, target = Batch(records.take(rows), bounds, records.contexts[cases]), records.item[cases]
+        def score(cases: Array) -> tuple[Features, Array, Array]:
+            rows, bounds = histories.take(interactions.user[cases])
+            batch = Batch(records.take(rows), bounds, records.contexts[cases], feedback)
+            target = records.item[cases]
             features: list[Array | None] = []
             for name, kind in self._kinds.items():
-                count = len(kind.WEIGHTS)
-                features += signals[name].features(batch, [1] * count) if name in signals else [None] * count
-            scores = add(np.zeros((len(cases), corpus.n_items), np.float32), features, built_in.tolist())
+                signal, count = signals.get(name), len(kind.WEIGHTS)
+                features += signal.scaled_features(batch, [1] * count) if signal else [None] * count
+            scores = add(np.zeros((len(cases), training.n_items), np.float32), features, built_in.tolist())
             scores[batch.owner, batch.history.item] = -np.inf
             scores[np.arange(len(cases)), target] = -np.inf
             return features, scores, target
 
-        for scored in map_in_order(evaluate, blocks(held, corpus.n_items)):
-            yield TrainingPairs.sample(*scored, rng)
+        for features, scores, target in map_in_order(score, blocks(held, training.n_items)):
+            ahead = np.count_nonzero((likes >= likes[target, None]) & (scores > -np.inf), axis=1)
+            yield TrainingPairs.sample(features, scores, target, rng), ahead + 1

@@ -1,4 +1,4 @@
-"""Sparse evidence: the few items that one item, word or attribute leads to."""
+"""Sparse tables of neighbours: the few items that one item, word or attribute leads to."""
 
 from collections.abc import Callable
 
@@ -7,10 +7,10 @@ from scipy.sparse import csr_array, vstack
 
 from saywhy.arrays import Array, gather, owners, runs
 from saywhy.matrices import affordable, largest
+from saywhy.methods.blend.settings import SETTINGS
 from saywhy.methods.blend.signal import Batch
 from saywhy.workers import map_in_order
 
-NEIGHBOURS = 128
 PRODUCTS = 1 << 21  # About this many pairs are held at a time.
 
 
@@ -21,7 +21,7 @@ def neighbours(rows: csr_array, columns: csr_array) -> csr_array:
     def nearest(items: Array) -> csr_array:
         product = rows[items] @ columns
         product.data[product.indices == items[owners(product.indptr)]] = 0
-        return largest(product, affordable(NEIGHBOURS, rows.shape[0]))
+        return largest(product, affordable(SETTINGS.neighbours, rows.shape[0]))
 
     return vstack([*map_in_order(nearest, runs(pairs.astype(np.int64), PRODUCTS))], format="csr")
 
@@ -45,7 +45,7 @@ def sum_history_rows(links: csr_array, batch: Batch) -> Array:
 
 
 def contributors(links: csr_array, sources: Array, weight: Array) -> Callable[[int], list[int]]:
-    """The way back: for an item, the positions of the sources that lead to it, strongest first."""
+    """A function that gives, for an item, the positions of the sources that lead to it, strongest first."""
     cells, bounds = gather(links.indptr, sources)
     position, target = owners(bounds), links.indices[cells]
     strength = links.data[cells] * weight[position]

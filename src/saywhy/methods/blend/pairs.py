@@ -7,33 +7,31 @@ from typing import Self
 import numpy as np
 
 from saywhy.arrays import Array, turns
-from saywhy.index.corpus import Corpus
+from saywhy.methods.blend.interactions import Interactions
+from saywhy.methods.blend.settings import SETTINGS
 from saywhy.methods.blend.signal import Features
 
-LEAST_CASES = 50
-MOST_FOLDS = 5
-FOLD_REVIEWS = 260_000  # There is more than one fold only if all together read no more reviews than this.
-FOLD_SHARE = 0.18  # The most that one fold holds out, of the reviews of users who have several.
-NEGATIVES = 96
 
-
-def hold_out(corpus: Corpus) -> Iterator[Array]:
+def hold_out(interactions: Interactions) -> Iterator[Array]:
     """Folds of rows: liked reviews, up to three of a user's but never all, of items that they chose once."""
-    rng, user, records = np.random.default_rng(0), corpus.user, corpus.records
+    rng, user, records = np.random.default_rng(0), interactions.user, interactions.records
+    corpus = interactions.corpus
     written = np.bincount(user + 1).astype(np.int32)[user + 1]
-    regular = np.flatnonzero((written > 1) & (user >= 0))
-    most = int(len(regular) * FOLD_SHARE)
+    repeat = np.flatnonzero((written > 1) & (user >= 0))
+    most = int(len(repeat) * SETTINGS.fold_share)
     # Among millions, the reviews of one user in a few are plenty to choose from.
-    regular = regular[user[regular] % (len(regular) // FOLD_REVIEWS + 1) == 0]
-    pairs = user[regular] * np.int64(corpus.n_items) + records.item[regular]
+    repeat = repeat[user[repeat] % (len(repeat) // SETTINGS.fold_reviews + 1) == 0]
+    pairs = user[repeat] * np.int64(corpus.n_items) + records.item[repeat]
     _, pair, visits = np.unique(pairs, return_inverse=True, return_counts=True)
-    rows = rng.permutation(regular[records.liked[regular] & (visits[pair] == 1)])
-    if len(rows) < LEAST_CASES:
+    rows = rng.permutation(repeat[records.liked[repeat] & (visits[pair] == 1)])
+    if np.count_nonzero(reviewed := records.kind[rows] == 0) >= SETTINGS.enough_cases:
+        rows = rows[reviewed]
+    if len(rows) < SETTINGS.least_cases:
         return
     rows = rows[np.argsort(user[rows], kind="stable")]
     # Each case is scored against the whole catalogue: 7,000 cases for 2,000 items, 1,000 for 200,000.
     wanted = int(np.clip(160_000 / corpus.n_items**0.42, 1_000, 12_000))
-    for _ in range(np.clip(FOLD_REVIEWS // len(records), 1, MOST_FOLDS)):
+    for _ in range(np.clip(SETTINGS.fold_reviews // len(records), 1, SETTINGS.most_folds)):
         turn = turns(user[rows])
         offered = np.flatnonzero(turn < np.minimum(written[rows] // 4 + 1, 3))
         chosen = rng.permutation(offered)[: min(most, wanted)]
@@ -55,7 +53,7 @@ class TrainingPairs:
 
         `scores` are a first guess, and -inf for an item that is no negative.
         """
-        cases, count = np.arange(len(target))[:, None], min(NEGATIVES, scores.shape[1] - 1)
+        cases, count = np.arange(len(target))[:, None], min(SETTINGS.negatives, scores.shape[1] - 1)
         chance = np.exp(0.8 * (scores - scores.max(axis=1, keepdims=True).clip(-1e30)))
         priority = chance / (rng.random(chance.shape, np.float32) + 1e-7)
         order = priority.argpartition(-count - 1, axis=1)[:, -count - 1 :]
@@ -76,6 +74,10 @@ class TrainingPairs:
     def margins(self, weights: Array) -> Array:
         """Cases × negatives: how far each negative's score is above the held-out item's."""
         return np.tensordot(weights.astype(np.float32), self.differences, 1)
+
+    def ranks(self, weights: Array) -> Array:
+        """An unbiased estimate of each held-out item's rank in the whole catalogue, from 1."""
+        return 1 + np.vecdot(self.margins(weights) >= 0, self.sample_weights)
 
     def probabilities(self, weights: Array) -> tuple[Array, Array]:
         """The softmax's probability of each held-out item, and of its negatives."""

@@ -8,12 +8,9 @@ import numpy as np
 from saywhy.arrays import Array
 from saywhy.matrices import affordable
 from saywhy.methods.base import Claim
+from saywhy.methods.blend.settings import SETTINGS
 from saywhy.methods.blend.signal import Batch, Describer, Features, Signal, Weight, Weights
 from saywhy.methods.blend.training import TrainingSet
-
-PERIODS = 64
-SMOOTHING = 0.05  # A review also counts in nearby periods, fading over this share of all of them.
-DAMPING = 3
 
 
 @dataclass(frozen=True)
@@ -25,18 +22,20 @@ class PeriodSignal(Signal):
 
     @classmethod
     def of(cls, training: TrainingSet) -> Self | None:
-        records, items = training.records, training.n_items
-        dated = training.kept & ~np.isnan(records.day)
+        records, items = training.interactions.records, training.n_items
+        dated = training.kept_interactions & ~np.isnan(records.day)
         if not dated.any():
             return None
-        day, periods = records.day[dated], affordable(PERIODS, items)
+        day, periods = records.day[dated], affordable(SETTINGS.periods, items)
         edges = np.sort(day)[np.arange(1, periods) * len(day) // periods]
         cells = edges.searchsorted(day) * items + records.item[dated]
         counts = np.bincount(cells, minlength=periods * items).reshape(periods, items).astype(np.float32)
         place = np.arange(periods, dtype=np.float32) / periods
-        nearby = np.exp(-abs(place[:, None] - place) / SMOOTHING) @ counts
+        nearby = np.exp(-abs(place[:, None] - place) / SETTINGS.period_smoothing) @ counts
         share = nearby.sum(axis=1, keepdims=True) / len(day)
-        return cls(edges, (nearby / share + DAMPING) / (counts.sum(axis=0) + DAMPING))
+        return cls(
+            edges, (nearby / share + SETTINGS.period_damping) / (counts.sum(axis=0) + SETTINGS.period_damping)
+        )
 
     def _lift(self, batch: Batch) -> Array:
         day = batch.history.day
@@ -50,5 +49,5 @@ class PeriodSignal(Signal):
 
     def describer(self, batch: Batch) -> Describer:
         [lift] = self._lift(batch)
-        claim = Claim("period", "especially reviewed around the times of your own reviews")
+        claim = Claim("period", "especially chosen around the times of your own choices")
         return lambda item: claim if lift[item] > 1.5 else None

@@ -7,12 +7,10 @@ import numpy as np
 
 from saywhy.arrays import Array
 from saywhy.methods.base import Claim
+from saywhy.methods.blend.settings import SETTINGS
 from saywhy.methods.blend.signal import Batch, Describer, Features, Signal, Weight, Weights
 from saywhy.methods.blend.training import TrainingSet
 from saywhy.plurals import counted
-
-DAMPING = 5  # An item's rating starts from this many typical reviews.
-DISLIKED = 3  # Fewer stars than this.
 
 
 @dataclass(frozen=True)
@@ -33,11 +31,11 @@ class RatingSignal(Signal):
         unrated = np.isnan(rating)
         stars = training.records.stars
         # Two more reviews that do not dislike it keep a complaint or two from sinking an item.
-        share = training.total(stars < DISLIKED) / (training.reviews + 2)
+        share = training.total(training.records.disliked) / (training.reviews + 2)
         penalty = np.clip((share - 0.45) / 0.1, 0, 1) * (1 + 2 * np.log1p(training.reviews))
         rated = training.total(~unrated)
         mean = training.total(np.nan_to_num(rating)) / np.maximum(rated, 1)
-        return cls(training.damped_mean(stars, DAMPING), -penalty, rated, mean)
+        return cls(training.damped_mean(stars, SETTINGS.rating_damping), -penalty, rated, mean)
 
     def features(self, batch: Batch, wanted: Weights) -> Features:
         return self.stars, self.disliked

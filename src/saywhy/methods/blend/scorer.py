@@ -20,7 +20,7 @@ def blocks(rows: Array, items: int) -> list[Array]:
 
 
 def add(total: Array, features: Features, weights: Weights) -> Array:
-    """In place."""
+    """Add the weighted features to `total`, in place."""
     for feature, weight in zip(features, weights, strict=True):
         if weight and feature is not None:
             total += feature * weight
@@ -29,12 +29,18 @@ def add(total: Array, features: Features, weights: Weights) -> Array:
 
 @dataclass(frozen=True)
 class BlendScorer(Scorer):
-    """A score is the item's log-odds against a typical item, so each part has a mean of 0."""
+    """Scores an item by its log-odds against a typical item, so each part has a mean of 0."""
 
     signals: dict[str, Signal]
     weights: dict[str, tuple[float, ...]]  # By signal, for a query with a history
     cold_start_weights: dict[str, tuple[float, ...]]
+    feedback_weights: Array
     n_items: int
+    held_out_quality: dict[str, float] | None
+
+    @property
+    def quality(self) -> dict[str, float] | None:
+        return self.held_out_quality
 
     def _weighted(self, batch: Batch) -> list[tuple[Signal, Weights]]:
         weights = self.weights if batch.personal else self.cold_start_weights
@@ -46,15 +52,17 @@ class BlendScorer(Scorer):
         for kind in (personal, ~personal):
             for block in blocks(np.flatnonzero(kind), self.n_items):
                 rows, bounds = gather(queries.bounds, block)
-                batch = Batch(queries.history.take(rows), bounds, queries.contexts[block])
+                batch = Batch(
+                    queries.history.take(rows), bounds, queries.contexts[block], self.feedback_weights
+                )
                 total = np.zeros((len(block), self.n_items), np.float32)
                 for signal, weights in self._weighted(batch):
-                    add(total, signal.features(batch, weights), weights)
+                    add(total, signal.scaled_features(batch, weights), weights)
                 scores[block] = total - total.mean(axis=1, keepdims=True)
         return scores
 
     def explain(self, query: Queries) -> Explanation:
-        batch = Batch(query.history, query.bounds, query.contexts)
+        batch = Batch(query.history, query.bounds, query.contexts, self.feedback_weights)
         weighted = self._weighted(batch)
         # Aspects come first, and are a part each.
         aspects = self.signals.get("aspects")
@@ -63,7 +71,7 @@ class BlendScorer(Scorer):
         if isinstance(aspects, AspectSignal):
             np.multiply(aspects.importance(batch).T * weighted.pop(0)[1][0], aspects.opinions, parts[:first])
         for part, (signal, weights) in zip(parts[first:, None], weighted, strict=True):
-            add(part, signal.features(batch, weights), weights)
+            add(part, signal.scaled_features(batch, weights), weights)
         parts -= parts.sum(axis=1, keepdims=True) / self.n_items
         describers: dict[int, Describer] = {}
 

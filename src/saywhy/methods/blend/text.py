@@ -11,12 +11,11 @@ from saywhy.index.embeddings import shared_terms
 from saywhy.methods.base import Claim
 from saywhy.methods.blend.audience import Audience
 from saywhy.methods.blend.neighbours import contributors, neighbours, sum_history_rows, sum_rows
+from saywhy.methods.blend.settings import SETTINGS
 from saywhy.methods.blend.signal import Batch, Describer, Features, Signal, Weight, Weights, standardised
 from saywhy.methods.blend.training import TrainingSet
 
 SHOWN_TERMS = 3
-ALIKE = 0.3  # The least cosine of two items that are said to be described alike.
-DAMPING, SHRINKAGE = 30, 3
 AUDIENCE = {"audience": Weight(0.2), "broad audience": Weight(0.15), "angle": Weight(0.1)}
 
 
@@ -24,7 +23,8 @@ AUDIENCE = {"audience": Weight(0.2), "broad audience": Weight(0.15), "angle": We
 class DescriptionSignal(Signal):
     """Items that reviewers describe as they describe those of the history."""
 
-    WEIGHTS: ClassVar = {"topics": Weight(0.3), "rare terms": Weight(0.2), **AUDIENCE}
+    WEIGHTS: ClassVar = {"cosine": Weight(0.3), "rare terms": Weight(0.2), **AUDIENCE}
+    FOLLOWS_TASTE = True
 
     terms: csr_array
     vectors: Array
@@ -33,17 +33,22 @@ class DescriptionSignal(Signal):
 
     @classmethod
     def of(cls, training: TrainingSet) -> Self | None:
-        topics, item = training.embeddings, training.records.item
-        if not topics.terms.nnz:
+        embeddings, item = training.embeddings, training.interactions.records.item
+        if not embeddings.terms.nnz:
             return None
         rare = training.rare_terms
-        audience = Audience.of(training, lambda rows: topics.vectors[item[rows]], DAMPING, SHRINKAGE)
-        return cls(topics.terms, topics.vectors, neighbours(rare, rare.T.tocsr()) ** 2, audience)
+        audience = Audience.of(
+            training,
+            lambda rows: embeddings.vectors[item[rows]],
+            SETTINGS.audience_damping,
+            SETTINGS.audience_shrinkage,
+        )
+        return cls(embeddings.terms, embeddings.vectors, neighbours(rare, rare.T.tocsr()) ** 2, audience)
 
     def features(self, batch: Batch, wanted: Weights) -> Features:
         vectors = self.vectors[batch.history.item]
-        topics = standardised(batch.mean(vectors) @ self.vectors.T) if wanted[0] else None
-        return topics, self._near(batch) if wanted[1] else None, *self.audience.features(batch, vectors)
+        cosine = standardised(batch.mean(vectors) @ self.vectors.T) if wanted[0] else None
+        return cosine, self._near(batch) if wanted[1] else None, *self.audience.features(batch, vectors)
 
     def _near(self, batch: Batch) -> Array:
         near = sum_history_rows(self.pairs, batch)
@@ -57,7 +62,7 @@ class DescriptionSignal(Signal):
         def describe(item: int) -> Claim | None:
             similarity = weighted @ self.vectors[item]
             source = history.item(row := similarity.argmax())
-            if source == item or similarity[row] < ALIKE:
+            if source == item or similarity[row] < SETTINGS.alike_cosine:
                 return None
             if source not in shared:
                 shared[source] = shared_terms(self.terms, source, SHOWN_TERMS)
@@ -80,20 +85,24 @@ class WordSignal(Signal):
         "rare terms, against other items": Weight(0.04),
         **AUDIENCE,
     }
+    FOLLOWS_TASTE = True
 
-    directions: Array  # terms × topics
+    directions: Array  # terms × dimensions
     postings: csr_array  # terms × items, for rare terms
     audience: Audience
 
     @classmethod
     def of(cls, training: TrainingSet) -> Self | None:
-        topics, written = training.embeddings, training.records.terms
-        if not topics.terms.nnz:
+        embeddings, written = training.embeddings, training.interactions.records.terms
+        if not embeddings.terms.nnz:
             return None
         audience = Audience.of(
-            training, lambda rows: unit(written[rows] @ topics.directions), DAMPING, SHRINKAGE
+            training,
+            lambda rows: unit(written[rows] @ embeddings.directions),
+            SETTINGS.audience_damping,
+            SETTINGS.audience_shrinkage,
         )
-        return cls(topics.directions, training.rare_terms.T.tocsr(), audience)
+        return cls(embeddings.directions, training.rare_terms.T.tocsr(), audience)
 
     def features(self, batch: Batch, wanted: Weights) -> Features:
         written = batch.history.terms

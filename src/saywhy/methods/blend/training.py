@@ -1,7 +1,8 @@
-"""The reviews that signals learn from."""
+"""The reviews and events that signals learn from."""
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -9,24 +10,34 @@ from scipy.sparse import csr_array
 from saywhy.arrays import Array, Groups, bounds_of, column_counts
 from saywhy.index.corpus import Corpus, Records
 from saywhy.index.embeddings import ItemEmbeddings
-from saywhy.matrices import idf, unit_rows, with_values
-
-NOT_LIKED = 0.6  # Choosing an item tells something of a taste, even when the item disappoints.
-LONGEST = 500  # At most this many of one user's reviews are compared with each other.
-RARE = 50  # A rare term sets apart at most this many items.
-
-
-def history_weights(liked: Array) -> Array:
-    """What each review of a history counts for."""
-    return np.where(liked, np.float32(1), np.float32(NOT_LIKED))
+from saywhy.matrices import affordable, idf, tally, unit_rows, with_values
+from saywhy.methods.blend.feedback import feedback_kinds, learn_feedback_weights
+from saywhy.methods.blend.interactions import Interactions
+from saywhy.methods.blend.settings import SETTINGS
 
 
 @dataclass(frozen=True)
 class TrainingSet:
-    """All of a corpus, or all but some held-out reviews, without copying it."""
+    """All the interactions, or all but some held-out ones, without copying them."""
 
-    corpus: Corpus
-    kept: Array  # bool per review
+    interactions: Interactions
+    kept_interactions: Array  # Boolean
+
+    @classmethod
+    def of(cls, interactions: Interactions, held_out: Array | None = None) -> Self:
+        kept = np.ones(len(interactions.records), bool)
+        if held_out is not None:
+            kept[held_out] = False
+        return cls(interactions, kept)
+
+    @property
+    def corpus(self) -> Corpus:
+        return self.interactions.corpus
+
+    @property
+    def kept(self) -> Array:
+        """Boolean, per review."""
+        return self.kept_interactions[: len(self.records)]
 
     @property
     def records(self) -> Records:
@@ -50,31 +61,60 @@ class TrainingSet:
         terms = self.embeddings.terms
         holders = column_counts(terms)
         rare = unit_rows(with_values(terms, terms.data * idf(terms)[terms.indices])).copy()
-        rare.data[(holders > RARE)[rare.indices]] = 0
+        rare.data[(holders > SETTINGS.rare_term_items)[rare.indices]] = 0
         rare.eliminate_zeros()
         return rare
 
     @cached_property
     def reviews(self) -> Array:
-        """Per item."""
+        """Each item's number of reviews."""
         return self.total(1)
 
     @cached_property
     def likes(self) -> Array:
-        """Per item."""
+        """Each item's number of likes."""
         return self.total(self.liked)
 
     @cached_property
     def repeat_users(self) -> Groups:
-        """The reviews of each user who has several, latest first."""
-        user = np.where(self.kept, self.corpus.user, -1)
+        """The interactions of each user who has several, latest first."""
+        user = np.where(self.kept_interactions, self.interactions.user, -1)
         written = np.bincount(user + 1)
         written[0] = 0
         rows = np.flatnonzero((written > 1)[user + 1]).astype(np.int32)
-        rows = rows[np.lexsort((-self.records.day[rows], user[rows]))]
+        rows = rows[np.lexsort((-self.interactions.records.day[rows], user[rows]))]
         sizes = written[written > 1]
         turn = np.arange(len(rows)) - bounds_of(sizes)[:-1].repeat(sizes)
-        return Groups(rows[turn < LONGEST], bounds_of(np.append(0, sizes.clip(max=LONGEST))))
+        return Groups(
+            rows[turn < SETTINGS.longest_history],
+            bounds_of(np.append(0, sizes.clip(max=SETTINGS.longest_history))),
+        )
+
+    @cached_property
+    def feedback_weights(self) -> Array:
+        """Per kind of feedback."""
+        records, events = self.interactions.records, self.corpus.events
+        kinds = 1 if events is None else max(len(events.kinds), 1)
+        return learn_feedback_weights(records, self.repeat_users, self.embeddings.vectors, kinds)
+
+    @cached_property
+    def weight(self) -> Array:
+        """What each interaction counts for in its user's history."""
+        return self.feedback_weights[feedback_kinds(self.interactions.records)]
+
+    @cached_property
+    def topic_counts(self) -> tuple[Array, Array, Array]:
+        """The commonest topics; and topics × items, the reviews that praise each and that criticise it."""
+        judged = self.records.topics
+        counts = column_counts(judged)
+        most = min(affordable(SETTINGS.topics, self.n_items), np.count_nonzero(counts))
+        topics = np.argsort(-counts, kind="stable")[:most]
+        item = np.where(self.kept, self.records.item, -1).repeat(np.diff(judged.indptr))
+        praised, criticised = (
+            tally(judged.indices, item, (len(counts), self.n_items), side)[topics].toarray()
+            for side in (judged.data > 0, judged.data < 0)
+        )
+        return topics, praised, criticised
 
     def total(self, values: Array | float) -> Array:
         """Each item's sum of a value per review."""

@@ -1,0 +1,50 @@
+"""How much a lukewarm review, a dislike or an event says of a user's taste, beside a like."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from saywhy.arrays import Array, Groups, owners
+from saywhy.index.corpus import Records
+from saywhy.methods.blend.settings import SETTINGS
+
+LIKE, LUKEWARM, DISLIKE = range(3)  # The kinds of event follow.
+BUILT_IN, BUILT_IN_EVENT = (1, 0.6, 0.05), 0.5
+LEAST = 0.02  # Above 0, so that every history has some weight to divide by.
+SAMPLE = 30_000  # Rows enough for a few weights.
+
+
+def feedback_kinds(records: Records) -> Array:
+    """LIKE, LUKEWARM or DISLIKE for each review, and a later number for each event."""
+    reviewed = np.where(records.liked, LIKE, np.where(records.disliked, DISLIKE, LUKEWARM))
+    return np.where(records.kind, records.kind + DISLIKE, reviewed)
+
+
+def learn_feedback_weights(records: Records, by_user: Groups, vectors: Array, event_kinds: int) -> Array:
+    """A weight for each kind of feedback, where a like has 1.
+
+    The item of each like or event is regressed on the sums of its user's other items, one sum for each kind.
+    A bad hotel in Paris predicts a good one there, so for hotels a dislike weighs nearly as much as a like.
+    """
+    built_in = np.array([*BUILT_IN, *[BUILT_IN_EVENT] * event_kinds], np.float32)
+    users = np.arange(0, len(by_user.bounds) - 2, len(by_user.rows) // SAMPLE + 1)
+    rows, bounds = by_user.take(users)
+    kind, user, kinds = feedback_kinds(records)[rows], owners(bounds), len(built_in)
+    if not (chosen := (kind == LIKE) | (kind > DISLIKE)).any():
+        return built_in
+    points = vectors[records.item[rows]]
+    for each in np.unique(kind):  # Liked items differ from others whoever likes them, which is no taste.
+        points[kind == each] -= points[kind == each].mean(axis=0)
+    cells = (np.ones(len(rows), np.float32), (user * kinds + kind, np.arange(len(rows))))
+    sums = (csr_array(cells, (len(users) * kinds, len(rows))) @ points).reshape(len(users), kinds, -1)
+    others, targets = sums[user[chosen]], points[chosen]
+    others[np.arange(len(targets)), kind[chosen]] -= targets
+    others /= np.diff(bounds).astype(np.float32)[user[chosen], None, None]
+    gram = np.tensordot(others, others, ([0, 2], [0, 2]))
+    slopes = np.linalg.solve(gram + 1e-3 * np.eye(kinds), np.tensordot(others, targets, ([0, 2], [0, 1])))
+    seen, damping = np.bincount(kind[np.isin(user, user[chosen])], minlength=kinds), SETTINGS.feedback_damping
+    # Where few users have both a like and something else, the most telling kind stands in for a like.
+    like = slopes[LIKE] if seen[LIKE] > damping else slopes[seen > damping].max(initial=0)
+    if like <= 0:
+        return built_in
+    weights = (seen * (slopes / like).clip(LEAST, 1) + damping * built_in) / (seen + damping)
+    return np.append(1, weights[1:]).astype(np.float32)
