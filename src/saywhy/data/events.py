@@ -8,7 +8,7 @@ from saywhy import limits
 from saywhy.data.formats import tables
 from saywhy.data.formats.table import ROW, Table, stacked
 from saywhy.data.ids import id_column
-from saywhy.data.names import key, listed, match, roles_of
+from saywhy.data.names import key, listed, matches, meanings, roles_of
 from saywhy.data.times import check_order, join_times, split_times
 from saywhy.data.values import BadValue, refuse
 from saywhy.errors import SaywhyError
@@ -62,6 +62,6 @@ def _read(table: Table, dates: str | None) -> pl.DataFrame:
 
 def _column(names: list[str], role: str) -> str | None:
     """The name that suits a role best, if any plainly does."""
-    found = [(match(name, role), name) for name in names if role == "time" or key(name) not in KIND_NAMES]
-    suited = [(how, name) for how, name in found if how and (not how.weak or how.pattern == "? time")]
+    found = ((match, name) for name in names for match in matches(name, role))
+    suited = [(match, name) for match, name in found if match.plain or "time" in meanings(name)]
     return min(suited)[1] if suited else None
