@@ -44,7 +44,7 @@ def learn(
     events: pl.DataFrame | None = None,
 ) -> FittedModel:
     method = parse_method(spec)
-    discounted = _discounted(reviews, executor)
+    discounted = discounted_rows(reviews, executor)
     counted = reviews.filter(~discounted) if discounted.any() else reviews
     # Copying the text mostly waits for the disk, which mining leaves idle.
     with ThreadPoolExecutor(1) as aside:
@@ -61,7 +61,7 @@ def learn(
     return replace(fitted, discounted=(fitted.segment_of(reviews.filter(discounted).compacted(), catalog),))
 
 
-def _discounted(reviews: Reviews, executor: Executor | None) -> Array:
+def discounted_rows(reviews: Reviews, executor: Executor | None) -> Array:
     """A mask of the reviews that count only in their writers' histories."""
     from saywhy.index.discounting import copied, repeated, sketches
 

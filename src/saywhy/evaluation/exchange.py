@@ -60,7 +60,7 @@ class ExternalLists:
                 f"the lists of {self.name} answer none of the queries, such as {numbered['query'][0]!r}; "
                 "give `evaluate` the same reviews and options as `split`, and the lists of every fold"
             )
-        corpus = fold.corpus
+        corpus = fold.histories(fold.corpus)
         row, item = table["row"].to_numpy(), corpus.catalog.codes(table["item"])
         reviewed = (corpus.user * np.int64(corpus.n_items) + corpus.records.item)[corpus.user >= 0]
         unseen = (item < 0) | ~np.isin(fold.users[row] * np.int64(corpus.n_items) + item, reviewed)

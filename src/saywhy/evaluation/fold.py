@@ -12,8 +12,8 @@ from saywhy.arrays import Array, turns
 from saywhy.data import Reviews, read_catalog
 from saywhy.data.splits import REPEAT_REVIEWS, Split, items_reviewed
 from saywhy.evaluation.plan import Plan
-from saywhy.fitting import prepare
-from saywhy.index.corpus import Corpus
+from saywhy.fitting import discounted_rows, prepare
+from saywhy.index.corpus import Corpus, Records
 from saywhy.matrices import top
 from saywhy.methods.base import Scorer
 from saywhy.mining import Mining
@@ -48,11 +48,14 @@ class Cases:
 @dataclass(frozen=True)
 class Fold:
     train: Reviews
+    counted: Reviews  # As in a fit, the others count only in their writers' histories.
+    discounted: Records
+    writers: Array  # The user's number for each counted review, and then for each discounted one
     miner: Miner
     corpus: Corpus
     cases: Cases
     user_ids: pl.Series  # Per query, as are the next two.
-    users: Array  # The user's number in the corpus, or -1.
+    users: Array  # The user's number among the writers, or -1.
     contexts: Array
 
     @classmethod
@@ -60,7 +63,12 @@ class Fold:
         """Nothing but the cases is made from the held-out reviews."""
         train, everyone = reviews.filter(split.train), reviews.user_codes.astype(np.int64)
         catalog = read_catalog(items, train)
-        miner, corpus = prepare(train, catalog, mining, mentions=True)
+        discounted = discounted_rows(train, None)
+        counted = train.filter(~discounted)
+        miner, corpus = prepare(counted, catalog, mining, mentions=True)
+        rest = train.filter(discounted)
+        records = Records.of(rest, catalog, mine(rest, miner, catalog, corpus.evidence.vocabulary))
+        writers = np.append(train.user_codes[~discounted], train.user_codes[discounted])
 
         tested = np.random.default_rng(plan.seed).permutation(np.unique(everyone[split.cases]))[: plan.sample]
         held = split.cases & np.isin(everyone, tested)
@@ -68,7 +76,7 @@ class Fold:
         contexts = _contexts(test, miner, corpus) if plan.contexts else np.zeros(len(test), np.uint32)
         _, first, query = np.unique(everyone[held] << 32 | contexts, return_index=True, return_inverse=True)
         in_corpus = np.full(everyone.max() + 2, -1)
-        in_corpus[everyone[split.train]] = corpus.user
+        in_corpus[everyone[split.train]] = train.user_codes
 
         users, item = in_corpus[everyone[held]], catalog.codes(test.table["item"])
         repeat = items_reviewed(reviews)[held] >= REPEAT_REVIEWS
@@ -83,7 +91,16 @@ class Fold:
         }
         cases = Cases(everyone[held][first], query, item, segments)
         return cls(
-            train, miner, corpus, cases, test.table["user"].gather(first), users[first], contexts[first]
+            train,
+            counted,
+            records,
+            writers,
+            miner,
+            corpus,
+            cases,
+            test.table["user"].gather(first),
+            users[first],
+            contexts[first],
         )
 
     @cached_property
@@ -103,11 +120,16 @@ class Fold:
 
     def shuffled(self, seed: int) -> Corpus:
         """The corpus with each text moved to a random review, so that it tells nothing of item or user."""
-        frame, catalog = self.train.collect(), self.corpus.catalog
+        frame, catalog = self.counted.collect(), self.corpus.catalog
         order = np.random.default_rng(seed).permutation(len(frame))
         moved = Reviews.of(frame.with_columns(pl.col("title", "text").gather(order)))
-        reviews = replace(self.train, partitions=moved.partitions, bounds=moved.bounds)
+        reviews = replace(self.counted, partitions=moved.partitions, bounds=moved.bounds)
         return Corpus.of(reviews, catalog, mine(reviews, self.miner, catalog, mentions=True))
+
+    def histories(self, corpus: Corpus) -> Corpus:
+        """The corpus with the discounted reviews too, which queries take their histories from."""
+        records = corpus.records.extend(self.discounted) if len(self.discounted) else corpus.records
+        return replace(corpus, records=records, user=self.writers, n_users=len(self.train.users))
 
     def lists(self, scorer: Scorer, corpus: Corpus, queries: Array, n: int, seed: int) -> tuple[Array, Array]:
         """Queries × n: the best unseen items of the whole catalogue, and their scores.
@@ -120,8 +142,10 @@ class Fold:
         order = np.argsort(self.contexts[queries], kind="stable")
         blocks = [order[start : start + size] for start in range(0, len(order), size)]
 
+        histories = self.histories(corpus)
+
         def score(block: Array) -> Array:
-            batch = corpus.queries(self.users[queries[block]], self.contexts[queries[block]])
+            batch = histories.queries(self.users[queries[block]], self.contexts[queries[block]])
             scored = scorer.score(batch)
             scored[batch.owner, batch.history.item] = -np.inf
             return scored
