@@ -20,7 +20,7 @@ from saywhy.text.vectors import known_words
 
 LAYERS = 3
 BATCH = 160  # Sentences
-RATE, OFFSET_RATE = 6e-3, 0.15
+RATE, MATRIX_RATE, OFFSET_RATE = 6e-3, 0.01, 0.15
 UNKNOWN = 0.02  # The share of tokens read as unknown words, so that their row is learned
 NOISE = 0.1  # Added to each word's embedding
 
@@ -117,10 +117,14 @@ def train(student: Student, examples: list[Example], epochs: float, checkpoint: 
     rows, shapes = tokens.words.lookup(known_words())[tokens.word], shapes_of(tokens).astype(np.int64)
     order = np.concatenate([rng.permutation(len(examples)) for _ in range(int(epochs) + 1)])
     steps = int(epochs * len(examples)) // BATCH
-    optimizer = torch.optim.AdamW(student.parameters(), RATE, (0.9, 0.98), weight_decay=0.03, fused=True)
-    schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimizer, lambda s: min((s + 1) / 100, 1, 1.5 * (1 - s / steps))
-    )
+    # Muon trains the hidden matrices further than Adam does in the same time.
+    layers = *student.recurrent, student.hidden, student.project[0], student.project[2]
+    matrices = [layer.weight for layer in layers]
+    others = [weights for weights in student.parameters() if all(weights is not m for m in matrices)]
+    optimizers = {
+        torch.optim.Muon(matrices, weight_decay=0.02): MATRIX_RATE,
+        torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=0.03, fused=True): RATE,
+    }
     squares = torch.full((len(student.offsets), 1), 2e-6)  # Adagrad's start keeps rare words' offsets small.
     noise, started, losses = NOISE * torch.randn(1 << 16, WIDTH), time.time(), []
     for step, chosen in enumerate(order[: steps * BATCH].reshape(-1, BATCH), 1):
@@ -138,12 +142,13 @@ def train(student: Student, examples: list[Example], epochs: float, checkpoint: 
         error = loss(*student(x, local), Labels.of([examples[index] for index in chosen]))
         error.backward()
         nn.utils.clip_grad_norm_(student.parameters(), 1.0)
-        optimizer.step()
-        optimizer.zero_grad()
+        pace = min(step / 100, 1, 1.5 * (1 - step / steps))
+        for optimizer, rate in optimizers.items():
+            optimizer.param_groups[0]["lr"] = rate * pace
+            optimizer.step()
+        student.zero_grad()
         squares[used] += offsets.grad.square().mean(1, True)
-        pace = OFFSET_RATE * schedule.get_last_lr()[0] / RATE
-        student.offsets[used] -= pace * offsets.grad / squares[used].sqrt()
-        schedule.step()
+        student.offsets[used] -= OFFSET_RATE * pace * offsets.grad / squares[used].sqrt()
         losses.append(error.item())
         if step % 1000 == 0 or step == steps:
             print(

@@ -19,10 +19,10 @@ from examples import Example, dmaste
 
 from saywhy.mining.tagger.network import WEIGHTS
 
-DISTILLED, SHARD = 330_000, 10_000  # Sentences
+DISTILLED, SHARD = 235_000, 10_000  # Sentences
 LONGEST = 70  # Tokens of a sentence that the teacher trains on
 REPEATS = 2  # The student sees a labelled sentence this many times as often as one that the teacher labelled.
-EPOCHS = 12
+EPOCHS = 16
 
 
 def kept(file: Path, make: Callable[[], list[Example]]) -> list[Example]:

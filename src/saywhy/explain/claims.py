@@ -4,6 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
+from saywhy.arrays import Array
 from saywhy.explain.points import Points
 from saywhy.explain.results import Reason
 from saywhy.explain.wording import Wording, capital
@@ -37,6 +38,7 @@ class ClaimReasons:
         self._stars |= dict.fromkeys(history.item[history.kind > 0].tolist())  # An event is no verdict.
         for item in history.item[~liked].tolist():
             self._stars.pop(item, None)
+        self._distinctive = _distinctive(points)
         self._sources: dict[int, Points] = {}
 
     def of(self, place: int) -> list[Reason]:
@@ -90,7 +92,7 @@ class ClaimReasons:
             if shared := self._shared(place, source, 1):
                 text = self._wording.like(name, self._stars[source], shared)
                 return Reason(claim.kind, text, 0, [], topic=shared[0])
-            if name and claim.kind == "history":
+            if claim.kind == "history":
                 return Reason(claim.kind, self._wording.also_chosen(name, self._stars[source]), 0, [])
         return None
 
@@ -98,8 +100,8 @@ class ClaimReasons:
         """The topics for which an entry and another item both stand out."""
         if other not in self._sources:
             points = Points.of(self._state, np.array([other]))
-            self._sources[other] = points._replace(strength=points.strength * (points.lift >= DISTINCTIVE))
-        own = self._points.strength[place] * (self._points.lift[place] >= DISTINCTIVE)
+            self._sources[other] = points._replace(strength=points.strength * _distinctive(points))
+        own = self._points.strength[place] * self._distinctive[place]
         worth = np.minimum(own, self._sources[other].strength[0])
         topics = sorted(worth.nonzero()[0].tolist(), key=lambda topic: -worth[topic])
         return [self._state.fitted.miner.topics[topic] for topic in topics[:most]]
@@ -124,3 +126,7 @@ class ClaimReasons:
         return self._wording.listing(
             [*map(self._wording.name, self._state.domain.context_names(self._ranking.query.contexts))]
         )
+
+
+def _distinctive(points: Points) -> Array:
+    return (points.lift >= DISTINCTIVE) & (points.praise > 1)

@@ -15,7 +15,6 @@ from saywhy.ranking.state import ModelState
 @dataclass(frozen=True)
 class PointSettings:
     agreement: float = 2.5  # A strength has this many reviewers who praise it for each who complains.
-    dissent: float = 0.5  # A drawback has this share of complaints.
     several: int = 3  # Reviewers behind a point; fewer for an item with few reviews:
     reviews_each: int = 12  # one for every so many.
     widespread: float = 0.015  # The least share of an item's reviews that complain of a drawback
@@ -55,7 +54,7 @@ class Points(NamedTuple):
         strength = np.log1p(praise) * np.minimum(lift, SETTINGS.most_lift) ** 0.75 * share**2
         strength *= (praise >= least) & (praise >= SETTINGS.agreement * complaints)
         agreed = complaints >= np.maximum(np.maximum(least, 2), SETTINGS.widespread * reviews)
-        agreed &= (complaints >= SETTINGS.dissent * (praise + complaints)) & (excess > 0.99)
+        agreed &= (complaints > praise) & (excess > 0.99)
         agreed &= recent + 0.5 > SETTINGS.stale * RECENT * complaints
         weakness = (
             np.log1p(complaints) * np.sqrt(np.minimum(excess, SETTINGS.most_lift)) * (1 - share) * agreed

@@ -91,7 +91,7 @@ class Wording:
     def like(self, name: str | None, stars: float | None, topics: list[str]) -> str:
         return self.say("like", item=self.liked(name, stars), topics=self._topics(topics, True))
 
-    def also_chosen(self, name: str, stars: float | None) -> str:
+    def also_chosen(self, name: str | None, stars: float | None) -> str:
         return self.say("also_chosen", item=self.liked(name, stars))
 
     def similar(self, topics: list[str]) -> str:

@@ -17,15 +17,17 @@ UNSAFE = 0.1  # A sentence is withheld at this probability of being private or a
 _IDEAL_TOKENS = (8, 22)
 _MOST_NAME_TOKENS = 12
 
-_PLAIN, _LEANS_BACK, _PRONOUN, _STOP, _PAUSE, _BRACKET, _QUOTE, _STRAY = range(8)
+_PLAIN, _LEANS_BACK, _PRONOUN, _STOP, _PAUSE, _BRACKET, _QUOTE, _STRAY, _ASIDE = range(9)
 _WORDS = {
     _LEANS_BACK: "and but so or also then however though although yet plus which because otherwise anyway "
     "besides instead still too except",
     _PRONOUN: "it they he she that these those its their his her both",
     _STOP: ". !",
-    _PAUSE: ", ; : - -- ' $ £ € % & / ? ... 's n't 're 've 'll 'd 'm",
+    _PAUSE: ", ; : - -- ' $ £ € % & / ... 's n't 're 've 'll 'd 'm",
     _BRACKET: "( )",
     _QUOTE: '"',
+    _ASIDE: "? than prefer unlike compared previous original sequel if unless apparently supposedly reviews "
+    "reviewers others said",
 }
 _ROLES = {word: role for role, words in _WORDS.items() for word in words.split()}
 
@@ -68,10 +70,12 @@ def _score(
     for s in range(len(scores)):
         first, last = bounds[s], bounds[s + 1]
         count = last - first
-        capitals = verbs = common = brackets = quotes = clutter = 0
+        capitals = names = asides = verbs = common = brackets = quotes = clutter = 0
         for t in range(first, last):
             role = roles[word[t]]
             capitals += capital[t]
+            names += t > first and capital[t] and not capital[t - 1] and lengths[word[t]] > 2
+            asides += role == _ASIDE
             verbs += tag[t] == Tag.VERB.value
             common += tag[t] != Tag.OTHER.value and not capital[t]
             brackets += role == _BRACKET
@@ -88,6 +92,8 @@ def _score(
         score *= 1.0 if roles[word[last - 1]] == _STOP else 0.7
         score *= 0.6 if brackets % 2 or quotes % 2 else 0.9 if brackets else 1.0
         score *= 0.6 if 2 * capitals > count else 1.0
+        # A name or a comparison may bring in another item, and a question or hearsay proves nothing.
+        score *= 0.7 ** min(names, 2) * 0.5 ** min(asides, 2)
         score *= 1.0 if verbs else 0.8
         # "Ann and Bob, Leeds" at the end of a review, but not "Lovely."
         signature = near_end[s] and count <= _MOST_NAME_TOKENS and not common and not verbs

@@ -1,17 +1,21 @@
 """The phrases that a sample's opinions judge most often, and how alike they are."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
+import polars as pl
 from scipy.sparse import csr_array
 
 from saywhy.arrays import Array, unit
 from saywhy.mining.sample import Sample
 from saywhy.mining.tagger.labels import CATEGORIES
 from saywhy.text.stopwords import STOP_WORDS
-from saywhy.text.tokens import Tag
+from saywhy.text.tokens import Tag, Tokens
 from saywhy.text.vectors import word_vectors
+
+if TYPE_CHECKING:
+    from saywhy.mining.tagger.opinions import Tagged
 
 MOST = 2000
 LONGEST = 3  # Tokens
@@ -19,10 +23,11 @@ SURE = 0.5  # The least chance of an opinion that is counted
 NOUN_LIKE = 0.4  # A target's last word is tagged as a noun in at least this share of its uses.
 REACH, NEIGHBOURS = 4, 1500  # A target's company: the commonest content words, within a few tokens
 LANDMARKS, DIMENSIONS = 400, 100
-APART = 1.0
+PLURAL = 1.5  # The extra weight of a plural spelling
+APART = 1.5
 # Nouns that name nothing in particular. Model-labelled.
 _VAGUE = """area aspect bit choice element experience factor fact feature guy idea issue item job kind line
-note number one option part people person piece place point problem rest result section selection set
+mode note number one option part people person piece place point problem rest result section selection set
 side spot stuff system time touch type use variety version way work"""
 VAGUE = frozenset(word + ending for word in _VAGUE.split() for ending in ("", "s"))
 
@@ -42,7 +47,8 @@ class Targets:
     @classmethod
     def of(cls, sample: Sample) -> Self:
         tagged, tokens = sample.tagged, sample.tokens
-        spans = tagged.take(tagged.named & (tagged.chance >= SURE) & (tagged.last - tagged.first < LONGEST))
+        sure = tagged.named & (tagged.chance >= SURE) & (tagged.last - tagged.first < LONGEST)
+        spans = tagged.take(sure & ~is_name(tokens, tagged))
         at = spans.last[:, None] - np.arange(LONGEST)[::-1]
         words = np.where(at >= spans.first[:, None], sample.usual[tokens.word[at.clip(0)]], -1)
         usable = np.flatnonzero(_usable(sample, words))
@@ -55,7 +61,7 @@ class Targets:
         rows, phrase = usable[number[phrase] >= 0], number[phrase][number[phrase] >= 0]
 
         spelled = np.transpose(np.unravel_index(keys[chosen], shape)) - 1
-        names = [[tokens.words[word] for word in row if word >= 0] for row in spelled.tolist()]
+        names = _names(sample, phrase, np.where(words[rows] >= 0, tokens.word[at[rows].clip(0)], -1))
         categories = np.zeros((len(chosen), len(CATEGORIES)), np.float32)
         np.add.at(categories, (phrase, spans.category[rows]), 1)
         pointed = tokens.words.lookup({"this": 1, "these": 1})[tokens.word[spans.first - 1]]
@@ -84,6 +90,23 @@ class Targets:
         return vectors @ vectors.T - apart * shared
 
 
+def is_name(tokens: Tokens, tagged: "Tagged") -> Array:
+    """Whether each target looks like a name, such as a song's: it has a capital, and its cue has none."""
+    inside = tagged.last > tokens.sentence_bounds[tagged.sentence]
+    acronym = tokens.end[tagged.last] - tokens.start[tagged.last] <= 2  # "TV"
+    return tagged.named & inside & ~acronym & tokens.capital[tagged.last] & ~tokens.capital[tagged.cue[:, 1]]
+
+
+def _names(sample: Sample, phrase: Array, spellings: Array) -> list[list[str]]:
+    """Each phrase's commonest spelling. A plural counts for more, since a topic is all of an item's songs."""
+    words = sample.tokens.words
+    plural = np.fromiter((word.endswith("s") for word in words), bool, len(words))
+    uses = pl.DataFrame({"phrase": phrase, "words": spellings, "weight": 1 + PLURAL * plural[spellings[:, -1]]})
+    totals = uses.group_by("phrase", "words", maintain_order=True).sum()
+    best = totals.sort("phrase", "weight", maintain_order=True).unique("phrase", keep="last", maintain_order=True)
+    return [[words[word] for word in row if word >= 0] for row in best["words"].to_list()]
+
+
 def _usable(sample: Sample, words: Array) -> Array:
     """Whether each phrase is of common words and ends in a noun. Word -1 is none."""
     tokens = sample.tokens
@@ -93,8 +116,10 @@ def _usable(sample: Sample, words: Array) -> Array:
     head = plain & (nouns >= NOUN_LIKE * np.bincount(sample.usual, sample.uses, len(plain)))
     vague = tokens.words.lookup(dict.fromkeys(VAGUE, True), bool)
     first = words[np.arange(len(words)), (words >= 0).argmax(1)]
+    gerund = np.fromiter((word.endswith("ing") for word in tokens.words), bool, len(plain))  # "Voice acting"
+    ends = head[words[:, -1]] | (gerund[words[:, -1]] & head[first])
     common = ~np.append(sample.proper, True)[words].all(1) & ~(vague[first] & (first == words[:, -1]))
-    return common & inner[words].all(1) & plain[first] & head[words[:, -1]]
+    return common & inner[words].all(1) & plain[first] & ends
 
 
 def _company(sample: Sample, phrase: Array, first: Array, last: Array, size: int) -> Array:

@@ -8,7 +8,7 @@ from saywhy.arrays import Array
 from saywhy.mining.domain import Domain
 from saywhy.mining.matcher import Matcher, Matches
 from saywhy.mining.tagger.labels import CATEGORIES
-from saywhy.mining.targets import VAGUE
+from saywhy.mining.targets import VAGUE, is_name
 from saywhy.mining.wording import expand
 from saywhy.text.tokens import Tokens
 
@@ -17,8 +17,9 @@ if TYPE_CHECKING:
 
 # "The room was spotless" tells a visitor about cleanliness more than about the room.
 _OWN_TOPIC = np.isin(list(CATEGORIES), ["clean", "noise"])
-# How plainly an opinion's words name its topic: by another name, by a part of its target, or by implying it.
-SYNONYM, PARTLY = 0.7, 0.7
+# How plainly an opinion's words name its topic: by another name, by a part of its target, in what may be a
+# title, or by implying it.
+SYNONYM, PARTLY, NAME = 0.7, 0.6, 0.3
 _IMPLIED_PLAINLY = np.where(np.isin(list(CATEGORIES), ["clean", "noise", "price", "location"]), 0.9, 0.55)
 
 
@@ -64,6 +65,8 @@ class Terms:
             _IMPLIED_PLAINLY[tagged.category] * tagged.category_chance**2,
             np.where(self._is_name[term], 1, SYNONYM) * np.where(whole, 1, PARTLY),
         )
+
+        plainness *= np.where(is_name(tokens, tagged), NAME, 1)
 
         # The first of these that gives an aspect decides.
         by_category, by_term = self._category_aspect[tagged.category], self._aspect[term]
