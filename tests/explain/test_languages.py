@@ -3,6 +3,7 @@ import tomllib
 from pathlib import Path
 
 import pytest
+from explain.filler import filler
 
 import saywhy
 from saywhy.explain import wording
@@ -22,7 +23,7 @@ SAID = {
 @pytest.fixture(scope="module")
 def mixed():
     reviews = [
-        {"item": "inn", "user": f"{language}{n}", "text": f"{n}/10. {text}"}
+        {"item": "inn", "user": f"{language}{n}", "text": f"{text} {filler(language + str(n))}"}
         for language, text in SAID.items()
         for n in range(4 if language == "fr" else 3)
     ]

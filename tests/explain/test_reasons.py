@@ -3,6 +3,7 @@ from datetime import date
 
 import polars as pl
 import pytest
+from explain.filler import filler
 
 import saywhy
 from saywhy.explain.picks import recommend
@@ -23,7 +24,7 @@ def reasons(model, **query):
 
 def numbered(texts):
     """Texts that are not copies of each other."""
-    return [f"Day {n}. {text}" for n, text in enumerate(texts)]
+    return [f"{text} {filler(n)}" for n, text in enumerate(texts)]
 
 
 def test_counts_and_quotes_come_from_the_asked_context():
@@ -95,7 +96,7 @@ def test_a_private_or_obscene_sentence_counts_and_is_never_quoted(sentence):
 
 
 def test_an_artist_is_not_private():
-    model = fit(numbered(["Jimi Hendrix plays a superb guitar solo on this album."] * 5))
+    model = fit(numbered(["The guitar is superb, as always with Jimi Hendrix."] * 5))
     assert "Hendrix" in model.item("inn").pros[0].quotes[0].text
 
 
@@ -155,7 +156,10 @@ def test_quotes_are_verbatim_from_the_item_and_not_repeated(model, invented, con
 
 
 def test_an_items_counts_are_those_of_its_mined_opinions(model, invented):
-    opinions = model.mine(invented[0].filter(item="h10")).filter(pl.col("score").abs() >= 0.2)
+    latest = (
+        invented[0].filter(item="h10").sort("time").unique("user", keep="last")
+    )  # One reviewer, one voice
+    opinions = model.mine(latest).filter(pl.col("score").abs() >= 0.2)
     verdicts = model.item("h10").verdicts
     assert {verdict.context for verdict in verdicts} > {None, "family"}
     for verdict in verdicts:

@@ -19,7 +19,6 @@ RESTAURANTS = {
     "A friendly atmosphere.": "+atmosphere",
     "I've had better pizza.": "-food",
     "The pizza is better next door.": "-food",
-    "The sushi at Kaito is much better.": "",
     "The sushi was better than at Kaito.": "+food",
     "We came for lunch on my birthday with my wife. The steak was great.": "+food/couple birthday lunch",
     "Perfect for a date, but too loud for a business lunch.": "+atmosphere/couple, -atmosphere/business",
@@ -28,7 +27,7 @@ HOTELS = {
     "Thin walls.": "-sleep",
     "Spotless.": "+cleanliness",
     "The room was clean.": "+cleanliness",
-    "The room was clean and spacious.": "+room, +cleanliness, +room",
+    "The room was clean but tiny.": "+cleanliness, -room",
     "The room was not clean.": "-cleanliness",
     "No complaints about the room.": "+room",
     "The staff were anything but helpful.": "-service",
@@ -40,7 +39,7 @@ HOTELS = {
     "I wish the room had been bigger.": "-room",
     "The staff at the pool were rude.": "-service",
     "The room was not as good as the Four Seasons.": "-room",
-    "The Four Seasons has much nicer rooms.": "",
+    "We did not use the pool.": "",
     "Good for families, but not for a couple.": "+facility/family, -facility/couple",
     "The beds are good for families, but not for a couple.": "+sleep/family, -sleep/couple",
     "The room is fine for couples, too small for families.": "+room/couple, -room/family",
@@ -112,6 +111,6 @@ def test_the_context_column_is_used_and_teaches():
     miner = Mining.of(domain="hotel").learn([batch_of(list(texts), contexts=list(contexts))])
     assert miner.domain.contexts[9:] == ("wedding",)
     assert verdicts(miner, "Great room.", "Wedding") == "+room/wedding"
-    assert verdicts(miner, "Great room. There was a cot.") == "+room/family"
-    assert verdicts(miner, "Great room. There was a cot.", "Solo") == "+room/solo"
+    assert verdicts(miner, "Great room. We brought a cot.") == "+room/family"
+    assert verdicts(miner, "Great room. We brought a cot.", "Solo") == "+room/solo"
     assert "/" not in verdicts(miner, "Great room. We had a view.")

@@ -7,7 +7,7 @@ from saywhy.arrays import Array
 from saywhy.mining.batches import Batch
 from saywhy.mining.obscenity import obscene
 from saywhy.mining.private import private_spans
-from saywhy.mining.tagger.labels import Flag
+from saywhy.mining.tagger.labels import CATEGORIES, Flag
 from saywhy.text.kernels import kernel
 from saywhy.text.language import ENGLISH
 from saywhy.text.tokens import Tag
@@ -19,7 +19,7 @@ _MOST_NAME_TOKENS = 12
 
 _PLAIN, _LEANS_BACK, _PRONOUN, _STOP, _PAUSE, _BRACKET, _QUOTE, _STRAY, _ASIDE = range(9)
 _WORDS = {
-    _LEANS_BACK: "and but so or also then however though although yet plus which because otherwise anyway "
+    _LEANS_BACK: "and so or also then however yet plus which because otherwise anyway "
     "besides instead still too except",
     _PRONOUN: "it they he she that these those its their his her both",
     _STOP: ". !",
@@ -27,7 +27,7 @@ _WORDS = {
     _BRACKET: "( )",
     _QUOTE: '"',
     _ASIDE: "? than prefer unlike compared previous original sequel if unless apparently supposedly reviews "
-    "reviewers others said",
+    "reviewers others said people but though although",
 }
 _ROLES = {word: role for role, words in _WORDS.items() for word in words.split()}
 
@@ -47,6 +47,7 @@ def appeal(texts: pl.Series, batch: Batch, text_of: Array) -> Array:
     flags = batch.tagged.flags
     scores = np.ceil(scores * (1 - flags[:, Flag.UNCLEAR])).astype(np.uint8)
     scores *= (flags[:, Flag.PRIVATE] < UNSAFE) & (flags[:, Flag.ABUSIVE] < UNSAFE)
+    scores[_service_by_name(batch)] = 0
     scores *= ~np.logical_or.reduceat(obscene(tokens.words)[tokens.word], bounds[:-1])
     scores *= (
         (text_of % 2 == 1) & batch.english[text_of // 2] & (tokens.language == batch.language[text_of // 2])
@@ -60,6 +61,15 @@ def appeal(texts: pl.Series, batch: Batch, text_of: Array) -> Array:
     for first, last in zip(firsts.tolist(), lasts.tolist(), strict=True):
         scores[first:last] = 0
     return scores
+
+
+def _service_by_name(batch: Batch) -> Array:
+    """The sentences that judge the service and hold a name, which is most often that of one of the staff."""
+    tokens, tagged = batch.tokens, batch.tagged
+    named = tokens.capital & (tokens.words.each(len) > 2)[tokens.word] & (tokens.tag == Tag.NOUN)
+    named[tokens.sentence_bounds[:-1]] = False
+    serving = tagged.sentence[tagged.category == list(CATEGORIES).index("service")]
+    return serving[np.logical_or.reduceat(named, tokens.sentence_bounds[:-1])[serving]]
 
 
 @kernel

@@ -40,6 +40,7 @@ class Targets:
     reviews: Array  # How many reviews judge it
     categories: Array  # phrases × CATEGORIES: the share of its opinions in each
     pointed_at: Array  # The share of its opinions in which it follows "this" or "these"
+    judged: Array  # The share of its last word's uses that are the end of a target
     meaning: Array  # Unit vectors, from the shipped word vectors
     company: Array  # Unit vectors, from the words around it in these reviews
     together: Array  # phrases × phrases: the sentences that judge both
@@ -64,6 +65,7 @@ class Targets:
         names = _names(sample, phrase, np.where(words[rows] >= 0, tokens.word[at[rows].clip(0)], -1))
         categories = np.zeros((len(chosen), len(CATEGORIES)), np.float32)
         np.add.at(categories, (phrase, spans.category[rows]), 1)
+        as_target = np.bincount(words[:, -1], minlength=shape[0])
         pointed = tokens.words.lookup({"this": 1, "these": 1})[tokens.word[spans.first - 1]]
         vectors = word_vectors([*(word if word != "-" else "" for word in tokens.words), ""])
         joined = word_vectors("".join(name).replace("-", "") for name in names)  # "Wi-fi" means "wifi".
@@ -74,6 +76,9 @@ class Targets:
             reviews=reviews[chosen],
             categories=categories / categories.sum(1, keepdims=True),
             pointed_at=np.bincount(phrase, pointed[rows], len(chosen)) / categories.sum(1),
+            judged=(as_target / np.maximum(np.bincount(sample.usual, sample.uses, shape[0]), 1))[
+                spelled[:, -1]
+            ],
             meaning=np.where(joined.any(1, keepdims=True), joined, unit(vectors[spelled].sum(1))),
             company=_embed(_company(sample, phrase, spans.first[rows], spans.last[rows], len(chosen))),
             together=(uses @ uses.T).toarray(),
@@ -101,9 +106,13 @@ def _names(sample: Sample, phrase: Array, spellings: Array) -> list[list[str]]:
     """Each phrase's commonest spelling. A plural counts for more, since a topic is all of an item's songs."""
     words = sample.tokens.words
     plural = np.fromiter((word.endswith("s") for word in words), bool, len(words))
-    uses = pl.DataFrame({"phrase": phrase, "words": spellings, "weight": 1 + PLURAL * plural[spellings[:, -1]]})
+    uses = pl.DataFrame(
+        {"phrase": phrase, "words": spellings, "weight": 1 + PLURAL * plural[spellings[:, -1]]}
+    )
     totals = uses.group_by("phrase", "words", maintain_order=True).sum()
-    best = totals.sort("phrase", "weight", maintain_order=True).unique("phrase", keep="last", maintain_order=True)
+    best = totals.sort("phrase", "weight", maintain_order=True).unique(
+        "phrase", keep="last", maintain_order=True
+    )
     return [[words[word] for word in row if word >= 0] for row in best["words"].to_list()]
 
 

@@ -62,7 +62,7 @@ class LearnedMiner(Miner):
         )
 
     def _tag(self, batch: Batch) -> "Tagged":
-        """An overruled adjective is read as "great" or as "bad"."""
+        """An overruled adjective is read as "great" or as "terrible"."""
         if not self._stand_ins:
             return batch.tagged
         from saywhy.mining.tagger.opinions import rows_of, tag
@@ -74,7 +74,7 @@ class LearnedMiner(Miner):
     @cached_property
     def _stand_ins(self) -> dict[str, int]:
         signs = self.overruled.signs()
-        return {word: known_words()["great" if sign > 0 else "bad"] for word, sign in signs.items()}
+        return {word: known_words()["great" if sign > 0 else "terrible"] for word, sign in signs.items()}
 
     @cached_property
     def _terms(self) -> Terms:

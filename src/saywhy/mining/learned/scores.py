@@ -17,9 +17,9 @@ class Thresholds:
     """The least confidence of a clear opinion, chosen on held-out labels."""
 
     praise: float = 0.4
-    complaint: float = 0.3  # Complaints are rarer and less plainly worded, and a visitor needs them more.
+    complaint: float = 0.25  # Complaints are rarer and less plainly worded, and a visitor needs them more.
     implied: float = 0.65
-    mention: float = 0.28  # The least chance of a span that is no clear opinion, for it to be kept at all
+    mention: float = 0.26  # The least chance of a span that is no clear opinion, for it to be kept at all
 
 
 THRESHOLDS = Thresholds()

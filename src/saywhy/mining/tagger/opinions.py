@@ -77,7 +77,7 @@ def _opinions(spans: Spans, flags: Array) -> Tagged:
     own = np.flatnonzero(target | alone | (differs & (partner[partner] != np.arange(len(partner)))))
     other = np.where(alone[own], own, partner[own])
     anchor, cue = np.where(target[own], own, other), np.where(target[own], other, own)
-    order = np.argsort(anchor, kind="stable")
+    order = np.lexsort((cue, anchor))
     own, anchor, cue = own[order], anchor[order], cue[order]
     return Tagged(
         sentence=spans.sentence[own],
