@@ -37,7 +37,7 @@ def refit_if_due(model: Model, folder: Path, seconds: float) -> None:
     if is_due():
         with (
             suppress(Timeout),
-            FileLock(folder / "refit.lock", timeout=0, mode=folder.stat().st_mode & 0o666),
+            FileLock(folder / "refit.lock", timeout=0, mode=folder.stat().st_mode & 0o666 | 0o600),
         ):
             if is_due():
                 refit(folder)

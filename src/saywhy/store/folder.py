@@ -80,7 +80,7 @@ class Folder:
         from filelock import FileLock
 
         # A thread that holds it may take it again.
-        return FileLock(self.path / "lock", mode=self.path.stat().st_mode & 0o666)
+        return FileLock(self.path / "lock", mode=self.path.stat().st_mode & 0o666 | 0o600)
 
     def name_of(self, generation: Path) -> str:
         """What CURRENT holds for a generation."""
