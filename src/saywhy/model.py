@@ -10,7 +10,7 @@ import polars as pl
 
 from saywhy import forking
 from saywhy.cluster import workers
-from saywhy.data import read_catalog, read_events, read_items, read_reviews, read_texts
+from saywhy.data import as_id, read_catalog, read_events, read_items, read_reviews, read_texts
 from saywhy.errors import SaywhyError
 from saywhy.explain import picks, profiles, questions
 from saywhy.explain.batch import explained_lists
@@ -246,6 +246,10 @@ class Model:
             raise SaywhyError("forget takes at least one user, item or review, and no blank id")
         return self._live.forget(erased)
 
+    def withhold(self, review: Id, text: str | None = None) -> int:
+        """Never quote a review again, or only its sentences that hold a text. It still counts."""
+        return receiving.withhold(self._live, as_id(review), text)
+
     def refit(self) -> None:
         """Fit again on all that the model holds."""
         changes.refit(self._live.folder)
@@ -273,6 +277,7 @@ class Model:
             "forget",
             "refit",
             "rollback",
+            "withhold",
             "tidy",
         ):
             raise SaywhyError(UNSAVED)

@@ -9,7 +9,7 @@ import saywhy
 from saywhy import limits
 from saywhy.server import Access
 
-WRITES = ["/reviews", "/items", "/forget", "/refit"]
+WRITES = ["/reviews", "/items", "/forget", "/withhold", "/refit"]
 
 
 @pytest.mark.parametrize("path", WRITES)

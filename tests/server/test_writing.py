@@ -152,3 +152,27 @@ def test_the_examples_in_the_docs_change_nothing(writer, folder):
         tell(writer, path, example)
     assert (ask(writer, "/summary"), ask(writer, "/recommend", user="u17")) == before
     assert not Folder(folder).journal.tombstones().among("user", pl.Series(["example.invalid"])).any()
+
+
+def test_a_withheld_quote_still_counts_and_outlasts_a_refit(writer, folder):
+    def quotes():
+        verdicts = [v for v in ask(writer, "/item", item="solo")["verdicts"] if v["context"] is None]
+        return sum(v["positive"] for v in verdicts), {q["text"] for v in verdicts for q in v["praise"]}
+
+    first, second = "The staff were wonderful.", "The breakfast was delicious."
+    tell(writer, "/reviews", [{"review": "r-1", "item": "solo", "rating": 5, "text": f"{first} {second}"}])
+    assert quotes() == (2, {first, second})
+    assert tell(writer, "/withhold", {"review": "r-1", "text": "staff were"}) == {"withheld": 1}
+    assert quotes() == (2, {second})
+    saywhy.load(folder).refit()
+    assert quotes() == (2, {second})
+    assert tell(writer, "/withhold", {"review": "r-1"}) == {"withheld": 2}
+    assert quotes() == (2, set())
+    for wrong, status in ({"review": "r-1", "text": "absent"}, 400), ({"review": "none"}, 404):
+        assert writer.post("/withhold", json=wrong).status_code == status
+
+
+def test_health_and_metrics_give_the_quality_that_the_fit_measured(reader, model):
+    quality = model.summary().quality
+    assert ask(reader, "/health")["quality"] == quality
+    assert f"saywhy_popular_ndcg_at_10 {quality['popular_ndcg_at_10']}" in reader.get("/metrics").text

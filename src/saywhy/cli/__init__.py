@@ -30,6 +30,7 @@ COMMANDS = (
     evaluate.split,
     changing.update,
     changing.forget,
+    changing.withhold,
     changing.rollback,
     changing.upgrade,
     serving.serve,

@@ -1,4 +1,4 @@
-"""Commands that change a model: update, forget, rollback and upgrade."""
+"""Commands that change a model: update, forget, withhold, rollback and upgrade."""
 
 from typing import Annotated
 
@@ -55,6 +55,15 @@ def forget(
         if count
         else "The model held no such review; any that comes is refused."
     )
+
+
+def withhold(
+    model: options.ModelPath,
+    review: Annotated[str, Argument(help="The review's id, which its quotes carry.")],
+    text: Annotated[str | None, Option(help="Only the sentences that hold this.")] = None,
+) -> None:
+    """Stop quoting a review, or some of it. Its opinions still count."""
+    notice(f"Withheld {counted(saywhy.load(model).withhold(review, text), 'sentence')}.")
 
 
 def rollback(model: options.ModelPath) -> None:

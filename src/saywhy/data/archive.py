@@ -31,6 +31,8 @@ class Archive(Stored):
     texts: Strings
     language: Array  # uint8: 0 for English, or as mining finds it
 
+    withheld: frozenset[bytes] | None = None  # Each `quote_digest` that may not be shown. It is never stored.
+
     @classmethod
     def of(cls, reviews: Reviews, catalog: Catalog) -> Self:
         table = reviews.table

@@ -38,6 +38,7 @@ class Summary:
     recent: int  # Reviews received since the last fit, and counted in `reviews` too
     fitted_at: datetime.datetime
     pending: int  # Reviews and items that have changed since then, and await a refit
+    quality: dict[str, float] | None  # On reviews that the fit held out, if its method does that
     scale: tuple[float, float]
     aspects: list[str]
     topics: list[str]  # The most judged first
@@ -90,6 +91,7 @@ def summary(state: ModelState) -> Summary:
         recent=held - fitted,
         fitted_at=state.fitted_at,
         pending=state.pending,
+        quality=state.fitted.scorer.quality,
         scale=state.scale,
         aspects=[*domain.aspects],
         topics=[*state.fitted.miner.topics],

@@ -1,6 +1,7 @@
 """Where a quote lies in a review, and its text."""
 
 import datetime
+import hashlib
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -28,13 +29,22 @@ class Quote:
     language: str  # ISO 639-1
 
 
+def quote_digest(review: str, sentence: str) -> bytes:
+    """What a withheld quote is known by. An empty sentence stands for all of the review's."""
+    return hashlib.sha256(f"quote:{review}\n{sentence.strip()}".encode()).digest()
+
+
 def quote_of(archive: Archive, passage: Passage) -> Quote | None:
-    """The text of a passage, or None if the review has been erased."""
+    """The text of a passage, or None if the review has been erased or the quote is withheld."""
     row, start, end, marks = passage
     review, cut = archive.ids[row], archive.texts.cut
     if not review:
         return None
     text = cut(row, start, end)
+    if archive.withheld and not archive.withheld.isdisjoint(
+        quote_digest(review, said) for said in (text, "")
+    ):
+        return None
     if text.isascii():
         spans = [(first - start, last - start) for first, last in marks]
     else:

@@ -37,6 +37,7 @@ class Health:
     reviews: int
     age_seconds: float  # Since the last fit
     pending: int  # Changes that await a refit
+    quality: dict[str, float] | None
 
 
 @dataclass
@@ -47,6 +48,11 @@ class Updated:
 @dataclass(frozen=True)
 class Added:
     added: int
+
+
+@dataclass
+class Withheld:
+    withheld: int
 
 
 class Erased(TypedDict):

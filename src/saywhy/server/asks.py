@@ -275,6 +275,13 @@ class Erasure(Ask):
     review: Ids = []
 
 
+class Withholding(Ask):
+    review: Id
+    """The id that a quote carries."""
+    text: str | None = Field(None, max_length=limits.REVIEW_CHARACTERS)
+    """The quote; by default the whole review."""
+
+
 class Reviews(RootModel[list[Review]]):
     root: list[Review] = Field(fail_fast=True)
 

@@ -64,6 +64,8 @@ class Sizes(Collector):
         yield GaugeMetricFamily(
             "saywhy_model_age_seconds", "Time since the fit.", age_seconds(summary.fitted_at)
         )
+        for name, value in (summary.quality or {}).items():
+            yield GaugeMetricFamily(f"saywhy_{name}", "Measured on reviews that the fit held out.", value)
 
 
 def add_monitoring(app: FastAPI, model: Model, counts: Metrics) -> None:
@@ -71,7 +73,14 @@ def add_monitoring(app: FastAPI, model: Model, counts: Metrics) -> None:
     def health() -> Health:
         """Answers 200 while the model can be read, and 503 when it cannot."""
         summary = model.summary()
-        return Health("ok", summary.items, summary.reviews, age_seconds(summary.fitted_at), summary.pending)
+        return Health(
+            "ok",
+            summary.items,
+            summary.reviews,
+            age_seconds(summary.fitted_at),
+            summary.pending,
+            summary.quality,
+        )
 
     @app.get("/metrics", tags=["Monitoring"], response_class=PlainTextResponse)
     def metrics() -> Response:

@@ -8,7 +8,7 @@ from fastapi import Body, FastAPI
 from saywhy.explain.profiles import Summary
 from saywhy.model import Model
 from saywhy.server import asks, upkeep
-from saywhy.server.answers import Added, Erased, Updated
+from saywhy.server.answers import Added, Erased, Updated, Withheld
 from saywhy.server.endpoint import CHANGES
 from saywhy.store.receiving import Receipt
 
@@ -41,6 +41,11 @@ def add_writing(app: FastAPI, model: Model, folder: Path) -> None:
         """Erase users, items and reviews from results and every file, for good. Counts the reviews."""
         count = 0 if erasure.said == {"user": [EXAMPLE]} else model.forget(**erasure.said)
         return {"erased": count} if model.tidy() else {"erased": count, "notices": [NOT_CLEAN]}
+
+    @app.post("/withhold", tags=[CHANGES])
+    def withhold(quote: Annotated[asks.Withholding, Body(examples=[{"review": EXAMPLE}])]) -> Withheld:
+        """Stop quoting a review, or some of it. Its opinions still count. Counts the sentences."""
+        return Withheld(0 if quote.review == EXAMPLE else model.withhold(**quote.said))
 
     @app.post("/refit", tags=[CHANGES])
     def refit() -> Summary:

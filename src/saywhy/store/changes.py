@@ -82,10 +82,10 @@ def copy(origin: Folder, folder: Folder, force: bool = False) -> None:
         if len(events := origin.events.all()):
             folder.events.add(events, folder.journal)
         if folder.is_new:
-            folder.journal.absorb(origin.journal, ("reviews", "items", "erasures"))
+            folder.journal.absorb(origin.journal, ("reviews", "items", "erasures", "withheld"))
             folder.publish(partial(Generation.write, generation.read()), lambda: fitted, None)
             return
-        folder.journal.absorb(origin.journal, ["erasures"])
+        folder.journal.absorb(origin.journal, ["erasures", "withheld"])
         _erase_again(folder)
         source = generation.read()
         export = with_journal(source, origin.journal)

@@ -27,7 +27,8 @@ class Journal(Database):
         number INTEGER PRIMARY KEY AUTOINCREMENT, item TEXT, field TEXT, value TEXT, UNIQUE (item, field));
     -- `id` is cleared once the files are clean. The digest stays, to keep the thing out.
     CREATE TABLE IF NOT EXISTS erasures (digest BLOB PRIMARY KEY, kind TEXT, id TEXT);
-    CREATE INDEX IF NOT EXISTS unfinished ON erasures (kind, id) WHERE id IS NOT NULL;
+    CREATE TABLE IF NOT EXISTS withheld (digest BLOB PRIMARY KEY);
+CREATE INDEX IF NOT EXISTS unfinished ON erasures (kind, id) WHERE id IS NOT NULL;
     """
 
     def last_number(self, table: str) -> int:
@@ -111,6 +112,13 @@ class Journal(Database):
             with self.writing() as db:
                 _bury(db, erased)
 
+    def withhold(self, digests: Iterable[bytes]) -> None:
+        with self.writing() as db:
+            db.executemany("INSERT OR IGNORE INTO withheld VALUES (?)", ((value,) for value in digests))
+
+    def withheld(self) -> frozenset[bytes]:
+        return frozenset(value for (value,) in self._read("SELECT digest FROM withheld"))
+
     def tombstones(self) -> Tombstones:
         return Tombstones(self._read("SELECT kind, digest FROM erasures"))
 
@@ -133,7 +141,7 @@ class Journal(Database):
         with self.writing(attach=other.path) as db:
             for table in tables:
                 db.execute(f"INSERT OR IGNORE INTO main.{table} SELECT * FROM other.{table}")
-                if table != "erasures":
+                if table in ("reviews", "items"):
                     copy_last_number(db, table)
 
 

@@ -99,6 +99,11 @@ class Overlay:
             discounted=(*fitted.discounted, *filter(None, [self._superseded[2], *discounted])),
             pending=entries["review"].n_unique() + changed_items[1] + generation.erased_since,
         )
+        if withheld := journal.withheld():
+            segments = (
+                replace(s, archive=replace(s.archive, withheld=withheld)) for s in self.state.segments
+            )
+            self.state = replace(self.state, segments=tuple(segments))
 
     def _read(self, numbers: tuple[int, ...]) -> Run:
         from saywhy.index.discounting import sketches

@@ -1,12 +1,15 @@
 """Storing new and edited reviews, takedowns and changes to items, which count at once."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 
+import numpy as np
 import polars as pl
 
 from saywhy.data import Reviews
-from saywhy.errors import SaywhyError
+from saywhy.errors import SaywhyError, UnknownError
+from saywhy.index.passages import quote_digest
 from saywhy.plurals import counted
 from saywhy.ranking.fitted import FittedModel
 from saywhy.store import items
@@ -86,6 +89,30 @@ def change_items(live: Live, table: pl.DataFrame) -> int:
     if len(table):
         live.folder.journal.change_items(items.cells(items.conform(table, live.now().catalog)))
     return len(table)
+
+
+def withhold(live: Live, review: str, text: str | None) -> int:
+    """Stop quoting a review, or its sentences that overlap a text. Gives the number of sentences."""
+    for segment in live.now().all_segments:
+        if (row := segment.archive.find(review)) >= 0:
+            break
+    else:
+        raise UnknownError(f"unknown review {review!r}")
+    whole, sought = segment.archive.texts[row].encode(), (text or "").strip().encode()
+    if text is not None and (not sought or sought not in whole):
+        raise SaywhyError(f"the review {review!r} does not have that text; give it as it is quoted")
+    passages = map(segment.words.passage, np.flatnonzero(segment.words.review == row).tolist())
+    spans = [found.span() for found in re.finditer(re.escape(sought), whole)] if sought else [(0, len(whole))]
+    sentences = {
+        whole[passage.start : passage.end].decode(errors="ignore")
+        for passage in passages
+        if passage.end > passage.start
+        and any(start < passage.end and passage.start < end for start, end in spans)
+    }
+    live.folder.journal.withhold(
+        quote_digest(review, said) for said in ([*sentences, text] if text else [""])
+    )
+    return len(sentences)
 
 
 def _fitted_versions(fitted: FittedModel, ids: list[str], users: list[str], items: set[str]) -> list[Version]:
