@@ -11,6 +11,7 @@ import polars as pl
 from saywhy import forking
 from saywhy.cluster import workers
 from saywhy.data import as_id, read_catalog, read_events, read_items, read_reviews, read_texts
+from saywhy.data.ratings import ModelRatings
 from saywhy.errors import SaywhyError
 from saywhy.explain import picks, profiles, questions
 from saywhy.explain.batch import explained_lists
@@ -227,8 +228,9 @@ class Model:
     def add_reviews(self, reviews: Any, **reading: Unpack[Reading]) -> receiving.Receipt:
         """Add, edit or take down reviews: in histories and evidence at once, in all else after `refit`."""
         live = self._live
-        reading["scale"] = reading.get("scale") or self._state.scale
-        return receiving.add_reviews(live, read_reviews(reviews, takedowns=True, **reading))
+        state = self._state
+        model = ModelRatings(state.scale, any(s.archive.item_totals[1].any() for s in state.segments))
+        return receiving.add_reviews(live, read_reviews(reviews, takedowns=True, model=model, **reading))
 
     def add_events(self, events: Any, *, dates: str | None = None) -> int:
         """Add clicks, purchases and the like to users' histories at once. Gives how many were taken."""

@@ -142,6 +142,10 @@ def test_a_markdown_fence_is_no_item_among_ids_with_spaces(table, file):
     assert read_items(file(f"```csv\n{table}\n```\n"))["item"].to_list() == ["Old Mill", "Elm Lodge"]
 
 
+def test_a_separator_at_the_end_of_each_line_is_no_field(file):
+    assert read_items(file("item,price,\na,5,\nb,6,\n")).columns == ["item", "name", "price"]
+
+
 def test_an_id_with_spaces_is_an_item_among_its_like_or_outside_a_grid(file):
     assert read_items(file("item,price\nOld Mill,5\nElm Lodge\n"))["item"].to_list() == [
         "Old Mill",

@@ -6,6 +6,7 @@ from datetime import datetime
 import polars as pl
 import pytest
 
+import saywhy
 from saywhy.data import read_catalog, read_reviews
 from saywhy.data.names import words_of
 from saywhy.data.ratings import ModelRatings
@@ -170,8 +171,19 @@ def test_an_update_of_ones_is_events_for_a_model_with_no_ratings_and_in_doubt_fo
 
     assert ratings(1, is_rated=False) == [None, None]
     assert ratings(1, scale=(0, 1)) == ratings(10, scale=(1, 10)) == [5, 5]
-    with pytest.raises(SaywhyError, match=r"is 1; pass --column rating= .* or --scale 1-5"):
+    with pytest.raises(SaywhyError, match=r"is 1; give it with --events .* or pass --scale 1-5"):
         ratings(1)
+
+
+def test_a_model_fitted_on_ones_takes_more_of_them_as_events(file, tmp_path):
+    path = file("user,item,rating\nal,a,1\nbo,a,1\n")
+    model = saywhy.fit(path, method="popular", miner="paper", domain="hotel", out=tmp_path / "model")
+    assert model.add_reviews(file("user,item,rating\ncy,a,1\n", "more.csv")).added == 1
+    assert model.recommend()[0].rating is None
+    model.add_reviews(file("user,item,rating\ndi,a,1\ned,a,1\n", "stars.csv"), scale="1-5")
+    assert model.recommend()[0].rating == 1
+    with pytest.raises(SaywhyError, match="every rating"):
+        model.add_reviews(path)
 
 
 @pytest.mark.parametrize(

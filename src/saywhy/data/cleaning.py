@@ -84,8 +84,8 @@ class RowCleaner:
         if model and model.is_rated:
             low, high = model.scale
             raise SaywhyError(
-                f"every rating in {self.raw.sources[0].table.name} is 1; pass --column rating= if the rows "
-                f"only mark what users chose, or --scale {low:g}-{high:g} if they are ratings"
+                f"every rating in {self.raw.sources[0].table.name} is 1; give it with --events if the rows "
+                f"only mark what users chose, or pass --scale {low:g}-{high:g} if they are ratings"
             )
         self.rows = rows.with_columns(rating=pl.lit(None, pl.String))
         self.report.append("Every rating is the same, so rows are read as events; --scale keeps the ratings")

@@ -81,6 +81,8 @@ def _read(table: Table, reviewed: pl.Series | None) -> pl.DataFrame | None:
         return None
     frame = stacked(batches)
     names = [name for name in frame.columns if name != ROW and not is_nested(name)]
+    # A separator at the end of each line makes a column with no name and no value.
+    names = [name for name in names if not re.fullmatch(r"column \d+", name) or frame[name].count()]
     identifier = _identifier(table, pl.DataFrame([frame[name] for name in names]), reviewed)
     frame = without_footer(table, frame, identifier)
     roles = {identifier: "item"}
