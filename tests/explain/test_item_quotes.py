@@ -90,8 +90,8 @@ def test_suggestions_come_from_the_reviews(model, invented):
     assert len(suggested.requests) == 3
     for request in suggested.requests:
         for wish in request.split(", "):
-            judging, thing = (pl.col("text").str.contains(f"(?i){word}") for word in wish.split(" ", 1))
-            assert invented[0].filter(judging, thing).height >= 3
+            words = (pl.col("text").str.contains(f"(?i){word}") for word in wish.split())
+            assert invented[0].filter(*words).height >= 3
         picks = model.recommend(text=request)
         assert [wish.text for wish in picks.reading.wishes] == request.split(", ")
         assert any(not pick.unmet for pick in picks)

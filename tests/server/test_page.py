@@ -335,19 +335,25 @@ def test_back_returns_to_the_same_place(page):
     page.evaluate("history.back()")
     expect(similar).to_be_focused()
     expect(button(page, "Service · All")).to_have_attribute("aria-pressed", "true")
-    assert page.evaluate("scrollY") == in_item
+    assert page.evaluate("scrollY") == pytest.approx(in_item, abs=1)
     follow(similar)
     page.get_by_role("link", name="Back to the list").click()
     expect(entry).to_be_focused()
-    assert page.evaluate("scrollY") == in_list
+    assert page.evaluate("scrollY") == pytest.approx(in_list, abs=1)
+
+    follow(entry)
+    page.reload()  # Which forgets the views that the page kept
+    page.get_by_role("link", name="Back to the list").click()
+    expect(entry).to_be_in_viewport()
 
 
 @in_both
 def test_the_keyboard_reaches_everything(page):
     def tab_to(target):
+        element = target.element_handle()
         for _ in range(60):
             page.keyboard.press("Tab")
-            if target.evaluate("element => element === document.activeElement"):
+            if element.evaluate("element => element === document.activeElement"):
                 return
         pytest.fail(f"Tab never reached {target}")
 

@@ -53,10 +53,13 @@ export function href(changes) {
 export function go(changes, { replace = false } = {}) {
   const target = new URL(href(changes), location);
   const depth = changes.item ? (value("item") ? history.state.depth && history.state.depth + 1 : 1) : 0;
+  noteScroll();
   if (replace) history.replaceState(history.state, "", target);
   else if (target.href !== location.href) history.pushState({ id: Math.random(), depth }, "", target);
   refresh();
 }
+
+export const noteScroll = () => history.replaceState({ ...history.state, scroll: scrollY }, "");
 
 export const refresh = () => dispatchEvent(new Event("addresschange"));
 

@@ -10,7 +10,8 @@ export class Refusal extends Error {
 // The token lasts as long as the tab, and never enters the address.
 export const keepToken = (token) => sessionStorage.setItem("token", token);
 
-export function authorization(token = sessionStorage.getItem("token")) {
+function authorization() {
+  const token = sessionStorage.getItem("token");
   // A header holds bytes, which fetch takes as Latin-1.
   return token ? { Authorization: `Bearer ${String.fromCharCode(...new TextEncoder().encode(token))}` } : {};
 }

@@ -110,14 +110,16 @@ function filter({ name, values: known, low, high }, place) {
     return el("label", { class: "field" }, label(name), conditioned(input, name, "="), hints);
   }
   // A request can give several values, or one that no item has.
-  const other = el("option", { hidden: true });
+  const other = el("option");
   function spelled(operands) {
     const text = operands.join(" / ");
-    other.textContent = text;
-    return known.find((one) => one.toLowerCase() === text.toLowerCase()) ?? text;
+    const listed = ["", ...known].find((one) => one.toLowerCase() === text.toLowerCase());
+    if (listed === undefined) select.append(fill(other, text));
+    else other.remove();
+    return listed ?? text;
   }
   const any = el("option", { value: "" }, say("any"));
-  const select = el("select", { "aria-label": label(name) }, any, options, other);
+  const select = el("select", { "aria-label": label(name) }, any, options);
   return el("label", { class: "field" }, label(name), conditioned(select, name, "=", spelled));
 }
 

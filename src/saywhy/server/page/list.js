@@ -67,7 +67,8 @@ function frame(key, reading, notices, names) {
       this.length += picks.length;
       this.title = this.length ? say("top", { items: counted(cards.children.length) }) : say("no_results");
       heading.textContent = this.title;
-      if (document.activeElement === more) added[0]?.querySelector("a").focus({ preventScroll: true });
+      if (document.activeElement === more)
+        (added[0] ?? cards.lastChild).querySelector("a").focus({ preventScroll: true });
       if (!this.length) fill(end, empty());
       else if (this.length < wanted) fill(end, el("p", { class: "more muted" }, say("the_end")));
       else if (!more.parentNode) fill(end, more);

@@ -1,6 +1,6 @@
 // Shows what the address asks for. A view is kept with its entry in the history, so Back finds it as it was left.
 
-import { refresh, value } from "./address.js";
+import { noteScroll, refresh, value } from "./address.js";
 import { syncControls } from "./controls.js";
 import { byId, fill, latestOnly } from "./dom.js";
 import { listView } from "./list.js";
@@ -17,14 +17,14 @@ let shown;
 export function followAddress() {
   history.scrollRestoration = "manual";
   if (!history.state) history.replaceState({ id: Math.random(), depth: 0 }, "");
-  addEventListener("addresschange", () => show());
-  addEventListener("popstate", () => show(views.get(history.state?.id)));
-  // For a reload, or a return from another site
-  addEventListener("beforeunload", () => history.replaceState({ ...history.state, scroll: scrollY }, ""));
-  show().then(() => history.state.scroll && scrollTo(0, history.state.scroll));
+  addEventListener("addresschange", () => show(false));
+  addEventListener("popstate", () => show(true));
+  addEventListener("beforeunload", noteScroll);
+  show(true);
 }
 
-async function show(kept) {
+async function show(returning) {
+  const kept = returning ? views.get(history.state.id) : undefined;
   const signal = next();
   const isItem = Boolean(value("item"));
   if (shown) shown.left = { scroll: scrollY, focus: document.activeElement };
@@ -41,7 +41,9 @@ async function show(kept) {
     views.delete(history.state.id);
     view = { node: failure(error, refresh) };
   }
-  draw(Object.assign(view, { isItem }), kept?.left);
+  // After a reload, only the history knows how far a view was scrolled.
+  const left = kept?.left ?? (returning && history.state.scroll && history.state);
+  draw(Object.assign(view, { isItem }), left);
   main.ariaBusy = false;
 }
 
