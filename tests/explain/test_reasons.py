@@ -96,7 +96,7 @@ def test_a_private_or_obscene_sentence_counts_and_is_never_quoted(sentence):
 
 
 def test_an_artist_is_not_private():
-    model = fit(numbered(["The guitar is superb, as always with Jimi Hendrix."] * 5))
+    model = fit(numbered(["The breakfast is superb, as Jimi Hendrix once sang."] * 5))
     assert "Hendrix" in model.item("inn").pros[0].quotes[0].text
 
 

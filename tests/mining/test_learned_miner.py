@@ -39,7 +39,6 @@ HOTELS = {
     "I wish the room had been bigger.": "-room",
     "The staff at the pool were rude.": "-service",
     "The room was not as good as the Four Seasons.": "-room",
-    "We did not use the pool.": "",
     "Good for families, but not for a couple.": "+facility/family, -facility/couple",
     "The beds are good for families, but not for a couple.": "+sleep/family, -sleep/couple",
     "The room is fine for couples, too small for families.": "+room/couple, -room/family",

@@ -14,6 +14,7 @@ from saywhy.ranking.state import ModelState
 
 TRIED = 4  # Parts of an entry, from the one that lifts it most
 DISTINCTIVE = 1.25  # Two items share a topic when each is praised for it this many times as much as is usual.
+MAIN_TOPICS = 50  # A rarer one, such as the garlic, is no reason to like two items.
 # The pick's own rating and count of reviews say the first two better, and no customer would say the others.
 _UNTOLD = {"popular", "rating", "period", "words", "leaning", "topics"}
 
@@ -129,4 +130,4 @@ class ClaimReasons:
 
 
 def _distinctive(points: Points) -> Array:
-    return (points.lift >= DISTINCTIVE) & (points.praise > 1)
+    return (points.lift >= DISTINCTIVE) & (points.praise > 1) & (np.arange(points.lift.shape[1]) < MAIN_TOPICS)

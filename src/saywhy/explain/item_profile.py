@@ -12,7 +12,7 @@ from saywhy.explain.quotes import distinct, preferring, topic_quotes
 from saywhy.explain.wording import Wording
 from saywhy.index.opinions import ANY, COMPLAINT, PRAISE
 from saywhy.index.passages import Quote
-from saywhy.index.quote_scores import CONVINCING
+from saywhy.index.quote_scores import PASSABLE
 from saywhy.ranking.query import Id, check_language
 from saywhy.ranking.state import ModelState
 
@@ -105,7 +105,7 @@ def _verdicts(state: ModelState, item: int, most_quotes: int) -> list[Verdict]:
     bounds = [cell[rows].searchsorted(np.arange(2 * len(domain.aspects) + 1)).tolist() for rows in members]
 
     def quotes(rows: np.ndarray) -> list[Quote]:
-        found = (state.segments[source[r]].quote(row.item(r)) for r in rows[quality[rows] >= CONVINCING])
+        found = (state.segments[source[r]].quote(row.item(r)) for r in rows[quality[rows] >= PASSABLE])
         return distinct(filter(None, found), most_quotes)
 
     verdicts = []

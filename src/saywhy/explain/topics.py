@@ -12,6 +12,7 @@ from saywhy.explain.results import Reason
 from saywhy.explain.wording import Wording
 from saywhy.index.opinions import ANY, COMPLAINT, PRAISE
 from saywhy.index.passages import Quote
+from saywhy.index.quote_scores import CONVINCING, PASSABLE
 from saywhy.ranking.lists import Ranking
 from saywhy.ranking.state import ModelState
 
@@ -19,7 +20,7 @@ from saywhy.ranking.state import ModelState
 @dataclass(frozen=True)
 class ReasonSettings:
     strengths: int = 2  # In an entry, beside what was asked for
-    tried: int = 8  # Topics, of which some may lack a convincing quote
+    tried: int = 12  # Topics, of which some may lack a convincing quote
     repeated: float = 0.7  # A topic's worth falls by this for each entry above that told it,
     same_aspect: float = 0.6  # and by this where the entry has told of its aspect.
     in_context: float = 2.0  # What reviewers in the asked context say is worth this much more,
@@ -61,15 +62,15 @@ class TopicReasons:
         item, names = self._ranking.items.item(place), self._state.fitted.miner.topics
         chosen: dict[int, Reason] = {}
 
-        def add(topic: int, side: int) -> bool:
+        def add(topic: int, side: int, least: int = CONVINCING) -> bool:
             new = topic not in chosen and names[topic] not in told
-            if new and (reason := self._reason(place, item, topic, side, quoted)):
+            if new and (reason := self._reason(place, item, topic, side, quoted, least)):
                 chosen[topic] = reason
                 return True
             return False
 
         for topics in self._asked(place):
-            any(add(topic, side) for topic, side in topics)
+            any(add(topic, side, least) for least in (CONVINCING, PASSABLE) for topic, side in topics)
         candidates = {
             topic: worth * SETTINGS.repeated ** self._told[topic] for worth, topic in self._strengths[place]
         }
@@ -81,6 +82,8 @@ class TopicReasons:
             )
             del candidates[topic]
             self._told[topic] += add(topic, PRAISE)
+        if not chosen and not quoted:
+            any(add(topic, PRAISE, PASSABLE) for _, topic in self._strengths[place])
         if all(reason.kind != "drawback" for reason in chosen.values()):
             any(add(topic, COMPLAINT) for _, topic in self._weaknesses[place])
         self._weigh(item, chosen)
@@ -104,9 +107,9 @@ class TopicReasons:
 
         return [[(topic, side(topic)) for topic in group] for group in groups]
 
-    def _reason(self, place: int, item: int, topic: int, side: int, quoted: set[str]) -> Reason | None:
+    def _reason(self, place: int, item: int, topic: int, side: int, quoted: set[str], least: int) -> Reason | None:
         def best(context: int) -> list[Quote]:
-            found = topic_quotes(self._state.segments, item, topic, side, context)
+            found = topic_quotes(self._state.segments, item, topic, side, context, least)
             return distinct(preferring(self._wording.language, found), 1, quoted)
 
         domain = self._state.domain

@@ -15,6 +15,7 @@ from saywhy.spool import Column, chunks
 ANY = -1  # The context that holds every opinion
 PRAISE, COMPLAINT, RECENT_COMPLAINT = range(3)
 RECENT = 1 / 3  # The share of an item's reviews that are recent
+COUNTED = 0.45  # The least confidence of an opinion whose reviewer is counted for a topic
 _TOPIC_BITS, _ITEM_BITS = 16, 32
 
 
@@ -59,10 +60,10 @@ class OpinionIndex(Stored):
         rows, side_key = _by_cell_and_side(corpus)
         review, contexts = evidence.sentences.review[found.sentence[rows]], found.contexts[rows]
         recent, width = _recent(corpus), len(evidence.topics) + 1
-        keys, counts = [], []
+        keys, counts, sure = [], [], found.confidence[rows] >= COUNTED
         for context in range(ANY, len(evidence.contexts)):
             within = slice(None) if context == ANY else np.flatnonzero(contexts & np.uint32(1 << context))
-            cells, count = _count_reviewers(side_key[within], review[within], recent)
+            cells, count = _count_reviewers(side_key[within], review[within], sure[within], recent)
             keys.append(cell_keys(context, cells // width, cells % width - 1))
             counts.append(count)
             if context == ANY:
@@ -115,12 +116,13 @@ def _by_cell_and_side(corpus: Corpus) -> tuple[Array, Array]:
     return rows.astype(np.int32)[order], keys[order]
 
 
-def _count_reviewers(side_key: Array, review: Array, recent: Array) -> tuple[Array, Array]:
-    """The cells among sorted keys, and their counts. A review counts once on each side."""
+def _count_reviewers(side_key: Array, review: Array, sure: Array, recent: Array) -> tuple[Array, Array]:
+    """The cells among sorted keys, and their counts. A review counts once on a side where it is sure."""
     first = np.flatnonzero((np.diff(side_key, prepend=-1) != 0) | (np.diff(review, prepend=-1) != 0))
     cell, complaint = side_key[first] >> 1, side_key[first] & 1 == 1
     starts = np.flatnonzero(np.diff(cell, prepend=-1))
-    columns = ~complaint, complaint, complaint & recent[review[first]]
+    counted = np.logical_or.reduceat(sure, first)
+    columns = counted & ~complaint, counted & complaint, counted & complaint & recent[review[first]]
     return cell[starts], np.column_stack([np.add.reduceat(said, starts, dtype=np.int32) for said in columns])
 
 

@@ -79,4 +79,4 @@ def _judged(domain: Domain, sample: Sample) -> bool:
     words, counts = np.unique(sample.tokens.word[targets], return_counts=True)
     aspects = np.array([domain.aspect_of(sample.tokens.words[word]) for word in words], int)
     shares = np.bincount(aspects + 1, counts, len(domain.aspects) + 1)[1:] / max(len(targets), 1)
-    return len(targets) < TELLING or 2 * np.count_nonzero(shares >= JUDGED) >= len(shares)
+    return len(targets) < TELLING or bool(np.mean(shares >= JUDGED) >= 0.5)

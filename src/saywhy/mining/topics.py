@@ -16,6 +16,7 @@ from saywhy.mining.wording import words_of
 @dataclass(frozen=True)
 class TopicSettings:
     most: int = 800
+    understood: float = 1.9  # The least log-odds that a customer would understand a topic
     rarest: float = 2e-4  # The least share of the sample's reviews that judge a phrase
     real_category: float = 0.012  # A category with a smaller share of the opinions is the tagger's noise.
     # A phrase is the item itself at this share of overall verdicts, plus twice that of uses after "this".
@@ -50,9 +51,23 @@ def with_topics(domain: Domain, sample: Sample) -> Domain:
     for names, count in _implied(sample).items():
         if all(known.topic_of(name) < 0 and not domain.ignores(name) for name in names):
             topics[names[0]], sizes[names[0]] = (), count
-    largest = sorted(topics, key=lambda name: -sizes[name])[: max(SETTINGS.most, len(domain.topics))]
+    largest: list[str] = []
+    for name in sorted(topics, key=lambda name: -sizes[name]):
+        given = name not in groups or domain.lists(name)
+        if name in domain.topics or (
+            len(largest) < SETTINGS.most and (given or _understood(len(largest), targets.judged[groups[name][0]]))
+        ):
+            largest.append(name)
     domain = replace(domain, topics={name: topics[name] for name in largest})
     return with_aspects(domain, targets, {name: groups[name] for name in largest if name in groups})
+
+
+def _understood(rank: int, judged: float) -> bool:
+    """Whether a customer would know what is meant. A rare word that is seldom judged has other senses.
+
+    This is a logistic regression on graded claims; scripts/reader/quote_weights.py fits it.
+    """
+    return 8.52 - 1.04 * np.log1p(rank) + 0.95 * np.log(judged + 0.01) >= SETTINGS.understood
 
 
 def _implied(sample: Sample) -> dict[tuple[str, ...], int]:
