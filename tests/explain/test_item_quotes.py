@@ -13,7 +13,7 @@ def test_a_profiles_quotes_lead_and_pages_follow_on(model):
     profile = model.item("h10")
     for points, side in (profile.pros, "for"), (profile.cons, "against"):
         for point in points:
-            assert model.quotes("h10", point.topic, side=side, n=3) == point.quotes
+            assert model.quotes("h10", point.topic, side=side, n=len(point.quotes)) == point.quotes
     whole = model.quotes("h10", aspect="room", n=100)
     assert len({quote.text for quote in whole}) == len(whole) > 2
     assert [

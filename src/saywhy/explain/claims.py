@@ -130,4 +130,6 @@ class ClaimReasons:
 
 
 def _distinctive(points: Points) -> Array:
-    return (points.lift >= DISTINCTIVE) & (points.praise > 1) & (np.arange(points.lift.shape[1]) < MAIN_TOPICS)
+    return (
+        (points.lift >= DISTINCTIVE) & (points.praise > 1) & (np.arange(points.lift.shape[1]) < MAIN_TOPICS)
+    )

@@ -83,7 +83,10 @@ class TopicReasons:
             del candidates[topic]
             self._told[topic] += add(topic, PRAISE)
         if not chosen and not quoted:
-            any(add(topic, PRAISE, PASSABLE) for _, topic in self._strengths[place])
+            # With so little said of an item, one reviewer's praise is worth telling.
+            praise, complaints = self.points.praise[place, None], self.points.complaints[place, None]
+            [praised] = best_first(praise * (praise > complaints), SETTINGS.tried)
+            any(add(topic, PRAISE, least) for least in (CONVINCING, PASSABLE) for _, topic in praised)
         if all(reason.kind != "drawback" for reason in chosen.values()):
             any(add(topic, COMPLAINT) for _, topic in self._weaknesses[place])
         self._weigh(item, chosen)
@@ -107,7 +110,9 @@ class TopicReasons:
 
         return [[(topic, side(topic)) for topic in group] for group in groups]
 
-    def _reason(self, place: int, item: int, topic: int, side: int, quoted: set[str], least: int) -> Reason | None:
+    def _reason(
+        self, place: int, item: int, topic: int, side: int, quoted: set[str], least: int
+    ) -> Reason | None:
         def best(context: int) -> list[Quote]:
             found = topic_quotes(self._state.segments, item, topic, side, context, least)
             return distinct(preferring(self._wording.language, found), 1, quoted)

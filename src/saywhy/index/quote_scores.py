@@ -36,7 +36,9 @@ def quote_scores(corpus: Corpus) -> Array:
     scores = np.empty(len(opinions.score), np.uint8)
     for rows in chunks(len(scores)):
         sentence, score, confidence = opinions.sentence[rows], opinions.score[rows], opinions.confidence[rows]
-        review, appeal, start = (column[sentence] for column in (sentences.review, sentences.appeal, sentences.start))
+        review, appeal, start = (
+            column[sentence] for column in (sentences.review, sentences.appeal, sentences.start)
+        )
         features = {
             "sureness": np.log((confidence + 1e-3) / (1.01 - confidence)),
             "plainness": np.log(opinions.plainness[rows] + 1e-3),
@@ -48,7 +50,9 @@ def quote_scores(corpus: Corpus) -> Array:
             "lead_in": np.log1p(opinions.start[rows] - start, dtype=np.float32),
             "age": age[review],
         }
-        odds = np.exp(sum(np.float32(WEIGHTS[name]) * feature for name, feature in features.items()) + INTERCEPT)
+        odds = np.exp(
+            sum(np.float32(WEIGHTS[name]) * feature for name, feature in features.items()) + INTERCEPT
+        )
         scores[rows] = np.where(appeal > 0, (255 * odds / (1 + odds)).clip(1, 255), 0)
     return scores
 

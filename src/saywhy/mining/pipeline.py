@@ -25,7 +25,7 @@ from saywhy.workers import map_in_order
 
 __all__ = ["batch_of", "mine", "opinions_table", "sample"]
 
-SAMPLE_TOKENS = 5_000_000
+SAMPLE_TOKENS = 3_000_000
 _BYTES_PER_TOKEN = 4.8
 _SAMPLE_BATCH = 8_192
 _SAMPLED_PARTS = 128  # Each is loaded whole for its few reviews.

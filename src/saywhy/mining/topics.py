@@ -55,7 +55,8 @@ def with_topics(domain: Domain, sample: Sample) -> Domain:
     for name in sorted(topics, key=lambda name: -sizes[name]):
         given = name not in groups or domain.lists(name)
         if name in domain.topics or (
-            len(largest) < SETTINGS.most and (given or _understood(len(largest), targets.judged[groups[name][0]]))
+            len(largest) < SETTINGS.most
+            and (given or _understood(len(largest), targets.judged[groups[name][0]]))
         ):
             largest.append(name)
     domain = replace(domain, topics={name: topics[name] for name in largest})
