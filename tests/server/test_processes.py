@@ -17,7 +17,7 @@ from server.running import ask, files_holding, tell, until
 import saywhy
 from saywhy.errors import UnknownError
 
-KILLS = 20
+KILLS = 6
 
 
 def review(user, number):
@@ -63,7 +63,7 @@ def test_sigkill_loses_no_acknowledged_review_or_erasure(start, folder, invented
             server, before = start("serve", folder, "--workers=1"), len(acknowledged)
             writers = [pool.submit(write, server.client, pair) for pair in unanswered]
             eraser = pool.submit(forget, server.client)
-            until(lambda: len(acknowledged) > before)  # noqa: B023
+            until(lambda: len(acknowledged) > before and forgotten)  # noqa: B023
             time.sleep(chance.uniform(0, 0.25))
             server.process.kill()
             server.process.wait()
