@@ -58,12 +58,13 @@ class TopicReasons:
         return self._points[ANY]
 
     def of(self, place: int, quoted: set[str], told: set[str]) -> list[Reason]:
-        """One entry's reasons. `quoted` and `told` are the sentences and topics that it has already."""
+        """One entry's reasons. `quoted` and `told` are the sentences and wishes that it has already."""
         item, names = self._ranking.items.item(place), self._state.fitted.miner.topics
         chosen: dict[int, Reason] = {}
 
         def add(topic: int, side: int, least: int = CONVINCING) -> bool:
-            new = topic not in chosen and names[topic] not in told
+            name = self._wording.name(names[topic], side == PRAISE).casefold()
+            new = topic not in chosen and not any(name in wish.casefold() for wish in told)
             if new and (reason := self._reason(place, item, topic, side, quoted, least)):
                 chosen[topic] = reason
                 return True
