@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from saywhy.mining.domain import AspectWords, Domain
+from saywhy.mining.tagger.labels import CATEGORIES
 from saywhy.mining.targets import Targets
 
 RELATED = 0.85  # The least `Targets.similarity` of two topics of one aspect
@@ -17,6 +18,8 @@ def with_aspects(domain: Domain, targets: Targets, topics: dict[str, list[int]])
     similarity, reviews = targets.similarity(first, apart=0), targets.reviews[first]
     aspect = np.array([domain.aspect_of(name) for name in names], int)
     anchors, lists = np.flatnonzero(aspect >= 0).tolist(), dict(domain.aspect_words)
+    # The tagger knows these aspects by its categories, better than similarity can guess.
+    categorised = {domain.aspect_of(name) for words in CATEGORIES.values() for name in words}
     room = len(lists) + domain.discover
     for topic in np.flatnonzero(aspect < 0).tolist():
         phrases = tuple(dict.fromkeys([names[topic], *(targets.names[row] for row in topics[names[topic]])]))
@@ -25,7 +28,7 @@ def with_aspects(domain: Domain, targets: Targets, topics: dict[str, list[int]])
             name, words = list(lists.items())[index]
             if index >= len(domain.aspects):
                 lists[name] = replace(words, seeds=words.seeds + phrases)
-            elif not domain.fixed:
+            elif not domain.fixed and index not in categorised:
                 lists[name] = replace(words, hints=words.hints + phrases)
         elif len(lists) < room and reviews[topic] >= SLIGHT * reviews.max():
             aspect[topic], lists[names[topic]] = len(lists), AspectWords(phrases)

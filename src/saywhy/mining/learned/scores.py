@@ -19,7 +19,9 @@ class Thresholds:
     praise: float = 0.4
     complaint: float = 0.25  # Complaints are rarer and less plainly worded, and a visitor needs them more.
     implied: float = 0.65
-    mention: float = 0.26  # The least chance of a span that is no clear opinion, for it to be kept at all
+    # The least chance of a span that is no clear opinion, for it to be kept as a mention
+    mention: float = 0.26
+    negative_mention: float = 0.15
 
 
 THRESHOLDS = Thresholds()
@@ -35,4 +37,8 @@ def scores_of(tagged: "Tagged", least: Thresholds = THRESHOLDS) -> tuple[Array, 
     needed = np.where(tagged.named, np.where(lean > 0, least.praise, least.complaint), least.implied)
     clear = confidence >= needed
     score = np.where(clear, np.copysign(tagged.strength, lean), np.float32(0.9 * CLEAR) * lean)
-    return score, confidence, clear | (tagged.chance >= least.mention)
+    return (
+        score,
+        confidence,
+        clear | (tagged.chance >= np.where(lean > 0, least.mention, least.negative_mention)),
+    )

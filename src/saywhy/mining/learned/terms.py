@@ -21,6 +21,11 @@ _OWN_TOPIC = np.isin(list(CATEGORIES), ["clean", "noise"])
 # title, or by implying it.
 SYNONYM, PARTLY, NAME = 0.7, 0.6, 0.3
 _IMPLIED_PLAINLY = np.where(np.isin(list(CATEGORIES), ["clean", "noise", "price", "location"]), 0.9, 0.55)
+LIKELY, LIKELY_COMPLAINT = (
+    0.4,
+    0.2,
+)  # The least chance of an opinion of a category, for that to give its aspect
+CERTAIN = 0.8  # Or the least chance of the category alone
 
 
 class Terms:
@@ -42,9 +47,7 @@ class Terms:
         self._is_name = np.isin(self.phrases, list(domain.topics))
         self._listed = np.isin(self.phrases, naming + implied)
         self._implies = np.isin(self.phrases, hints + implied) & (self._topic < 0)
-        # In these, the last entry stands for -1.
-        self._topic_aspect = np.array([*map(domain.aspect_of, domain.topics), -1], np.int8)
-        self._attribute = np.array([*(words.attribute for words in lists), False])
+        self._attribute = np.array([*(words.attribute for words in lists), False])  # The last is for -1.
         self._category_topic, self._category_aspect = (
             np.array(
                 [min((n for n in map(number, names) if n >= 0), default=-1) for names in CATEGORIES.values()]
@@ -71,14 +74,15 @@ class Terms:
         # The first of these that gives an aspect decides.
         by_category, by_term = self._category_aspect[tagged.category], self._aspect[term]
         by_cue = np.where(self._implies[cue], self._aspect[cue], -1)
+        needed = np.where(tagged.complaint > tagged.praise, LIKELY_COMPLAINT, LIKELY)
+        likely = (tagged.chance * tagged.category_chance > needed) | (tagged.category_chance > CERTAIN)
         choices = [
             np.where(self._attribute[by_cue] & self._listed[cue], by_cue, -1),
             np.where(self._attribute[by_category], by_category, -1),
             np.where(self._listed[term], by_term, -1),
             np.where(self._listed[cue], by_cue, -1),
-            by_category,
+            np.where(likely, by_category, -1),
             by_term,
-            self._topic_aspect[topic],
             by_cue,
         ]
         aspect = np.select([choice >= 0 for choice in choices], choices, -1)
