@@ -4,8 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from saywhy.arrays import Array
-from saywhy.explain.points import Points
+from saywhy.explain.highlights import Highlights, highlights
 from saywhy.explain.results import Reason
 from saywhy.explain.wording import Wording, capital
 from saywhy.methods.base import Claim
@@ -13,8 +12,6 @@ from saywhy.ranking.lists import Ranking
 from saywhy.ranking.state import ModelState
 
 TRIED = 4  # Parts of an entry, from the one that lifts it most
-DISTINCTIVE = 1.25  # Two items share a topic when each is praised for it this many times as much as is usual.
-MAIN_TOPICS = 50  # A rarer one, such as the garlic, is no reason to like two items.
 # The pick's own rating and count of reviews say the first two better, and no customer would say the others.
 _UNTOLD = {"popular", "rating", "period", "words", "leaning", "topics"}
 
@@ -22,8 +19,10 @@ _UNTOLD = {"popular", "rating", "period", "words", "leaning", "topics"}
 class ClaimReasons:
     """At most one personal reason for each entry, and one other."""
 
-    def __init__(self, state: ModelState, ranking: Ranking, points: Points, wording: Wording) -> None:
-        self._state, self._ranking, self._points, self._wording = state, ranking, points, wording
+    def __init__(
+        self, state: ModelState, ranking: Ranking, entries: list[Highlights], wording: Wording
+    ) -> None:
+        self._state, self._ranking, self._highlights, self._wording = state, ranking, entries, wording
         parts, candidates = ranking.breakdown.method, ranking.candidates
         weights = parts[:, ranking.items].T
         lifts = weights - parts @ (candidates / np.float32(np.count_nonzero(candidates) or 1))
@@ -39,8 +38,7 @@ class ClaimReasons:
         self._stars |= dict.fromkeys(history.item[history.kind > 0].tolist())  # An event is no verdict.
         for item in history.item[~liked].tolist():
             self._stars.pop(item, None)
-        self._distinctive = _distinctive(points)
-        self._sources: dict[int, Points] = {}
+        self._untold: set[int] = set()  # Parts, which need not be described again
 
     def of(self, place: int) -> list[Reason]:
         item, found = self._ranking.items.item(place), dict[bool, Reason]()
@@ -49,8 +47,10 @@ class ClaimReasons:
         for part in self._order[place][:TRIED]:
             if self._lifts[place][part] <= 0 or True in found:
                 break
-            claim = self._ranking.breakdown.claim(part, item)
-            if claim and claim.kind not in _UNTOLD and (reason := self._worded(place, claim)):
+            claim = None if part in self._untold else self._ranking.breakdown.claim(part, item)
+            if claim and claim.kind in _UNTOLD:
+                self._untold.add(part)
+            elif claim and (reason := self._worded(place, claim)):
                 reason.weight = self._weights[place][part]
                 found.setdefault(bool(claim.items), reason)
         return [found[personal] for personal in (True, False) if personal in found]
@@ -99,12 +99,8 @@ class ClaimReasons:
 
     def _shared(self, place: int, other: int, most: int) -> list[str]:
         """The topics for which an entry and another item both stand out."""
-        if other not in self._sources:
-            points = Points.of(self._state, np.array([other]))
-            self._sources[other] = points._replace(strength=points.strength * _distinctive(points))
-        own = self._points.strength[place] * self._distinctive[place]
-        worth = np.minimum(own, self._sources[other].strength[0])
-        topics = sorted(worth.nonzero()[0].tolist(), key=lambda topic: -worth[topic])
+        own, others = self._highlights[place].distinctive, highlights(self._state, [other])[0].distinctive
+        topics = sorted(own.keys() & others.keys(), key=lambda t: (-min(own[t], others[t]), t))
         return [self._state.fitted.miner.topics[topic] for topic in topics[:most]]
 
     def _plain(self, claim: Claim) -> str:
@@ -127,9 +123,3 @@ class ClaimReasons:
         return self._wording.listing(
             [*map(self._wording.name, self._state.domain.context_names(self._ranking.query.contexts))]
         )
-
-
-def _distinctive(points: Points) -> Array:
-    return (
-        (points.lift >= DISTINCTIVE) & (points.praise > 1) & (np.arange(points.lift.shape[1]) < MAIN_TOPICS)
-    )

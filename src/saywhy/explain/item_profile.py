@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from saywhy.explain.notebook import Displayed
-from saywhy.explain.points import Points, best_first
 from saywhy.explain.quotes import distinct, preferring, topic_quotes
+from saywhy.explain.topic_worth import TopicWorth, best_first
 from saywhy.explain.wording import Wording
 from saywhy.index.opinions import ANY, COMPLAINT, PRAISE
 from saywhy.index.passages import Quote
@@ -56,7 +56,7 @@ def item_profile(
     check_language(language)
     item, catalog, wording = state.code(id), state.catalog, Wording(state, language)
     within = ANY if context is None else state.domain.context_bits([context]).bit_length() - 1
-    points = Points.of(state, np.array([item]), within)
+    points = TopicWorth.of(state, np.array([item]), within)
     return ItemProfile(
         item=catalog.ids[item],
         name=catalog.names[item],
@@ -70,7 +70,7 @@ def item_profile(
 
 
 def _points(
-    state: ModelState, wording: Wording, item: int, points: Points, side: int, context: int, most: int
+    state: ModelState, wording: Wording, item: int, points: TopicWorth, side: int, context: int, most: int
 ) -> list[Point]:
     """Only a topic that has a convincing quote is told."""
     found: list[Point] = []

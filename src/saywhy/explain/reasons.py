@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from saywhy.explain.claims import ClaimReasons
+from saywhy.explain.highlights import highlights
 from saywhy.explain.results import Reason
 from saywhy.explain.topics import TopicReasons
 from saywhy.explain.wishes import wish_reasons
@@ -16,16 +17,19 @@ def explain(
 ) -> Iterator[tuple[list[Reason], list[Reason]]]:
     """For each entry: its reasons, and every part of its score if the query asks for that."""
     breakdown, topics = ranking.breakdown, TopicReasons(state, ranking, wording)
-    claims = ClaimReasons(state, ranking, topics.points, wording)
+    entries = highlights(state, ranking.items.tolist(), ranking.query.contexts)
+    claims = ClaimReasons(state, ranking, entries, wording)
     for place, item in enumerate(ranking.items.tolist()):
         quoted: set[str] = set()
         asked = wish_reasons(ranking, item, wording, quoted)
         if promotion := breakdown.promotion.item(item):  # A boost is told as what it is, never as a merit.
             asked.insert(0, Reason("promoted", wording.say("promoted"), promotion, []))
-        # "Great breakfast" tells of the breakfast.
-        wishes = [reason.topic.lower() for reason in asked if reason.topic]
-        told = {wish.split(" ", words)[-1] for wish in wishes for words in range(3)}
-        reasons = [*asked, *topics.of(place, quoted, told), *claims.of(place)] or claims.plainest(place)
+        told = {reason.topic for reason in asked if reason.topic}
+        reasons = [
+            *asked,
+            *topics.of(place, entries[place], quoted, told),
+            *claims.of(place),
+        ] or claims.plainest(place)
         reasons.sort(key=lambda reason: reason.kind == "drawback")
         rest = breakdown.total.item(item) - sum(reason.weight for reason in reasons)
         if rest or all(reason.kind == "promoted" for reason in reasons):

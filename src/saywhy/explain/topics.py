@@ -1,17 +1,18 @@
 """Reasons about topics: what reviewers praise and complain of, each with a quote that proves it."""
 
-from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from saywhy.arrays import Array
-from saywhy.explain.points import Points, best_first
+from saywhy.explain.highlights import Candidate, Highlights, candidates
 from saywhy.explain.quotes import distinct, preferring, topic_quotes
 from saywhy.explain.results import Reason
+from saywhy.explain.topic_worth import TopicWorth
 from saywhy.explain.wording import Wording
 from saywhy.index.opinions import ANY, COMPLAINT, PRAISE
-from saywhy.index.passages import Quote
 from saywhy.index.quote_scores import CONVINCING, PASSABLE
 from saywhy.ranking.lists import Ranking
 from saywhy.ranking.state import ModelState
@@ -19,13 +20,11 @@ from saywhy.ranking.state import ModelState
 
 @dataclass(frozen=True)
 class ReasonSettings:
-    strengths: int = 2  # In an entry, beside what was asked for
-    tried: int = 12  # Topics, of which some may lack a convincing quote
+    strengths: int = 2  # In an entry, or one beside what was asked for
     repeated: float = 0.7  # A topic's worth falls by this for each entry above that told it,
     same_aspect: float = 0.6  # and by this where the entry has told of its aspect.
-    in_context: float = 2.0  # What reviewers in the asked context say is worth this much more,
-    habit: float = 1.8  # as is a topic that the visitor keeps writing about.
-    habit_lift: float = 2.0  # They do so in two reviews or more, and this many times as often as others.
+    habit: float = 1.8  # It rises by this if the visitor keeps writing about it:
+    habit_lift: float = 2.0  # in two reviews or more, and this many times as often as others.
 
 
 SETTINGS = ReasonSettings()
@@ -37,100 +36,86 @@ class TopicReasons:
     def __init__(self, state: ModelState, ranking: Ranking, wording: Wording) -> None:
         self._state, self._ranking, self._wording = state, ranking, wording
         self._aspect: list[int] = state.fitted.topic_stats.aspect.tolist()
-        self._habits = _habits(state, ranking)
-        self._told: Counter[int] = Counter()
-        asked = ranking.query.contexts
-        contexts = [ANY, *(context for context in range(asked.bit_length()) if asked >> context & 1)]
-        self._points = {context: Points.of(state, ranking.items, context) for context in contexts}
-        everyone = self.points
-        # No context makes a strength of what most reviewers complain of.
-        worth = np.array([points.strength for points in self._points.values()]) * (everyone.weakness == 0)
-        worth[1:] *= SETTINGS.in_context
-        worth[..., self._habits] *= SETTINGS.habit
-        # Where the asked contexts have enough to say of a topic, the counts are those that say most.
-        best = np.array(contexts)[1:][worth[1:].argmax(0)] if asked else ANY
-        self._context = np.where(worth[1:].any(0), best, ANY)
-        self._strengths = best_first(worth.max(0), SETTINGS.tried)
-        self._weaknesses = best_first(everyone.weakness, SETTINGS.tried)
+        self._names, self._habits = state.fitted.miner.topics, _habits(state, ranking)
+        self._factor = dict.fromkeys(self._habits, SETTINGS.habit)
 
-    @property
-    def points(self) -> Points:
-        return self._points[ANY]
+    def of(self, place: int, own: Highlights, quoted: set[str], wishes: set[str]) -> list[Reason]:
+        """One entry's reasons, beside the sentences and the wishes that it has already."""
+        item, chosen, factor = self._ranking.items.item(place), dict[int, Reason](), self._factor
 
-    def of(self, place: int, quoted: set[str], told: set[str]) -> list[Reason]:
-        """One entry's reasons. `quoted` and `told` are the sentences and wishes that it has already."""
-        item, names = self._ranking.items.item(place), self._state.fitted.miner.topics
-        chosen: dict[int, Reason] = {}
+        def add_first(options: Iterable[Candidate], least: int = CONVINCING) -> int | None:
+            for option in options:
+                if option.topic in chosen or (wishes and self._wished(option, wishes)):
+                    continue
+                if reason := self._reason(item, own, option, least, quoted):
+                    chosen[option.topic] = reason
+                    return option.topic
+            return None
 
-        def add(topic: int, side: int, least: int = CONVINCING) -> bool:
-            name = self._wording.name(names[topic], side == PRAISE).casefold()
-            new = topic not in chosen and not any(name in wish.casefold() for wish in told)
-            if new and (reason := self._reason(place, item, topic, side, quoted, least)):
-                chosen[topic] = reason
-                return True
-            return False
-
-        for topics in self._asked(place):
-            any(add(topic, side, least) for least in (CONVINCING, PASSABLE) for topic, side in topics)
-        candidates = {
-            topic: worth * SETTINGS.repeated ** self._told[topic] for worth, topic in self._strengths[place]
-        }
-        wanted = len(chosen) + (1 if chosen or told else SETTINGS.strengths)
-        while candidates and len(chosen) < wanted:
+        for options in self._asked[place]:
+            if add_first(options) is None:
+                add_first(options, PASSABLE)
+        for _ in range(1 if chosen or wishes else SETTINGS.strengths):
             aspects = {self._aspect[topic] for topic in chosen} - {-1}
-            topic = max(
-                candidates, key=lambda t: candidates[t] * SETTINGS.same_aspect ** (self._aspect[t] in aspects)
-            )
-            del candidates[topic]
-            self._told[topic] += add(topic, PRAISE)
-        if not chosen and not quoted:
-            # With so little said of an item, one reviewer's praise is worth telling.
-            praise, complaints = self.points.praise[place, None], self.points.complaints[place, None]
-            [praised] = best_first(praise * (praise > complaints), SETTINGS.tried)
-            any(add(topic, PRAISE, least) for least in (CONVINCING, PASSABLE) for _, topic in praised)
+            worth = [
+                (value * factor.get(t, 1) * (SETTINGS.same_aspect if self._aspect[t] in aspects else 1))
+                for value, t, _, _, _, _ in own.strengths
+            ]
+            order = sorted(range(len(worth)), key=worth.__getitem__, reverse=True)
+            if (topic := add_first(map(own.strengths.__getitem__, order))) is not None:
+                factor[topic] = factor.get(topic, 1) * SETTINGS.repeated
+        if not chosen and not quoted and add_first(self._praised[place]) is None:
+            add_first(self._praised[place], PASSABLE)
         if all(reason.kind != "drawback" for reason in chosen.values()):
-            any(add(topic, COMPLAINT) for _, topic in self._weaknesses[place])
+            add_first(own.weaknesses)
         self._weigh(item, chosen)
         return list(chosen.values())
 
-    def _asked(self, place: int) -> list[list[tuple[int, int]]]:
-        """For each priority, the topics that could tell of it, the most discussed first, with their side."""
-        query, points = self._ranking.query, self.points
-        groups = [[topic] for topic in query.care_topics]
-        for aspect in query.care:
-            said = (points.praise[place] + points.complaints[place]) * (
-                self._state.fitted.topic_stats.aspect == aspect
-            )
-            groups.append([topic for _, topic in best_first(said[None], SETTINGS.tried)[0]])
+    @cached_property
+    def _counts(self) -> TopicWorth:
+        return TopicWorth.of(self._state, self._ranking.items)
 
-        def side(topic: int) -> int:
-            weak = (
-                points.weakness[place, topic] or points.complaints[place, topic] > points.praise[place, topic]
-            )
-            return COMPLAINT if weak else PRAISE
+    @cached_property
+    def _praised(self) -> list[list[Candidate]]:
+        """For an entry with nothing else to say, even one reviewer's praise is worth telling."""
+        counts = self._counts
+        return candidates(counts.praise * (counts.praise > counts.complaints), PRAISE, counts)
 
-        return [[(topic, side(topic)) for topic in group] for group in groups]
+    @cached_property
+    def _asked(self) -> list[list[list[Candidate]]]:
+        """For each entry and priority: the topics that could tell of it, the most discussed first."""
+        query, stats = self._ranking.query, self._state.fitted.topic_stats
+        masks = [np.arange(len(self._names)) == topic for topic in query.care_topics]
+        masks += [stats.aspect == aspect for aspect in query.care]
+        asked: list[list[list[Candidate]]] = [[] for _ in self._ranking.items]
+        for mask in masks:
+            said = (self._counts.praise + self._counts.complaints) * mask
+            for entry, options in zip(asked, candidates(said, PRAISE, self._counts), strict=True):
+                entry.append([o._replace(side=COMPLAINT) if o.complaints > o.praise else o for o in options])
+        return asked
+
+    def _wished(self, option: Candidate, wishes: set[str]) -> bool:
+        name = self._wording.name(self._names[option.topic], option.side == PRAISE).casefold()
+        return any(name in wish.casefold() for wish in wishes)
 
     def _reason(
-        self, place: int, item: int, topic: int, side: int, quoted: set[str], least: int
+        self, item: int, own: Highlights, option: Candidate, least: int, quoted: set[str]
     ) -> Reason | None:
-        def best(context: int) -> list[Quote]:
-            found = topic_quotes(self._state.segments, item, topic, side, context, least)
-            return distinct(preferring(self._wording.language, found), 1, quoted)
+        """A new reason with the best quote that is not yet `quoted`, or None for want of one."""
+        key = option[1:4], least, self._wording.language, option.topic in self._habits
+        if key not in own.worded:
+            own.worded[key] = self._word(item, option, least, set())
+        if not (r := own.worded[key]) or r.quotes[0].text in quoted:
+            return r and self._word(item, option, least, quoted)
+        quoted.add(r.quotes[0].text)
+        return Reason(r.kind, r.text, 0, [*r.quotes], r.aspect, r.positive, r.negative, r.topic, r.context)
 
-        domain = self._state.domain
-        context = ANY if side == COMPLAINT else self._context.item(place, topic)
-        quotes = best(context)
-        if not quotes and context != ANY and self.points.strength[place, topic]:
-            context, quotes = ANY, best(ANY)
-        if not quotes:
+    def _word(self, item: int, option: Candidate, least: int, quoted: set[str]) -> Reason | None:
+        _, topic, side, context, praise, complaints = option
+        found = topic_quotes(self._state.segments, item, topic, side, context, least)
+        if not (quotes := distinct(preferring(self._wording.language, found), 1, quoted)):
             return None
-        points, name, aspect = (
-            self._points[context],
-            self._state.fitted.miner.topics[topic],
-            self._aspect[topic],
-        )
-        praise, complaints = int(points.praise.item(place, topic)), int(points.complaints.item(place, topic))
+        domain, name, aspect = self._state.domain, self._names[topic], self._aspect[topic]
         who = None if context == ANY else domain.contexts[context]
         return Reason(
             kind="drawback" if side == COMPLAINT else "aspect",

@@ -35,10 +35,10 @@ class Wording:
         self._phrases, self._spelled = _phrases(chosen), state.fitted.topic_names.get(chosen, {})
 
     def say(self, key: str, *values: str, count: int = 1, **named: Any) -> str:
-        phrase, number = self._phrases[key], f"{count:,}".replace(",", self._phrases["thousands"])
-        return (phrase if isinstance(phrase, str) else phrase[count != 1]).format(
-            *values, count=number, **named
-        )
+        if isinstance(phrase := self._phrases[key], str):
+            return phrase.format(*values, **named)
+        number = f"{count:,}".replace(",", self._phrases["thousands"])
+        return phrase[count != 1].format(*values, count=number, **named)
 
     def listing(self, words: list[str]) -> str:
         *most, last = dict.fromkeys(words or [""])
@@ -99,11 +99,11 @@ class Wording:
 
     def summary(self, reasons: list[Reason], wishes: Container[str]) -> str:
         """One sentence that says only what the quoted reasons do, or else the first reason."""
-        quoted = [reason for reason in reasons if reason.quotes and reason.topic]
-        met, praised, weak = (
-            [reason for reason in quoted if reason.kind == kind][:SUMMARISED]
-            for kind in ("request", "aspect", "drawback")
-        )
+        quoted: dict[str, list[Reason]] = {"request": [], "aspect": [], "drawback": []}
+        for reason in reasons:
+            if reason.quotes and len(quoted[reason.kind]) < SUMMARISED:
+                quoted[reason.kind].append(reason)
+        met, praised, weak = quoted.values()
         good = [self.say("confirm", wishes=self._wishes(met))] if met else []
         if praised:
             contexts = {reason.context for reason in praised}
@@ -121,10 +121,9 @@ class Wording:
                 else self.say("complain", topics=topics)
             )
             text = self.say("but", text, bad) if text else bad
-        promoted, others = (
-            [r for r in reasons if (r.kind == "promoted") == wanted] for wanted in (True, False)
-        )
-        return ": ".join([*(reason.text for reason in promoted), capital(text or others[0].text)]) + "."
+        if reasons[0].kind == "promoted":
+            return f"{reasons[0].text}: {capital(text or reasons[1].text)}."
+        return f"{capital(text or reasons[0].text)}."
 
     def _who(self, context: str | None, count: int) -> str:
         if context in self._phrases["contexts"]:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -74,6 +75,11 @@ class ModelState:
     @cached_property
     def ratings(self) -> ItemRatings:
         return ItemRatings.of(self.segments, self.discounted, len(self.catalog))
+
+    @cached_property
+    def highlights(self) -> dict[tuple[int, int], Any]:
+        """What `explain.highlights` keeps for as long as this state stands."""
+        return {}
 
     @cached_property
     def filters(self) -> Filters:

@@ -13,7 +13,7 @@ from saywhy.ranking.state import ModelState
 
 
 @dataclass(frozen=True)
-class PointSettings:
+class WorthSettings:
     agreement: float = 2.5  # A strength has this many reviewers who praise it for each who complains.
     several: int = 3  # Reviewers behind a point; fewer for an item with few reviews:
     reviews_each: int = 12  # one for every so many.
@@ -23,10 +23,10 @@ class PointSettings:
     stale: float = 0.25  # A complaint is over when recent reviews make it at this share of its old rate.
 
 
-SETTINGS = PointSettings()
+SETTINGS = WorthSettings()
 
 
-class Points(NamedTuple):
+class TopicWorth(NamedTuple):
     """Each array is items × topics. A topic's worth is 0 where it is not to be told."""
 
     praise: Array  # Reviewers
