@@ -31,6 +31,7 @@ def test_an_answer_counts_the_reviewers_of_each_side_and_quotes_both(inn):
         ("is it noisy?", (1, 2)),
         ("How is the breakfast?", (0, 1)),
         ("Is there a sauna?", (0, 0)),
+        ("Is there a breakfast?", (2, 0)),
         ("?", (0, 0)),
     ],
 )

@@ -63,6 +63,8 @@ def test_other_numbers_are_no_prices(hotels, text):
         ("a hotel that isn't noisy", ["-not noisy"]),
         ("not too expensive", ["-not too expensive"]),
         ("runs well on an old laptop", ["runs well on an old laptop"]),
+        ("no more than 5 minutes from the beach", ["no more than 5 minutes from the beach"]),
+        ("a 5 star hotel for 2 adults", ["5 star"]),
         ("good for kids", ["good for kids"]),
         ("must allow dogs, ideally quiet", ["!allow dogs", "quiet"]),
         ("parking is a must", ["!parking"]),
@@ -79,6 +81,10 @@ def test_a_place_with_no_items_is_said_plainly(hotels, place):
     picks = hotels.recommend(text=f"quiet, in {place}")
     assert (picks.reading.where, picks.reading.unknown) == ([], [place])
     assert f"No item is listed in {place}, so the list is not limited by it." in picks.notices
+
+
+def test_a_bare_place_is_not_taken_for_another(hotels):
+    assert read(hotels, "Washington DC") == Reading(unknown=["Washington DC"])
 
 
 def test_a_price_limit_with_no_prices_is_said_plainly():

@@ -36,9 +36,9 @@ def ask(
     check_language(language)
     asked_in, tallies = state.searcher.ask(state.code(item), question)
     wording, told, quotes = Wording(state, language or asked_in), [], []
-    for wish, tally in tallies:
+    for answer, tally in tallies:
         counts = len(tally.favour), len(tally.against)
-        told.append(wording.wish(wish.text, *counts, met=counts[0] >= counts[1]))
+        told.append(wording.wish(answer.wish.text, *counts, counts[0] >= counts[1], answer.is_thing))
     for favour in True, False:
         in_turn = chain.from_iterable(zip_longest(*(tally.quotes(favour) for _, tally in tallies)))
         for quote in distinct(preferring(wording.language, filter(None, in_turn)), most_quotes):

@@ -1,11 +1,11 @@
 """How the phrases in word lists are spelled, and which forms count as one word."""
 
-import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import product
 
-_WORD = re.compile(r"n't|\w+?(?=n't)|'(?:s|re|ve|ll|d|m)\b|\w+(?:'(?!(?:s|re|ve|ll|d|m)\b)\w+)*|[^\w\s-]")
+from saywhy.text.phrases import split
+
 _SILENT_E = ("che", "she", "sse", "xe", "oe")
 
 
@@ -28,7 +28,8 @@ def forms(folded: str) -> list[str]:
 @lru_cache(1 << 15)
 def words_of(phrase: str) -> tuple[str, ...]:
     """A phrase's folded words, cut as the tokeniser cuts them. A hyphen counts as a space."""
-    return tuple(map(fold, _WORD.findall(phrase.lower().replace("’", "'").replace("_", " "))))
+    tokens = [token for token in split(phrase.replace("_", " ")) if token.text != "-"]
+    return tuple(fold(token.text if token.typed.isascii() else token.typed.lower()) for token in tokens)
 
 
 def expand(patterns: Iterable[str]) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """The sentences that surely speak for or against a wish. Only these are counted and quoted."""
 
 import heapq
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
@@ -34,6 +35,7 @@ class Settings:
 
 
 SETTINGS = Settings()
+_WORD = re.compile(r"\w+")
 
 
 class Tally(NamedTuple):
@@ -143,7 +145,9 @@ class WishEvidence:
                 yield replace(quote, marks=self._marks(quote.text))
 
     def _marks(self, text: str) -> tuple[tuple[int, int], ...]:
-        tokens = split(text)
+        if marks := tuple(word.span() for word in _WORD.finditer(text) if word[0].lower() in self.words):
+            return marks
+        tokens = split(text)  # The words have accents, or are in another language.
         words = [token.text for token in tokens]
         if self.words.isdisjoint(words):
             words = gloss([token.typed.lower() for token in tokens])[1]
@@ -199,6 +203,8 @@ def _vote_table(wanted: bool, praise: Praise, gloomy: bool) -> Array:
         plain, negated = by_side(-1, 0, 0, 0, 0.4, 0.5, 1, -1), -by_side(1, 0, 0, 0, 0, 0, 0, 1)
     elif praise == Praise.FOR_IT:
         plain, negated = by_side(-1, 0, 0, 0, 0.5, 0.8, 1, -1), -by_side(1, 0.8, 0.6, 0, 0, 0, 0, 1)
+    elif praise == Praise.IGNORED:
+        plain, negated = by_side(0.6, 0.4, 0.4, 0.7, 0.8, 0.8, 1, 0.6), -denial
     elif gloomy:
         plain, negated = (
             by_side(-1, 0.5, 0.6, 0.7, 0.8, 0.8, 1, 0.7),

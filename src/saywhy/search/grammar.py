@@ -51,6 +51,18 @@ _INDIFFERENCE = re.compile(
 )
 
 
+_DISTANCE = re.compile(
+    r"\b(?:(?:not? more than|less than|under|within|at most|max) )?\d+[ -]?"
+    r"(?:min(?:ute)?s?|blocks?|met(?:er|re)s|m|km|miles?)(?:'? (?:walk|drive))?(?= (?:from|to|of)\b)",
+    re.IGNORECASE,
+)
+
+
+def distances(text: str) -> Iterator[tuple[int, int]]:
+    """The spans that say "near": "no more than 10 minutes from"."""
+    return (found.span() for found in _DISTANCE.finditer(text))
+
+
 def indifference(text: str) -> Iterator[tuple[int, int]]:
     """The spans that ask for nothing: "I don't care about a pool", "price doesn't matter"."""
     return (found.span() for found in _INDIFFERENCE.finditer(text))
@@ -81,10 +93,10 @@ def with_nearness(clause: list[Token]) -> list[Token]:
     ]
 
 
-def cut(tokens: list[Token], start: int, end: int) -> list[Token]:
-    """The tokens with a comma in place of those in a span of the text."""
+def cut(tokens: list[Token], start: int, end: int, word: str = ",", typed: str = "") -> list[Token]:
+    """The tokens with one word, by default a comma, in place of those in a span of the text."""
     before, after = [t for t in tokens if t.end <= start], [t for t in tokens if t.start >= end]
-    return [*before, Token(",", start, end), *after]
+    return [*before, Token(word, start, end, typed=typed), *after]
 
 
 def is_negated(tokens: list[Token], start: int) -> bool:

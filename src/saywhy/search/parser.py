@@ -20,6 +20,9 @@ from saywhy.text.phrases import Token, unaccented
 MOST_WISHES = 12
 ENGLISH_RATE = 0.002  # The uses per review from which a word is surely no foreign one
 MOST_VALUES = 200  # That the words of one request may stand for
+# "How is the breakfast?" asks for opinions, and "is there a breakfast?" for none.
+_QUESTIONS = dict.fromkeys(("how is", "how are", "how was", "how 's"), Praise.OF_IT)
+_QUESTIONS |= dict.fromkeys(("is there", "are there", "do they have", "does it have"), Praise.IGNORED)
 
 
 @dataclass
@@ -47,6 +50,8 @@ class Parser:
     def parse(self, text: str) -> Parsed:
         language, text, tokens = translate(text, self._is_english, self._is_name)
         parsed = Parsed(language)
+        for start, end in grammar.distances(text):
+            tokens = grammar.cut(tokens, start, end, "near", text[start:end])
         for span in grammar.indifference(text):
             tokens = grammar.cut(tokens, *span)
         for step in self._take_limits, self._correct, self._take_names, self._take_values:
@@ -65,11 +70,11 @@ class Parser:
         """The language and the wishes alone, of a question about one item."""
         language, text, tokens = translate(text, self._is_english, self._is_name)
         wishes = self._wishes.read(self._correct(tokens, text, Parsed()), language or "en")[0][:MOST_WISHES]
-        # "How is the breakfast?" asks for opinions, where "is there a breakfast?" does not.
-        judged = [token.text for token in tokens[:2]] in (
-            ["how", verb] for verb in ("is", "are", "was", "'s")
+        opening = " ".join(token.text for token in tokens[:3]) + " "
+        asked = next(
+            (kind for words, kind in _QUESTIONS.items() if opening.startswith(words + " ")), Praise.NONE
         )
-        return language, [replace(wish, praise=wish.praise or Praise(judged)) for wish in wishes]
+        return language, [replace(wish, praise=wish.praise or asked) for wish in wishes]
 
     def _is_english(self, word: str) -> bool:
         common = self.dictionary.uses(word) > ENGLISH_RATE * self.dictionary.reviews
@@ -80,8 +85,8 @@ class Parser:
 
     def _take_limits(self, tokens: list[Token], text: str, parsed: Parsed) -> list[Token]:
         for start, end, name, bounds in list(limits_in(text, tokens, self.fields)):
-            if not any(start <= token.start < end and token.text != "," for token in tokens):
-                continue  # The visitor does not care.
+            if not any(start <= token.start < end and token.text not in (",", "near") for token in tokens):
+                continue  # It is a distance, or the visitor does not care.
             if name is None:
                 parsed.unknown.append(text[start:end])
                 parsed.notices.append(f'The items have no price, so "{text[start:end]}" limits nothing.')

@@ -68,6 +68,8 @@ def limits_in(text: str, tokens: list[Token], table: pl.DataFrame) -> Iterator[L
         money, low = bool(_IS_MONEY.search(found["amounts"])), _number(found["low"])
         bounds = _bounds(found, low, money)
         field: str | None
+        if not bounds and found["unit"] == "star" and fields.get(unit) == "rating":
+            continue  # "A 5 star hotel" is a class of hotel.
         if not money and unit in fields:
             field = fields[unit]
             bounds = bounds or [(">=", low)]

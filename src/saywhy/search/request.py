@@ -97,10 +97,10 @@ class Searcher:
         self.request = lru_cache(SETTINGS.cached)(self._request)
         self._answer = lru_cache(SETTINGS.cached)(self._find_answer)
 
-    def ask(self, item: int, question: str) -> tuple[str | None, list[tuple[Wish, Tally]]]:
+    def ask(self, item: int, question: str) -> tuple[str | None, list[tuple[Answer, Tally]]]:
         """A question's language, and what one item's reviewers say of each wish in it."""
         language, wishes = self.parser.parse_question(question)
-        return language, [(wish, self._answer(wish).evidence.tally(item)) for wish in wishes]
+        return language, [(answer, answer.evidence.tally(item)) for answer in map(self._answer, wishes)]
 
     def _request(self, text: str, ignored: frozenset[str] = frozenset()) -> Request:
         parsed = self._without(self.parser.parse(text), ignored)
@@ -133,7 +133,11 @@ class Searcher:
             wish.wanted and wish.praise != Praise.OF_IT
         ):  # An amenity is there, unless reviewers say otherwise.
             met[listed] |= evidence.reviews[1, listed] <= evidence.reviews[0, listed]
-        plain = wish.wanted and not wish.praise and wish.text.lower() == " ".join(wish.words)
+        plain = (
+            wish.wanted
+            and wish.praise in (Praise.NONE, Praise.IGNORED)
+            and wish.text.lower() == " ".join(wish.words)
+        )
         is_thing = plain and all(self.dictionary.usage(word).is_thing for word in wish.words)
         return Answer(wish, evidence, listed, named, met, is_thing)
 

@@ -9,6 +9,7 @@ from saywhy.search.labels import Labels
 from saywhy.text.vectors import known_words
 
 SHORTEST, LONG = 4, 8  # Letters: a shorter word is never corrected, and a long one may have two slips.
+COMMON = 0.01  # A word with this many uses per review is no slip.
 COMMONER = 10  # A correction has this many times the uses of what was typed.
 LABEL_USES = 20  # An item with the word in its name or details counts as this many uses.
 LIKELIER = 20  # Letters are left out or swapped so much more often than they are added or mistaken.
@@ -28,7 +29,7 @@ def correction(word: str, dictionary: Dictionary, labels: Labels) -> str:
     if not (word.isalpha() and word.isascii() and is_content(word)) or labels.uses(word):
         return word
     own = dictionary.uses(word)
-    is_common = own and COMMONER * own > dictionary.reviews**0.5
+    is_common = own > COMMON * dictionary.reviews
     # A short word is close to many others, so one that the package knows stands: "wifi" is no "wife".
     if is_common or (len(word) <= SHORTEST and word in known_words()):
         return word

@@ -18,6 +18,7 @@ _LIMIT_PHRASES = {
 }
 _LIMITS = {tuple(p.split()): word for word, listed in _LIMIT_PHRASES.items() for p in listed.split(", ")}
 _LONGEST_LIMIT = max(map(len, _LIMITS))
+_ONLY_ENGLISH = frozenset(("the", "with", "and", "for", "that", "without", "not"))
 _BEFORE_PLACES = frozenset(("a", "en", "au", "te"))
 # What denies a thing, and what denies a quality
 DENIALS = {
@@ -68,7 +69,7 @@ def translate(text: str, is_english: Callable[[str], bool], is_name: Callable[[s
 
 
 def _language(words: list[Token], strange: list[str]) -> str:
-    if not strange:
+    if not strange or any(token.text in _ONLY_ENGLISH for token in words):
         return "en"
     language = gloss([token.typed.lower() for token in words])[0]
     if language in DENIALS and language != "en":

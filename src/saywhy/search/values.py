@@ -94,7 +94,8 @@ class ValueFinder:
             return False
         if not value.whole and not (tokens[first] in content and tokens[end - 1] in content):
             return False
-        if cued and all(map(self._is_name, content)):
+        leads = not first and all(self.dictionary.usage(token.text).name > 0.8 for token in content)
+        if leads or (cued and all(map(self._is_name, content))):
             return True
         return self._belongs(min((token.text for token in content), key=self.dictionary.uses), value)
 

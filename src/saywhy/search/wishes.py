@@ -27,6 +27,7 @@ _LEADS = frozenset(["for", "with", "to", "on", "in", "at", "by", "off"])
 _BEFORE_ALIAS = frozenset(
     ["for", "on", "with", "a", "my", "and", "very", "somewhere", "something", "travelling", "traveling"]
 )
+_COUNTED = frozenset(("adults", "people", "persons", "guests", "nights", "days"))  # "For 2 adults"
 _OUTINGS = frozenset(("trip", "visit", "getaway", "travel", "break"))  # "A family trip" says only "family".
 
 
@@ -34,6 +35,7 @@ class Praise(IntEnum):
     NONE = 0  # A mention is enough.
     OF_IT = 1  # "A good story"
     FOR_IT = 2  # "Good for kids", where the item is praised
+    IGNORED = 3  # "Is there a pool?" A complaint about it says so too.
 
 
 @dataclass(frozen=True)
@@ -183,7 +185,8 @@ class WishReader:
         usage = self.dictionary.usage(words[0])
         is_judged = len(spelled) == 1 and usage.judged > JUDGED
         is_wish = len(words) > 1 or wish.praise or wish.required or usage.adjective > 0.5 or is_judged
-        return wish if is_wish or not contexts else replace(wish, stated=False)
+        is_party = len(words) == 2 and words[0].isdigit() and bool(contexts or words[1] in _COUNTED)
+        return wish if not is_party and (is_wish or not contexts) else replace(wish, stated=False)
 
     def _joined(self, spelled: list[str], places: list[int]) -> tuple[tuple[str, ...], tuple[int, ...]]:
         """The words and their gaps, with "wi-fi" as "wifi" where reviewers mostly write that."""
