@@ -15,7 +15,7 @@ SAID = {
     "fair": "The rooms are not expensive at all.",
     "garage": "We loved the free parking.",
     "green": "We loved the free concerts in the park.",
-    "pets": "The staff made our dog very welcome.",
+    "pets": "The hotel is a great place for our dog.",
     "pub": "We loved the Barking Dog next door.",
     "grill": "We loved the hot dogs.",
     "strict": "Dogs are not allowed.",

@@ -168,3 +168,18 @@ def test_a_gloomy_word_is_no_objection_where_it_is_wished_for():
 def test_a_reviewers_own_taste_is_no_evidence():
     said = {"mild": ["I love spicy food."], "hot": ["I love the spicy food."]}
     assert ranked(fit_on(said, 6), "must have spicy food") == ["hot"]
+
+
+def test_very_needs_a_sentence_that_says_so():
+    said = {"mild": ["The ale is smooth and very dark."], "strong": ["This ale is really smooth."]}
+    assert ranked(fit_on(said, 6), "must be very smooth") == ["strong"]
+
+
+def test_the_thing_asked_for_comes_first_and_is_no_reason_beside_a_quality():
+    said = {
+        "strings": ["The strings are easy to move."],
+        "capo": ["This capo is great.", "The capo is easy to move."],
+    }
+    pick = fit_on(said, 6).recommend(text="a capo that is easy to move")[0]
+    assert (pick.item, pick.unmet) == ("capo", [])
+    assert [reason.topic for reason in pick.reasons if reason.kind == "request"] == ["easy to move"]

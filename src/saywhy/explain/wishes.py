@@ -16,7 +16,7 @@ def wish_reasons(ranking: Ranking, item: int, wording: Wording, quoted: set[str]
     found = (
         _reason(answer, item, weights.item(part, item), wording, quoted)
         for part, answer in enumerate(answers)
-        if answer.wish.stated
+        if answer.wish.stated and not answer.wish.subject
     )
     return [reason for reason in found if reason]
 

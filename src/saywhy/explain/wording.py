@@ -83,6 +83,8 @@ class Wording:
             rest = self.say("some_complain", count=negative, it="") if negative else ""
             it = self._phrases["it"][bool(re.search(self._phrases["plural"], wish))]
             return self.say("wish_mentioned", wish=capital(wish), count=positive, it=it) + rest
+        if thing and negative:
+            return self.say("criticised", count=negative, topic=capital(wish), who=self._who(None, negative))
         count, others = (positive, negative) if met else (negative, positive)
         key = ("wish_met" if met else "wish_denied") if count else "wish_unmet"
         rest = self.say("some_disagree" if met else "some_agree", count=others) if others else ""

@@ -11,7 +11,7 @@ from saywhy.arrays import Array
 from saywhy.index.word_vectors import WordVectors
 from saywhy.index.words import WordIndex
 from saywhy.mining import stances
-from saywhy.search.grammar import FAR, KINDS, NEAR, PRAISE, is_content
+from saywhy.search.grammar import FAR, KINDS, NEAR, PRAISE, VERY, is_content
 from saywhy.search.matching import Slot, gaps
 from saywhy.text.stems import stem
 from saywhy.text.vectors import word_vectors
@@ -30,7 +30,7 @@ class Settings:
     contrast: float = 0.6  # Words whose valences differ by this much, in sign too, are opposites.
     coordinated: float = 0.015  # Words that are listed together this often differ: "indoor and outdoor".
     gloomy: float = -0.1  # A valence
-    broader: float = 3  # A near word with this many times the uses is no synonym: "drinks" for "cocktails",
+    broader: float = 1.5  # A near word with this many times the uses is no synonym: "drinks" for "cocktails",
     identical: float = 0.85  # unless its cosine is this high.
     kind: float = 0.1  # The least uses per review of the word for what the items are
     sampled: int = 2_000  # Uses of a word that its statistics are taken from
@@ -105,8 +105,8 @@ class Dictionary:
         """The words for what all the items are, as "hotel" is among hotels. A mixed shop has none."""
         uses = {kind: self.uses(kind, kind + "s") for kind in KINDS}
         least = max(max(uses.values()) / 2, SETTINGS.kind * self.reviews)
-        kinds = [kind for kind in KINDS if uses[kind] >= least or kind == self._domain]
-        return {word + ending for kind in kinds for word in (kind, *KINDS[kind]) for ending in ("", "s")}
+        kinds = [self._domain] if self._domain in KINDS else [kind for kind in KINDS if uses[kind] >= least]
+        return {kind + ending for kind in kinds for ending in ("", "s")}
 
     def _usage(self, word: str) -> Usage:
         uses = self.uses(word)
@@ -119,6 +119,8 @@ class Dictionary:
     def _meaning(self, word: str) -> Meaning:
         if word == "near":  # It works as a preposition does, and its vector tells little.
             return Meaning(Slot(NEAR, opposites=FAR), (), {})
+        if word == "very":
+            return Meaning(Slot(VERY), (), {})
         if not is_content(word) or word.isdigit():
             return Meaning(Slot((word,)), (), {})
         near = self.vectors.neighbours(word, SETTINGS.neighbours, SETTINGS.related)
@@ -144,12 +146,12 @@ class Dictionary:
         return Meaning(slot, tuple(substitutes), related | dict.fromkeys(slot.same, 1.0))
 
     def _family(self, word: str) -> list[str]:
-        """The reviews' words that have the same stem."""
+        """The reviews' words that have the same stem, or that stem and a "y": "grindy"."""
         [root] = stem([word])
         # Only a stem's last letter can differ from its word's: "happi", "hope" of "hoping".
         prefix = root[:-1] if len(root) > 3 and root[-1] in "iel" else root
         words = sorted({w for index in self.indexes for w in index.starting_with(prefix)}) if root[2:] else []
-        return [other for other, its in zip(words, stem(words), strict=True) if its == root]
+        return [other for other, its in zip(words, stem(words), strict=True) if its in (root, root + "i")]
 
     def _opposed(self, word: str, other: str) -> bool:
         """Antonyms have close vectors, but reviewers use one to praise and the other to complain."""

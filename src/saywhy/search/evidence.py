@@ -15,6 +15,7 @@ from saywhy.index.segment import Segment
 from saywhy.mining import stances
 from saywhy.mining.stances import ROLE, SIDE
 from saywhy.search.dictionary import Dictionary
+from saywhy.search.grammar import ACCLAIM
 from saywhy.search.matching import Slot, has_any, match
 from saywhy.search.wishes import Praise, Wish
 from saywhy.text.glossing import gloss
@@ -26,6 +27,7 @@ class Settings:
     counted: float = 0.4  # The least vote that counts a reviewer for or against,
     quoted: float = 0.6  # and that makes a sentence a quote,
     least_merit: float = 30  # if it has this much of appeal × vote², out of 255.
+    proof: float = 60  # A claim needs quotes with this much in all: one good one, or two.
     reworded: float = 0.7  # Merit falls by this for each word that is not the request's,
     spread: float = 4  # and by half with this many tokens between its words.
     majority: float = 1.5  # A wish is met where so many times as many reviews speak for it as against.
@@ -58,7 +60,7 @@ class _Votes(NamedTuple):
 @dataclass(frozen=True)
 class WishEvidence:
     words: frozenset[str]  # To mark in quotes
-    subjects: set[str]  # A quote that has one of these is surer to be about the item: "a cheap hotel".
+    preferred: set[str]  # A quote that has one of these is surer: "hotel" for "cheap", "superb" for "good".
     votes: list[_Votes]
     reviews: Array  # (for, against) × items: reviews that take the side
     quotable: Array  # (for, against) × items: whether one of them can be quoted
@@ -67,12 +69,16 @@ class WishEvidence:
     def of(cls, wish: Wish, dictionary: Dictionary, segments: Sequence[Segment], items: int) -> Self:
         slots = slots_of(wish, dictionary)
         table = _vote_table(wish.wanted, wish.praise, any(dictionary.usage(w).is_gloomy for w in wish.words))
-        subjects: set[str] = set()
-        if len(slots) == 1:
+        preferred = {*ACCLAIM} if wish.praise == Praise.OF_IT else set()
+        if len(slots) > 1 and all(dictionary.usage(word).name < 0.5 for word in wish.words):
+            table = table * np.tile(ROLE != stances.NAME, 2)  # "Another Sad Love Song" is a title.
+        elif len(slots) == 1:
             word = slots[0].forms[0]
             table = table * np.tile(sense_weights(word, wish, dictionary), 2)
             if wish.wanted and not (wish.article or dictionary.usage(word).is_thing):
-                subjects = dictionary.kinds
+                preferred = preferred or dictionary.kinds
+                if dictionary.usage(word).noun + dictionary.usage(word).adjective < 0.3:
+                    slots = (slots[0]._replace(synonyms=()),)  # A verb's synonyms depend on its object.
                 # Alone, a quality is sure only as an opinion: "the puzzles are fair", not "a fair amount".
                 table = np.where(np.tile(stances.IS_OPINION, 2), table, table.clip(None, SETTINGS.counted))
         found, reviews, quotable = [], np.zeros((2, items), np.float32), np.zeros((2, items), bool)
@@ -91,9 +97,9 @@ class WishEvidence:
                 [own] = taken.nonzero()
                 firsts = np.diff(review.take(own), prepend=-1) != 0
                 reviews[side] += index.by_item(sentence.take(own), firsts.astype(np.float32), items)
-                quotable[side] |= index.by_item(sentence.take(own), merit.take(own), items) > 0
+                quotable[side] |= index.by_item(sentence.take(own), merit.take(own), items) >= SETTINGS.proof
         words = frozenset(word for slot in slots for word in slot.words)
-        return cls(words, subjects, found, reviews, quotable)
+        return cls(words, preferred, found, reviews, quotable)
 
     @cached_property
     def met(self) -> Array:
@@ -134,8 +140,8 @@ class WishEvidence:
     def _quotes(self, own: list[_Votes], favour: bool) -> Iterator[Quote]:
         def best_first(votes: _Votes) -> Iterator[tuple[float, int, Segment]]:
             merit = votes.merit * ((votes.vote > 0) == favour)
-            if self.subjects:
-                merit *= 1 + has_any(votes.segment.words, self.subjects, votes.sentence)
+            if self.preferred:
+                merit *= 1 + has_any(votes.segment.words, self.preferred, votes.sentence)
             for row in (-merit).argsort(kind="stable")[: np.count_nonzero(merit)]:
                 yield -merit.item(row), votes.sentence.item(row), votes.segment
 
@@ -166,9 +172,10 @@ def slots_of(wish: Wish, dictionary: Dictionary) -> tuple[Slot, ...]:
             # "Wifi fast" is said as "the wifi was very fast", and "near beach" as "close to the beach".
             is_predicate = dictionary.usage(word).adjective > 0.5 and place == len(rates) - 1
             gap = max(gap, 3) if is_predicate or wish.words[place - 1] == "near" else gap
-            slots.append(dictionary.meaning(word).slot._replace(gap=gap + skipped))
+            gap = 0 if place and wish.words[place - 1] == "very" else gap + skipped
+            slots.append(dictionary.meaning(word).slot._replace(gap=gap))
             skipped = 0
-    if len(slots) < SETTINGS.long:
+    if len(slots) - wish.words.count("very") < SETTINGS.long:
         return tuple(slots)
     return tuple(s._replace(synonyms=s.synonyms + dictionary.meaning(s.forms[0]).substitutes) for s in slots)
 
@@ -211,7 +218,7 @@ def _vote_table(wanted: bool, praise: Praise, gloomy: bool) -> Array:
             -by_side(1, 0.8, 0.8, 0.7, 0.7, 0.7, 0.7, 1),
         )
     else:
-        plain, negated = by_side(-1, 0, 0, 0.6, 0.7, 0.8, 1, -1), -denial
+        plain, negated = by_side(-1, 0, 0, 0.6, 0.7, 0.8, 1, 0), -denial
     # The opposite of what is wanted is a complaint, unless the wish is for what others complain of.
     opposite, not_opposite = (relief, denial) if gloomy else (denial, relief)
     sign = 1 if wanted else -1

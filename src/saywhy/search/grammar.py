@@ -12,10 +12,12 @@ def _set(words: str) -> frozenset[str]:
 
 
 NEGATIONS = _set("no not n't without never non avoid nothing hate dislike except excluding less nor neither")
-PRAISE = _set(
-    """good great nice excellent best amazing awesome fantastic wonderful lovely superb perfect decent
-    outstanding brilliant terrific exceptional better beautiful stunning gorgeous ideal"""
+ACCLAIM = _set(
+    """great excellent best amazing awesome fantastic wonderful lovely superb perfect outstanding brilliant
+    terrific exceptional beautiful stunning gorgeous"""
 )
+PRAISE = ACCLAIM | _set("good nice decent better ideal")
+VERY = ("very", "really", "extremely", "incredibly", "super", "intensely")
 REQUIRES = _set("must required essential mandatory necessary")
 PREFERS = _set("ideally preferably maybe perhaps optionally hopefully")
 OWNS = _set("my our allow allows allowed accept accepts take takes bring welcome welcomes")  # "My dog"
@@ -23,18 +25,17 @@ NEAR, FAR = ("near", "close", "nearby", "next", "walk", "walking", "walkable", "
 _AFTER_NEAR = _set("to from of by distance away")
 CHEAP, DEAR = _set("cheap cheaper inexpensive affordable budget"), _set("expensive pricey costly")
 # "A hotel with a restaurant": the one that reviews use most is what the items are, and the others are wishes.
-KINDS: dict[str, tuple[str, ...]] = dict.fromkeys(
-    _set("restaurant album book beer wine film movie app"), ()
-) | {
-    "hotel": ("stay", "staying", "accommodation"),
-    "game": ("play",),
-}
+KINDS = _set("hotel restaurant game album book beer wine film movie app")
+USES = {
+    "hotel": _set("stay stays staying accommodation accommodations"),
+    "game": _set("play"),
+}  # "Where to stay"
 _ASKING = _set(
-    """want wants wanted need needs needed looking find show give recommend suggest suggestion like love
-    prefer please hoping hope search searching seek seeking make makes kind sort type bit plenty offer
-    offers offering serves serving feature features featuring include includes feel feels travelling
-    traveling suitable place places product products
-    item items option options facilities available somewhere well distance 's 're 've 'll 'd 'm"""
+    """want wants wanted need needs needed looking find show give recommend suggest suggestion like prefer
+    please hoping hope search searching seek seeking make makes kind sort type bit plenty offer offers
+    offering serves serving feature features featuring include includes feel feels travelling traveling
+    suitable place places product products item items option options facilities available somewhere well
+    distance 's 're 've 'll 'd 'm"""
 )
 # "For dog owners" asks about dogs.
 PEOPLE = _set(
@@ -82,15 +83,18 @@ def is_particle(word: str) -> bool:
     return word in PARTICLES
 
 
-def with_nearness(clause: list[Token]) -> list[Token]:
-    """With "near" for each way to say it: "close to" and "steps from", but not "close combat"."""
-    following = [token.text for token in clause[1:]] + [""]
-    return [
-        token._replace(text="near")
-        if token.text in ("nearby", "walkable") or (token.text in NEAR and after in _AFTER_NEAR)
-        else token
-        for token, after in zip(clause, following, strict=True)
-    ]
+def normalised(clause: list[Token]) -> list[Token]:
+    """With one word for each way to say "near", "very" and "I like"."""
+
+    def word(before: str, own: str, after: str) -> str:
+        if own in ("nearby", "walkable") or (own in NEAR and after in _AFTER_NEAR):  # Not "close combat"
+            return "near"
+        if own == "love" and before in ("i", "we", "'d", "would", "really"):  # Not "love songs"
+            return "like"
+        return "very" if own in VERY else own
+
+    spelled = ["", *(token.text for token in clause), ""]
+    return [token._replace(text=word(*spelled[place : place + 3])) for place, token in enumerate(clause)]
 
 
 def cut(tokens: list[Token], start: int, end: int, word: str = ",", typed: str = "") -> list[Token]:

@@ -8,7 +8,16 @@ import numpy as np
 
 from saywhy.arrays import Array
 from saywhy.index.words import WordIndex
-from saywhy.mining.stances import CRITICAL, CRITICISED, DOUBTFUL, NEGATED, PRAISED, SIDE_BITS
+from saywhy.mining.stances import (
+    CRITICAL,
+    CRITICISED,
+    DOUBTFUL,
+    NAME,
+    NEGATED,
+    PRAISED,
+    ROLE_SHIFT,
+    SIDE_BITS,
+)
 
 SLACK = 1  # Two words may lie this many tokens further apart than in the request,
 REVERSED = 4  # or this far apart the other way round: "the rooms were very big".
@@ -22,7 +31,7 @@ class Slot(NamedTuple):
     forms: tuple[str, ...]  # The word itself comes first.
     synonyms: tuple[str, ...] = ()
     opposites: tuple[str, ...] = ()
-    gap: int = 1  # Its distance in tokens from the word before
+    gap: int = 1  # Its distance in tokens from the word before; 0 if it must follow that at once
 
     @property
     def same(self) -> tuple[str, ...]:
@@ -39,7 +48,7 @@ class Matches(NamedTuple):
     """A row per sentence with the phrase, in ascending order."""
 
     sentence: Array
-    stance: Array  # The phrase's. Only one of a single word has a role.
+    stance: Array  # The phrase's. One of several words has no role but NAME.
     opposed: Array  # bool: "noisy" for "quiet"
     reworded: Array  # How many of its words are not forms of the request's
     spread: Array  # How many more tokens it takes than in the request
@@ -67,7 +76,8 @@ def match(index: WordIndex, slots: tuple[Slot, ...]) -> Matches:
     for slot, (before, after) in zip(slots[1:], pairwise(position), strict=True):
         gap = (after - before).astype(np.int8)  # Positions wrap round.
         close &= (gap != 0) & (gap <= slot.gap + slack) & (gap >= -REVERSED - slack + SLACK)
-        spread += (np.abs(gap) - slot.gap).clip(0)
+        close &= (gap == 1) | (slot.gap > 0)
+        spread += (np.abs(gap) - max(slot.gap, 1)).clip(0)
     stance, opposed, reworded = stance[:, close], kind[:, close] == OPPOSITE, (kind[:, close] != FORM).sum(0)
     return Matches(sentence[close], _joint(stance, opposed), opposed.any(axis=0), reworded, spread[close])
 
@@ -120,4 +130,5 @@ def _joint(stance: Array, opposed: Array) -> Array:
     side = np.where((most == CRITICAL) | ((most == PRAISED) & (least != CRITICISED)), most, least)
     # Only its own negation turns an opposite round: "far from the beach" may well deny the beach.
     negated = np.bitwise_or.reduce(stance * (opposed == opposed.any(axis=0))) & NEGATED
-    return side | negated | np.bitwise_and.reduce(stance) & DOUBTFUL
+    named = (stance >> ROLE_SHIFT == NAME).any(axis=0) * np.int16(NAME << ROLE_SHIFT)
+    return side | named | negated | np.bitwise_and.reduce(stance) & DOUBTFUL

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
+from itertools import takewhile
 
 from saywhy.mining.domain import Domain
 from saywhy.mining.stances import BREAK
@@ -16,6 +17,7 @@ from saywhy.text.phrases import Token
 JUDGED = 0.2  # A word is a topic if reviewers give an opinion in this share of its uses.
 LEAST_USES = 3  # Of two words together, for it to tell how they belong
 _BEGINS = frozenset(["and", "or", "nor", "with", "for", "plus", "also", "where", "while", "so", "because"])
+_SUBORDINATES = frozenset(("that", "which", "with", "without", "for"))
 _DISTANCES = "near", "far"
 _RELATIVES = frozenset(("that", "which", "who"))
 _ENDS_CLAUSE = frozenset(("but", "though", "although", "yet", "however"))
@@ -49,6 +51,7 @@ class Wish:
     article: bool = False  # "A safe" is a thing, where "safe" is a quality.
     owned: bool = False  # "My dog" is no kind of dog, as a hot dog is.
     alternative: bool = False  # Whether "or" joins it to the wish before
+    subject: bool = False  # "A strap that stays on": it says what the item is, which is no reason for it.
     stated: bool = True  # One that is not only helps to rank, and is neither met nor unmet.
 
 
@@ -63,6 +66,7 @@ class _Phrase:
 class WishReader:
     def __init__(self, dictionary: Dictionary, domain: Domain) -> None:
         self.dictionary, self.domain = dictionary, domain
+        self._uses = {word for kind in dictionary.kinds for word in grammar.USES.get(kind, ())}
         listed = domain.context_words.values()
         self._aliases = {words_of(alias) for words in listed for alias in words.aliases}
         self._unless = {words_of(phrase) for words in listed for phrase in expand(words.unless)}
@@ -72,13 +76,21 @@ class WishReader:
         wishes: dict[tuple[str, ...], Wish] = {}
         contexts = 0
         for phrase in (
-            phrase for clause in _clauses(tokens) for phrase in self._phrases(grammar.with_nearness(clause))
+            phrase for clause in _clauses(tokens) for phrase in self._phrases(grammar.normalised(clause))
         ):
             found, telling = self._contexts(phrase)
             contexts |= found
             if telling and (wish := self._wish(phrase, language, found)):
                 wishes.setdefault(wish.words, wish)
-        return list(wishes.values()), contexts
+        listed = list(wishes.values())
+        if len(listed) > 1 and not self.dictionary.kinds and listed[0].wanted and not listed[0].praise:
+            usages = [self.dictionary.usage(word) for word in listed[0].words]
+            is_thing = all(usage.is_thing for usage in usages) or (len(usages) == 1 and listed[0].article)
+            # "Coffee and chocolate" are two of a kind.
+            listed[0] = replace(
+                listed[0], subject=is_thing and not _SUBORDINATES.isdisjoint(t.text for t in tokens)
+            )
+        return listed, contexts
 
     def _phrases(self, clause: list[Token]) -> Iterator[_Phrase]:
         spelled = [token.text for token in clause]
@@ -86,7 +98,12 @@ class WishReader:
         phrase = _Phrase(required=spelled[-1] in grammar.REQUIRES)
         for place, token in enumerate(clause):
             word, before = token.text, spelled[place - 1] if place else ""
-            is_kind = word in self.dictionary.kinds and before != "-"
+            after = "".join(spelled[place + 1 : place + 2])
+            within = before == "-" or (is_content(before) and is_content(after) and after not in _DISTANCES)
+            is_kind = word in self.dictionary.kinds and not (
+                within and self.dictionary.usage(after).adjective < 0.5
+            )
+            is_use = word in self._uses and not phrase.words  # "Where to stay", but not "a long stay"
             if phrase.words and (is_kind or self._begins(phrase, spelled[place:], before)):
                 yield phrase
                 # "No pool and a gym" ends the negation, but "no pool or gym" does not.
@@ -102,8 +119,11 @@ class WishReader:
                 phrase.required = True
             elif word in grammar.PREFERS:
                 phrase.required = False
-            elif (is_content(word) and not is_kind) or (
-                is_particle(word) and (phrase.words or spelled[place + 1 : place + 2] == ["-"])
+            elif word in ("very", "well"):  # "Very hot", "well made"
+                qualifies = (is_content(after) or after == "-") and not phrase.negated
+                phrase.words += [len(phrase.tokens)] * qualifies
+            elif (is_content(word) and not is_kind and not is_use) or (
+                is_particle(word) and (phrase.words or after == "-")
             ):
                 phrase.words.append(len(phrase.tokens))
             phrase.tokens.append(token)
@@ -117,8 +137,14 @@ class WishReader:
             return False
         # "Safe for kids" and "fun with friends" are whole, but "quiet with a pool" is not.
         for_whom = word == "for" or (word == "with" and self.domain.contexts_in(" ".join(rest[1:3])))
-        if for_whom and before == last and self.dictionary.usage(last).adjective > 0.2:
+        described = phrase.tokens[phrase.words[0]].text if last in self._uses else last
+        if for_whom and before == last and self.dictionary.usage(described).adjective > 0.2:
             return False
+        if word == "for":  # One word says too little alone: "a power supply for pedals".
+            purpose = [*filter(is_content, takewhile(lambda word: word not in _BEGINS, rest[1:]))]
+            return len(purpose) != 1 or bool(self.domain.contexts_in(purpose[0]))
+        if rest[1:] and rest[1] in self.dictionary.kinds | _OUTINGS and self.domain.contexts_in(word):
+            return True  # "A quiet family hotel"
         if word in _BEGINS or word in grammar.NEGATIONS or rest[1:2] == ["n't"] or word in ("too", "must"):
             return True
         if word in _RELATIVES:  # In a mixed shop, "a tuner that ..." first says what kind of item is meant.
@@ -184,7 +210,13 @@ class WishReader:
         # "With the kids" is told as a context. "Good for kids", "romantic" and "brunch" are wishes as well.
         usage = self.dictionary.usage(words[0])
         is_judged = len(spelled) == 1 and usage.judged > JUDGED
-        is_wish = len(words) > 1 or wish.praise or wish.required or usage.adjective > 0.5 or is_judged
+        is_wish = (
+            len(words) > 1
+            or not grammar.PRAISE.isdisjoint(spelled)
+            or wish.required
+            or usage.adjective > 0.5
+            or is_judged
+        )
         is_party = len(words) == 2 and words[0].isdigit() and bool(contexts or words[1] in _COUNTED)
         return wish if not is_party and (is_wish or not contexts) else replace(wish, stated=False)
 
@@ -207,6 +239,7 @@ class WishReader:
         spelled = [token.text for token in tokens]
         while last + 1 < len(tokens) and ("-" in spelled[last : last + 2] or spelled[last + 1] in _TAILS):
             last += 1
+        last += spelled[last + 1 :] == ["on"]  # "Stays on"
         start = first
         while start and (spelled[start - 1] in _DEGREES | _LEADS | grammar.OWNS | grammar.PRAISE):
             start -= 1
@@ -232,7 +265,7 @@ _TAILS = grammar.PRAISE | {"well", "allowed", "options", "facilities", "distance
 def _praise(spelled: list[str], first: int) -> Praise:
     places = [place for place, word in enumerate(spelled) if word in grammar.PRAISE]
     if not places:
-        return Praise.NONE
+        return Praise.FOR_IT if spelled[0] == "for" and len(spelled) > first + 1 else Praise.NONE
     return Praise.OF_IT if _LEADS.isdisjoint(spelled[places[0] : first]) else Praise.FOR_IT
 
 
