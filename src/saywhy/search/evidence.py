@@ -75,7 +75,7 @@ class WishEvidence:
         elif len(slots) == 1:
             word = slots[0].forms[0]
             table = table * np.tile(sense_weights(word, wish, dictionary), 2)
-            if wish.wanted and not (wish.article or dictionary.usage(word).is_thing):
+            if wish.wanted and not (wish.article or wish.owned or dictionary.usage(word).is_thing):
                 preferred = preferred or dictionary.kinds
                 if dictionary.usage(word).noun + dictionary.usage(word).adjective < 0.3:
                     slots = (slots[0]._replace(synonyms=()),)  # A verb's synonyms depend on its object.
