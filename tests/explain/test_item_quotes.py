@@ -77,6 +77,9 @@ def test_an_excerpt_stops_at_what_may_not_be_quoted(folder):
     for id in unfit:
         found = model.excerpt(id, SPOKEN)
         assert (found.before, found.after) == ([fine[1]], [])
+    model.withhold("plain", fine[1])
+    found = model.excerpt("plain", SPOKEN)
+    assert (found.before, found.after) == ([fine[2]], [fine[2]])
     model.forget(review="plain")
     for review, text in ("phone", unfit["phone"]), ("phone", ""), ("phone", "The staff"), ("plain", SPOKEN):
         with pytest.raises(SaywhyError, match="has no such quote"):

@@ -39,18 +39,25 @@ def server(fitted_folder, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def launch():
+def window(server):
+    """Gives each browser's window, opened when it is first asked for."""
     with sync_playwright() as playwright:
-        yield cache(lambda name: playwright[name].launch(executable_path=PROGRAMS[name], **OPTIONS[name]))
+
+        @cache
+        def window(name):
+            browser = playwright[name].launch(executable_path=PROGRAMS[name], **OPTIONS[name])
+            return browser.new_context(base_url=server.url, locale="en-GB")
+
+        yield window
 
 
 @pytest.fixture
-def page(request, launch):
+def page(request):
     """A tab that must end with no script error, no breach of the policy, and no request to anywhere else."""
     if not PROGRAMS[name := getattr(request, "param", "chromium")]:
         pytest.skip(f"needs {name} on PATH")
     url = request.getfixturevalue("server").url
-    page, faults = launch(name).new_page(base_url=url, locale="en-GB"), []
+    page, faults = request.getfixturevalue("window")(name).new_page(), []
     page.on("pageerror", lambda error: faults.append(error))
     page.on(
         "console", lambda line: re.search("Content.Security.Policy", line.text) and faults.append(line.text)
