@@ -68,6 +68,7 @@ def test_other_numbers_are_no_prices(hotels, text):
         ("a quiet family hotel", ["quiet"]),
         ("where to stay, a kitchen for a long stay", ["kitchen", "for a long stay"]),
         ("I love sad love songs", ["sad love songs"]),
+        ("for a family birthday", []),
         ("good for kids", ["good for kids"]),
         ("must allow dogs, ideally quiet", ["!allow dogs", "quiet"]),
         ("parking is a must", ["!parking"]),

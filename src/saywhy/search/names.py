@@ -1,7 +1,7 @@
 """Find items by name, and the items that a request names: "like the Hotel Monaco"."""
 
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -71,7 +71,13 @@ def named_items(tokens: list[Token], text: str, labels: Labels, dictionary: Dict
 
 
 def _longest_name(run: list[Token], text: str, labels: Labels, dictionary: Dictionary) -> Named | None:
-    for last in reversed(range(len(run))):
+    # A word that no name has ends it. One before an apostrophe is only part of a name's word.
+    ends = (
+        place
+        for place, (token, after) in enumerate(pairwise([*run, Token(",", 0, 0)]))
+        if token.text.isalnum() and "'" not in after.text and not len(labels.names[token.text])
+    )
+    for last in reversed(range(next(ends, len(run)))):
         if not run[last].text.isalnum() or (run[last].text in STOP_WORDS and not run[last].capital):
             continue
         tokens = run[: last + 1]

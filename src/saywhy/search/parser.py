@@ -64,6 +64,7 @@ class Parser:
         if unknown := [word for word in words if not (self.dictionary.rate(word) or self.labels.uses(word))]:
             parsed.unknown += unknown
             parsed.notices.append(f"No review has these words: {', '.join(unknown)}.")
+        parsed.unknown, parsed.notices = [*dict.fromkeys(parsed.unknown)], [*dict.fromkeys(parsed.notices)]
         return parsed
 
     def parse_question(self, text: str) -> tuple[str | None, list[Wish]]:

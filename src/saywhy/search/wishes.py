@@ -210,8 +210,9 @@ class WishReader:
         # "With the kids" is told as a context. "Good for kids", "romantic" and "brunch" are wishes as well.
         usage = self.dictionary.usage(words[0])
         is_judged = len(spelled) == 1 and usage.judged > JUDGED
+        says_more = len(words) > 1 and not all(map(self.domain.contexts_in, words))
         is_wish = (
-            len(words) > 1
+            says_more
             or not grammar.PRAISE.isdisjoint(spelled)
             or wish.required
             or usage.adjective > 0.5
