@@ -50,7 +50,7 @@ def mining(path, miner):
     tokens = sum(len(tokenize(column).word) for partition in reviews.partitions for column in partition())
     prepare(reviews.filter(pl.int_range(len(reviews), eager=True).to_numpy() < 200), catalog, choices)
     start, cpu = time.perf_counter(), time.process_time()
-    opinions_table(reviews, choices.learn(sample(reviews)))
+    opinions_table(reviews, choices.learn(sample(reviews, choices.sample_tokens)))
     seconds, opined = time.perf_counter() - start, time.process_time()
     prepare(reviews, catalog, choices)
     whole = time.process_time() - opined

@@ -30,7 +30,7 @@ def prepare(
     """Learn the domain from a sample of the reviews, then mine them all."""
     from saywhy.mining.pipeline import mine, sample
 
-    miner = mining.learn(sample(reviews, executor=executor))
+    miner = mining.learn(sample(reviews, mining.sample_tokens, executor))
     evidence = mine(reviews, miner, catalog, executor=executor, mentions=mentions)
     return miner, Corpus.of(reviews, catalog, evidence)
 

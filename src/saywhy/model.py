@@ -369,7 +369,7 @@ def mine(
         Mining.of(miner=miner, domain=domain, lexicon=lexicon),
         read_texts(reviews, columns=columns, query=query),
     )
-    return opinions_table(read, mining.learn(sample(read)))
+    return opinions_table(read, mining.learn(sample(read, mining.sample_tokens)))
 
 
 def load(path: Path) -> Model:

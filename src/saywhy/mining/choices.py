@@ -51,6 +51,10 @@ class Mining(Stored):
             None if lexicon is None else read_lexicon(lexicon),
         )
 
+    @property
+    def sample_tokens(self) -> int:
+        return MINERS[self.miner].sample_tokens
+
     def learn(self, batches: list[Batch]) -> Miner:
         sample = Sample.of(batches)
         domain = adopt_contexts(self.domain or choose_domain(sample), batches)

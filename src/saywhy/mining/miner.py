@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Self
+from typing import ClassVar, Self
 
 from saywhy.arrays import Array, Stored
 from saywhy.mining.batches import Batch
@@ -36,6 +36,8 @@ class Findings:
 @dataclass(frozen=True)
 class Miner(Stored, ABC):
     """What was learned about a domain. It reads any batch alike, whatever else the batch holds."""
+
+    sample_tokens: ClassVar[int] = 3_000_000  # What it learns from
 
     domain: Domain  # With the aspects, terms and contexts that were learned
     terms: tuple[str, ...]  # The words and phrases that it looks for

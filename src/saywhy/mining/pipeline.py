@@ -25,13 +25,14 @@ from saywhy.workers import map_in_order
 
 __all__ = ["batch_of", "mine", "opinions_table", "sample"]
 
-SAMPLE_TOKENS = 3_000_000
 _BYTES_PER_TOKEN = 4.8
 _SAMPLE_BATCH = 8_192
 _SAMPLED_PARTS = 128  # Each is loaded whole for its few reviews.
 
 
-def sample(reviews: Reviews, tokens: int = SAMPLE_TOKENS, executor: Executor | None = None) -> list[Batch]:
+def sample(
+    reviews: Reviews, tokens: int = Miner.sample_tokens, executor: Executor | None = None
+) -> list[Batch]:
     """About this many tokens of reviews, drawn evenly from first to last; or all, if there are fewer."""
     parts = parts_of(reviews)
     parts = parts[:: -(-len(parts) // _SAMPLED_PARTS)]

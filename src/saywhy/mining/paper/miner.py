@@ -22,6 +22,8 @@ from saywhy.text.tokens import Tag, Tokens
 
 @dataclass(frozen=True)
 class PaperMiner(Miner):
+    sample_tokens = 5_000_000  # The bootstrap finds fewer terms in less.
+
     lexicon: Lexicon
 
     @classmethod
