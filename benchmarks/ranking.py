@@ -14,7 +14,8 @@ import numpy as np
 import polars as pl
 from text_peer import TextPeer, ndcg
 
-BATCH = 512
+BATCH = 256
+EPOCHS = 40
 
 
 def ours(folder: Path, method: str) -> np.ndarray:
@@ -52,8 +53,9 @@ def text_peer(folder: Path) -> np.ndarray:
 
 def lightgcn(folder: Path) -> np.ndarray:
     """LensKit's LightGCN, at the best of its epochs."""
+    import torch
     from lenskit.data import DatasetBuilder
-    from lenskit.graphs.lightgcn import LightGCNScorer
+    from lenskit.flexmf import FlexMFImplicitScorer
     from lenskit.training import TrainingOptions
     from scipy.sparse import csr_array
 
@@ -66,14 +68,19 @@ def lightgcn(folder: Path) -> np.ndarray:
     builder.add_entities("item", np.arange(data.n_items))
     builder.add_entities("user", np.arange(data.n_users))
     builder.add_interactions("review", pairs.to_pandas(), entities=["user", "item"], default=True)
-    scorer = LightGCNScorer(embedding_size=64, batch_size=len(pairs) // 4 + 1, learning_rate=0.03)
+    settings = {"embedding_size": 64, "batch_size": len(pairs) // 8 + 1, "learning_rate": 0.01}
+    scorer = FlexMFImplicitScorer(preset="lightgcn", **settings)
     trainer, found = scorer.create_trainer(builder.build(), TrainingOptions(rng=0)), []
-    for epoch in range(1, 31):
+
+    @torch.no_grad()
+    def score(users: np.ndarray) -> np.ndarray:
+        items = torch.arange(data.n_items).expand(len(users), -1)
+        return scorer.model(torch.tensor(users)[:, None], items).numpy() + seen[users].toarray()
+
+    for epoch in range(1, EPOCHS + 1):
         trainer.train_epoch()
-        if epoch % 3 == 0:
-            vectors = scorer.model.get_embedding(trainer.edges).detach().numpy()
-            items, users = vectors[: data.n_items], vectors[data.n_items :]
-            found.append(data.gains(lambda rows, u=users, i=items: u[rows] @ i.T + seen[rows].toarray()))
+        if epoch in (2, 5, 10, 20, EPOCHS):
+            found.append(data.gains(score))
     return max(found, key=np.mean)
 
 

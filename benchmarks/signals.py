@@ -22,7 +22,7 @@ BATCH = 256
 VARIANTS = {
     **{f"without `{name}`": Blend(without=name) for name in SIGNALS},
     "without `description` and `words`": Blend(without="description+words"),
-    "without any that reads text": Blend(without="aspects+context+description+words"),
+    "without any that reads text": Blend(without="aspects+context+description+words+topics+dislikes"),
     "with the built-in weights": Blend(learn=False),
 }
 
