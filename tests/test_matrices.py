@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
-from saywhy.matrices import largest, truncated_svd
+from saywhy.matrices import idf, largest, top, truncated_svd
 
 
 @pytest.mark.parametrize("shape", [(60, 200), (200, 60), (5, 3)])
@@ -34,3 +34,17 @@ def test_directions_past_the_rank_have_next_to_no_strength():
     dense = rng.normal(size=(300, 2)) @ rng.normal(size=(2, 80))
     strengths = truncated_svd(csr_array(dense, dtype=np.float32), 6)[1]
     assert strengths == pytest.approx(np.linalg.svd(dense)[1][:6], abs=0.05)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_top_without_ranking_keeps_the_same_cells_even_among_ties(seed):
+    scores = np.random.default_rng(seed).integers(-1, 4, (8, 12)).astype(np.float32)
+    place = (-scores).argsort(kind="stable").argsort()
+    found = np.zeros(scores.shape, bool)
+    found[top(scores, 5, above=0, ranked=False)] = True
+    assert (found == ((place < 5) & (scores > 0))).all()
+
+
+def test_idf_is_the_logarithm_of_rows_and_one_over_the_rows_with_the_column():
+    counts = csr_array(np.array([[2, 1, 0], [1, 0, 0], [5, 0, 0]]))
+    assert idf(counts) == pytest.approx(np.log([4 / 3, 4, 4]))

@@ -1,11 +1,15 @@
 """Operations on sparse and dense matrices: counting, top-k, idf and SVD."""
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy.sparse import csr_array
 
 from saywhy.arrays import Array, column_counts, one_blas_thread, owners, turns
+from saywhy.workers import map_in_order
 
 CELLS = 8_000_000  # The most numbers in a table with a row per item, so that large catalogues stay quick.
+WORTH_A_THREAD = 200_000  # Entries of a sparse matrix
 
 
 def affordable(wanted: int, items: int) -> int:
@@ -90,14 +94,29 @@ def lengths(matrix: csr_array, rows: Array) -> Array:
 
 
 def truncated_svd(matrix: csr_array, count: int) -> tuple[Array, Array]:
-    """At most `count` leading right singular vectors, as columns, and their singular values."""
-    from sklearn.utils.extmath import randomized_svd
+    """At most `count` leading right singular vectors, as columns, and their singular values.
 
+    By randomised subspace iteration (Halko et al. 2011). scikit-learn's is as accurate, but takes a third
+    longer on one thread, and its import alone takes longer than that.
+    """
     if not matrix.data.any():
         return np.zeros((matrix.shape[1], 1), np.float32), np.zeros(1, np.float32)
+    width = min(count + 16, *matrix.shape)
+    basis = np.random.default_rng(0).standard_normal((matrix.shape[0], width), np.float32)
+
+    def by_halves(product: Callable[[Array], Array]) -> Array:
+        halves = np.array_split(basis, 2, axis=1) if matrix.nnz > WORTH_A_THREAD else [basis]
+        return np.hstack([*map_in_order(product, halves)])
+
     with one_blas_thread():
-        _, values, rows = randomized_svd(
-            matrix, count, n_oversamples=16, n_iter=2, flip_sign=False, random_state=0
-        )
-    # Past the rank, a vector is arbitrary.
-    return np.ascontiguousarray(rows.T * (values > 1e-4 * values[0]), np.float32), values.astype(np.float32)
+        for _ in range(2):
+            basis = _principal(by_halves(lambda half: matrix @ (matrix.T @ half)), width)[0]
+        return _principal(by_halves(lambda half: matrix.T @ half), count)
+
+
+def _principal(tall: Array, count: int) -> tuple[Array, Array]:
+    """The leading left singular vectors and values. By the Gram matrix, which is far quicker than QR."""
+    exact = tall.astype(np.float64)
+    energy, rotation = np.linalg.eigh(exact.T @ exact)
+    values = np.sqrt(energy[::-1][:count].clip(1e-4 + 1e-9 * energy[-1]))
+    return tall @ (rotation[:, ::-1][:, :count] / values).astype(np.float32), values.astype(np.float32)
