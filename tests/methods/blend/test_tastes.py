@@ -8,7 +8,9 @@ import pytest
 from methods.blend.shops import GENRES, corpus_of, everything, records
 
 import saywhy
+from saywhy.methods.blend import SIGNALS
 from saywhy.methods.blend.feedback import DISLIKE
+from saywhy.methods.blend.signal import Batch
 
 
 @pytest.fixture(scope="module")
@@ -79,3 +81,35 @@ def test_the_fit_reports_its_quality_on_held_out_reviews():
     gains = 1 / np.log2(np.arange(2, 12))
     assert quality["ndcg_at_10"] == pytest.approx(gains.sum() / 10.2, abs=0.05)
     assert quality["popular_ndcg_at_10"] == pytest.approx(gains.sum() / 34, abs=0.06)
+
+
+def test_where_text_predicts_nothing_a_dislike_weighs_about_as_a_like():
+    words = [word for genre in GENRES.values() for word in genre]
+    rows = [
+        {"user": f"u{user}", "item": f"{number}", "rating": rating, "text": f"The {words[number]} is here."}
+        for user in range(900)
+        for number, rating in zip(random.Random(user).sample(range(15), 3), (5, 5, 1), strict=True)
+    ]
+    assert everything(corpus_of(rows)).feedback_weights[DISLIKE] > 0.6
+
+
+def test_a_complaint_about_what_others_praise_counts_that_praise_against(resorts):
+    hated = reviews("pool", 1, "The pool was terrible.")
+    for pick in resorts.recommend(reviews=hated, n=99, explain=True):
+        [part] = [part for part in pick.parts if part.text.startswith("topics")]
+        assert (part.weight < 0) == pick.item.startswith("pool")
+
+
+def test_a_history_of_dislikes_weakens_the_signals_that_follow_a_taste():
+    corpus = corpus_of(records())
+    signal, history = SIGNALS["description"].of(everything(corpus)), corpus.records.rated([3], 1)
+    batch = Batch(history, np.array([0, 1]), np.zeros(1, np.uint32), np.float32([1, 0.6, 0.25]))
+    for scaled, plain in zip(
+        *(f(batch, [1] * 5) for f in (signal.scaled_features, signal.features)), strict=True
+    ):
+        assert scaled.ravel() == pytest.approx(0.25 * plain.ravel())
+
+
+def test_a_historys_own_items_are_no_negatives():
+    rows = [{"user": f"u{k}", "item": item, "rating": 5, "text": "Good."} for k in range(60) for item in "ab"]
+    assert saywhy.methods.Blend().fit(corpus_of(rows)).quality == {"ndcg_at_10": 1, "popular_ndcg_at_10": 1}

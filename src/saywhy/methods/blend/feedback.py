@@ -44,7 +44,7 @@ def learn_feedback_weights(records: Records, by_user: Groups, vectors: Array, ev
     seen, damping = np.bincount(kind[np.isin(user, user[chosen])], minlength=kinds), SETTINGS.feedback_damping
     # Where few users have both a like and something else, the most telling kind stands in for a like.
     like = slopes[LIKE] if seen[LIKE] > damping else slopes[seen > damping].max(initial=0)
-    if like <= 0:
-        return built_in
-    weights = (seen * (slopes / like).clip(LEAST, 1) + damping * built_in) / (seen + damping)
+    # This is slopes / like. But where even likes predict little, it finds no difference between the kinds.
+    learned = (1 - (like - slopes) / max(like, SETTINGS.least_like_slope)).clip(LEAST, 1)
+    weights = (seen * learned + damping * built_in) / (seen + damping)
     return np.append(1, weights[1:]).astype(np.float32)

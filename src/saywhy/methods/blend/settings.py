@@ -19,6 +19,7 @@ class Settings:
     # Histories
     longest_history: int = 500  # At most this many of one user's reviews are compared with each other.
     events: int = 100_000  # Past this many, and one for each review, a sample of users' events is compared.
+    least_like_slope: float = 0.1  # Below this, a ratio to the slope of likes would be noise.
     feedback_damping: int = 30  # The built-in weight of a kind of feedback counts as this many rows of it.
 
     # Ratings, popularity, contexts and aspects
