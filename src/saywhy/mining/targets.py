@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 import polars as pl
-from scipy.sparse import csr_array
 
 from saywhy.arrays import Array, unit
 from saywhy.mining.sample import Sample
@@ -24,7 +23,7 @@ NOUN_LIKE = 0.4  # A target's last word is tagged as a noun in at least this sha
 REACH, NEIGHBOURS = 4, 1500  # A target's company: the commonest content words, within a few tokens
 LANDMARKS, DIMENSIONS = 400, 100
 PLURAL = 1.5  # The extra weight of a plural spelling
-APART = 1.5
+APART = 2.0
 # Nouns that name nothing in particular. Model-labelled.
 _VAGUE = """area aspect bit choice element experience factor fact feature guy idea issue item job kind line
 mode note number one option part people person piece place point problem rest result section selection set
@@ -43,7 +42,7 @@ class Targets:
     judged: Array  # The share of its last word's uses that are the end of a target
     meaning: Array  # Unit vectors, from the shipped word vectors
     company: Array  # Unit vectors, from the words around it in these reviews
-    together: Array  # phrases × phrases: the sentences that judge both
+    coordinated: Array  # phrases × phrases: the share of the rarer word's uses that are in "A and B"
 
     @classmethod
     def of(cls, sample: Sample) -> Self:
@@ -69,8 +68,6 @@ class Targets:
         pointed = tokens.words.lookup({"this": 1, "these": 1})[tokens.word[spans.first - 1]]
         vectors = word_vectors([*(word if word != "-" else "" for word in tokens.words), ""])
         joined = word_vectors("".join(name).replace("-", "") for name in names)  # "Wi-fi" means "wifi".
-        cells, sentences = (phrase, spans.sentence[rows]), len(tokens.sentence_bounds)
-        uses = csr_array((np.ones(len(rows), bool), cells), (len(chosen), sentences)).astype(np.float32)
         return cls(
             names=[" ".join(name).replace(" - ", "-") for name in names],
             reviews=reviews[chosen],
@@ -81,18 +78,16 @@ class Targets:
             ],
             meaning=np.where(joined.any(1, keepdims=True), joined, unit(vectors[spelled].sum(1))),
             company=_embed(_company(sample, phrase, spans.first[rows], spans.last[rows], len(chosen))),
-            together=(uses @ uses.T).toarray(),
+            coordinated=_coordinated(sample, spelled),
         )
 
     def similarity(self, rows: Array, apart: float = APART) -> Array:
-        """The sum of two cosines for each pair of these phrases, less `apart` times their share in common.
+        """The sum of two cosines for each pair of these phrases, less a penalty for being coordinated.
 
-        A sentence seldom judges two synonyms, but often two things of a kind: "music and graphics".
+        Writers seldom join two synonyms, but often two things of a kind: "music and graphics".
         """
-        together = self.together[np.ix_(rows, rows)]
-        shared = together / np.minimum.outer(together.diagonal(), together.diagonal())
         vectors = np.hstack([self.meaning[rows], self.company[rows]])
-        return vectors @ vectors.T - apart * shared
+        return vectors @ vectors.T - apart * np.sqrt(self.coordinated[np.ix_(rows, rows)])
 
 
 def is_name(tokens: Tokens, tagged: "Tagged") -> Array:
@@ -129,6 +124,19 @@ def _usable(sample: Sample, words: Array) -> Array:
     ends = head[words[:, -1]] | (gerund[words[:, -1]] & head[first])
     common = ~np.append(sample.proper, True)[words].all(1) & ~(vague[first] & (first == words[:, -1]))
     return common & inner[words].all(1) & plain[first] & ends
+
+
+def _coordinated(sample: Sample, phrases: Array) -> Array:
+    """It is 0 for a phrase of several words."""
+    tokens, size = sample.tokens, len(phrases)
+    single, number = np.flatnonzero(phrases[:, -2] < 0), np.full(len(tokens.words), size)
+    number[phrases[single, -1]] = single
+    phrase = number[sample.usual][tokens.word]
+    at = np.flatnonzero(tokens.words.lookup({"and": True, "&": True}, bool)[tokens.word[1:-1]])
+    pairs = np.zeros((size + 1, size + 1), np.float32)
+    np.add.at(pairs, (phrase[at], phrase[at + 2]), 1)
+    uses = np.bincount(phrase, minlength=size + 1).astype(np.float32) + 20
+    return ((pairs + pairs.T) / np.minimum.outer(uses, uses))[:size, :size]
 
 
 def _company(sample: Sample, phrase: Array, first: Array, last: Array, size: int) -> Array:

@@ -22,7 +22,8 @@ class TopicSettings:
     # A phrase is the item itself at this share of overall verdicts, plus twice that of uses after "this".
     item_itself: float = 0.5
     # The least `Targets.similarity` of synonyms. A shared word raises it by itself, so it then means less.
-    synonyms: float = 1.28
+    synonyms: float = 1.15
+    narrower: float = 1.28  # "Pool" and "swimming pool"
     compound: float = 1.12  # "Pool" and "pool area"
     overlapping: float = 1.5  # "Video quality" and "picture quality"; "toast" and "French toast"
     to_name: float = 1.0  # With the topic's name, for a phrase that joins through another
@@ -116,5 +117,6 @@ def _leader(one: int, similarity: Array, leader: Array, words: list[tuple[str, .
 def _needed(phrase: tuple[str, ...], commoner: tuple[str, ...]) -> float:
     if phrase[: len(commoner)] == commoner:
         return SETTINGS.compound
-    narrows = phrase[-len(commoner) :] == commoner
-    return SETTINGS.overlapping if set(phrase) & set(commoner) and not narrows else SETTINGS.synonyms
+    if phrase[-len(commoner) :] == commoner:
+        return SETTINGS.narrower
+    return SETTINGS.overlapping if set(phrase) & set(commoner) else SETTINGS.synonyms
