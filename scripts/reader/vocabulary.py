@@ -30,7 +30,7 @@ def build(data: Path, work: Path) -> None:
     for batch in corpora.batches(data):
         tokens = batch.tokens
         review = owners(tokens.sentence_bounds[tokens.text_bounds[::2]])
-        pairs = np.unique((tokens.word.astype(np.int64) << 32 | review)[batch.english[review]])
+        pairs = np.unique((tokens.word.astype(np.int64) << 32 | review)[batch.readable[review]])
         excess = np.nan_to_num(batch.rating - np.ma.masked_invalid(batch.rating).mean())
         for total, weights in (used, None), (stars, np.asarray(excess)[pairs & 0xFFFFFFFF]):
             sums = np.bincount(pairs >> 32, weights, len(tokens.words))

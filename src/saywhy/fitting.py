@@ -80,11 +80,11 @@ def discounted_rows(reviews: Reviews, executor: Executor | None) -> Array:
 
 
 def _report(evidence: Evidence) -> None:
-    opinions, count = evidence.opinions, len(evidence.english)
+    opinions, count = evidence.opinions, len(evidence.readable)
     opined = np.zeros(count, bool)
     for rows in chunks(len(opinions.score)):
         opined[evidence.sentences.review[opinions.sentence[rows][opinions.score[rows] != 0]]] = True
     with_context = np.count_nonzero(evidence.review_contexts)
     log.info(f"{opined.mean():.0%} of reviews gave an opinion, and {with_context / count:.0%} a context.")
-    if foreign := count - np.count_nonzero(evidence.english):
+    if foreign := count - np.count_nonzero(evidence.readable):
         log.info(f"{foreign:,} reviews are in languages that cannot be read, and count as ratings and terms.")

@@ -79,7 +79,7 @@ def test_other_languages_give_no_opinions_and_teach_nothing(name):
     )
     miner = Mining.of(name, "hotel").learn([english, foreign])
     found = miner.read(foreign)
-    assert not foreign.english.any()
+    assert not foreign.readable.any()
     assert len(found.score) == found.review_contexts.any() == found.sentence_polarity.any() == 0
     assert "macchina" not in miner.to_toml()
 

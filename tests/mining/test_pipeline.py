@@ -140,7 +140,7 @@ def test_other_languages_give_terms_and_no_opinions(mined):
     evidence = mined(
         reviews_of("Questo è un ottimo hotel con la piscina e il servizio.", None, rating=[5, 4])
     )
-    assert evidence.english.tolist() == [False, True]
+    assert evidence.readable.tolist() == [False, True]
     assert "ottimo" in evidence.vocabulary.words.tolist()
     assert not len(evidence.opinions.score)
 

@@ -184,7 +184,7 @@ class Corpus:
     def embed(self, kept: Array) -> ItemEmbeddings:
         """Item embeddings from the reviews where a Boolean array is true."""
         # Among English reviews, those in another language would describe an item by its reviewers' language.
-        weight = kept * np.where(self.evidence.english, 1, 0.1)
+        weight = kept * np.where(self.evidence.readable, 1, 0.1)
         return ItemEmbeddings.of(self.records.terms, Groups.by(self.records.item, self.n_items), weight)
 
     def queries(self, users: Array, contexts: Array) -> Queries:

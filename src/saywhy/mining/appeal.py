@@ -50,7 +50,7 @@ def appeal(texts: pl.Series, batch: Batch, text_of: Array) -> Array:
     scores[_service_by_name(batch)] = 0
     scores *= ~np.logical_or.reduceat(obscene(tokens.words)[tokens.word], bounds[:-1])
     scores *= (
-        (text_of % 2 == 1) & batch.english[text_of // 2] & (tokens.language == batch.language[text_of // 2])
+        (text_of % 2 == 1) & batch.readable[text_of // 2] & (tokens.language == batch.language[text_of // 2])
     )
 
     # Text and offset in one number, so that a search finds the sentences that a span touches.

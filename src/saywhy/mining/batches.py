@@ -25,7 +25,7 @@ class Batch:
     language: Array  # uint8 per review: that of most of its tokens, as an index in LANGUAGES
 
     @cached_property
-    def english(self) -> Array:
+    def readable(self) -> Array:
         """Whether each review can be read. The others give no opinions and teach nothing."""
         return readable(self.language)
 

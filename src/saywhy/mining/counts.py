@@ -63,11 +63,11 @@ def count_terms(batch: Batch, negated: Array, polarity: Array, opinions: Opinion
     fallback = tokens.words.lookup(_PLACE_WORDS)
     width = (int(stem.max(initial=0)) + 1) * TAGS
     uses, forms = np.zeros(len(searched) * TAGS, np.uint32), np.full(width, -1, np.int32)
-    by_review, by_sentence = _room(tokens, len(batch.english)), _room(tokens, len(polarity))
+    by_review, by_sentence = _room(tokens, len(batch.readable)), _room(tokens, len(polarity))
     starts = tokens.sentence_bounds[tokens.text_bounds[::2]]
     cell = np.full(width, -1, np.int32)  # Per column: its latest cell
     _count(
-        place, stem, fallback, tokens.word, tokens.tag, starts, batch.english, uses, forms, cell, *by_review
+        place, stem, fallback, tokens.word, tokens.tag, starts, batch.readable, uses, forms, cell, *by_review
     )
     terms = _matrix(*by_review, width).tocsc().tocsr()  # Transposing twice sorts each row in linear time.
     terms.data = terms.data.astype(np.uint8)
@@ -108,14 +108,14 @@ def _matrix(values: Array, columns: Array, bounds: Array, width: int) -> csr_arr
 
 @kernel
 def _count(
-    place: Array, stem: Array, fallback: Array, word: Array, tag: Array, starts: Array, english: Array,
+    place: Array, stem: Array, fallback: Array, word: Array, tag: Array, starts: Array, readable: Array,
     uses: Array, forms: Array, cell: Array, counts: Array, columns: Array, bounds: Array,
 ) -> None:  # fmt: skip
     cells = 0
-    for review in range(len(english)):
+    for review in range(len(readable)):
         for t in range(starts[review], starts[review + 1]):
             content = place[word[t]]
-            part = (tag[t] or fallback[word[t]]) if english[review] else Tag.NOUN.value
+            part = (tag[t] or fallback[word[t]]) if readable[review] else Tag.NOUN.value
             if content < 0 or part == Tag.OTHER.value or stem[content] < 0:
                 continue
             form, column = content * TAGS + part, stem[content] * TAGS + part

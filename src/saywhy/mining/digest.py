@@ -46,7 +46,7 @@ def digest(miner: Miner, names: Names | None, part: Part) -> list[Digest]:
         counts = count_terms(batch, negated(tokens), sentences.polarity, opinions)
         mentions = names.find(tokens) if names else None
         digests.append(Digest(sentences, opinions, found.review_contexts, batch.language, counts, mentions))
-        row += len(batch.english)
+        row += len(batch.readable)
     return digests
 
 
@@ -80,7 +80,7 @@ def tabulate(miner: Miner, part: Part) -> pl.DataFrame:
         }
         in_body = pl.when(pl.Series(text % 2 == 1))
         frames.append(pl.DataFrame(columns).with_columns(in_body.then(pl.col("start", "end"))))
-        row += len(batch.english)
+        row += len(batch.readable)
     return pl.concat(frames)
 
 

@@ -91,6 +91,6 @@ class Evidence:
     mentions: csr_array  # reviews × items: 1 where a review names another item
 
     @property
-    def english(self) -> Array:
+    def readable(self) -> Array:
         """Whether each review is in a language that can be read."""
         return readable(self.language)

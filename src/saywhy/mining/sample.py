@@ -24,13 +24,13 @@ SEVERAL = 3  # A miner keeps no word of its own finding that fewer reviews use.
 
 @dataclass(frozen=True)
 class Sample(Batch):
-    """The reviews that are not in English have lost their text."""
+    """The reviews in a language that cannot be read have lost their text."""
 
     @classmethod
     def of(cls, batches: list[Batch]) -> Self:
         stems = dict(chain(*(zip(batch.tokens.words, batch.tokens.stems, strict=True) for batch in batches)))
         numbers = {word: number for number, word in enumerate(stems)}
-        parts = [_english_part(batch, numbers) for batch in batches]
+        parts = [_readable_part(batch, numbers) for batch in batches]
         joined = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
         rating, language = joined.pop("rating"), joined.pop("review_language")
         bounds = {f"{unit}_bounds": bounds_of(joined.pop(unit)) for unit in ("sentence", "text")}
@@ -83,15 +83,15 @@ class Sample(Batch):
         return np.diff(used.indptr)
 
 
-def _english_part(batch: Batch, numbers: dict[str, int]) -> dict[str, Array]:
+def _readable_part(batch: Batch, numbers: dict[str, int]) -> dict[str, Array]:
     tokens, lengths = batch.tokens, np.diff(batch.tokens.sentence_bounds)
-    sentences = batch.english[batch.sentence_review]
+    sentences = batch.readable[batch.sentence_review]
     kept = sentences.repeat(lengths)
     return {name: getattr(tokens, name)[kept] for name in ("tag", "capital", "start", "end")} | {
         "language": tokens.language[sentences],
         "word": tokens.words.lookup(numbers)[tokens.word[kept]],
         "sentence": lengths[sentences],
-        "text": np.diff(tokens.text_bounds) * batch.english.repeat(2),
+        "text": np.diff(tokens.text_bounds) * batch.readable.repeat(2),
         "rating": batch.rating,
         "review_language": batch.language,
     }

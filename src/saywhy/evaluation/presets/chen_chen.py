@@ -71,7 +71,7 @@ def _data_set(found: Results) -> Table:
     table, evidence = found.reviews.table, found.fold.corpus.evidence
     users, items = table["user"].drop_nulls().unique_counts(), table["item"].unique_counts()
     in_text = evidence.sentences.start >= 0
-    sentences = np.bincount(evidence.sentences.review[in_text], minlength=len(evidence.english))
+    sentences = np.bincount(evidence.sentences.review[in_text], minlength=len(evidence.readable))
     said = pl.DataFrame({"sentence": evidence.opinions.sentence, "aspect": evidence.opinions.aspect})
     said = said.filter(pl.col("aspect") >= 0)
     pairs = table.select("user", "item").drop_nulls().n_unique()

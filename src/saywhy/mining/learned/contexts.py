@@ -54,7 +54,7 @@ class ContextFinder:
         suited, imagined, absent = _senses(found, hinted, batch.tokens, clauses)
         sentence = clauses.sentence[clause]
         review = review_of[sentence]
-        bit = self._bit[found.label] * (batch.english[review] & ~absent)
+        bit = self._bit[found.label] * (batch.readable[review] & ~absent)
 
         declared = declared_contexts(batch, self._domain)
         told = (unite(bit * ~(imagined | hinted), review, len(declared)) | declared)[review]

@@ -40,7 +40,7 @@ class LearnedMiner(Miner):
     def read(self, batch: Batch) -> Findings:
         tagged, clauses = self._tag(batch), clauses_of(batch.tokens)
         score, confidence, kept = scores_of(tagged)
-        kept &= (batch.english[batch.sentence_review] & readable(batch.tokens.language))[tagged.sentence]
+        kept &= (batch.readable[batch.sentence_review] & readable(batch.tokens.language))[tagged.sentence]
         tagged, score = tagged.take(kept), score[kept]
         term, topic, aspect, plainness = self._terms.find(batch.tokens, tagged)
         scopes, clause = self._contexts.find(batch, clauses), clauses.of(tagged.cue[:, 1])

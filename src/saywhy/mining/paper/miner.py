@@ -35,15 +35,15 @@ class PaperMiner(Miner):
     def read(self, batch: Batch) -> Findings:
         tokens, review = batch.tokens, batch.sentence_review
         sentence = owners(tokens.sentence_bounds)
-        english = batch.english[review][sentence]
-        carrier = english & ((tokens.tag == Tag.ADJECTIVE) | (tokens.tag == Tag.ADVERB))
+        readable = batch.readable[review][sentence]
+        carrier = readable & ((tokens.tag == Tag.ADJECTIVE) | (tokens.tag == Tag.ADVERB))
         sentiment = tokens.words.lookup(self._signs)[tokens.word] * carrier
         sentiment[negated(tokens)] *= -1
 
         terms = self._terms.find(tokens)
-        terms = terms.take(english[terms.first] & (tokens.tag[terms.last] != Tag.VERB))
+        terms = terms.take(readable[terms.first] & (tokens.tag[terms.last] != Tag.VERB))
         keywords = self._keywords.find(tokens)
-        keywords = keywords.take(english[keywords.first])
+        keywords = keywords.take(readable[keywords.first])
         # Rule (a): the contexts in the same sentence. Rule (b): else those of the nearest sentence before.
         own = unite(np.uint32(1) << keywords.label.astype(np.uint32), sentence[keywords.first], len(review))
         declared = declared_contexts(batch, self.domain)
