@@ -41,6 +41,59 @@ def test_the_sides_follow_the_question(inn, question, counts):
     assert ("no review says" in answer.text.lower()) == (not answer.quotes) == (counts == (0, 0))
 
 
+@pytest.fixture(scope="module")
+def faulty():
+    said = {
+        "bad": [
+            "It is pretty expensive for breakfast.",
+            "The bugs were awful.",
+            "It is full of bugs.",
+            NOISY,
+        ],
+        "good": ["It is not expensive at all.", "Great, no bugs at all.", "We had no bugs.", QUIET],
+        "lucky": [
+            "I love it and have yet to run into any bugs.",
+            "The pool was lovely.",
+            "We used the pool.",
+        ],
+    }
+    rows = [{"item": item, "user": text, "text": text} for item in said for text in said[item]]
+    return saywhy.fit(rows, domain="hotel")
+
+
+@pytest.mark.parametrize(
+    "question",
+    ["is it expensive?", "is it too expensive?", "does it have bugs?", "are there bugs?", "is it noisy?"],
+)
+def test_a_complaint_of_a_bad_thing_says_yes_and_praise_says_no(faulty, question):
+    bad, good = faulty.ask("bad", question), faulty.ask("good", question)
+    assert bad.positive > 0 == bad.negative
+    assert good.negative > 0 == good.positive
+    assert {quote.side for quote in bad.quotes} == {"for"}
+    assert {quote.side for quote in good.quotes} == {"against"}
+
+
+def test_praise_with_no_negation_says_no_to_a_bad_thing(faulty):
+    answer = faulty.ask("lucky", "does it have bugs?")
+    assert (answer.positive, answer.negative) == (0, 1)
+
+
+def test_the_subject_answers_where_the_whole_phrase_finds_nobody(inn):
+    answer = saywhy.load(inn).ask("inn", "is it noisy at night?")
+    assert answer.text == "Noisy at night: no review says so. Noisy: 2 say otherwise, 1 says so."
+    assert (answer.positive, answer.negative, answer.quotes[0].text) == (1, 2, NOISY)
+
+
+def test_the_subject_is_left_out_where_the_whole_phrase_is_answered(hotels):
+    assert hotels.ask("calm", "is it quiet at night?").text.count(":") == 1
+
+
+def test_a_mention_of_a_thing_is_told_but_is_no_yes(faulty):
+    answer = faulty.ask("lucky", "is the pool heated?")
+    assert answer.text == "Pool heated: no review says so. Pool: 2 mention it."
+    assert (answer.positive, answer.negative, answer.quotes) == (0, 0, [])
+
+
 def test_an_unknown_item_and_an_overlong_question_are_refused(inn):
     with pytest.raises(saywhy.SaywhyError, match="unknown item"):
         saywhy.load(inn).ask("nowhere", "Is it quiet?")

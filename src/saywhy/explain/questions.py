@@ -34,16 +34,17 @@ def ask(
     if len(question) > limits.REQUEST_CHARACTERS:
         raise SaywhyError(f"the question is over the limit of {limits.REQUEST_CHARACTERS:,} characters")
     check_language(language)
-    asked_in, tallies = state.searcher.ask(state.code(item), question)
+    asked_in, found = state.searcher.ask(state.code(item), question)
     wording, told, quotes = Wording(state, language or asked_in), [], []
-    for answer, tally in tallies:
+    tallies = [tally for _, tally, is_answer in found if is_answer]
+    for answer, tally, _ in found:
         counts = len(tally.favour), len(tally.against)
         told.append(wording.wish(answer.wish.text, *counts, counts[0] >= counts[1], answer.is_thing))
     for favour in True, False:
-        in_turn = chain.from_iterable(zip_longest(*(tally.quotes(favour) for _, tally in tallies)))
+        in_turn = chain.from_iterable(zip_longest(*(tally.quotes(favour) for tally in tallies)))
         for quote in distinct(preferring(wording.language, filter(None, in_turn)), most_quotes):
             values = {field.name: getattr(quote, field.name) for field in fields(quote)}
             quotes.append(SidedQuote(**values, side="for" if favour else "against"))
-    positive = len({reviewer for _, tally in tallies for reviewer in tally.favour})
-    negative = len({reviewer for _, tally in tallies for reviewer in tally.against})
+    positive = len({reviewer for tally in tallies for reviewer in tally.favour})
+    negative = len({reviewer for tally in tallies for reviewer in tally.against})
     return Testimony(". ".join(told or [wording.say("untold")]) + ".", positive, negative, quotes)

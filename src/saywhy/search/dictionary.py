@@ -11,7 +11,8 @@ from saywhy.arrays import Array
 from saywhy.index.word_vectors import WordVectors
 from saywhy.index.words import WordIndex
 from saywhy.mining import stances
-from saywhy.search.grammar import FAR, KINDS, NEAR, PRAISE, VERY, is_content
+from saywhy.mining.lexicon import own_lexicon
+from saywhy.search.grammar import CHEAP, FAR, KINDS, NEAR, PRAISE, VERY, is_content
 from saywhy.search.matching import Slot, gaps
 from saywhy.text.stems import stem
 from saywhy.text.vectors import word_vectors
@@ -30,6 +31,7 @@ class Settings:
     contrast: float = 0.6  # Words whose valences differ by this much, in sign too, are opposites.
     coordinated: float = 0.015  # Words that are listed together this often differ: "indoor and outdoor".
     gloomy: float = -0.1  # A valence
+    fault: float = 0.05  # The least `blame` of a word for a bad thing
     broader: float = 1.5  # A near word with this many times the uses is no synonym: "drinks" for "cocktails",
     identical: float = 0.85  # unless its cosine is this high.
     kind: float = 0.1  # The least uses per review of the word for what the items are
@@ -49,12 +51,14 @@ _TRAITS = np.array(
         stances.IS_NOUN,
         stances.ROLE == stances.ADJECTIVE,
         stances.ROLE == stances.NAME,
+        _PLAIN * (stances.SIDE == stances.CRITICAL)
+        + (stances.SIDE == stances.PRAISED) * np.where(stances.IS_NEGATED, 1, -1),
     ]
 )
 
 
 class Usage(NamedTuple):
-    """How reviewers use a word. The last five are shares of its uses."""
+    """How reviewers use a word. The last six are shares of its uses."""
 
     uses: int  # Sentences
     valence: float  # From -1 to 1: its mean polarity where it is not negated
@@ -63,6 +67,7 @@ class Usage(NamedTuple):
     noun: float
     adjective: float
     name: float
+    blame: float  # It criticises or its absence is praised ("no bugs"), less where it is praised itself
 
     @property
     def is_thing(self) -> bool:
@@ -95,6 +100,12 @@ class Dictionary:
     def rate(self, word: str) -> float:
         """The sentences per review that have the word, or one that means the same."""
         return self.uses(*self.meaning(word).slot.same) / self.reviews
+
+    def is_fault(self, word: str) -> bool:
+        """Whether it is bad in itself, as "bugs" and "noisy" are, and a much criticised pool is not."""
+        usage = self.usage(word)
+        is_blamed = word in own_lexicon().negative or usage.blame >= SETTINGS.fault
+        return is_blamed and usage.valence <= 0 and word not in CHEAP  # Asked, "cheap" is about the price.
 
     def gaps(self, first: str, second: str) -> Array:
         """How far the second word lies after the first, in each sentence that has both."""

@@ -212,6 +212,12 @@ def _vote_table(wanted: bool, praise: Praise, gloomy: bool) -> Array:
         plain, negated = by_side(-1, 0, 0, 0, 0.5, 0.8, 1, -1), -by_side(1, 0.8, 0.6, 0, 0, 0, 0, 1)
     elif praise == Praise.IGNORED:
         plain, negated = by_side(0.6, 0.4, 0.4, 0.7, 0.8, 0.8, 1, 0.6), -denial
+    elif praise == Praise.DENIES:
+        gloomy, negated = True, -relief
+        # Praise of "bugs" is of their absence, but "small" can be praise in itself.
+        plain = (
+            by_side(1, 0.8, 0.7, 0.6, 0.4, 0.4, 0, 1) - by_side(0, 0, 0, 0, 0, 0, 0.8, 0) * stances.IS_NOUN
+        )
     elif gloomy:
         plain, negated = (
             by_side(-1, 0.5, 0.6, 0.7, 0.8, 0.8, 1, 0.7),

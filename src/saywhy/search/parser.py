@@ -67,15 +67,34 @@ class Parser:
         parsed.unknown, parsed.notices = [*dict.fromkeys(parsed.unknown)], [*dict.fromkeys(parsed.notices)]
         return parsed
 
-    def parse_question(self, text: str) -> tuple[str | None, list[Wish]]:
-        """The language and the wishes alone, of a question about one item."""
+    def parse_question(self, text: str) -> tuple[str | None, list[list[Wish]]]:
+        """The language of a question about one item, and each wish followed by its subject, if it has one."""
         language, text, tokens = translate(text, self._is_english, self._is_name)
-        wishes = self._wishes.read(self._correct(tokens, text, Parsed()), language or "en")[0][:MOST_WISHES]
+        # "Too loud" in a request asks for quiet, but yes to "is it too loud?" means loud.
+        tokens = self._correct([token for token in tokens if token.text != "too"], text, Parsed())
+        wishes = self._wishes.read(tokens, language or "en")[0][:MOST_WISHES]
         opening = " ".join(token.text for token in tokens[:3]) + " "
         asked = next(
             (kind for words, kind in _QUESTIONS.items() if opening.startswith(words + " ")), Praise.NONE
         )
-        return language, [replace(wish, praise=wish.praise or asked) for wish in wishes]
+        typed = {token.text: token.typed for token in tokens}
+        return language, [self._with_subject(replace(w, praise=w.praise or asked), typed) for w in wishes]
+
+    def _with_subject(self, wish: Wish, typed: dict[str, str]) -> list[Wish]:
+        """The wish as it is asked, then its main word: "noisy" of "noisy at night", "pool" of "roof pool"."""
+        faults = [*filter(self.dictionary.is_fault, wish.words)]
+        if faults and wish.wanted and wish.praise in (Praise.NONE, Praise.IGNORED):
+            wish = replace(wish, praise=Praise.DENIES)
+        if len(wish.words) == 1 or not wish.wanted:
+            return [wish]
+        heads = [
+            word
+            for word, after, gap in zip(wish.words, [*wish.words[1:], ""], [*wish.gaps[1:], 0], strict=True)
+            if word not in ("near", "very") and not (gap == 1 and self.dictionary.usage(after).is_thing)
+        ]
+        subjects = faults if wish.praise == Praise.DENIES else heads
+        praise = Praise.DENIES if wish.praise == Praise.DENIES else Praise.NONE
+        return [wish, *(Wish(typed.get(word, word), (word,), (1,), praise=praise) for word in subjects[:1])]
 
     def _is_english(self, word: str) -> bool:
         common = self.dictionary.uses(word) > ENGLISH_RATE * self.dictionary.reviews

@@ -97,10 +97,26 @@ class Searcher:
         self.request = lru_cache(SETTINGS.cached)(self._request)
         self._answer = lru_cache(SETTINGS.cached)(self._find_answer)
 
-    def ask(self, item: int, question: str) -> tuple[str | None, list[tuple[Answer, Tally]]]:
-        """A question's language, and what one item's reviewers say of each wish in it."""
+    def ask(self, item: int, question: str) -> tuple[str | None, list[tuple[Answer, Tally, bool]]]:
+        """A question's language, and what one item's reviewers say of each wish, or else of its subject.
+
+        The flag tells whether they answer the question: to mention a pool is not to say that it is heated.
+        """
         language, wishes = self.parser.parse_question(question)
-        return language, [(answer, answer.evidence.tally(item)) for answer in map(self._answer, wishes)]
+        found = []
+        for whole, *subject in wishes:
+            for wish in whole, *subject:
+                answer = self._answer(wish)
+                tally = answer.evidence.tally(item)
+                is_told = bool(tally.favour or tally.against)
+                if wish is whole or is_told:
+                    is_quality = (
+                        wish.praise == Praise.DENIES or self.dictionary.usage(wish.words[0]).adjective > 0.5
+                    )
+                    found.append((answer, tally, wish is whole or is_quality))
+                if is_told:
+                    break
+        return language, found
 
     def _request(self, text: str, ignored: frozenset[str] = frozenset()) -> Request:
         parsed = self._without(self.parser.parse(text), ignored)

@@ -38,6 +38,7 @@ class Praise(IntEnum):
     OF_IT = 1  # "A good story"
     FOR_IT = 2  # "Good for kids", where the item is praised
     IGNORED = 3  # "Is there a pool?" A complaint about it says so too.
+    DENIES = 4  # "Does it have bugs?" A complaint says yes, and praise says no.
 
 
 @dataclass(frozen=True)
