@@ -5,6 +5,8 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from os import PathLike
+from threading import Lock
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -15,6 +17,7 @@ from scipy.sparse import csr_array
 from saywhy.spool import Column, chunks
 
 Array = NDArray[Any]
+_PARSING = Lock()
 
 
 class Stored:
@@ -83,6 +86,18 @@ class Strings(Stored):
         """The position of a string among sorted strings, or -1."""
         index = bisect_left(self, string)
         return index if index < len(self) and self[index] == string else -1
+
+
+def load_array(path: PathLike[str]) -> np.memmap:
+    """A .npy file, mapped. Its header goes through Python's parser, which two threads at once can crash."""
+    with _PARSING:
+        return np.load(path, mmap_mode="r", allow_pickle=False)
+
+
+def load_arrays(path: PathLike[str]) -> dict[str, Array]:
+    """The arrays of a .npz file."""
+    with _PARSING, np.load(path) as arrays:
+        return dict(arrays)
 
 
 def one_blas_thread() -> AbstractContextManager[object]:

@@ -37,7 +37,7 @@ def test_json_has_the_documented_shape(run, fitted_folder, model):
         (p.item, p.score) for p in model.recommend("u7", n=3)
     ]
     quotes = [quote for reason in answer["items"][0]["reasons"] for quote in reason["quotes"]]
-    assert list(quotes[0]) == ["text", "review", "date", "marks"]
+    assert list(quotes[0]) == ["text", "review", "date", "marks", "language"]
 
 
 def test_a_batch_goes_from_table_to_table(run, fitted_folder, model, tmp_path):

@@ -83,7 +83,7 @@ def shown(page, within="#results"):
 
 
 def address(page):
-    return parse_qsl(urlsplit(page.url).query)
+    return parse_qsl(urlsplit(page.evaluate("location.href")).query)  # `page.url` lags behind.
 
 
 def button(within, name):

@@ -84,10 +84,11 @@ class ClaimReasons:
             return Reason(claim.kind, self._wording.say("often", contexts=self._contexts), 0, [])
         if not claim.items:
             return None if claim.terms or not english else Reason(claim.kind, self._plain(claim), 0, [])
-        catalog = self._state.catalog
+        # A shared name or city is worth telling only of an item with no reviews.
+        catalog, reviewed = self._state.catalog, self._state.ratings.reviews[self._ranking.items[place]] > 0
         for source in (item for item in claim.items if item in self._stars and catalog.names[item]):
             name = None if catalog.names[source] == catalog.ids[source] else catalog.names[source]
-            if claim.kind == "listing" and english:
+            if claim.kind == "listing" and english and not reviewed:
                 text = claim.text.format(items=self._wording.liked(name, self._stars[source]))
                 return Reason(claim.kind, capital(text), 0, [])
             if shared := self._shared(place, source, 1):

@@ -1,11 +1,13 @@
 """How the phrases in word lists are spelled, and which forms count as one word."""
 
+import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import product
 
 from saywhy.text.phrases import split
 
+_DETACHED = re.compile(r" (?='\w)")  # As the pattern "we are|'re" leaves it
 _SILENT_E = ("che", "she", "sse", "xe", "oe")
 
 
@@ -28,7 +30,7 @@ def forms(folded: str) -> list[str]:
 @lru_cache(1 << 15)
 def words_of(phrase: str) -> tuple[str, ...]:
     """A phrase's folded words, cut as the tokeniser cuts them. A hyphen counts as a space."""
-    tokens = [token for token in split(phrase.replace("_", " ")) if token.text != "-"]
+    tokens = [token for token in split(_DETACHED.sub("", phrase.replace("_", " "))) if token.text != "-"]
     return tuple(fold(token.text if token.typed.isascii() else token.typed.lower()) for token in tokens)
 
 

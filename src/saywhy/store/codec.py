@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from saywhy.arrays import Array, Stored
+from saywhy.arrays import Array, Stored, load_array
 from saywhy.spool import chunks, mapped
 from saywhy.store.files import created, fingerprint
 
@@ -72,7 +72,7 @@ def read(written: dict[str, Any], folder: Path) -> Any:
             raise ValueError(f"{name} has changed since it was written")
         if path.suffix == ".parquet":
             return pl.read_parquet(path.read_bytes())
-        return mapped(np.load(path, mmap_mode="r", allow_pickle=False))
+        return mapped(load_array(path))
 
     if written["checksum"] != _checksum(written):
         raise ValueError("its manifest has changed since it was written")

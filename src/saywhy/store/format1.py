@@ -11,10 +11,9 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import polars as pl
 
-from saywhy.arrays import Array
+from saywhy.arrays import Array, load_array
 from saywhy.data import Catalog, Reviews
 from saywhy.data.reviews import SCHEMA, TEXT_SCHEMA, partition_bounds
 from saywhy.mining import Mining
@@ -50,7 +49,7 @@ def read_source(generation: Path, journal: Journal) -> Source:
         return file
 
     def array(node: dict[str, str]) -> Array:
-        return mapped(np.load(path(node), mmap_mode="r", allow_pickle=False))
+        return mapped(load_array(path(node)))
 
     def strings(name: str) -> Strings:
         return array(archive[name]["data"]), array(archive[name]["bounds"])

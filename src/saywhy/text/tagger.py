@@ -10,7 +10,7 @@ from typing import Self
 
 import numpy as np
 
-from saywhy.arrays import Array
+from saywhy.arrays import Array, load_arrays
 from saywhy.text.kernels import kernel
 from saywhy.text.tokens import Tag
 
@@ -47,8 +47,7 @@ class Tagger:
 
 @cache
 def default_tagger() -> Tagger:
-    with np.load(WEIGHTS) as arrays:
-        return Tagger.of(**arrays)
+    return Tagger.of(**load_arrays(WEIGHTS))
 
 
 def features(words: list[str]) -> Array:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from saywhy.arrays import Array, unit
+from saywhy.arrays import Array, load_array, unit
 from saywhy.text.forms import lookup
 
 WORDS = Path(__file__).with_name("weights") / "words.txt"
@@ -22,7 +22,7 @@ def known_words() -> dict[str, int]:
 
 @cache
 def _table() -> Array:
-    return np.load(VECTORS, mmap_mode="r")
+    return load_array(VECTORS)
 
 
 def word_vectors(words: Iterable[str]) -> Array:

@@ -74,7 +74,7 @@ def test_reasons_name_the_mentions_and_the_shared_words():
     best = model.recommend("a1", explain=True)[0]
     said = [part.text.partition(": ")[2] for part in best.parts]
     assert best.item == "b"
-    assert "Named in 4 reviews of other items" in said
+    assert "Named in 2 reviews of other items" in said
     assert any(
         text.startswith("Like Low Tide: reviewers describe both as") and '"fiddles"' in text for text in said
     )

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _OWN_TOPIC = np.isin(list(CATEGORIES), ["clean", "noise"])
 # How plainly an opinion's words name its topic: by another name, by a part of its target, in what may be a
 # title, or by implying it.
-SYNONYM, PARTLY, NAME = 0.7, 0.6, 0.3
+SYNONYM, PARTLY, NAME = 0.5, 0.5, 0.3
 _IMPLIED_PLAINLY = np.where(np.isin(list(CATEGORIES), ["clean", "noise", "price", "location"]), 0.9, 0.55)
 LIKELY, LIKELY_COMPLAINT = (
     0.4,

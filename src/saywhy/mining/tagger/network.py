@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from saywhy.arrays import Array
+from saywhy.arrays import Array, load_arrays
 from saywhy.mining.tagger.layers import LANES, ROWS, dense, embed, pack, recur
 from saywhy.text.kernels import kernel
 from saywhy.text.sentences import LONGEST_SENTENCE
@@ -47,8 +47,7 @@ class Network:
 
 @cache
 def default_network() -> Network:
-    with np.load(WEIGHTS) as arrays:
-        return Network(**arrays)
+    return Network(**load_arrays(WEIGHTS))
 
 
 def shapes_of(tokens: Tokens) -> Array:
