@@ -19,7 +19,16 @@ def ask(model):
     lists = model.recommend("u7", where="city=Port Alder"), model.recommend_batch([{"user": "u7"}]).to_dicts()
     return *lists, model.summary().reviews, model.search("inn")
 
+def refusal(change):
+    try:
+        change()
+    except saywhy.SaywhyError as error:
+        return str(error)
+
 def in_child(_):
+    click, review = [{"user": "u7", "item": "h1"}], [{"item": "h1", "text": "Ok"}]
+    for change in lambda: unsaved.add_events(click), lambda: unsaved.add_reviews(review), unsaved.refit:
+        assert refusal(change) == "changes are kept in the model's folder, so save the model first"
     try:
         saved.item("nowhere")
     except saywhy.SaywhyError as error:

@@ -36,7 +36,6 @@ from saywhy.store.source import Recipe, Source
 
 Path = str | os.PathLike[str]
 M = TypeVar("M", bound="Model")
-UNSAVED = "changes are kept in the model's folder, so save the model first"
 Ids = Id | Iterable[Id] | None
 
 
@@ -70,6 +69,8 @@ def _fork_safe(cls: type[M]) -> type[M]:
 @_fork_safe
 class Model:
     """A fitted recommender. Threads may share it. Once saved or loaded, it follows its folder."""
+
+    _is_copy = False  # Of an unsaved model, in a temporary folder, where changes would be lost
 
     def __init__(self, origin: Folder | tuple[Source, ModelState]) -> None:
         self._folder = origin if isinstance(origin, Folder) else None
@@ -273,18 +274,8 @@ class Model:
         return not forking.is_forked() and (not isinstance(self._origin, Live) or self._origin.settled)
 
     def _forwarded(self, method: str, arguments: tuple, keywords: dict[str, Any]) -> Any:
-        if not self._folder and method in (
-            "add_reviews",
-            "update_items",
-            "forget",
-            "refit",
-            "rollback",
-            "withhold",
-            "tidy",
-        ):
-            raise SaywhyError(UNSAVED)
         path = str(self._folder.path) if self._folder else forking.copy_of(self)
-        result = forking.call(_call, path, method, arguments, keywords)
+        result = forking.call(_call, path, not self._folder, method, arguments, keywords)
         if method == "save":
             self._folder = Folder(arguments[0] if arguments else keywords["path"])
         return result
@@ -295,8 +286,8 @@ class Model:
 
     @property
     def _live(self) -> Live:
-        if not isinstance(self._origin, Live):
-            raise SaywhyError(UNSAVED)
+        if self._is_copy or not isinstance(self._origin, Live):
+            raise SaywhyError("changes are kept in the model's folder, so save the model first")
         return self._origin
 
 
@@ -380,9 +371,10 @@ def load(path: Path) -> Model:
 _loaded = cache(load)
 
 
-def _call(path: str, method: str, arguments: tuple, keywords: dict[str, Any]) -> Any:
+def _call(path: str, is_copy: bool, method: str, arguments: tuple, keywords: dict[str, Any]) -> Any:
     """What a forked process has another interpreter do for it."""
     model = load(path) if method == "save" else _loaded(path)  # Saving makes a model follow another folder.
+    model._is_copy = is_copy
     return getattr(model, method)(*arguments, **keywords)
 
 
