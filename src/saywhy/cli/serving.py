@@ -52,10 +52,6 @@ def mcp(
     allow_users: Annotated[
         bool, Option("--allow-users", help="Let a query name any user, and so draw on their history.")
     ] = False,
-    refit_every: Annotated[
-        str | None,
-        Option(metavar="DURATION", help="Refit this often if there are changes, such as 30m or 6h."),
-    ] = None,
 ) -> None:
     """Give an assistant read-only tools, by the Model Context Protocol on standard input and output."""
     if not find_spec("mcp"):
