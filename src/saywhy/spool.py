@@ -50,13 +50,6 @@ class Column:
             return mapped(np.memmap(self._file, self._dtype, "r+"))
 
 
-def spooled(array: NDArray[Any]) -> NDArray[Any]:
-    """A copy of a flat array, which takes no memory until it is used if it is large."""
-    column = Column()
-    column.add(array)
-    return column.finish()
-
-
 def mapped(array: np.memmap) -> NDArray[Any]:
     """A plain array, which is quicker to index, whose pages `release` can give back."""
     if isinstance(array.base, mmap.mmap):
