@@ -17,6 +17,7 @@ from scipy.sparse import csr_array
 from saywhy.spool import Column, chunks
 
 Array = NDArray[Any]
+MOST_IN_32_BITS = 2**31 - 1
 _PARSING = Lock()
 
 
@@ -108,6 +109,11 @@ def one_blas_thread() -> AbstractContextManager[object]:
     from threadpoolctl import threadpool_limits
 
     return threadpool_limits(1)
+
+
+def index_type(count: int) -> type[np.signedinteger]:
+    """The type for numbers up to `count`: 32 bits where those are enough."""
+    return np.int32 if count <= MOST_IN_32_BITS else np.int64
 
 
 def bounds_of(lengths: Array | list[int]) -> Array:
