@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import saywhy
-from saywhy.index import inversion
+from saywhy.index import words
 from saywhy.index.passages import quote_of
 from saywhy.text.phrases import split
 
@@ -20,12 +20,13 @@ def fitted():
 
 
 def sentences_with(segment, index, word):
-    return [quote_of(segment.archive, index.passage(s)).text for s in index.postings(word).sentence.tolist()]
+    sentences = index.postings(word) >> words.SENTENCE_SHIFT
+    return [quote_of(segment.archive, index.passage(s)).text for s in sentences.tolist()]
 
 
 def test_postings_are_the_sentences_with_the_word_by_item_and_newest_first(fitted):
     segment, index = fitted.segment, fitted.segment.words
-    every = [quote_of(segment.archive, index.passage(s)).text for s in range(len(index.review))]
+    every = [quote_of(segment.archive, index.passage(s)).text for s in range(len(index.start))]
     assert every[:3] == ["The cafe was closed.", "Our sofa was soft.", "The couch was soft."]
     assert (index.item_sentences.tolist(), index.item_reviews.tolist()) == ([0, 1, 5, 5], [1, 2, 0])
     assert {"cafe", "zorbing"} < set(index.words.tolist())
@@ -36,24 +37,38 @@ def test_postings_are_the_sentences_with_the_word_by_item_and_newest_first(fitte
 
 def test_sums_by_item_are_the_same_for_few_sentences_and_many(fitted):
     by_item = fitted.segment.words.by_item
-    assert by_item(np.array([0, 4]), np.array([1.0, 2]), 4).tolist() == [1, 2, 0, 0]
-    assert by_item(np.arange(5), np.array([1.0, 2, 3, 4, 5]), 4).tolist() == [1, 14, 0, 0]
+    assert by_item(np.array([0, 4]) << 14, np.array([1.0, 2]), 4).tolist() == [1, 2, 0, 0]
+    assert by_item(np.arange(5) << 14, np.array([1.0, 2, 3, 4, 5]), 4).tolist() == [1, 14, 0, 0]
 
 
-def test_an_index_built_in_several_passes_is_the_same(fitted, monkeypatch):
-    monkeypatch.setattr(inversion, "PASS_POSTINGS", 3)
-    again = saywhy.fit(ROWS, method="popular")._state.fitted.segment.words
-    for name in "bounds", "sentence", "stance", "position":
-        assert getattr(again, name).tolist() == getattr(fitted.segment.words, name).tolist()
+def test_an_index_in_several_blocks_is_the_same_also_after_each_of_several_erasures(monkeypatch):
+    rng = np.random.default_rng(0)
+    pool = "sofa couch lamp desk zebra quiet garden tower apple".split()  # noqa: SIM905
+    said = [[rng.choice(pool, rng.integers(1, 4)) for _ in range(rng.integers(1, 4))] for _ in range(12)]
+    rows = [
+        {"item": f"i{n % 3}", "text": " ".join(f"The {' '.join(s)}." for s in text)}
+        for n, text in enumerate(said)
+    ]
+    monkeypatch.setattr(words, "BLOCK", 4)
+    index = saywhy.fit(rows, method="popular")._state.fitted.segment.words
+    gone = np.zeros(len(rows), bool)
+    for row in rng.permutation(len(rows)):
+        left = {w: [r for r in np.flatnonzero(~gone) for s in said[r] if w in s] for w in pool}
+        assert {w: sorted(index.review_of(index.postings(w) >> 14)) for w in pool} == left
+        assert index.starting_with("") == sorted(w for w in pool if left[w])
+        assert index.erasure(np.array([row]))[1] == sorted(w for w in pool if {*left[w]} == {row})
+        gone[row] = True
+        index = index.without(gone)
+    assert not any(array.any() for array in (index.stored, index.words.data, index.length))
 
 
 def test_erased_reviews_leave_no_posting_word_or_vector(fitted):
     segment = fitted.segment
     gone = np.array(["zorbing" in text for text in segment.archive.texts.tolist()])
     rest = segment.words.without(gone)
-    assert rest.words.tolist() == ["cafe", "closed", "couch", "sofa", "soft"]
+    assert rest.starting_with("") == ["cafe", "closed", "couch", "sofa", "soft"]
     assert sentences_with(segment, rest, "cafe") == ["The cafe was closed."]
-    assert sorted(fitted.word_vectors.within(rest).listed) == rest.words.tolist()
+    assert sorted(fitted.word_vectors.within(rest).listed) == rest.starting_with("")
 
 
 def test_neighbours_are_found_for_words_inside_and_outside_the_corpus(fitted):

@@ -3,7 +3,6 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from saywhy.index.words import Postings
 from saywhy.mining.stances import CRITICAL, CRITICISED, DOUBTFUL, NEGATED, NEUTRAL, PRAISED
 from saywhy.search.matching import Slot, gaps, match
 
@@ -12,8 +11,8 @@ def index_of(rows):
     """From rows of (word, sentence, position, stance)."""
 
     def postings(word):
-        own = np.array(sorted(row[1:] for row in rows if row[0] == word), np.int32).reshape(-1, 3)
-        return Postings(own[:, 0], own[:, 2].astype(np.uint8), own[:, 1].astype(np.uint8))
+        own = (s << 14 | at % 64 << 8 | stance for w, s, at, stance in rows if w == word)
+        return np.array(sorted(own), np.int64)
 
     return SimpleNamespace(postings=postings)
 

@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import takewhile
 
-import numpy as np
-
 from saywhy.data import as_id
 from saywhy.errors import UnknownError
 from saywhy.index.passages import quote_of
@@ -42,9 +40,8 @@ def excerpt(state: ModelState, review: Id, text: str) -> Excerpt:
 
 def _sentences(segment: Segment, row: int) -> Iterator[str]:
     """A review's sentences in order, with an empty one for each that may not be quoted."""
-    index, item = segment.words, segment.archive.item.item(row)
-    first, last = index.item_sentences[item : item + 2].tolist()
-    for sentence in (first + np.flatnonzero(index.review[first:last] == row)).tolist():
+    index = segment.words
+    for sentence in index.sentences_of(row):
         quote = quote_of(segment.archive, index.passage(sentence)) if index.appeal[sentence] else None
         yield quote.text if quote else ""
 

@@ -54,7 +54,7 @@ class WordVectors(Stored):
 
     def within(self, index: WordIndex) -> Self:
         """A copy with only the words that an index still has."""
-        rows = [row for row, word in enumerate(self.listed) if index.words.find(word) >= 0]
+        rows = [row for row, word in enumerate(self.listed) if index.uses(word)]
         return type(self)(Strings.of([self.listed[row] for row in rows]), self.vectors[rows])
 
     @cached_property

@@ -8,35 +8,48 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from saywhy.arrays import Array, Stored, Strings, bounds_of, gather
+from saywhy.arrays import Array, Groups, Stored, Strings, bounds_of, gather, index_type, owners
 from saywhy.index.corpus import Corpus
 from saywhy.index.passages import Passage
-from saywhy.spool import Column, chunks
+from saywhy.spool import Column, release
+from saywhy.workers import map_in_order
 
-CACHED_WORDS = 8_192
+# A posting is a word's first use in a sentence. From its high bits down it has the sentence's number, the
+# word's position and its stance, as mining/stances.py defines them.
+SENTENCE_SHIFT, POSITION_SHIFT, POSITION_MASK, STANCE_MASK = 14, 8, 63, 255
+BLOCK = 1 << 32 - SENTENCE_SHIFT  # Sentences are indexed this many at a time, so a stored one has 32 bits.
+CACHED_WORDS = 1_024
+_SPAN = "start", "length", "appeal"
 
 
-class Postings(NamedTuple):
-    """A word's first use in each sentence that has it. mining/stances.py defines stances and positions."""
+class Patch(NamedTuple):
+    """New values for some places of one array."""
 
-    sentence: Array  # int32, ascending
-    stance: Array  # uint8
-    position: Array  # uint8
+    field: str  # Such as "words.data"
+    positions: Array
+    values: Array
 
 
 @dataclass(frozen=True)
 class WordIndex(Stored):
-    """Sentences are numbered by item, and then from the newest review on, so an item's postings are a run."""
+    """Sentences are numbered by item, and then from the newest review on, so an item's postings are adjacent.
 
-    words: Strings  # Sorted, in lower case and without accents
-    bounds: Array  # Each word's postings in the next three arrays
-    sentence: Array
-    stance: Array
-    position: Array
-    item_sentences: Array  # int32. Item i has sentences item_sentences[i] to item_sentences[i + 1].
+    Each block of sentences is inverted alone, and a word's postings in one block are a run.
+    """
+
+    words: Strings  # Sorted, in lower case and without accents. An erased one is all NULs.
+    by_word: Groups  # Each word's runs
+    run_word: Array
+    run_start: Array  # Ascending
+    run_length: Array
+    blocks: Array  # Each block's bounds in `stored`
+    stored: Array  # uint32: the postings, with sentences numbered within their block
+    item_sentences: Array  # Item i has sentences item_sentences[i] to item_sentences[i + 1].
     item_reviews: Array  # Per item: how many of its reviews have text
-    review: Array  # Per sentence, as are the rest
-    start: Array
+    reviews: Array  # Their rows, in the order of their sentences
+    review_sentences: Array  # The bounds of those reviews' sentences
+    places: Array  # Per row: its place in `reviews`
+    start: Array  # Per sentence, as are the rest
     length: Array  # uint8; meaningless where appeal is 0
     appeal: Array
 
@@ -44,68 +57,166 @@ class WordIndex(Stored):
     def of(cls, corpus: Corpus) -> Self:
         from saywhy.index.inversion import invert
 
-        records, evidence, sentences = corpus.records, corpus.evidence, corpus.evidence.sentences
+        records, sentences, cells = corpus.records, corpus.evidence.sentences, corpus.evidence.sentence_words
         by_review = sentences.review.searchsorted(np.arange(len(records) + 1, dtype=np.int32))
-        order, sizes = np.lexsort((-records.day, records.item)), np.diff(by_review)
-        columns = [Column(dtype) for dtype in (np.int32, np.int32, np.uint8, np.uint8)]
-        for reviews in chunks(len(order), 1 << 16):
-            rows, _ = gather(by_review, order[reviews])
+        order, sizes = np.lexsort((-records.day, records.item)).astype(np.int32), np.diff(by_review)
+        bounds, start_type = bounds_of(sizes[order]), np.min_scalar_type(sentences.start.max(initial=0))
+
+        def block(first: int) -> tuple[Array, ...]:
+            low, high = bounds.searchsorted(first, "right") - 1, bounds.searchsorted(first + BLOCK)
+            rows = gather(by_review, order[low:high])[0][first - bounds[low] :][:BLOCK]
             start = sentences.start[rows]
             length = (sentences.end[rows] - start).astype(np.uint8)
-            values = sentences.review[rows], start, length, sentences.appeal[rows]
-            for column, value in zip(columns, values, strict=True):
-                column.add(value)
+            return *invert(cells, rows), start.clip(0).astype(start_type), length, sentences.appeal[rows]
+
+        columns = [Column(dtype) for dtype in (np.int32, np.int32, np.uint32, start_type, np.uint8, np.uint8)]
+        postings = []
+        for arrays in map_in_order(block, range(0, bounds[-1], BLOCK)):
+            for column, values in zip(columns, arrays, strict=True):
+                column.add(values)
+            postings.append(len(arrays[2]))
+            release()
+        word, length, stored, *by_sentence = (column.finish() for column in columns)
+        starts, places = bounds_of(length), np.empty_like(order)
+        places[order] = np.arange(len(order))
         return cls(
-            evidence.words,
-            *invert(evidence.sentence_words, by_review, order),
-            bounds_of(np.bincount(records.item, sizes, corpus.n_items).astype(np.int64)).astype(np.int32),
+            corpus.evidence.words,
+            Groups.by(word, len(corpus.evidence.words)),
+            word,
+            starts[:-1].astype(index_type(starts[-1])),
+            length,
+            bounds_of(postings),
+            stored,
+            bounds_of(np.bincount(records.item, sizes, corpus.n_items).astype(np.int64)),
             np.bincount(records.item[sizes > 0], minlength=corpus.n_items).astype(np.int32),
-            *(column.finish() for column in columns),
+            order,
+            bounds,
+            places,
+            *by_sentence,
         )
 
-    def without(self, gone: Array) -> Self:
-        """A copy without the reviews where a Boolean array is true, nor any word that only they used."""
-        columns = {name: Column(getattr(self, name).dtype) for name in Postings._fields}
-        bounds = np.zeros_like(self.bounds)
-        for rows in chunks(len(self.sentence)):
-            kept = np.flatnonzero(~gone[self.review[self.sentence[rows]]])
-            bounds += kept.searchsorted(self.bounds - rows.start)
-            for name, column in columns.items():
-                column.add(getattr(self, name)[rows][kept])
-        used = np.flatnonzero(np.diff(bounds))
-        return replace(
-            self,
-            words=Strings.of([self.words[row] for row in used.tolist()]),
-            bounds=np.append(bounds[used], bounds[-1]),
-            **{name: column.finish() for name, column in columns.items()},
-        )
+    def runs(self, word: str) -> list[tuple[int, int]]:
+        """Where each of a word's runs starts, and its length."""
+        row = self._first_from(word)
+        if row == len(self.words) or self.words[row] != word:
+            return []
+        rows = self.by_word[row]
+        return [*zip(self.run_start[rows].tolist(), self.run_length[rows].tolist(), strict=True)]
+
+    def uses(self, word: str) -> int:
+        """The number of sentences that have a word."""
+        return sum(length for _, length in self.runs(word))
 
     @cached_property
-    def postings(self) -> Callable[[str], Postings]:
-        words, bounds, columns = self.words, self.bounds, (self.sentence, self.stance, self.position)
+    def postings(self) -> Callable[[str], Array]:
+        """A word's postings, ascending, as int64 with whole sentence numbers."""
+        runs, stored, blocks = self.runs, self.stored, self.blocks.tolist()
 
-        @lru_cache(CACHED_WORDS)
-        def postings(word: str) -> Postings:
-            run = slice(0) if (row := words.find(word)) < 0 else slice(*bounds[row : row + 2].tolist())
-            return Postings(*(column[run] for column in columns))
+        @lru_cache(max(min(CACHED_WORDS, (1 << 34) // (len(stored) + 1)), 32))
+        def postings(word: str) -> Array:
+            own, at = runs(word), 0
+            whole = np.empty(sum(length for _, length in own), np.int64)
+            for start, length in own:
+                block = np.int64(bisect_left(blocks, start + 1) - 1)
+                np.add(stored[start : start + length], block * BLOCK << SENTENCE_SHIFT, whole[at:][:length])
+                at += length
+            return whole
 
         return postings
 
     def starting_with(self, prefix: str) -> list[str]:
-        rows = range(*(bisect_left(self.words, key) for key in (prefix, prefix + "\U0010ffff")))
-        return [self.words[row] for row in rows]
+        rows = range(self._first_from(prefix), self._first_from(prefix + "\U0010ffff"))
+        return [word for row in rows if not (word := self.words[row]).startswith("\0")]
 
-    def by_item(self, sentence: Array, values: Array, items: int) -> Array:
-        """The sum for each item, of values that belong to ascending sentences."""
-        sums = np.zeros(items, np.float32)
-        if len(sentence) < len(self.item_sentences):  # The shorter array is looked up in the longer.
-            np.add.at(sums, self.item_sentences.searchsorted(sentence, "right") - 1, values)
+    def _first_from(self, word: str) -> int:
+        """The first row whose word is not erased, and does not come before this one."""
+        words = self.words
+
+        def kept(row: int) -> int:
+            while row < len(words) and words[row].startswith("\0"):
+                row += 1
+            return row
+
+        def is_reached(row: int) -> bool:
+            if not (own := words[row]).startswith("\0"):
+                return own >= word
+            return (row := kept(row)) == len(words) or words[row] >= word
+
+        return kept(bisect_left(range(len(words)), True, key=is_reached))
+
+    def by_item(self, postings: Array, values: Array, items: int) -> Array:
+        """The sum for each item, of values that belong to ascending postings."""
+        sums, edges = np.zeros(items, np.float32), self.item_edges
+        if len(postings) < len(edges):  # The shorter array is looked up in the longer.
+            np.add.at(sums, edges.searchsorted(postings, "right") - 1, values)
         else:
-            bounds = sentence.searchsorted(self.item_sentences)
+            bounds = postings.searchsorted(edges)
             [spoken] = (bounds[1:] > bounds[:-1]).nonzero()
             sums[spoken] = np.add.reduceat(values, bounds[spoken])
         return sums
 
+    @cached_property
+    def item_edges(self) -> Array:
+        """The least posting that each item could have."""
+        return self.item_sentences << SENTENCE_SHIFT
+
+    def review_of(self, sentence: Array | int) -> Array:
+        return self.reviews.take(self.review_sentences.searchsorted(sentence, "right") - 1)
+
+    def sentences_of(self, row: int) -> range:
+        return range(*self.review_sentences[self.places[row] :][:2].tolist())
+
     def passage(self, sentence: int) -> Passage:
         start = self.start.item(sentence)
-        return Passage(self.review.item(sentence), start, start + self.length.item(sentence))
+        return Passage(int(self.review_of(sentence)), start, start + self.length.item(sentence))
+
+    def erasure(self, rows: Array) -> tuple[list[Patch], list[str]]:
+        """The patches that erase these reviews, and the words that only they used. It reads their blocks."""
+        sentences = gather(self.review_sentences, np.unique(self.places[rows]))[0]
+        block = sentences // BLOCK
+        closed = [self._closed_up(b, sentences[block == b] % BLOCK) for b in np.unique(block).tolist()]
+        runs, lengths, places, postings = map(np.concatenate, zip(*closed, [sentences[:0]] * 4, strict=True))
+        emptied = runs[(lengths == 0) & (self.run_length[runs] > 0)]
+        words = np.unique(self.run_word[emptied])
+        theirs, bounds = self.by_word.take(words)
+        is_left = (self.run_length[theirs] > 0) & ~np.isin(theirs, emptied)
+        lost = words[np.bincount(owners(bounds), is_left, len(words)) == 0]
+        letters = gather(self.words.bounds, lost)[0]
+        patches = [
+            *(
+                Patch(name, sentences, np.zeros_like(getattr(self, name), shape=len(sentences)))
+                for name in _SPAN
+            ),
+            Patch("run_length", runs, lengths.astype(np.int32)),
+            Patch("stored", places, postings.astype(np.uint32)),
+            Patch("words.data", letters, np.zeros(len(letters), np.uint8)),
+        ]
+        return patches, [self.words[row] for row in lost.tolist()]
+
+    def _closed_up(self, block: int, sentences: Array) -> tuple[Array, Array, Array, Array]:
+        """The runs that have these sentences, their lengths without them, and the postings that change.
+
+        The rest of a run moves up and leaves zeros at its end, so that no gap shows where a word was.
+        """
+        first, end = self.blocks[block : block + 2].tolist()
+        gone = np.zeros(BLOCK, bool)
+        gone[sentences] = True
+        hits = first + np.flatnonzero(gone.take(self.stored[first:end] >> SENTENCE_SHIFT))
+        runs = np.unique(self.run_start.searchsorted(hits.astype(self.run_start.dtype), "right") - 1)
+        bounds = bounds_of(self.run_length[runs])
+        run = owners(bounds)
+        turn = np.arange(len(run)) - bounds[run]
+        places = self.run_start[runs][run] + turn
+        old, new = self.stored[places], np.zeros(len(run), np.uint32)
+        is_kept = ~gone.take(old >> SENTENCE_SHIFT)
+        lengths = np.bincount(run[is_kept], minlength=len(runs))
+        new[turn < lengths[run]] = old[is_kept]
+        return runs, lengths, places[new != old], new[new != old]
+
+    def without(self, gone: Array) -> Self:
+        """A copy without the reviews where a Boolean array is true, nor any word that only they used."""
+        arrays = {name: np.array(getattr(self, name)) for name in ("stored", "run_length", *_SPAN)}
+        arrays["words.data"] = np.array(self.words.data)
+        for field, positions, values in self.erasure(np.flatnonzero(gone))[0]:
+            arrays[field][positions] = values
+        return replace(self, words=replace(self.words, data=arrays.pop("words.data")), **arrays)  # type: ignore[arg-type]

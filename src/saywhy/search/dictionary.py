@@ -9,7 +9,7 @@ import numpy as np
 
 from saywhy.arrays import Array
 from saywhy.index.word_vectors import WordVectors
-from saywhy.index.words import WordIndex
+from saywhy.index.words import STANCE_MASK, WordIndex
 from saywhy.mining import stances
 from saywhy.mining.lexicon import own_lexicon
 from saywhy.search.grammar import CHEAP, FAR, KINDS, NEAR, PRAISE, VERY, is_content
@@ -95,7 +95,7 @@ class Dictionary:
         self.meaning = lru_cache(SETTINGS.cached)(self._meaning)
 
     def uses(self, *words: str) -> int:
-        return sum(len(index.postings(word).sentence) for index in self.indexes for word in words)
+        return sum(index.uses(word) for index in self.indexes for word in words)
 
     def rate(self, word: str) -> float:
         """The sentences per review that have the word, or one that means the same."""
@@ -121,7 +121,9 @@ class Dictionary:
 
     def _usage(self, word: str) -> Usage:
         uses = self.uses(word)
-        sample = [index.postings(word).stance[:: uses // SETTINGS.sampled + 1] for index in self.indexes]
+        sample = [
+            index.postings(word)[:: uses // SETTINGS.sampled + 1] & STANCE_MASK for index in self.indexes
+        ]
         seen, plain, polarity, *roles = (
             _TRAITS @ np.bincount(np.concatenate(sample), minlength=256)
         ).tolist()

@@ -12,6 +12,7 @@ import numpy as np
 from saywhy.arrays import Array
 from saywhy.index.passages import Quote, quote_of
 from saywhy.index.segment import Segment
+from saywhy.index.words import SENTENCE_SHIFT
 from saywhy.mining import stances
 from saywhy.mining.stances import ROLE, SIDE
 from saywhy.search.dictionary import Dictionary
@@ -86,7 +87,7 @@ class WishEvidence:
             index, matches = segment.words, match(segment.words, slots)
             vote = table.take(matches.stance + 256 * matches.opposed)
             [rows] = (np.abs(vote) >= SETTINGS.counted).nonzero()
-            review = index.review.take(matches.sentence.take(rows))
+            review = index.review_of(matches.sentence.take(rows))
             rows, review = (column[segment.archive.kept.take(review)] for column in (rows, review))
             sentence, vote = matches.sentence.take(rows), vote.take(rows)
             merit = index.appeal.take(sentence) * vote**2 * SETTINGS.reworded ** matches.reworded.take(rows)
@@ -96,8 +97,13 @@ class WishEvidence:
             for side, taken in enumerate((vote > 0, vote < 0)):
                 [own] = taken.nonzero()
                 firsts = np.diff(review.take(own), prepend=-1) != 0
-                reviews[side] += index.by_item(sentence.take(own), firsts.astype(np.float32), items)
-                quotable[side] |= index.by_item(sentence.take(own), merit.take(own), items) >= SETTINGS.proof
+                reviews[side] += index.by_item(
+                    sentence.take(own) << SENTENCE_SHIFT, firsts.astype(np.float32), items
+                )
+                quotable[side] |= (
+                    index.by_item(sentence.take(own) << SENTENCE_SHIFT, merit.take(own), items)
+                    >= SETTINGS.proof
+                )
         words = frozenset(word for slot in slots for word in slot.words)
         return cls(words, preferred, found, reviews, quotable)
 
@@ -120,7 +126,7 @@ class WishEvidence:
                 continue
             rows = slice(*votes.sentence.searchsorted(index.item_sentences[item : item + 2]).tolist())
             own.append(_Votes(votes.segment, *(column[rows] for column in votes[1:])))
-            review = index.review.take(own[-1].sentence)
+            review = index.review_of(own[-1].sentence)
             user = archive.user.take(review)
             who = np.where(user < 0, -1 - review, user)
             for side, taken in zip(reviewers, (own[-1].vote > 0, own[-1].vote < 0), strict=True):

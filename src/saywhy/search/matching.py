@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from saywhy.arrays import Array
-from saywhy.index.words import WordIndex
+from saywhy.index.words import POSITION_MASK, POSITION_SHIFT, SENTENCE_SHIFT, STANCE_MASK, WordIndex
 from saywhy.mining.stances import (
     CRITICAL,
     CRITICISED,
@@ -23,6 +23,7 @@ SLACK = 1  # Two words may lie this many tokens further apart than in the reques
 REVERSED = 4  # or this far apart the other way round: "the rooms were very big".
 LONGER_SLACK = 2  # More for each word past two: they confirm each other.
 FORM, SYNONYM, OPPOSITE = range(3)
+_KIND_BITS, _KIND_MASK = 2, 3
 
 
 class Slot(NamedTuple):
@@ -55,26 +56,24 @@ class Matches(NamedTuple):
 
 
 def match(index: WordIndex, slots: tuple[Slot, ...]) -> Matches:
-    sizes = [sum(len(index.postings(word).sentence) for word in slot.words) for slot in slots]
+    sizes = [sum(len(index.postings(word)) for word in slot.words) for slot in slots]
     rarest, *others = sorted(range(len(slots)), key=sizes.__getitem__)
-    sentence, first = _uses(index, slots[rarest])
-    found = {rarest: first}
+    found = {rarest: _uses(index, slots[rarest])}
     for number in others:
-        uses = _uses_in(index, slots[number], sentence)
-        [kept] = (uses[0] >= 0).nonzero()
-        sentence, found = (
-            sentence[kept],
-            {slot: rows[:, kept] for slot, rows in (found | {number: uses}).items()},
-        )
-    stance, position, kind = np.stack([found[number] for number in range(len(slots))], axis=1)
+        uses = _uses_in(index, slots[number], found[rarest] >> _KIND_BITS + SENTENCE_SHIFT)
+        [kept] = (uses >= 0).nonzero()
+        found = {slot: rows.take(kept) for slot, rows in (found | {number: uses}).items()}
+    uses = np.array([found[number] for number in range(len(slots))])
+    sentence, kind, uses = uses[0] >> _KIND_BITS + SENTENCE_SHIFT, uses & _KIND_MASK, uses >> _KIND_BITS
+    stance, position = uses & STANCE_MASK, uses >> POSITION_SHIFT
     if not others:
         return Matches(
             sentence, stance[0], kind[0] == OPPOSITE, kind[0] != FORM, np.zeros(len(sentence), np.int8)
         )
-    close, spread = np.ones(len(sentence), bool), np.zeros(len(sentence), np.int16)
+    close, spread = np.ones(len(sentence), bool), np.zeros(len(sentence), np.int64)
     slack = SLACK + LONGER_SLACK * (len(slots) - 2)
     for slot, (before, after) in zip(slots[1:], pairwise(position), strict=True):
-        gap = (after - before).astype(np.int8)  # Positions wrap round.
+        gap = _gap(before, after)
         close &= (gap != 0) & (gap <= slot.gap + slack) & (gap >= -REVERSED - slack + SLACK)
         close &= (gap == 1) | (slot.gap > 0)
         spread += (np.abs(gap) - max(slot.gap, 1)).clip(0)
@@ -84,33 +83,36 @@ def match(index: WordIndex, slots: tuple[Slot, ...]) -> Matches:
 
 def has_any(index: WordIndex, words: Iterable[str], sentence: Array) -> Array:
     """Whether each of some ascending sentences has one of the words."""
-    return _uses_in(index, Slot(tuple(words)), sentence)[0] >= 0
+    return _uses_in(index, Slot(tuple(words)), sentence) >= 0
 
 
 def gaps(index: WordIndex, first: str, second: str) -> Array:
     """How many tokens the second word lies after the first, in each sentence that has both."""
     one, other = index.postings(first), index.postings(second)
-    rows, others = _common(one.sentence, other.sentence)
-    return (other.position[others] - one.position[rows]).astype(np.int8)
+    rows, others = _common(one >> SENTENCE_SHIFT, other >> SENTENCE_SHIFT)
+    return _gap(one[rows] >> POSITION_SHIFT, other[others] >> POSITION_SHIFT)
 
 
-def _uses(index: WordIndex, slot: Slot) -> tuple[Array, Array]:
-    """The sentences with any of its words, and rows of the stance, position and kind of word in each."""
-    runs = [index.postings(word) for word in slot.words]
-    sentence, stance, position = map(np.concatenate, zip(*runs, strict=True))
-    kind = np.array([*slot.words.values()], np.uint8).repeat([len(run.sentence) for run in runs])
-    order = sentence.argsort(kind="stable")  # It merges the sorted runs.
-    return sentence.take(order), np.array([stance, position, kind], np.int16).take(order, axis=1)
+def _gap(before: Array, after: Array) -> Array:
+    """From positions, which wrap round."""
+    half = POSITION_MASK // 2
+    return ((after - before + half) & POSITION_MASK) - half
+
+
+def _uses(index: WordIndex, slot: Slot) -> Array:
+    """The postings of all its words, ascending, each followed by the bits of its kind of word."""
+    uses = np.concatenate([index.postings(word) << _KIND_BITS | kind for word, kind in slot.words.items()])
+    uses.sort()
+    return uses
 
 
 def _uses_in(index: WordIndex, slot: Slot, sentence: Array) -> Array:
-    """The same rows for given sentences, with -1 for one that has none of the words."""
-    uses = np.full((3, len(sentence)), -1, np.int16)
+    """The same for each of some sentences, with -1 for one that has none of the words."""
+    uses, least = np.full(len(sentence), -1), sentence << SENTENCE_SHIFT
     for word, kind in reversed(slot.words.items()):  # The request's own word comes last, and stands.
-        run = index.postings(word)
-        rows, postings = _common(sentence, run.sentence)
-        uses[0, rows], uses[1, rows] = run.stance[postings], run.position[postings]
-        uses[2, rows] = kind
+        if len(postings := index.postings(word)):
+            found = postings.take(postings.searchsorted(least), mode="clip")
+            np.copyto(uses, found << _KIND_BITS | kind, where=found >> SENTENCE_SHIFT == sentence)
     return uses
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from saywhy.arrays import Array, gather
 from saywhy.index.embeddings import ItemEmbeddings
+from saywhy.index.words import STANCE_MASK
 from saywhy.matrices import top
 from saywhy.mining import stances
 from saywhy.search.dictionary import Dictionary
@@ -108,8 +109,8 @@ class Relevance:
                 continue
             table = (weights * likeness * times**-SETTINGS.commoner).astype(np.float32)
             for index in dictionary.indexes:
-                sentence, stance, _ = index.postings(other)
-                mentions += index.by_item(sentence, table.take(stance), self.items)
+                postings = index.postings(other)
+                mentions += index.by_item(postings, table.take(postings & STANCE_MASK), self.items)
         return mentions
 
     def _feedback(self, scores: Array) -> Array:

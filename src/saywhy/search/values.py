@@ -103,8 +103,7 @@ class ValueFinder:
         """Whether reviewers use a word mostly of the items that have the value, or do not use it at all."""
         uses = np.zeros(len(self.labels.table), np.float32)
         for index in self.dictionary.indexes:
-            sentence = index.postings(word).sentence
-            uses += index.by_item(sentence, np.ones(len(sentence), np.float32), len(uses))
+            uses[: len(index.item_reviews)] += np.diff(index.postings(word).searchsorted(index.item_edges))
         holders, others = (uses[items].sum() for items in self.labels.holders(value))
         return 2 * holders > others or not uses.any()
 

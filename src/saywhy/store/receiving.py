@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-import numpy as np
 import polars as pl
 
 from saywhy.data import Reviews
@@ -101,7 +100,7 @@ def withhold(live: Live, review: str, text: str | None) -> int:
     whole, sought = segment.archive.texts[row].encode(), (text or "").strip().encode()
     if text is not None and (not sought or sought not in whole):
         raise SaywhyError(f"the review {review!r} does not have that text; give it as it is quoted")
-    passages = map(segment.words.passage, np.flatnonzero(segment.words.review == row).tolist())
+    passages = map(segment.words.passage, segment.words.sentences_of(row))
     spans = [found.span() for found in re.finditer(re.escape(sought), whole)] if sought else [(0, len(whole))]
     sentences = {
         whole[passage.start : passage.end].decode(errors="ignore")
