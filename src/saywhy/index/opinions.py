@@ -6,9 +6,10 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from saywhy.arrays import Array, Stored, gather, owners, stable_order
+from saywhy.arrays import Array, Stored, gather, owners, stable_order, unpack_bits
 from saywhy.index.corpus import Corpus
 from saywhy.index.passages import Passage
+from saywhy.mapping import patched
 from saywhy.mining.evidence import CLEAR
 from saywhy.spool import Column, chunks
 
@@ -34,6 +35,7 @@ class Postings(Stored):
     quality: Array  # uint8: its quote score
     aspect: Array
     contexts: Array
+    counted: Array  # uint8: 0 if it is too unsure to count, 1 if it counts, and 2 if its review is recent too
 
     def passage(self, row: int) -> Passage:
         """With the target and its cue marked in the order of the text, as one if they touch."""
@@ -70,7 +72,7 @@ class OpinionIndex(Stored):
                 bounds = side_key.searchsorted(np.append(2 * cells[:, None] + [0, 1], np.iinfo(np.int64).max))
         del review, contexts
         rows = rows[stable_order(side_key << 8 | 255 - quality[rows])]
-        postings = _postings(corpus, quality, rows)
+        postings = _postings(corpus, quality, recent, rows)
         return cls(np.concatenate(keys), np.concatenate(counts), bounds.astype(np.int32), postings)
 
     def cells_of(self, items: Array, context: int = ANY) -> tuple[Array, Array, Array]:
@@ -98,12 +100,28 @@ class OpinionIndex(Stored):
         bounds = self.bounds[2 * first : 2 * last + 1]
         return np.arange(bounds[0], bounds[-1]), owners(bounds) % 2
 
-    def without(self, other: "OpinionIndex") -> Self:
-        """A copy less the counts of an index of some of its own reviews."""
-        cells, counts = self.keys.searchsorted(other.keys), self.counts.copy()
-        held = np.flatnonzero(np.append(self.keys, -1)[cells] == other.keys)
-        counts[cells[held]] = (counts[cells[held]] - other.counts[held]).clip(0)
-        return replace(self, counts=counts)
+    def counts_of(self, reviews: Array, items: Array) -> tuple[Array, Array]:
+        """The cells in which these reviews, of these items, are counted, and what they add to each."""
+        postings, items = self.postings, np.unique(items)
+        edges = self.keys.searchsorted(cell_keys(ANY, items[:, None] + np.arange(2), -1)).ravel()
+        rows, _ = gather(self.bounds[2 * edges], np.arange(0, len(edges), 2))
+        rows = rows[np.isin(postings.review[rows], reviews)]
+        rows = rows[postings.counted[rows] > 0]
+        cell, side = np.divmod(self.bounds.searchsorted(rows.astype(self.bounds.dtype), "right") - 1, 2)
+        # Column 0 stands for the context ANY.
+        own, context = np.insert(unpack_bits(postings.contexts[rows], 32), 0, True, axis=1).nonzero()
+        cell = self.keys.searchsorted(self.keys[cell[own]] + cell_keys(context - 1, 0, -1))
+        votes = np.column_stack([cell, side[own], postings.review[rows[own]], postings.counted[rows[own]]])
+        cell, side, _, counted = np.unique(votes, axis=0).T
+        cells, places = np.unique(cell, return_inverse=True)
+        amounts = np.zeros((len(cells), 3), self.counts.dtype)
+        np.add.at(amounts, places, np.column_stack([side == 0, side == 1, (side == 1) & (counted == 2)]))
+        return cells, amounts
+
+    def without(self, cells: Array, amounts: Array) -> Self:
+        """A copy less what `counts_of` gave."""
+        counts = self.counts[cells]
+        return replace(self, counts=patched(self.counts, cells, counts - np.minimum(counts, amounts)))
 
 
 def _by_cell_and_side(corpus: Corpus) -> tuple[Array, Array]:
@@ -133,7 +151,7 @@ def _recent(corpus: Corpus) -> Array:
     return table.select((day >= day.quantile(1 - RECENT).over("item")).fill_null(True)).to_series().to_numpy()
 
 
-def _postings(corpus: Corpus, quality: Array, order: Array) -> Postings:
+def _postings(corpus: Corpus, quality: Array, recent: Array, order: Array) -> Postings:
     found, sentences = corpus.evidence.opinions, corpus.evidence.sentences
     columns = {field.name: Column() for field in fields(Postings)}
     for chunk in chunks(max(len(order), 1)):
@@ -148,8 +166,9 @@ def _postings(corpus: Corpus, quality: Array, order: Array) -> Postings:
             found.cue_end[rows],
         ]
         values = sentences.review[sentence], start, np.column_stack(offsets), quality[rows]
+        counted = (found.confidence[rows] >= COUNTED) * (recent[values[0]] + np.uint8(1))
         for column, value in zip(
-            columns.values(), (*values, found.aspect[rows], found.contexts[rows]), strict=True
+            columns.values(), (*values, found.aspect[rows], found.contexts[rows], counted), strict=True
         ):
             column.add(value)
     postings = Postings(*(column.finish() for column in columns.values()))

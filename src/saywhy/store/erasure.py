@@ -63,7 +63,7 @@ def hide_rows(segment: Segment, rows: list[int], fitted: FittedModel) -> tuple[S
         archive=archive,
         records=replace(segment.records, contexts=np.where(gone, 0, segment.records.contexts)),
         by_user=Groups.by(archive.user, len(archive.users)),
-        opinions=segment.opinions.without(removed.opinions),
+        opinions=segment.opinions.without(*segment.opinions.counts_of(np.array(rows), archive.item[rows])),
     )
     return rest, removed
 
