@@ -33,7 +33,8 @@ def map_file(path: str | os.PathLike[str], changed: NDArray[Any] | None = None) 
     finally:
         os.close(descriptor)
     content = np.asarray(buffer)
-    content.flags.writeable = changed is not None
+    if changed is None:
+        content.flags.writeable = False
     address = content.ctypes.data
     _origins[address] = Origin(os.fspath(path), size, np.zeros(0, np.int64) if changed is None else changed)
     weakref.finalize(buffer, _origins.pop, address, None)
@@ -57,7 +58,8 @@ def patched(array: NDArray[Any], rows: NDArray[Any], values: ArrayLike) -> NDArr
             copy[origin.changed] = array[origin.changed]
     copy = array.copy() if copy is None else copy
     copy[rows] = values
-    copy.flags.writeable = array.flags.writeable
+    if not array.flags.writeable:
+        copy.flags.writeable = False
     return copy
 
 
