@@ -2,6 +2,7 @@
 
 import hmac
 from dataclasses import dataclass, field
+from functools import lru_cache
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
@@ -31,14 +32,10 @@ class Access:
             raise SaywhyError(f"--allow-host lets other machines in, so {SET_A_TOKEN} first")
 
     def check_host(self, header: str) -> None:
-        """Another site's page can point its own name at this machine, but it cannot hide that name."""
-        try:
-            name = urlsplit(f"//{header}").hostname or ""
-            if name != "localhost" and name not in map(str.lower, self.hosts):
-                ip_address(name)
-        except ValueError:
+        """Refuse an unknown name: another site can point its own at this machine (DNS rebinding)."""
+        if not _is_known(header, tuple(self.hosts)):
             message = f"unknown Host {header!r}; start the server with --allow-host NAME to answer to a name"
-            raise HTTPException(400, message) from None
+            raise HTTPException(400, message)
 
     def check_writer(self, authorization: str, posting: bool = False) -> None:
         if not self.token:
@@ -50,12 +47,23 @@ class Access:
         if self.token:
             self._check_token(authorization, "naming a user")
 
-    def _check_token(self, authorization: str, deed: str) -> None:
+    def _check_token(self, authorization: str, action: str) -> None:
         if self.post_token and _is_bearer(authorization, self.post_token):
             raise HTTPException(403, "that token may only post reviews and events")
         if not _is_bearer(authorization, self.token):
-            cause = "that is not the server's token" if authorization else f"{deed} needs the server's token"
+            cause = (
+                "that is not the server's token" if authorization else f"{action} needs the server's token"
+            )
             raise HTTPException(401, f"{cause}; {SEND_IT}", {"WWW-Authenticate": "Bearer"})
+
+
+@lru_cache(16)
+def _is_known(header: str, hosts: tuple[str, ...]) -> bool:
+    try:
+        name = urlsplit(f"//{header}").hostname or ""
+        return name in ("localhost", *map(str.lower, hosts)) or bool(ip_address(name))
+    except ValueError:
+        return False
 
 
 def _is_bearer(authorization: str, token: str) -> bool:

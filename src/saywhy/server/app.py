@@ -5,14 +5,15 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from fastapi import FastAPI, Request, Response
+from fastapi import FastAPI, Request, Response, Security
 from fastapi.responses import FileResponse
+from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
 
 import saywhy
 from saywhy.server.access import Access
 from saywhy.server.answers import Problem
-from saywhy.server.endpoint import CHANGES, Endpoint
+from saywhy.server.endpoint import Endpoint
 from saywhy.server.gate import Gate
 from saywhy.server.metrics import Metrics, add_monitoring
 from saywhy.server.reading import add_reading
@@ -32,7 +33,7 @@ PROBLEMS: dict[int | str, dict[str, Any]] = {
 def create_app(folder: str | os.PathLike[str], access: Access | None = None) -> FastAPI:
     """An ASGI application that serves a model folder and follows its changes."""
     model, access = saywhy.load(folder), access or Access()
-    app = Api(
+    app = FastAPI(
         title="saywhy",
         summary=saywhy.__doc__,
         description=TOKEN_RULES,
@@ -41,6 +42,7 @@ def create_app(folder: str | os.PathLike[str], access: Access | None = None) -> 
         redoc_url=None,
         redirect_slashes=False,
         responses=PROBLEMS,
+        dependencies=[Security(HTTPBearer(scheme_name="token"))],  # For the docs; `Endpoint` enforces it.
         generate_unique_id_function=lambda route: route.name,
         telemetry={"tracing": False, "metrics": False, "logs": False},  # Its records would hold users' ids.
     )
@@ -55,18 +57,6 @@ def create_app(folder: str | os.PathLike[str], access: Access | None = None) -> 
     app.mount("/docs", StaticFiles(packages=[("fastapi_offline", "static")]))  # Swagger UI
     app.add_middleware(Gate, access, metrics)
     return app
-
-
-class Api(FastAPI):
-    def openapi(self) -> dict[str, Any]:
-        """With the token's rules, which `Endpoint` enforces."""
-        document = super().openapi()
-        document["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
-        for operations in document["paths"].values():
-            for operation in operations.values():
-                # A read needs it only to name a user.
-                operation["security"] = [{"token": []}] + ([] if CHANGES in operation["tags"] else [{}])
-        return document
 
 
 def _add_page(app: FastAPI, path: str, name: str) -> None:

@@ -10,8 +10,10 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, RootModel, m
 from saywhy import limits
 from saywhy.explain.item_quotes import Order, Side
 
+# A query within these bounds is answered on the event loop.
 QUICK_LENGTH = 50
 QUICK_BOOSTS = 10
+EMPTY: Any = ()  # A default of [] would be deep-copied for each request.
 
 
 def _digits(value: Any) -> Any:
@@ -94,7 +96,7 @@ class Listing(Ask, extra="allow"):
 class Steered(Ask):
     """The controls that every list takes."""
 
-    where: Texts = []
+    where: Texts = EMPTY
     """Conditions on the items' fields, rating or reviews, such as city=Berlin or price<=150."""
     offset: int = Field(0, ge=0, le=limits.OFFSET)
     """Entries to skip, for a later page."""
@@ -102,9 +104,9 @@ class Steered(Ask):
     """The place to measure distances from: LAT,LON or an item's id."""
     within: float | None = Field(None, ge=0)
     """The greatest distance from near, in kilometres."""
-    at_most: Texts = []
+    at_most: Texts = EMPTY
     """The most entries for each value of a field, such as brand=2."""
-    boost: Texts = []
+    boost: Texts = EMPTY
     """Items to promote, as CONDITION:STRENGTH, such as brand=Acme:1."""
 
 
@@ -125,19 +127,19 @@ class Wish(Steered):
 
     user: Id | None = None
     """Whose reviews to go by. An unknown user gets a list that is not personal."""
-    context: Texts = []
+    context: Texts = EMPTY
     """Such as family or business."""
     text: str | None = Field(None, max_length=limits.REQUEST_CHARACTERS)
     """A request in words."""
-    ignore: Texts = []
+    ignore: Texts = EMPTY
     """Parts of the request to leave out, as its reading spells them."""
-    care: Texts = []
+    care: Texts = EMPTY
     """Aspects or topics that matter, each with a strength if not 1: cleanliness, or room=2."""
-    liked: Ids = []
+    liked: Ids = EMPTY
     """Items that the visitor liked."""
-    disliked: Ids = []
+    disliked: Ids = EMPTY
     """Items that the visitor disliked."""
-    exclude: Ids = []
+    exclude: Ids = EMPTY
     """Items to leave out."""
     diversity: float = Field(0, ge=0, le=1)
     """Trades relevance for variety."""
@@ -153,15 +155,15 @@ class PlainQuery(Listed, Wish):
 class Mappings(Ask):
     """JSON can also give conditions and priorities as objects."""
 
-    where: dict[str, Cell | list[Cell]] | Texts = []
+    where: dict[str, Cell | list[Cell]] | Texts = EMPTY
     """Conditions, as ["price<=150"] or {"city": ["Bonn", "Kiel"], "price<=": 150}."""
-    care: dict[str, float] | Texts = []
+    care: dict[str, float] | Texts = EMPTY
     """Aspects or topics that matter, as ["cleanliness"] or {"room": 2}."""
     near: tuple[float, float] | Id | None = None
     """The place to measure distances from: [LAT, LON], "LAT,LON" or an item's id."""
-    at_most: dict[str, int] | Texts = []
+    at_most: dict[str, int] | Texts = EMPTY
     """The most entries for each value of a field, as ["brand=2"] or {"brand": 2}."""
-    boost: dict[str, float] | Texts = []
+    boost: dict[str, float] | Texts = EMPTY
     """Items to promote, as ["brand=Acme:1"] or {"brand=Acme": 1}."""
 
 
@@ -270,9 +272,9 @@ class OneContext(Ask):
 class Erasure(Ask):
     """Any number of each."""
 
-    user: Ids = []
-    item: Ids = []
-    review: Ids = []
+    user: Ids = EMPTY
+    item: Ids = EMPTY
+    review: Ids = EMPTY
 
 
 class Withholding(Ask):

@@ -20,7 +20,9 @@ from saywhy import limits
 
 CHANGES = "Changes"  # The tag of the endpoints that write
 POSTED = ("/reviews", "/events")  # The changes that the second token may make
-SMALL_BODY_BYTES = 10_000
+SMALL_BODY_BYTES = 10_000  # Parsed on the event loop
+# OpenAPI's way to say that a read needs no token, unless it names a user
+OPEN: dict[str, Any] = {"security": [{}]}
 
 # Apart, so that no read waits behind writes, which can wait for a whole refit.
 READS = ThreadPoolExecutor(8, "reads")
@@ -53,12 +55,10 @@ class Endpoint(APIRoute):
                 return await in_thread(answer)
             if request.method == "POST":
                 body = await _body(request)
-                parse, small = (
-                    partial(form.model_validate_json, body, strict=True),
-                    len(body) <= SMALL_BODY_BYTES,
-                )
+                parse = partial(form.model_validate_json, body, strict=True)
             else:
-                parse, small = partial(form.model_validate, _parameters(request)), True
+                body, parse = bytearray(), partial(form.model_validate, _parameters(request))
+            small = len(body) <= SMALL_BODY_BYTES
             ask = parse() if small else await in_thread(parse)
             if writes:
                 return await in_thread(answer, ask)
@@ -73,13 +73,14 @@ class Endpoint(APIRoute):
 
 
 def _parameters(request: Request) -> dict[str, str | list[str]]:
-    """A blank parameter says nothing."""
+    """The query string's values, less the blank ones. A repeated name gives a list."""
     parameters = parse_qs(request.scope["query_string"].decode(errors="replace"))
     return {name: values if len(values) > 1 else values[0] for name, values in parameters.items()}
 
 
 async def _body(request: Request) -> bytearray:
-    # A browser asks the server's leave before it sends this type for another site, and gets none.
+    """Read a JSON body up to the limit. Starlette's own limit refuses in plain text, and names no size."""
+    # Another site's page cannot send this type without a CORS preflight, which we never allow.
     if request.headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
         raise HTTPException(415, "send JSON, with the header 'Content-Type: application/json'")
     _check_size(int(request.headers.get("content-length", 0)))

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from tempfile import TemporaryDirectory
 
 import prometheus_client as prometheus
@@ -15,6 +16,7 @@ from prometheus_client.registry import Collector
 
 from saywhy.model import Model
 from saywhy.server.answers import Health
+from saywhy.server.endpoint import OPEN
 from saywhy.server.upkeep import age_seconds
 
 SHARED = "PROMETHEUS_MULTIPROC_DIR"
@@ -39,16 +41,17 @@ class Metrics:
         if shared := SHARED in os.environ:
             MultiProcessCollector(self.registry)
         own = None if shared else self.registry
-        self._requests = prometheus.Counter(
+        requests = prometheus.Counter(
             "saywhy_requests", "Requests answered.", ["method", "route", "status"], registry=own
         )
-        self._seconds = prometheus.Histogram(
+        seconds = prometheus.Histogram(
             "saywhy_request_seconds", "Time to answer.", ["method", "route"], registry=own, buckets=SECONDS
         )
+        self._requests, self._seconds = cache(requests.labels), cache(seconds.labels)
 
     def record(self, method: str, route: str, status: int, seconds: float) -> None:
-        self._requests.labels(method, route, status).inc()
-        self._seconds.labels(method, route).observe(seconds)
+        self._requests(method, route, status).inc()
+        self._seconds(method, route).observe(seconds)
 
 
 @dataclass(eq=False)
@@ -69,7 +72,7 @@ class Sizes(Collector):
 
 
 def add_monitoring(app: FastAPI, model: Model, counts: Metrics) -> None:
-    @app.get("/health", tags=["Monitoring"])
+    @app.get("/health", tags=["Monitoring"], openapi_extra=OPEN)
     def health() -> Health:
         """Answers 200 while the model can be read, and 503 when it cannot."""
         summary = model.summary()
@@ -82,7 +85,7 @@ def add_monitoring(app: FastAPI, model: Model, counts: Metrics) -> None:
             summary.quality,
         )
 
-    @app.get("/metrics", tags=["Monitoring"], response_class=PlainTextResponse)
+    @app.get("/metrics", tags=["Monitoring"], openapi_extra=OPEN, response_class=PlainTextResponse)
     def metrics() -> Response:
         """Requests, their times and the model's size, in Prometheus's text format."""
         text = prometheus.generate_latest(counts.registry)

@@ -1,6 +1,7 @@
 """Uvicorn's fast HTTP parser, mended in two ways for which it has no setting.
 
 On its own it holds a request's head of any size, and drops the body of a request that offers an upgrade.
+Uvicorn's h11 parser does neither, but takes four times the CPU; its zttp parser is not yet for production.
 """
 
 from typing import Any
