@@ -21,8 +21,9 @@ from saywhy.evaluation.results import Results
 from saywhy.evaluation.statistics import by_ndcg, summarise
 from saywhy.evaluation.trade_off import TradeOff
 from saywhy.explain.notebook import Displayed
+from saywhy.keywords import unpacked
 from saywhy.methods import Method, method_spec, parse_method
-from saywhy.mining import DEFAULT_MINER, Mining
+from saywhy.mining import Mining
 from saywhy.model import Reading
 from saywhy.progress import log, track
 from saywhy.ranking.query import several
@@ -40,49 +41,55 @@ class Evaluation(Results, Displayed):
         write_report(self, Path(path))
 
 
+class Splitting(Reading, total=False):
+    """How the reviews are read, mined and split. What is left out is the preset's, or else `Plan`'s."""
+
+    preset: str | None
+    protocol: Protocol | None
+    folds: int | None
+    cutoff: float | date | str | None
+    liked: Liked | None
+    contexts: bool | None
+    min_sentences: int | None
+    min_user_reviews: int | None
+    min_item_reviews: int | None
+    sample: int | None
+    seed: int | None
+    domain: str | Path | None
+    miner: str | None
+    lexicon: str | Path | None
+
+
+@unpacked
 def evaluate(
     reviews: Any,
     items: Any = None,
     *,
     methods: str | Method | Iterable[str | Method] | None = None,
     lists: Mapping[str, Any] | None = None,
-    preset: str | None = None,
     pairs: Iterable[tuple[str | Method, str | Method]] | None = None,
     lengths: Iterable[int] | None = None,
     shuffle_text: bool | None = None,
-    protocol: Protocol | None = None,
-    folds: int | None = None,
-    cutoff: float | date | str | None = None,
-    liked: Liked | None = None,
-    contexts: bool | None = None,
-    min_sentences: int | None = None,
-    min_user_reviews: int | None = None,
-    min_item_reviews: int | None = None,
-    sample: int | None = None,
-    seed: int | None = None,
-    domain: str | Path = "auto",
-    miner: str = DEFAULT_MINER,
-    lexicon: str | Path | None = None,
-    **reading: Unpack[Reading],
+    **splitting: Unpack[Splitting],
 ) -> Evaluation:
     """Compare methods on reviews that they have not seen.
 
-    The reviews and items are read and mined as `fit` does. A setting left at None is the preset's, or else
-    that of `Plan`; `methods` join a preset's own. `lists` names tables of other tools' lists for `split`.
+    The reviews and items are read and mined as `fit` does. `methods` join a preset's own. `lists` names
+    tables of other tools' lists for `split`.
     """
-    settings = Plan.settings_among(locals())
+    preset = splitting.get("preset")
     plan, exhibits = (Plan(), None) if preset is None else find_preset(preset)
+    settings: dict[str, Any] = {**splitting, "lengths": lengths, "shuffle_text": shuffle_text}
     settings["methods"] = [*map(method_spec, several(methods)), *(plan.methods if preset else ())] or None
     if pairs is not None:
         settings["pairs"] = [[m if isinstance(m, str) else method_spec(m) for m in pair] for pair in pairs]
     plan = plan.changed(settings | {"lists": [*(lists or ())]})
     external = [ExternalLists.read(name, source) for name, source in (lists or {}).items()]
-    mining = Mining.of(miner=miner, domain=domain, lexicon=lexicon)
-    cleaned = _read(reviews, plan, reading)
+    cleaned, folds = _read_and_split(reviews, items, plan, splitting)
 
     cases, queries, catalogs = [], [], []
     scores: dict[str, list[ListScores]] = {}
-    for fold in _folds(cleaned, items, plan, mining):
+    for fold in folds:
         # These come first, so that lists of another split are refused before the long work.
         outside = {other.name: other.ranked(fold, plan.lengths[-1]) for other in external}
         ranked, trade_off = _run(fold, plan)
@@ -111,60 +118,41 @@ def evaluate(
     )
 
 
-def split(
-    reviews: Any,
-    items: Any = None,
-    *,
-    out: str | Path,
-    preset: str | None = None,
-    protocol: Protocol | None = None,
-    folds: int | None = None,
-    cutoff: float | date | str | None = None,
-    liked: Liked | None = None,
-    contexts: bool | None = None,
-    min_sentences: int | None = None,
-    min_user_reviews: int | None = None,
-    min_item_reviews: int | None = None,
-    sample: int | None = None,
-    seed: int | None = None,
-    domain: str | Path = "auto",
-    miner: str = DEFAULT_MINER,
-    lexicon: str | Path | None = None,
-    **reading: Unpack[Reading],
-) -> list[Path]:
+@unpacked
+def split(reviews: Any, items: Any = None, *, out: str | Path, **splitting: Unpack[Splitting]) -> list[Path]:
     """Write the training reviews, items and queries that `evaluate` uses with the same settings.
 
     Gives the folders: `out`, which must be new or empty, or under k-fold one inside it for each fold.
     """
-    settings = Plan.settings_among(locals())
-    plan, out = (Plan() if preset is None else find_preset(preset)[0]).changed(settings), Path(out)
+    preset = splitting.get("preset")
+    plan, out = (Plan() if preset is None else find_preset(preset)[0]).changed(splitting), Path(out)
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise SaywhyError(f"{out} is in the way; name a new or empty folder")
-    mining, folders = Mining.of(miner=miner, domain=domain, lexicon=lexicon), []
-    for number, fold in enumerate(_folds(_read(reviews, plan, reading), items, plan, mining), 1):
+    folders = []
+    for number, fold in enumerate(_read_and_split(reviews, items, plan, splitting)[1], 1):
         folders.append(out / f"fold-{number}" if plan.protocol == "k-fold" else out)
         write_fold(fold, folders[-1])
     return folders
 
 
-def _read(source: Any, plan: Plan, reading: Reading) -> Reviews:
-    reviews = read_reviews(source, **reading)
+def _read_and_split(
+    source: Any, items: Any, plan: Plan, given: Mapping[str, Any]
+) -> tuple[Reviews, Iterator[Fold]]:
+    """The cleaned reviews, and their folds, each mined when its turn comes."""
+    mining = Mining.of(**{name: given[name] for name in ("domain", "miner", "lexicon") if name in given})
+    reviews = read_reviews(source, **{name: given[name] for name in Reading.__annotations__ if name in given})
     for line in reviews.report:
         log.info(line)
     cleaned = plan.clean(reviews)
     if len(cleaned) < len(reviews):
         log.info(f"Cleaning left {len(cleaned):,} of {len(reviews):,} reviews.")
-    return cleaned
-
-
-def _folds(reviews: Reviews, items: Any, plan: Plan, mining: Mining) -> Iterator[Fold]:
-    splits = [split for split in plan.split(reviews) if split.train.any() and split.cases.any()]
+    splits = [split for split in plan.split(cleaned) if split.train.any() and split.cases.any()]
     if not splits:
         raise SaywhyError(
             f"the {plan.protocol} protocol finds nothing to test: it needs liked reviews with a user "
             "to hold out, and other reviews to train on"
         )
-    return (Fold.of(reviews, items, split, mining, plan) for split in splits)
+    return cleaned, (Fold.of(cleaned, items, split, mining, plan) for split in splits)
 
 
 def _run(fold: Fold, plan: Plan) -> tuple[dict[str, Array], TradeOff]:

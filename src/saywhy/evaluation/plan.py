@@ -1,6 +1,7 @@
 """What an evaluation compares, and on which reviews."""
 
-from dataclasses import asdict, dataclass, fields, replace
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, replace
 from datetime import date
 from typing import Annotated, Any, Literal
 
@@ -40,14 +41,9 @@ class Plan:
     shuffle_text: bool = False
     seed: Annotated[int, Ge(0)] = 0
 
-    @classmethod
-    def settings_among(cls, arguments: dict[str, Any]) -> dict[str, Any]:
-        """Those of a function's arguments that are fields of a plan."""
-        return {field.name: arguments.get(field.name) for field in fields(cls)}
-
-    def changed(self, settings: dict[str, Any]) -> "Plan":
-        """This plan with a user's settings, checked. A setting of None changes nothing."""
-        said = {name: value for name, value in settings.items() if value is not None}
+    def changed(self, settings: Mapping[str, Any]) -> "Plan":
+        """This plan with those of a user's settings that are its fields and not None, checked."""
+        said = {name: settings[name] for name in vars(self) if settings.get(name) is not None}
         try:
             plan = TypeAdapter(Plan).validate_python(asdict(self) | said)
         except ValidationError as error:
