@@ -2,22 +2,14 @@
 
 import logging
 import sys
-from typing import Annotated
 
-import typer
+import click
 
-from saywhy.cli import asking, changing, evaluate, learning, options, serving, showing
+from saywhy.cli import asking, changing, evaluate, learning, serving, showing
 from saywhy.cli.terminal import Notices, notice
 from saywhy.errors import SaywhyError
 from saywhy.progress import log
 
-app = typer.Typer(
-    help="Recommendations from reviews, each with its reasons in reviewers' own words.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-)
 COMMANDS = (
     learning.demo,
     learning.fit,
@@ -36,23 +28,17 @@ COMMANDS = (
     serving.serve,
     serving.mcp,
 )
-for command in COMMANDS:
-    app.command(cls=options.Command)(command)
 
 
-def _print_version(asked: bool) -> None:
-    if asked:
-        from importlib.metadata import version
-
-        typer.echo(f"saywhy {version('saywhy')}")
-        raise typer.Exit
+class InOrder(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
 
 
-@app.callback()
-def _common(
-    version: Annotated[bool, typer.Option("--version", callback=_print_version, is_eager=True)] = False,
-) -> None:
-    pass
+@click.command(cls=InOrder, commands=COMMANDS, context_settings={"max_content_width": 110})
+@click.version_option(package_name="saywhy", message="saywhy %(version)s")
+def app() -> None:
+    """Recommendations from reviews, each with its reasons in reviewers' own words."""
 
 
 def main(arguments: list[str] | None = None) -> None:

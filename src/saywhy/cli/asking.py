@@ -1,11 +1,11 @@
 """Commands that ask a model: recommend, similar and ask."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Any
 
-from typer import Argument, Option
+from click import Argument
 
 import saywhy
-from saywhy.cli import options
+from saywhy.cli.options import JSON, LANGUAGE, MODEL, check_table, command, flag, one, several
 from saywhy.cli.terminal import notice, print_json, say
 from saywhy.errors import SaywhyError
 
@@ -13,84 +13,73 @@ if TYPE_CHECKING:
     from saywhy.explain.results import Picks
     from saywhy.index.passages import Quote
 
-Several = list[str] | None
+ITEM = Argument(["item"], help="An item's id.")
+CONTROLS = [
+    one("-n", "N", "How many items; 10 by default.", type=int),
+    several("--where", "CONDITION", "Such as city=Berlin or price<=150."),
+    one("--offset", "N", "Entries to skip, for a later page.", type=int),
+    one("--near", "LAT,LON|ITEM", "The place to measure distances from."),
+    one("--within", "KM", "The greatest distance from --near.", type=float),
+    several("--at-most", "FIELD=N", "Entries for each value, as in brand=2."),
+    several("--boost", "CONDITION:STRENGTH", "Promote items, as in brand=Acme:1."),
+    LANGUAGE,
+]
 
 
+@command(
+    MODEL,
+    one("--user", "ID", "Whose reviews to go by."),
+    several("--context", "A,B", "Such as family or business."),
+    one("--text", "WORDS", "A request in words."),
+    several("--ignore", "PART", "A part of the request to leave out."),
+    several("--care", "TOPIC", "A priority, such as wifi or cleanliness."),
+    several("--liked", "ITEM", "An item that the visitor liked."),
+    several("--disliked", "ITEM", "An item that they disliked."),
+    one("--reviews", "FILE", "The visitor's own reviews."),
+    several("--exclude", "ITEM", "An item to leave out."),
+    flag("--include-seen", "Allow items already reviewed."),
+    one("--diversity", "0..1", "Trade relevance for variety.", type=float),
+    *CONTROLS,
+    flag("--explain", "Show every part of each score."),
+    JSON,
+    one("--batch", "QUERIES", "A table of queries."),
+    one("--out", "LISTS", "Where the batch's lists go."),
+    flag("--reasons", "Give the batch's lists summaries and reasons."),
+)
 def recommend(
-    model: options.ModelPath,
-    user: Annotated[str | None, Option(help="Whose reviews to go by.")] = None,
-    context: Annotated[Several, Option(metavar="A,B", help="Such as family or business.")] = None,
-    text: Annotated[str | None, Option(metavar="WORDS", help="A request in words.")] = None,
-    ignore: Annotated[Several, Option(metavar="PART", help="A part of the request to leave out.")] = None,
-    where: options.Where = None,
-    care: Annotated[Several, Option(metavar="TOPIC", help="A priority, such as wifi or cleanliness.")] = None,
-    liked: Annotated[Several, Option(metavar="ITEM", help="An item that the visitor liked.")] = None,
-    disliked: Annotated[Several, Option(metavar="ITEM", help="An item that they disliked.")] = None,
-    reviews: Annotated[str | None, Option(metavar="FILE", help="The visitor's own reviews.")] = None,
-    exclude: Annotated[Several, Option(metavar="ITEM", help="An item to leave out.")] = None,
-    include_seen: Annotated[bool, Option("--include-seen", help="Allow items already reviewed.")] = False,
-    diversity: Annotated[float | None, Option(metavar="0..1", help="Trade relevance for variety.")] = None,
-    offset: options.Offset = None,
-    near: options.Near = None,
-    within: options.Within = None,
-    at_most: options.AtMost = None,
-    boost: options.Boost = None,
-    n: options.Length = 10,
-    language: options.Language = None,
-    explain: Annotated[bool, Option("--explain", help="Show every part of each score.")] = False,
-    json: options.Json = False,
-    batch: Annotated[str | None, Option(metavar="QUERIES", help="A table of queries.")] = None,
-    out: Annotated[str | None, Option(metavar="LISTS", help="Where the batch's lists go.")] = None,
-    reasons: Annotated[
-        bool, Option("--reasons", help="Give the batch's lists summaries and reasons.")
-    ] = False,
+    model: str,
+    json: bool = False,
+    batch: str | None = None,
+    out: str | None = None,
+    reasons: bool = False,
+    **query: Any,
 ) -> None:
     """Rank items, and say why."""
-    query = options.given(user=user, context=context, text=text, where=where, care=care, diversity=diversity)
-    query |= options.given(liked=liked, disliked=disliked, reviews=reviews, ignore=ignore, language=language)
-    query |= options.given(exclude=exclude, include_seen=include_seen or None, explain=explain or None)
-    query |= options.given(offset=offset, near=near, within=within, at_most=at_most, boost=boost)
     if batch is None:
         if out is not None or reasons:
             raise SaywhyError("--out and --reasons go with --batch")
-        print_picks(saywhy.load(model).recommend(n=n, **query), json)
+        print_picks(saywhy.load(model).recommend(**query), json)
         return
-    if query or json:
+    if query.keys() - {"n"} or json:
         raise SaywhyError(
             "--batch takes its queries from the table, and goes only with -n, --reasons and --out"
         )
     from saywhy.data import write_table
 
-    options.check_table(out, batch)
-    write_table(saywhy.load(model).iter_batch(batch, n, reasons=reasons), out or "-")
+    check_table(out, batch)
+    write_table(saywhy.load(model).iter_batch(batch, reasons=reasons, **query), out or "-")
 
 
-def similar(
-    model: options.ModelPath,
-    item: Annotated[str, Argument(help="An item's id.")],
-    where: options.Where = None,
-    offset: options.Offset = None,
-    near: options.Near = None,
-    within: options.Within = None,
-    at_most: options.AtMost = None,
-    boost: options.Boost = None,
-    n: options.Length = 10,
-    language: options.Language = None,
-    json: options.Json = False,
-) -> None:
+@command(MODEL, ITEM, *CONTROLS, JSON)
+def similar(model: str, json: bool = False, **query: Any) -> None:
     """List the items that reviewers describe most like this one."""
-    controls = options.given(offset=offset, near=near, within=within, at_most=at_most, boost=boost)
-    print_picks(saywhy.load(model).similar(item, where, n, language=language, **controls), json)
+    print_picks(saywhy.load(model).similar(**query), json)
 
 
-def ask(
-    model: options.ModelPath,
-    item: Annotated[str, Argument(help="An item's id.")],
-    question: Annotated[str, Argument(help='Such as "is it quiet at night?"')],
-    json: options.Json = False,
-) -> None:
+@command(MODEL, ITEM, Argument(["question"], help='Such as "is it quiet at night?"'), LANGUAGE, JSON)
+def ask(model: str, json: bool = False, **question: Any) -> None:
     """Say what an item's reviewers answer to a question."""
-    answer = saywhy.load(model).ask(item, question)
+    answer = saywhy.load(model).ask(**question)
     if json:
         print_json(answer)
         return

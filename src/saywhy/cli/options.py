@@ -1,63 +1,78 @@
-"""The arguments that several commands share."""
+"""How commands are declared, and the options that several share. Each is named as the library's keyword."""
 
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from typer import Argument, BadParameter, Option
-from typer.core import TyperCommand
+from click import Argument, BadParameter, Command, Context, Option, Parameter
 
 from saywhy.errors import SaywhyError
 
-Sources = Annotated[
-    list[str], Argument(metavar="REVIEWS...", help="Files, folders, a database URL, or - for stdin.")
+
+def command(*parameters: Parameter) -> Callable[[Callable[..., None]], Command]:
+    """Make a function a command. It gets only the options that were given: the library holds the defaults."""
+
+    def declare(function: Callable[..., None]) -> Command:
+        def run(**values: Any) -> None:
+            function(**{name: value for name, value in values.items() if value not in (None, ())})
+
+        return Command(function.__name__, callback=run, params=[*parameters], help=function.__doc__)
+
+    return declare
+
+
+def several(names: str, metavar: str, help: str, **settings: Any) -> Option:
+    """An option that may be repeated. `names` is its flag, and then its keyword if that differs."""
+    return Option(names.split(), metavar=metavar, help=help, multiple=True, **settings)
+
+
+def one(names: str, metavar: str, help: str, **settings: Any) -> Option:
+    """An option that refuses a second value, where Click would drop the first."""
+    return several(names, metavar, help, callback=_only, **settings)
+
+
+def flag(names: str, help: str, value: bool = True) -> Option:
+    return Option(names.split(), is_flag=True, flag_value=value, default=None, help=help)
+
+
+def _only(context: Context, option: Parameter, values: Sequence[Any]) -> Any:
+    if len(values) > 1:
+        raise BadParameter("it takes one value, and was given several")
+    return values[0] if values else None
+
+
+def _roles(context: Context, option: Parameter, columns: Sequence[str]) -> dict[str, str] | None:
+    if odd := [column for column in columns if "=" not in column]:
+        raise SaywhyError(f"write --column as ROLE=NAME, not {odd[0]!r}")
+    return dict(column.split("=", 1) for column in columns) or None
+
+
+MODEL = Argument(["model"], help="A model folder.")
+REVIEWS = Argument(
+    ["reviews"], nargs=-1, required=True, help="Files, folders, a database URL, or - for stdin."
+)
+ITEMS = one("--items", "FILE", "Items' names, and fields to filter on.")
+EVENTS = one("--events", "FILE", "Clicks or purchases: user, item, kind, time.")
+LANGUAGE = one("--language", "CODE", "Of the reasons: en, fr, de, es or nl.")
+JSON = flag("--json", "Print JSON.")
+READING_TEXTS = [
+    several("--column columns", "ROLE=NAME", "Say which column is which.", callback=_roles),
+    one("--query", "SQL", "The query, with a database URL."),
 ]
-ModelPath = Annotated[Path, Argument(metavar="MODEL", help="A model folder.")]
-Items = Annotated[str | None, Option(metavar="FILE", help="Items' names, and fields to filter on.")]
-Events = Annotated[str | None, Option(metavar="FILE", help="Clicks or purchases: user, item, kind, time.")]
-Domain = Annotated[
-    str | None, Option(help="auto, hotel, restaurant, book, product, general, or a TOML file.")
+READING = [
+    *READING_TEXTS,
+    one("--scale", "LOW-HIGH", "The rating scale, such as 1-10."),
+    one("--dates", "ORDER", "day-first or month-first, for dates like 01/02/2024."),
 ]
-Miner = Annotated[str | None, Option(help="learned or paper.")]
-Lexicon = Annotated[Path | None, Option(help="Opinion words, in MPQA's or Hu & Liu's format.")]
-Columns = Annotated[
-    list[str] | None, Option("--column", metavar="ROLE=NAME", help="Say which column is which.")
+MINING = [
+    one("--domain", "NAME", "auto, hotel, restaurant, book, product, general, or a TOML file."),
+    one("--miner", "NAME", "learned or paper."),
+    one("--lexicon", "FILE", "Opinion words, in MPQA's or Hu & Liu's format.", type=Path),
 ]
-Scale = Annotated[str | None, Option(metavar="LOW-HIGH", help="The rating scale, such as 1-10.")]
-Dates = Annotated[str | None, Option(help="day-first or month-first, for dates like 01/02/2024.")]
-Sql = Annotated[str | None, Option("--query", metavar="SQL", help="The query, with a database URL.")]
-Where = Annotated[list[str] | None, Option(metavar="CONDITION", help="Such as city=Berlin or price<=150.")]
-Offset = Annotated[int | None, Option(help="Entries to skip, for a later page.")]
-Near = Annotated[str | None, Option(metavar="LAT,LON|ITEM", help="The place to measure distances from.")]
-Within = Annotated[float | None, Option(metavar="KM", help="The greatest distance from --near.")]
-AtMost = Annotated[list[str] | None, Option(metavar="FIELD=N", help="Entries for each value, as in brand=2.")]
-Boost = Annotated[
-    list[str] | None, Option(metavar="CONDITION:STRENGTH", help="Promote items, as in brand=Acme:1.")
-]
-Length = Annotated[int, Option("-n", help="How many items.")]
-Language = Annotated[str | None, Option(metavar="CODE", help="Of the reasons: en, fr, de, es or nl.")]
-Json = Annotated[bool, Option("--json", help="Print JSON.")]
 
 
-class Command(TyperCommand):
-    """Refuses a second value for an option that takes one, where Typer would drop the first."""
-
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        *_, order = self.make_parser(ctx).parse_args([*args])
-        for option in order:
-            if order.count(option) > 1 and not option.multiple and not getattr(option, "is_flag", False):
-                raise BadParameter(
-                    "it takes one value, and was given several", ctx, param_hint=option.opts[0]
-                )
-        return super().parse_args(ctx, args)
-
-
-def given(columns: list[str] | None = None, **options: Any) -> dict[str, Any]:
-    """The options that were given, as the library's keywords. The library holds the defaults."""
-    if columns:
-        if odd := [column for column in columns if "=" not in column]:
-            raise SaywhyError(f"write --column as ROLE=NAME, not {odd[0]!r}")
-        options["columns"] = dict(column.split("=", 1) for column in columns)
-    return {name: value for name, value in options.items() if value is not None}
+def among(given: dict[str, Any], options: list[Option]) -> dict[str, Any]:
+    return {option.name: given[option.name] for option in options if option.name in given}
 
 
 def check_destination(path: Path, *inputs: str | None) -> None:

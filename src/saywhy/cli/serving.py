@@ -3,56 +3,49 @@
 import os
 import re
 from importlib.util import find_spec
-from typing import Annotated
+from typing import Any
 
-from typer import Option
+from click import IntRange
 
 import saywhy
-from saywhy.cli import options
+from saywhy.cli.options import MODEL, command, flag, one, several
 from saywhy.errors import SaywhyError
 
 SECONDS = {"s": 1, "m": 60, "h": 3_600, "d": 86_400}
-Port = Annotated[int, Option(min=0, max=65535, help="The port to serve on; 0 for any that is free.")]
+PORT = one(
+    "--port",
+    "N",
+    "The port to serve on: 8000 by default, and 0 for any that is free.",
+    type=IntRange(0, 65535),
+)
 
 
-def serve(
-    model: options.ModelPath,
-    host: Annotated[str, Option(help="Any address but this machine's own needs a token.")] = "127.0.0.1",
-    port: Port = 8000,
-    workers: Annotated[int | None, Option(help="Processes; by default one a core, up to 4.")] = None,
-    allow_host: Annotated[
-        list[str] | None, Option(metavar="NAME", help="A name to answer to, besides localhost.")
-    ] = None,
-    log_requests: Annotated[
-        bool, Option("--log-requests", help="Log each request's route, status and time.")
-    ] = False,
-    refit_every: Annotated[
-        str | None,
-        Option(metavar="DURATION", help="Refit this often if there are changes, such as 30m or 6h."),
-    ] = None,
-) -> None:
+@command(
+    MODEL,
+    one("--host", "ADDRESS", "127.0.0.1 by default. Any that other machines can reach needs a token."),
+    PORT,
+    one("--workers", "N", "Processes; by default one a core, up to 4.", type=int),
+    several("--allow-host hosts", "NAME", "A name to answer to, besides localhost."),
+    flag("--log-requests", "Log each request's route, status and time."),
+    one("--refit-every", "DURATION", "Refit this often if there are changes, such as 30m or 6h."),
+)
+def serve(model: str, **settings: Any) -> None:
     """Serve a web page and an HTTP API. Writing needs the secret in the variable SAYWHY_TOKEN."""
+    run_server(model, **settings)
+
+
+def run_server(
+    model: str, hosts: tuple[str, ...] = (), refit_every: str | None = None, **settings: Any
+) -> None:
     from saywhy import server
 
     token, post_token = (os.environ.get(name, "").strip() for name in ("SAYWHY_TOKEN", "SAYWHY_POST_TOKEN"))
-    access = server.Access(token, tuple(allow_host or ()), post_token)
-    server.serve(
-        model,
-        host,
-        port,
-        workers,
-        access,
-        log_requests,
-        None if refit_every is None else _seconds(refit_every),
-    )
+    seconds = None if refit_every is None else _seconds(refit_every)
+    server.serve(model, access=server.Access(token, hosts, post_token), refit_seconds=seconds, **settings)
 
 
-def mcp(
-    model: options.ModelPath,
-    allow_users: Annotated[
-        bool, Option("--allow-users", help="Let a query name any user, and so draw on their history.")
-    ] = False,
-) -> None:
+@command(MODEL, flag("--allow-users", "Let a query name any user, and so draw on their history."))
+def mcp(model: str, allow_users: bool = False) -> None:
     """Give an assistant read-only tools, by the Model Context Protocol on standard input and output."""
     if not find_spec("mcp"):
         raise SaywhyError("this needs the MCP SDK; install saywhy with its `mcp` extra")

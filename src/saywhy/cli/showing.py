@@ -1,12 +1,12 @@
 """The show command."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-from typer import Option, echo
+from click import echo
 
 import saywhy
-from saywhy.cli import options
 from saywhy.cli.asking import print_point
+from saywhy.cli.options import JSON, LANGUAGE, MODEL, command, one
 from saywhy.cli.terminal import print_json, safe, say, sizes, table
 from saywhy.errors import SaywhyError
 from saywhy.plurals import counted
@@ -19,19 +19,24 @@ SHOWN_CONTEXTS = 6
 SHOWN_VALUES = 5
 
 
+@command(
+    MODEL,
+    one("--item", "ID", "What reviewers say of an item."),
+    one("--user", "ID", "A user's preferences."),
+    one("--context", "NAME", "What matters in a context; with --item, its pros and cons there."),
+    LANGUAGE,
+    JSON,
+)
 def show(
-    model: options.ModelPath,
-    item: Annotated[str | None, Option(help="What reviewers say of an item.")] = None,
-    user: Annotated[str | None, Option(help="A user's preferences.")] = None,
-    context: Annotated[
-        str | None, Option(help="What matters in a context; with --item, its pros and cons there.")
-    ] = None,
-    language: options.Language = None,
-    json: options.Json = False,
+    model: str,
+    item: str | None = None,
+    user: str | None = None,
+    context: str | None = None,
+    language: str | None = None,
+    json: bool = False,
 ) -> None:
     """Look inside a model. With no option, print its learned domain as TOML, to edit and pass to fit."""
-    asked = options.given(item=item, user=user, context=context)
-    if user is not None and len(asked) > 1:
+    if user is not None and (item, context) != (None, None):
         raise SaywhyError("show takes --user alone, without --item or --context")
     loaded = saywhy.load(model)
     if item is not None:

@@ -11,7 +11,7 @@ from dataclasses import asdict, is_dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
-import typer
+import click
 
 from saywhy.plurals import counted
 
@@ -34,14 +34,14 @@ def say(text: str = "", indent: int = 0, **style: Any) -> None:
     """One line of results. Only a terminal gets it wrapped and styled."""
     text, margin = safe(text), " " * indent
     if not sys.stdout.isatty():
-        typer.echo(margin + text)
+        click.echo(margin + text)
         return
     width = min(shutil.get_terminal_size().columns, 110)
-    typer.secho(textwrap.fill(text, width, initial_indent=margin, subsequent_indent=margin + " "), **style)
+    click.secho(textwrap.fill(text, width, initial_indent=margin, subsequent_indent=margin + " "), **style)
 
 
 def notice(text: str) -> None:
-    typer.secho(safe(text), err=True)
+    click.secho(safe(text), err=True)
 
 
 def table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
@@ -50,11 +50,11 @@ def table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     for number, (first, *rest) in enumerate(cells):
         line = "  ".join([first.ljust(widths[0]), *map(str.rjust, rest, widths[1:])])
-        typer.secho(line.rstrip(), bold=not number)
+        click.secho(line.rstrip(), bold=not number)
 
 
 def print_json(value: Any) -> None:
-    typer.echo(json.dumps(value, indent=2, default=_plain))
+    click.echo(json.dumps(value, indent=2, default=_plain))
 
 
 def _plain(value: Any) -> Any:
