@@ -1,16 +1,24 @@
 PYTHON ?= python3
 BIN = .venv/bin
 
-.PHONY: demo test bench
+.PHONY: demo lint test wheel bench
 
 demo: .venv/installed
 	$(BIN)/saywhy demo
 
-test: .venv/installed-dev
+lint: .venv/installed-dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
-	$(BIN)/pytest
+
+# A file's tests stay in one process, to share its fixtures. Idle BLAS threads would spin on the other's core.
+test: lint
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+
+wheel: | $(BIN)/python
+	rm -rf dist
+	$(BIN)/python -m pip wheel --quiet --no-deps --wheel-dir dist .
+	PYTHON=$(PYTHON) scripts/check_wheel.sh dist/*.whl
 
 bench: .venv/installed .venv-peers/installed
 	$(BIN)/python benchmarks/speed.py $(DATA) --peers .venv-peers/bin/python

@@ -8,8 +8,9 @@ from saywhy.cli import main
 from saywhy.demo import sample
 
 
-def pytest_sessionstart():
-    drop_stale_kernels()
+def pytest_sessionstart(session):
+    if not hasattr(session.config, "workerinput"):  # Once, before xdist's workers start
+        drop_stale_kernels()
 
 
 @pytest.fixture(scope="session")

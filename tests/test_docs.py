@@ -1,5 +1,6 @@
 """The examples in the docs run. Those of the server have their own tests."""
 
+import pkgutil
 import re
 import shlex
 from pathlib import Path
@@ -32,6 +33,12 @@ def test_examples_run(page, workspace, run):
             if line.startswith("saywhy ") and "serve" not in line:
                 status, _, errors = run(*shlex.split(line, comments=True)[1:])
                 assert status == 0, f"{line}\n{errors}"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_names_that_it_cites_exist(page):
+    for name in re.findall(r"`(saywhy(?:\.\w+)+)", page.read_text(encoding="utf-8")):
+        assert pkgutil.resolve_name(name)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
