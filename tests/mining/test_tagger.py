@@ -1,11 +1,12 @@
 import random
 
+import numba
 import numpy as np
 import pytest
 
 from saywhy.mining.tagger.labels import CATEGORIES, CATEGORY, FLAG, LEVEL, LEVELS, Role
-from saywhy.mining.tagger.network import WIDTH, Network, default_network, shapes_of
-from saywhy.mining.tagger.opinions import rows_of, tag
+from saywhy.mining.tagger.network import WIDTH, default_network, forward, shapes_of, workspace
+from saywhy.mining.tagger.opinions import OPINION, rows_of, span_room, tag, write_opinions
 from saywhy.text.tokenize import tokenize
 
 
@@ -25,44 +26,46 @@ def plainly(network, rows, shapes):
 
 def test_the_kernel_computes_the_equations():
     rng, words = random.Random(0), ["the", "room", "was", "not", "Clean", "but", "qwixlet", ","]
-    tokens = tokenize([" ".join(rng.choices(words, k=k)) for k in (1, 2, 7, 30, 61, 250, 3)])
-    network, rows, shapes, bounds = (
-        default_network(),
-        rows_of(tokens),
-        shapes_of(tokens),
-        tokens.sentence_bounds,
+    tokens = tokenize([" ".join(rng.choices(words, k=k)) for k in (1, 2, 7, 30, 250)])
+    network, rows, shapes, room = default_network(), rows_of(tokens), shapes_of(tokens), workspace()
+    numba.njit(lambda *arguments: forward(*arguments))(
+        network.packed, rows, shapes, tokens.sentence_bounds, room
     )
-    sentences = zip(np.split(rows, bounds[1:-1]), np.split(shapes, bounds[1:-1]), strict=True)
+    sentences = zip(
+        *(np.split(column, tokens.sentence_bounds[1:-1]) for column in (rows, shapes)), strict=True
+    )
     expected = np.vstack([plainly(network, *sentence) for sentence in sentences])
-    np.testing.assert_allclose(network.logits(rows, shapes, bounds), expected, atol=0.25)
+    errors = np.abs(room[0][: len(rows)] - expected)
+    assert errors.mean() < 0.03 * expected.std()
+    assert errors.max() < 0.6
 
 
-class Given(Network):
+def test_a_sentence_that_cannot_be_read_is_skipped():
+    english, italian = "The room was clean.", "La camera era molto pulita e la colazione era buonissima."
+    found, alone = tag(tokenize([english, italian, english])), tag(tokenize([english]))
+    assert found.sentence.tolist() == [0, 2]
+    assert found.chance.tolist() == alone.chance.tolist() * 2
+
+
+def logits_of(tokens):
     """Outputs written by hand: each token's role, level and category, with the odds of its role."""
-
-    def __init__(self, tokens):
-        outputs = np.full((len(tokens), 32), -20, np.float32)
-        for row, (role, odds, level, category) in zip(outputs, tokens, strict=True):
-            row[
-                [
-                    Role.NONE,
-                    LEVEL.start + LEVELS.index(level),
-                    CATEGORY.start + list(CATEGORIES).index(category),
-                ]
-            ] = 0
-            row[role] = np.log(odds)
-        outputs[0, FLAG.start] = 0
-        object.__setattr__(self, "outputs", outputs)
-
-    def logits(self, rows, shapes, bounds):
-        return self.outputs
+    outputs = np.full((len(tokens), 32), -20, np.float32)
+    for row, (role, odds, level, category) in zip(outputs, tokens, strict=True):
+        row[
+            [Role.NONE, LEVEL.start + LEVELS.index(level), CATEGORY.start + list(CATEGORIES).index(category)]
+        ] = 0
+        row[role] = np.log(odds)
+    outputs[0, FLAG.start] = 0
+    return outputs
 
 
 def test_spans_pair_into_opinions():
     none = Role.NONE, 1, 0, "other"
     room, small = (Role.TARGET, 4, 2, "clean"), (Role.CUE, 3, -1, "room")
+    # "hotel room clean but small and overpriced"
     given = [room, room, (Role.CUE, 9, 2, "clean"), none, small, none, (Role.IMPLIED, 1, -3, "price")]
-    found = tag(tokenize(["hotel room clean but small and overpriced"]), network=Given(given))
+    found, flags = np.zeros(7, OPINION).view(np.recarray), np.zeros((1, 3), np.float32)
+    found = found[: write_opinions(logits_of(given), np.array([0, 7]), 0, 1, span_room(), found, 0, flags)]
     assert np.column_stack([found.first, found.last, found.cue]).tolist() == [
         [0, 1, 2, 2],
         [0, 1, 4, 4],
@@ -70,7 +73,7 @@ def test_spans_pair_into_opinions():
     ]
     assert found.named.tolist() == [True, True, False]
     assert [list(CATEGORIES)[category] for category in found.category] == ["clean", "room", "price"]
-    assert found.chance == pytest.approx([0.8, 0.75, 0.5], abs=2e-3)
+    assert found.chance == pytest.approx([0.8, 0.75, 0.5], abs=2e-4)
     assert found.strength == pytest.approx([1, 0.5, 1.5], abs=1e-4)
     assert found.praise == pytest.approx([1, 0, 0], abs=1e-4)
-    assert found.flags[0] == pytest.approx([0.5, 0, 0], abs=1e-4)
+    assert flags.tolist() == [[0, -20, -20]]

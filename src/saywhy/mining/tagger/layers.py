@@ -1,35 +1,69 @@
 """The network's layers, for Numba kernels, written with LLVM's portable vectors.
 
-Numba's own loops keep their sums in memory, which is three times as slow. Dense layers are in 16-bit fixed
-point: whole numbers add up alike in any order, so a token's result never depends on its batch, as BLAS's
-would, and processors multiply them twice as fast. All arrays are C-contiguous.
+Numba's own loops keep their sums in memory, which is three times as slow. Dense layers multiply 8-bit
+numbers, with a scale for each token and each output: whole numbers add up alike in any order, so a token's
+result never depends on its batch, as BLAS's would. All arrays are C-contiguous.
 """
 
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
+from numba.core.registry import cpu_target
 from numba.extending import intrinsic
 
 from saywhy.arrays import Array
 from saywhy.text.kernels import helper
 
-ROWS, LANES = 4, 32  # A dense layer's tile, whose sums fit in the processor's registers
-INPUT_STEPS, WEIGHT_STEPS = 256, 2048  # In 1.0. So inputs lie within ±128, weights ±16 and outputs ±4,096.
-_FLOATS, _INTS, _SHORTS = (
-    ir.VectorType(kind, LANES) for kind in (ir.FloatType(), ir.IntType(32), ir.IntType(16))
-)
+LANES = 32
+WIDTH = 2 * LANES  # The inputs of every dense layer
+_STEPS, _ZERO = 127, 128  # An input is stored as an unsigned byte, so many steps either side of this.
+# LLVM finds the instruction that sums pairs of 16-bit products by itself, but not the one for four bytes.
+_HAS_VNNI = "+avx512vnni" in cpu_target.target_context.codegen().magic_tuple()[2]
+NARROW = np.uint8 if _HAS_VNNI else np.int16  # What a byte is held in. The sums are the same either way.
+ROWS = 8 if _HAS_VNNI else 4  # A dense layer's tile is ROWS × LANES, whose sums fit in the registers.
+_FLOATS, _INTS = (ir.VectorType(kind, LANES) for kind in (ir.FloatType(), ir.IntType(32)))
 
 
-def pack(layer: Array) -> tuple[Array, Array]:
-    """A layer's weights as `dense` reads them, with each two rows interleaved; and its last row, the bias."""
-    weights = np.round(layer[:-1] * WEIGHT_STEPS).astype(np.int16)
-    paired = weights.reshape(-1, 2, weights.shape[1]).transpose(0, 2, 1)
-    return aligned(np.ascontiguousarray(paired).view(np.int32)[..., 0]), aligned(
-        layer[-1:].astype(np.float32)
-    )
+class Embedding(NamedTuple):
+    words: Array  # int8, a row for each known word
+    scales: Array  # float32 per word: the size of one step of its row
+    shapes: Array  # A row for each shape
+
+    def through(self, layer: Array) -> "Embedding":
+        """A dense layer's outputs for each word and shape, which are quicker to look up than to compute."""
+        step = np.abs(layer[:-1]).max() / 2047  # The sums are then whole and under 2**24, and so exact.
+        weights = np.round(layer[:-1] / step)
+        words, scales = aligned(np.empty((len(self.words), layer.shape[1]), np.int8)), self.scales * step
+        for start in range(0, len(words), 1024):
+            rows = slice(start, start + 1024)
+            sums = self.words[rows].astype(np.float32) @ weights
+            size = np.abs(sums).max(axis=1).clip(1) / _STEPS
+            words[rows], scales[rows] = np.round(sums / size[:, None]), scales[rows] * size
+        return Embedding(
+            words, scales, aligned((self.shapes[..., None] * layer[:-1]).sum(axis=1) + layer[-1])
+        )
+
+
+class Dense(NamedTuple):
+    weights: Array  # int32, each of which packs one output's weights for neighbouring inputs
+    offsets: Array  # int32, one row: it cancels the inputs' _ZERO
+    scales: Array  # One row, as is the bias
+    bias: Array
+
+
+def pack(layer: Array) -> Dense:
+    """From a matrix whose last row is the bias."""
+    scales = np.abs(layer[:-1]).max(axis=0, keepdims=True).clip(1e-9) / _STEPS
+    steps, rest = np.divmod(layer[:-1] / scales, 1)
+    # The inputs are mostly positive, so an output is biased unless its rounding errors add up to nothing.
+    steps = (steps + ((-rest).argsort(0, kind="stable").argsort(0) < rest.sum(0).round())).astype(np.int32)
+    grouped = steps.astype(NARROW).reshape(-1, 4 // NARROW().itemsize, steps.shape[1]).transpose(0, 2, 1)
+    weights = np.ascontiguousarray(grouped).view(np.int32)[..., 0]
+    offsets = -_ZERO * steps.sum(axis=0, keepdims=True, dtype=np.int32)
+    return Dense(*map(aligned, (weights, offsets, scales.astype(np.float32), layer[-1:].astype(np.float32))))
 
 
 def aligned(array: Array) -> Array:
@@ -46,26 +80,58 @@ class _Code:
     def __init__(self, builder: Any) -> None:
         self.builder = builder
 
-    def cell(self, array: Any, row: Any, column: Any, kind: Any) -> Any:
-        b, width = self.builder, self.builder.extract_value(array.shape, 1)
-        return b.bitcast(b.gep(array.data, [b.add(b.mul(row, width), column)]), kind.as_pointer())
+    def cell(self, array: Any, row: Any, column: Any, kind: Any, width: int = 0) -> Any:
+        """A `width` that is known now saves the processor a register for each row."""
+        b = self.builder
+        row, column = (cgutils.intp_t(at) if isinstance(at, int) else at for at in (row, column))
+        start = b.mul(row, row.type(width) if width else b.extract_value(array.shape, 1))
+        return b.bitcast(b.gep(array.data, [b.add(start, column)]), kind.as_pointer())
 
-    def load(self, array: Any, row: Any, column: Any, kind: Any = _FLOATS) -> Any:
-        return self.builder.load(self.cell(array, row, column, kind), align=1)
+    def load(self, array: Any, row: Any, column: Any, kind: Any = _FLOATS, width: int = 0) -> Any:
+        return self.builder.load(self.cell(array, row, column, kind, width), align=1)
 
     def store(self, value: Any, array: Any, row: Any, column: Any) -> None:
         self.builder.store(value, self.cell(array, row, column, value.type), align=1)
 
-    def choose(self, vector: Any, places: Iterable[int]) -> Any:
-        return self.builder.shuffle_vector(vector, vector, _INTS(list(places)))
+    def entry(self, vector: Any, at: Any) -> Any:
+        """One cell of a one-dimensional array, in every lane."""
+        return self.spread(self.builder.load(self.builder.gep(vector.data, [at])))
+
+    def choose(self, vector: Any, places: Iterable[int], more: Any = None) -> Any:
+        places = list(places)
+        mask = ir.VectorType(_INTS.element, len(places))(places)
+        return self.builder.shuffle_vector(vector, vector if more is None else more, mask)
 
     def spread(self, value: Any) -> Any:
         first = self.builder.insert_element(ir.VectorType(value.type, LANES)(None), value, _INTS.element(0))
         return self.choose(first, [0] * LANES)
 
-    def bound(self, value: Any, test: str, limit: Any) -> Any:
-        """The larger of two for ">", and the smaller for "<"."""
-        return self.builder.select(self.builder.fcmp_ordered(test, value, limit), value, limit)
+    def call(self, name: str, result: Any, *values: Any) -> Any:
+        kind = ir.FunctionType(result, [value.type for value in values])
+        return self.builder.call(cgutils.get_or_insert_function(self.builder.module, kind, name), values)
+
+    def larger(self, one: Any, other: Any) -> Any:
+        return self.builder.select(self.builder.fcmp_ordered(">", one, other), one, other)
+
+    def size(self, value: Any) -> Any:
+        return self.call(f"llvm.fabs.v{LANES}f32", _FLOATS, value)
+
+    def times_plus(self, one: Any, other: Any, more: Any) -> Any:
+        return self.call(f"llvm.fmuladd.v{LANES}f32", _FLOATS, one, other, more)
+
+    def dot(self, total: Any, inputs: Any, weights: Any) -> Any:
+        """Add to each lane the products of the NARROW numbers that are packed in it."""
+        b = self.builder
+        if _HAS_VNNI:
+            halves = []
+            for lanes in range(LANES // 2), range(LANES // 2, LANES):
+                sums, *factors = (self.choose(vector, lanes) for vector in (total, inputs, weights))
+                quads = (b.bitcast(factor, ir.VectorType(ir.IntType(8), 2 * LANES)) for factor in factors)
+                halves.append(self.call("llvm.x86.avx512.vpdpbusd.512", sums.type, sums, *quads))
+            return self.choose(halves[0], range(LANES), halves[1])
+        shorts, ints = (ir.VectorType(ir.IntType(bits), 2 * LANES) for bits in (16, 32))
+        products = b.mul(*(b.sext(b.bitcast(factor, shorts), ints) for factor in (inputs, weights)))
+        return b.add(total, b.add(*(self.choose(products, range(first, 2 * LANES, 2)) for first in (0, 1))))
 
 
 def _all(value: float) -> Any:
@@ -86,93 +152,113 @@ def _instructions(generate: Callable[..., None], *kinds: Any) -> Any:
 
 
 @intrinsic
-def _tile(typing: Any, fixed: Any, weights: Any, bias: Any, outputs: Any, row: Any, column: Any) -> Any:
-    def generate(code: _Code, x: Any, w: Any, bias: Any, y: Any, row: Any, column: Any) -> None:
-        b, rows = code.builder, [code.builder.add(row, row.type(offset)) for offset in range(ROWS)]
-
-        def halves(packed: Any) -> Any:
-            shorts = b.bitcast(packed, ir.VectorType(_SHORTS.element, 2 * LANES))
-            return b.sext(shorts, ir.VectorType(_INTS.element, 2 * LANES))
-
-        totals = [cgutils.alloca_once_value(b, _INTS(None)) for _ in rows]
-        with cgutils.for_range(b, b.extract_value(w.shape, 0)) as loop:
-            factors = halves(code.load(w, loop.index, column, _INTS))
-            for i, total in zip(rows, totals, strict=True):
-                pair = code.load(x, i, b.add(loop.index, loop.index), _INTS.element)
-                products = b.mul(halves(code.spread(pair)), factors)
-                even, odd = (code.choose(products, range(first, 2 * LANES, 2)) for first in (0, 1))
-                b.store(b.add(b.load(total), b.add(even, odd)), total)
-        for i, total in zip(rows, totals, strict=True):
-            value = b.fmul(b.sitofp(b.load(total), _FLOATS), _all(1 / (INPUT_STEPS * WEIGHT_STEPS)))
-            code.store(b.fadd(value, code.load(bias, row.type(0), column)), y, i, column)
-
-    return _instructions(generate, fixed, weights, bias, outputs, row, column)
-
-
-@intrinsic
-def _fix(typing: Any, inputs: Any, fixed: Any, row: Any, column: Any, rectify: Any) -> Any:
-    def generate(code: _Code, x: Any, fixed: Any, row: Any, column: Any, rectify: Any) -> None:
-        b = code.builder
-        least = b.select(b.icmp_signed("!=", rectify, rectify.type(0)), _all(0), _all(-(2**15)))
-        steps = code.bound(b.fmul(code.load(x, row, column), _all(INPUT_STEPS)), ">", least)
-        code.store(
-            b.trunc(b.fptosi(code.bound(steps, "<", _all(2**15 - 1)), _INTS), _SHORTS), fixed, row, column
-        )
-
-    return _instructions(generate, inputs, fixed, row, column, rectify)
-
-
-@intrinsic
-def _scan(typing: Any, u: Any, x: Any, column: Any, first: Any, step: Any, count: Any) -> Any:
-    def generate(code: _Code, u: Any, x: Any, column: Any, first: Any, step: Any, count: Any) -> None:
-        b, state = code.builder, cgutils.alloca_once_value(code.builder, _all(0))
-        with cgutils.for_range(b, count) as loop:
-            t = b.add(first, b.mul(step, loop.index))
-            z = code.bound(code.load(u, t, column), ">", _all(0))
-            g = code.load(u, t, b.add(column, b.extract_value(x.shape, 1)))
-            f = b.fdiv(g, b.fadd(code.bound(g, ">", b.fneg(g)), _all(1)))
-            f = b.fmul(b.fadd(f, _all(1)), _all(0.5))
-            h = b.fadd(b.fmul(f, b.load(state)), b.fsub(z, b.fmul(f, z)))
-            b.store(h, state)
-            code.store(b.fadd(code.load(x, t, column), h), x, t, column)
-
-    return _instructions(generate, u, x, column, first, step, count)
-
-
-@intrinsic
-def embed(typing: Any, words: Any, word: Any, scales: Any, shapes: Any, shape: Any, x: Any, t: Any) -> Any:
-    """x[t] = words[word] * scales[word] + shapes[shape], for int8 rows of 2·LANES."""
-
+def _tile(
+    typing: Any, steps: Any, sizes: Any, weights: Any, offsets: Any, scales: Any, bias: Any,
+    outputs: Any, row: Any, column: Any,
+) -> Any:  # fmt: skip
     def generate(
-        code: _Code, words: Any, word: Any, scales: Any, shapes: Any, shape: Any, x: Any, t: Any
-    ) -> None:
-        b = code.builder
-        scale = code.spread(b.load(b.gep(scales.data, [word])))
-        for column in t.type(0), t.type(LANES):
-            steps = b.sitofp(code.load(words, word, column, ir.VectorType(ir.IntType(8), LANES)), _FLOATS)
-            code.store(b.fadd(b.fmul(steps, scale), code.load(shapes, shape, column)), x, t, column)
+        code: _Code, x: Any, sizes: Any, w: Any, offsets: Any, scales: Any, bias: Any,
+        y: Any, row: Any, at: Any,
+    ) -> None:  # fmt: skip
+        b, group = code.builder, 4 // NARROW().itemsize
+        rows = [b.add(row, row.type(offset)) for offset in range(ROWS)]
+        totals = [cgutils.alloca_once_value(b, code.load(offsets, 0, at, _INTS)) for _ in rows]
+        with cgutils.for_range(b, row.type(WIDTH // group)) as loop:
+            factors, first = code.load(w, loop.index, at, _INTS), b.mul(loop.index, row.type(group))
+            for i, total in zip(rows, totals, strict=True):
+                inputs = code.spread(code.load(x, i, first, _INTS.element, WIDTH))
+                b.store(code.dot(b.load(total), inputs, factors), total)
+        scale, shift = code.load(scales, 0, at), code.load(bias, 0, at)
+        for i, total in zip(rows, totals, strict=True):
+            value = b.fmul(b.sitofp(b.load(total), _FLOATS), scale)
+            code.store(code.times_plus(value, code.entry(sizes, i), shift), y, i, at)
 
-    return _instructions(generate, words, word, scales, shapes, shape, x, t)
+    return _instructions(generate, steps, sizes, weights, offsets, scales, bias, outputs, row, column)
+
+
+@intrinsic
+def _quantise(typing: Any, inputs: Any, row: Any, rectify: Any, steps: Any, sizes: Any) -> Any:
+    def generate(code: _Code, x: Any, row: Any, rectify: Any, steps: Any, sizes: Any) -> None:
+        b = code.builder
+        least = b.select(b.icmp_signed("!=", rectify, rectify.type(0)), _all(0), _all(-np.inf))
+        halves = [code.larger(code.load(x, row, column), least) for column in (0, LANES)]
+        # Floats that are not negative are ordered as their bits are.
+        bits = b.bitcast(code.larger(*map(code.size, halves)), _INTS)
+        most = b.bitcast(
+            code.call(f"llvm.vector.reduce.smax.v{LANES}i32", _INTS.element, bits), ir.FloatType()
+        )
+        size = b.fmul(b.fadd(most, most.type(1e-9)), most.type(1 / _STEPS))
+        b.store(size, b.gep(sizes.data, [row]))
+        inverse, narrow = code.spread(b.fdiv(size.type(1), size)), ir.IntType(8 * NARROW().itemsize)
+        for column, half in zip((0, LANES), halves, strict=True):
+            whole = b.fptosi(code.times_plus(half, inverse, _all(_ZERO + 0.5)), _INTS)
+            code.store(b.trunc(whole, ir.VectorType(narrow, LANES)), steps, row, column)
+
+    return _instructions(generate, inputs, row, rectify, steps, sizes)
+
+
+@intrinsic
+def recur(typing: Any, u: Any, continues: Any, count: Any, x: Any) -> Any:
+    """Add the forward states to the first LANES columns of x, and the backward ones to the rest.
+
+    `continues` is 0 where a sentence starts, also at `count`, and 1 elsewhere.
+    """
+
+    def generate(code: _Code, u: Any, continues: Any, count: Any, x: Any) -> None:
+        b = code.builder
+        states = [cgutils.alloca_once_value(b, _all(0)) for _ in range(2)]
+        with cgutils.for_range(b, count) as loop:
+            after = b.sub(count, loop.index)
+            places = (loop.index, loop.index, 0), (b.sub(after, count.type(1)), after, LANES)
+            for state, (t, link, column) in zip(states, places, strict=True):
+                z, g = code.larger(code.load(u, t, column), _all(0)), code.load(u, t, column + WIDTH)
+                f = code.times_plus(b.fdiv(g, b.fadd(code.size(g), _all(1))), _all(0.5), _all(0.5))
+                h = code.times_plus(
+                    f, code.times_plus(b.load(state), code.entry(continues, link), b.fneg(z)), z
+                )
+                b.store(h, state)
+                code.store(b.fadd(code.load(x, t, column), h), x, t, column)
+
+    return _instructions(generate, u, continues, count, x)
+
+
+@intrinsic
+def _embed(
+    typing: Any, words: Any, scales: Any, shapes: Any, word: Any, shape: Any, x: Any, t: Any, column: Any
+) -> Any:
+    def generate(
+        code: _Code, words: Any, scales: Any, shapes: Any, word: Any, shape: Any, x: Any, t: Any, column: Any
+    ) -> None:
+        steps = code.builder.sitofp(
+            code.load(words, word, column, ir.VectorType(ir.IntType(8), LANES)), _FLOATS
+        )
+        value = code.times_plus(steps, code.entry(scales, word), code.load(shapes, shape, column))
+        code.store(value, x, t, column)
+
+    return _instructions(generate, words, scales, shapes, word, shape, x, t, column)
+
+
+@helper
+def embed(table: Embedding, word: Array, shape: Array, width: int, x: Array) -> None:
+    """x[t] = words[word[t]] * scales[word[t]] + shapes[shape[t]], for each token."""
+    words, scales, shapes = table
+    for t in range(len(word)):
+        for column in range(0, width, LANES):
+            _embed(words, scales, shapes, word[t], shape[t], x, t, column)  # type: ignore[call-arg]
 
 
 @helper
 def dense(
-    inputs: Array, count: int, rectify: bool, weights: Array, bias: Array, fixed: Array, outputs: Array
+    inputs: Array, count: int, rectify: bool, layer: Dense, steps: Array, sizes: Array, outputs: Array
 ) -> None:
     """outputs[:count] = inputs[:count] @ weights + bias, with the inputs clipped at 0 if `rectify`.
 
-    `fixed` is int16 room of the inputs' shape. Each array has room for `count` rounded up to ROWS.
+    `steps` is NARROW room of the inputs' shape, and `sizes` has room for a float per row. Each array has
+    room for `count` rounded up to ROWS.
     """
+    weights, offsets, scales, bias = layer
     for row in range(count):
-        for column in range(0, inputs.shape[1], LANES):
-            _fix(inputs, fixed, row, column, rectify)  # type: ignore[call-arg]
+        _quantise(inputs, row, rectify, steps, sizes)  # type: ignore[call-arg]
     for column in range(0, bias.shape[1], LANES):
         for row in range(0, count, ROWS):
-            _tile(fixed, weights, bias, outputs, row, column)  # type: ignore[call-arg]
-
-
-@helper
-def recur(u: Array, start: int, end: int, x: Array) -> None:
-    """Add a sentence's forward states to the first LANES columns of x, and its backward ones to the rest."""
-    _scan(u, x, 0, start, 1, end - start)  # type: ignore[call-arg]
-    _scan(u, x, LANES, end - 1, -1, end - start)
+            _tile(steps, sizes, weights, offsets, scales, bias, outputs, row, column)  # type: ignore[call-arg]

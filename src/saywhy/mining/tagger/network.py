@@ -8,18 +8,28 @@ Feng et al., 2024). The two halves of h are added to x. No state passes from one
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from saywhy.arrays import Array, load_arrays
-from saywhy.mining.tagger.layers import LANES, ROWS, dense, embed, pack, recur
-from saywhy.text.kernels import kernel
+from saywhy.mining.tagger import layers
+from saywhy.mining.tagger.layers import LANES, WIDTH, Dense, Embedding, aligned, dense, embed, pack, recur
+from saywhy.text.kernels import helper
 from saywhy.text.sentences import LONGEST_SENTENCE
 from saywhy.text.tokens import Tokens
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
-WIDTH = 2 * LANES
-_BLOCK = 48  # Short sentences go through the layers together, about so many tokens at a time.
+BLOCK = 48  # Short sentences go through the layers together, about so many tokens at a time.
+BLOCK_ROOM = LONGEST_SENTENCE + BLOCK + layers.ROWS
+
+
+class Packed(NamedTuple):
+    """The weights as `forward` reads them."""
+
+    x: Embedding
+    u: Embedding  # Of the first recurrent layer
+    layers: tuple[Dense, ...]  # The other recurrent ones, the hidden one and the head
 
 
 @dataclass(frozen=True)
@@ -33,16 +43,10 @@ class Network:
     hidden: Array  # (WIDTH + 1) × WIDTH
     head: Array  # (WIDTH + 1) × LANES
 
-    def logits(self, rows: Array, shapes: Array, bounds: Array) -> Array:
-        """The outputs for tokens bounds[0] to bounds[-1], given each token's row of `words` and shape."""
-        count = bounds[-1] - bounds[0]
-        outputs = np.empty((count + ROWS, LANES), np.float32)
-        _forward(rows, shapes, bounds, self.words, self.scales, self.shapes, self._layers, outputs)
-        return outputs[:count]
-
     @cached_property
-    def _layers(self) -> tuple[tuple[Array, Array], ...]:
-        return tuple(map(pack, (*self.recurrent, self.hidden, self.head)))
+    def packed(self) -> Packed:
+        x, (first, *rest) = Embedding(*map(aligned, (self.words, self.scales, self.shapes))), self.recurrent
+        return Packed(x, x.through(first), tuple(map(pack, (*rest, self.hidden, self.head))))
 
 
 @cache
@@ -55,26 +59,25 @@ def shapes_of(tokens: Tokens) -> Array:
     return tokens.tag * np.uint8(2) + tokens.capital
 
 
-@kernel
-def _forward(
-    row: Array, shape: Array, bounds: Array,
-    words: Array, scales: Array, shapes: Array, layers: tuple[tuple[Array, Array], ...], outputs: Array,
-) -> None:  # fmt: skip
-    room = LONGEST_SENTENCE + _BLOCK + ROWS
-    x, y = np.zeros((room, WIDTH), np.float32), np.zeros((room, WIDTH), np.float32)
-    u, fixed = np.zeros((room, 2 * WIDTH), np.float32), np.zeros((room, WIDTH), np.int16)
-    first = 0
-    while first < len(bounds) - 1:
-        last, start = first + 1, bounds[first]
-        while last < len(bounds) - 1 and bounds[last] - start < _BLOCK:
-            last += 1
-        count = bounds[last] - start
-        for t in range(count):
-            embed(words, row[start + t], scales, shapes, shape[start + t], x, t)  # type: ignore[call-arg]
-        for layer in range(len(layers) - 2):
-            dense(x, count, False, layers[layer][0], layers[layer][1], fixed, u)
-            for s in range(first, last):
-                recur(u, bounds[s] - start, bounds[s + 1] - start, x)
-        dense(x, count, False, layers[-2][0], layers[-2][1], fixed, y)
-        dense(y, count, True, layers[-1][0], layers[-1][1], fixed, outputs[start - bounds[0] :])
-        first = last
+def workspace() -> tuple[Array, ...]:
+    """Room for the values that `forward` computes for a block."""
+    floats = (np.zeros((BLOCK_ROOM, *row), np.float32) for row in ([LANES], [WIDTH], [2 * WIDTH], [], []))
+    return tuple(map(aligned, (*floats, np.zeros((BLOCK_ROOM, WIDTH), layers.NARROW))))
+
+
+@helper
+def forward(network: Packed, word: Array, shape: Array, bounds: Array, room: tuple[Array, ...]) -> None:
+    """Write in room[0] the logits of tokens bounds[0] to bounds[-1], given every token's word and shape."""
+    logits, x, u, continues, sizes, steps = room
+    start, end = bounds[0], bounds[-1]
+    count = end - start
+    for t in range(count):
+        continues[t] = 1
+    for bound in bounds:
+        continues[bound - start] = 0
+    embed(network.x, word[start:end], shape[start:end], WIDTH, x)
+    embed(network.u, word[start:end], shape[start:end], 2 * WIDTH, u)
+    for layer in range(len(network.layers) - 1):
+        recur(u, continues, count, x)  # type: ignore[call-arg]
+        dense(x, count, False, network.layers[layer], steps, sizes, u)
+    dense(u, count, True, network.layers[-1], steps, sizes, logits)

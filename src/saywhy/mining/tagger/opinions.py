@@ -8,16 +8,27 @@ import numpy as np
 from scipy.special import expit
 
 from saywhy.arrays import Array
-from saywhy.mining.tagger.labels import LEVELS, Role
-from saywhy.mining.tagger.network import Network, default_network, shapes_of
-from saywhy.mining.tagger.spans import Spans, spans_of
-from saywhy.text.kernels import kernel
+from saywhy.mining.tagger.labels import FLAG, Role
+from saywhy.mining.tagger.layers import LANES
+from saywhy.mining.tagger.network import (
+    BLOCK,
+    BLOCK_ROOM,
+    Network,
+    Packed,
+    default_network,
+    forward,
+    shapes_of,
+    workspace,
+)
+from saywhy.mining.tagger.spans import SPAN, find_spans
+from saywhy.text.kernels import helper, kernel
+from saywhy.text.language import readable
 from saywhy.text.tokens import Tokens
 from saywhy.text.vectors import known_words
 
-_CHUNK = 1 << 15  # Tokens whose outputs are held at once
+_CHUNK = 1 << 18  # Tokens that are read in one call
 OTHER_SIDE, OTHER_CATEGORY = 8, 5  # How many tokens further away these make a partner seem
-PLAIN = 2  # The level of a plain opinion, whose strength is 1
+_FLAG, _FLAGS = FLAG.start, FLAG.stop - FLAG.start
 
 
 class Tagged(NamedTuple):
@@ -40,78 +51,119 @@ class Tagged(NamedTuple):
         return Tagged._make([*(column[rows] for column in self[:-1]), self.flags])
 
 
+OPINION = np.dtype(
+    [(name, np.int32) for name in ("sentence", "first", "last")]
+    + [("cue", np.int32, 2), ("named", np.bool_), ("category", np.uint8)]
+    + [(name, np.float32) for name in ("category_chance", "chance", "praise", "complaint", "strength")],
+    align=True,
+)
+
+
 def tag(
     tokens: Tokens, rows: Array | None = None, network: Network | None = None, each: Callable = map
 ) -> Tagged:
-    """`rows` gives each token's row among the known words, where that is not its own.
+    """Sentences in a language that cannot be read give no opinions, and their flags mean nothing.
 
-    `each` maps a function over chunks of the sentences, in order.
+    `rows` gives each token's row among the known words, where that is not its own. `each` maps a function
+    over chunks of the sentences, in order.
     """
-    network, shapes, bounds = network or default_network(), shapes_of(tokens), tokens.sentence_bounds
+    shapes, bounds, wanted = shapes_of(tokens), tokens.sentence_bounds, readable(tokens.language)
     rows = rows_of(tokens) if rows is None else rows
     cuts = [0, *(np.flatnonzero(np.diff(bounds[:-1] // _CHUNK)) + 1).tolist(), len(bounds) - 1]
 
-    def read(cut: tuple[int, int]) -> Tagged:
-        within = bounds[cut[0] : cut[1] + 1]
-        return _opinions(*spans_of(network.logits(rows, shapes, within), within, cut[0]))
+    def read(cut: tuple[int, int]) -> list[Array]:
+        found = np.empty(bounds[cut[1]] - bounds[cut[0]], OPINION)
+        flags = np.zeros((cut[1] - cut[0], _FLAGS), np.float32)
+        packed = (network or default_network()).packed
+        count = _read(packed, rows, shapes, bounds, wanted, cut[0], workspace(), span_room(), found, flags)
+        return [*(found[name][:count].copy() for name in Tagged._fields[:-1]), expit(flags)]
 
-    chunks = each(read, list(pairwise(cuts)))
-    return Tagged(*map(np.concatenate, zip(*chunks, strict=True)))
+    return Tagged(*map(np.concatenate, zip(*each(read, list(pairwise(cuts))), strict=True)))
 
 
 def rows_of(tokens: Tokens) -> Array:
-    return tokens.words.lookup(known_words())[tokens.word]
+    return tokens.words.lookup(known_words()).take(tokens.word)
 
 
-def _opinions(spans: Spans, flags: Array) -> Tagged:
-    levels = np.exp(spans.levels.T.copy().clip(-40, 40))
-    complaint, neutral, praise = levels[:3].sum(0), levels[3], levels[4:].sum(0)
-    total, sizes = complaint + neutral + praise, levels * np.abs(np.array(LEVELS, np.float32))[:, None]
-    positive = praise > complaint
-    strength = np.where(positive, sizes[4:].sum(0) / praise, sizes[:3].sum(0) / complaint) / PLAIN
-    partner = np.full(len(positive), -1, np.int32)
-    _pair(spans.sentence, spans.first, spans.last, spans.role, spans.category, positive, partner)
-    # A cue is an opinion of its own if it says what its target does not: "the room was *clean* but *small*".
-    target, alone = spans.role == Role.TARGET, partner < 0
-    differs = (positive != positive[partner]) | (spans.category != spans.category[partner])
-    own = np.flatnonzero(target | alone | (differs & (partner[partner] != np.arange(len(partner)))))
-    other = np.where(alone[own], own, partner[own])
-    anchor, cue = np.where(target[own], own, other), np.where(target[own], other, own)
-    order = np.lexsort((cue, anchor))
-    own, anchor, cue = own[order], anchor[order], cue[order]
-    return Tagged(
-        sentence=spans.sentence[own],
-        first=spans.first[anchor],
-        last=spans.last[anchor],
-        cue=np.column_stack([spans.first[cue], spans.last[cue]]),
-        named=target[anchor],
-        category=spans.category[own].astype(np.uint8),
-        category_chance=spans.category_chance[own],
-        chance=np.minimum(spans.chance[own], spans.chance[anchor]),
-        praise=(praise / total)[own],
-        complaint=(complaint / total)[own],
-        strength=strength[own],
-        flags=expit(flags),
-    )
+def span_room() -> tuple[Array, ...]:
+    """What `find_spans` works in and writes to."""
+    kind, chance, spans = (np.zeros(BLOCK_ROOM, dtype) for dtype in (np.uint8, np.float32, SPAN))
+    return kind, chance, np.zeros(LANES, np.float32), spans
 
 
 @kernel
-def _pair(
-    sentence: Array, first: Array, last: Array, role: Array, category: Array, positive: Array, partner: Array
-) -> None:
+def _read(
+    network: Packed, word: Array, shape: Array, bounds: Array, wanted: Array, base: int,
+    values: tuple[Array, ...], room: tuple[Array, ...], found: Array, flags: Array,
+) -> int:  # fmt: skip
+    """Read the sentences from `base` on that have a row of flags. A block's logits never leave the cache."""
+    count, first, stop = 0, base, base + len(flags)
+    while first < stop:
+        last = first + 1
+        if wanted[first]:
+            while last < stop and wanted[last] and bounds[last] - bounds[first] < BLOCK:
+                last += 1
+            forward(network, word, shape, bounds[first : last + 1], values)
+            count = write_opinions(values[0], bounds, first, last, room, found, count, flags[first - base :])
+        first = last
+    return count
+
+
+@helper
+def write_opinions(
+    logits: Array, bounds: Array, first: int, last: int, room: tuple[Array, ...],
+    found: Array, count: int, flags: Array,
+) -> int:  # fmt: skip
+    """Write a block's opinions after the `count` so far, and its flags' logits. Gives the new count."""
+    kind, chance, mean, all_spans = room
+    base = bounds[first]
+    for s in range(first, last):
+        start, end = bounds[s] - base, bounds[s + 1] - base
+        for flag in range(_FLAGS):
+            highest = np.float32(-np.inf)
+            for t in range(start, end):
+                highest = max(highest, logits[np.uint64(t), _FLAG + flag])
+            flags[s - first, flag] = highest
+        spans = all_spans[: find_spans(logits, start, end, kind, chance, mean, all_spans)]
+        _pair(spans)
+        for a in range(len(spans)):
+            anchor = spans[a]
+            if anchor["role"] != Role.TARGET.value and anchor["partner"] >= 0:
+                continue
+            for c in range(len(spans)):
+                cue = spans[c]
+                is_own = c == (a if anchor["partner"] < 0 else anchor["partner"])
+                # Another cue is an opinion too if it says what its target does not: "*clean* but *small*".
+                if is_own or (cue["partner"] == a and _disagreement(cue, anchor)):
+                    _write(anchor, cue, anchor if is_own else cue, s, base, found[count])
+                    count += 1
+    return count
+
+
+@helper
+def _disagreement(one: np.void, other: np.void) -> int:
+    sides = (one["praise"] > one["complaint"]) != (other["praise"] > other["complaint"])
+    return OTHER_SIDE * sides + OTHER_CATEGORY * (one["category"] != other["category"])
+
+
+@helper
+def _pair(spans: Array) -> None:
     """Give each target its nearest cue and each cue its nearest target, preferring one that agrees."""
-    start = 0
-    for one in range(len(role)):
-        start = start if sentence[start] == sentence[one] else one
-        least, other = np.inf, start
-        while other < len(role) and sentence[other] == sentence[one]:
-            if (
-                min(role[one], role[other]) == Role.TARGET.value
-                and max(role[one], role[other]) == Role.CUE.value
-            ):
-                cost = max(first[one] - last[other], first[other] - last[one])
-                cost += OTHER_SIDE * (positive[one] != positive[other])
-                cost += OTHER_CATEGORY * (category[one] != category[other])
-                if cost < least:
-                    least, partner[one] = cost, other
-            other += 1
+    for one in spans:
+        least, partner = 1 << 30, -1
+        for place in range(len(spans)):
+            other = spans[place]
+            cost = max(one["first"] - other["last"], other["first"] - one["last"]) + _disagreement(one, other)
+            # No other two roles have this sum.
+            better = (one["role"] + other["role"] == Role.TARGET.value + Role.CUE.value) & (cost < least)
+            least, partner = cost if better else least, place if better else partner
+        one["partner"] = partner
+
+
+@helper
+def _write(anchor: np.void, cue: np.void, judge: np.void, sentence: int, base: int, row: np.void) -> None:
+    row["sentence"], row["first"], row["last"] = sentence, base + anchor["first"], base + anchor["last"]
+    row["cue"][0], row["cue"][1] = base + cue["first"], base + cue["last"]
+    row["named"], row["chance"] = anchor["role"] == Role.TARGET.value, min(judge["chance"], anchor["chance"])
+    row["category"], row["category_chance"] = judge["category"], judge["category_chance"]
+    row["praise"], row["complaint"], row["strength"] = judge["praise"], judge["complaint"], judge["strength"]
