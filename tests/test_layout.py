@@ -7,7 +7,8 @@ import pytest
 from imports import import_graph
 from numba_cache import drop_stale_kernels
 
-SHARED = "errors keywords limits plurals progress spool mapping arrays workers forking matrices cluster demo"
+SHARED = """errors keywords limits plurals progress spool mapping arrays workers
+forking matrices shipping cluster demo"""
 PACKAGES = "data text mining index methods search ranking explain fitting store model evaluation server cli"
 LAYERS = [*SHARED.split(), *PACKAGES.split()]
 

@@ -38,3 +38,14 @@ def test_strings_are_found_cut_and_blanked(tiny_memory):
 def test_groups_keep_their_rows_in_order_and_leave_out_minus_one():
     rows, bounds = Groups.by(np.array([2, -1, 0, 2]), 3).take(np.array([2, -1, 1, 0]))
     assert (rows.tolist(), bounds.tolist()) == ([0, 3, 2], [0, 2, 2, 2, 3])
+
+
+def test_small_blocks_and_numbers_past_32_bits_do_not_change_a_model(invented, model, monkeypatch):
+    monkeypatch.setattr("saywhy.arrays.MOST_IN_32_BITS", len(model._state.fitted.segment.archive))
+    monkeypatch.setattr("saywhy.mining.evidence.BLOCK_REVIEWS", 100)
+    monkeypatch.setattr("saywhy.index.discounting.BUCKET_REVIEWS", 100)
+    wide = saywhy.fit(*invented)
+    assert wide._state.fitted.segment.opinions.bounds.dtype == np.int64
+    for query in {"user": "u7", "context": "family"}, {"text": "quiet, with a good breakfast"}:
+        assert wide.recommend(**query) == model.recommend(**query)
+    assert wide.item("h3") == model.item("h3")

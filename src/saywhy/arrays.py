@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from itertools import pairwise
 from os import PathLike
@@ -35,6 +35,10 @@ class Stored:
             raise TypeError(f"two stored classes are named {cls.__name__}")
         Stored.classes[cls.__name__] = cls  # A notebook may define a class again.
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Its fields, without what it has cached."""
+        return {field.name: getattr(self, field.name) for field in fields(self)}  # type: ignore[arg-type]
+
 
 @dataclass(frozen=True)
 class Strings(Stored):
@@ -61,9 +65,6 @@ class Strings(Stored):
     def __getitem__(self, index: int) -> str:
         data, bounds = self._views
         return str(data[bounds[index] : bounds[index + 1]], "utf-8")
-
-    def __reduce__(self) -> tuple[type[Self], tuple[Array, Array]]:
-        return type(self), (self.data, self.bounds)
 
     def cut(self, index: int, start: int, end: int) -> str:
         """Part of one string, by byte offsets within it."""
@@ -125,20 +126,20 @@ def bounds_of(lengths: Array | list[int]) -> Array:
 
 def owners(bounds: Array) -> Array:
     """The run that each position belongs to."""
-    return np.arange(len(bounds) - 1, dtype=np.int32).repeat(bounds[1:] - bounds[:-1])
+    return np.arange(len(bounds) - 1, dtype=index_type(len(bounds))).repeat(bounds[1:] - bounds[:-1])
 
 
 def stable_order(keys: Array) -> Array:
-    """The positions that sort whole numbers from 0 up, as int32. Equal keys keep their order."""
-    shift = len(keys).bit_length()
+    """The positions that sort whole numbers from 0 up. Equal keys keep their order."""
+    shift, position = len(keys).bit_length(), index_type(len(keys))
     if int(keys.max(initial=0)).bit_length() + shift > 63:
-        return keys.argsort(kind="stable").astype(np.int32)
+        return keys.argsort(kind="stable").astype(position)
     # A plain sort is vectorised, and ten times as quick, so each key carries its position.
     packed = np.left_shift(keys, shift, dtype=np.int64)
-    packed |= np.arange(len(keys), dtype=np.int32)
+    packed |= np.arange(len(keys), dtype=position)
     packed.sort()
     packed &= (1 << shift) - 1
-    return packed.astype(np.int32)
+    return packed.astype(position)
 
 
 def turns(keys: Array) -> Array:
@@ -188,7 +189,7 @@ class Groups(Stored):
     @classmethod
     def by(cls, keys: Array, count: int) -> Self:
         """Group by keys in range(count). Rows with key -1 join no group, and group -1 is empty."""
-        rows = np.flatnonzero(keys >= 0).astype(np.int32)
+        rows = np.flatnonzero(keys >= 0).astype(index_type(len(keys)))
         kept = keys[rows]
         return cls(rows[stable_order(kept)], bounds_of(np.bincount(kept + 1, minlength=count + 1)))
 

@@ -1,6 +1,5 @@
-"""From reviews to a fitted model."""
+"""From reviews to a fitted model. On a cluster, each step that is offloaded runs in a worker."""
 
-from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -13,60 +12,49 @@ from saywhy.index.corpus import Corpus
 from saywhy.index.events import Events
 from saywhy.methods import parse_method
 from saywhy.mining import Mining
-from saywhy.mining.evidence import Evidence
 from saywhy.mining.miner import Miner
 from saywhy.progress import log
 from saywhy.ranking.fitted import FittedModel
-from saywhy.spool import chunks
+from saywhy.workers import Threads, offload
 
 
 def prepare(
-    reviews: Reviews,
-    catalog: Catalog,
-    mining: Mining,
-    executor: Executor | None = None,
-    mentions: bool = False,
+    reviews: Reviews, catalog: Catalog, mining: Mining, mentions: bool = False
 ) -> tuple[Miner, Corpus]:
     """Learn the domain from a sample of the reviews, then mine them all."""
     from saywhy.mining.pipeline import mine, sample
 
-    miner = mining.learn(sample(reviews, mining.sample_tokens, executor))
-    evidence = mine(reviews, miner, catalog, executor=executor, mentions=mentions)
-    return miner, Corpus.of(reviews, catalog, evidence)
+    miner = mining.learn(sample(reviews, mining.sample_tokens))
+    return miner, Corpus.of(reviews, catalog, mine(reviews, miner, catalog, mentions=mentions))
 
 
 def learn(
-    reviews: Reviews,
-    catalog: Catalog,
-    spec: str,
-    mining: Mining,
-    executor: Executor | None = None,
-    events: pl.DataFrame | None = None,
+    reviews: Reviews, catalog: Catalog, spec: str, mining: Mining, events: pl.DataFrame | None = None
 ) -> FittedModel:
     method = parse_method(spec)
-    discounted = discounted_rows(reviews, executor)
-    counted = reviews.filter(~discounted) if discounted.any() else reviews
+    counted, discounted = offload(_split, reviews)
     # Copying the text mostly waits for the disk, which mining leaves idle.
-    with ThreadPoolExecutor(1) as aside:
-        archive = aside.submit(Archive.of, counted, catalog)
-        miner, corpus = prepare(counted, catalog, mining, executor, method.reads_mentions)
-    _report(corpus.evidence)
-    if events is not None and len(events):
-        corpus = corpus.with_events(Events.of(events, catalog), counted.users)
-        if unknown := np.count_nonzero(catalog.codes(events["item"]) < 0):
-            log.info(f"Events about items that are neither listed nor reviewed do not count: {unknown:,}.")
+    with Threads(1) as aside:
+        archive = aside.submit(offload, Archive.of, counted, catalog)
+        miner, corpus = offload(_mined, counted, catalog, mining, method.reads_mentions, events)
     fitted = FittedModel.of(archive.result(), miner, corpus, method)
-    if not discounted.any():
+    if not discounted:
         return fitted
-    return replace(fitted, discounted=(fitted.segment_of(reviews.filter(discounted).compacted(), catalog),))
+    return replace(fitted, discounted=(offload(fitted.segment_of, discounted, catalog),))
 
 
-def discounted_rows(reviews: Reviews, executor: Executor | None) -> Array:
+def _split(reviews: Reviews) -> tuple[Reviews, Reviews | None]:
+    """The reviews that count, and any that are discounted."""
+    rows = discounted_rows(reviews)
+    return (reviews.filter(~rows), reviews.filter(rows).compacted()) if rows.any() else (reviews, None)
+
+
+def discounted_rows(reviews: Reviews) -> Array:
     """A mask of the reviews that count only in their writers' histories."""
     from saywhy.index.discounting import copied, repeated, sketches
 
     earlier = repeated(reviews.table)
-    copies = copied(reviews.table, sketches(reviews, executor), earlier, bool(reviews.table["user"].count()))
+    copies = copied(reviews.table, sketches(reviews), earlier, bool(reviews.table["user"].count()))
     for mask, cause in (
         (earlier, "their writer has a later review of the item"),
         (copies, "they copy another review of the item"),
@@ -79,11 +67,23 @@ def discounted_rows(reviews: Reviews, executor: Executor | None) -> Array:
     return earlier | copies
 
 
-def _report(evidence: Evidence) -> None:
-    opinions, count = evidence.opinions, len(evidence.readable)
+def _mined(
+    reviews: Reviews, catalog: Catalog, mining: Mining, mentions: bool, events: pl.DataFrame | None
+) -> tuple[Miner, Corpus]:
+    miner, corpus = prepare(reviews, catalog, mining, mentions)
+    _report(corpus)
+    if events is not None and len(events):
+        corpus = corpus.with_events(Events.of(events, catalog), reviews.users)
+        if unknown := np.count_nonzero(catalog.codes(events["item"]) < 0):
+            log.info(f"Events about items that are neither listed nor reviewed do not count: {unknown:,}.")
+    return miner, corpus
+
+
+def _report(corpus: Corpus) -> None:
+    evidence, count = corpus.evidence, len(corpus.records)
     opined = np.zeros(count, bool)
-    for rows in chunks(len(opinions.score)):
-        opined[evidence.sentences.review[opinions.sentence[rows][opinions.score[rows] != 0]]] = True
+    for _, rows in evidence.blocks():
+        opined[evidence.review_of(rows)[evidence.opinions.score[rows] != 0]] = True
     with_context = np.count_nonzero(evidence.review_contexts)
     log.info(f"{opined.mean():.0%} of reviews gave an opinion, and {with_context / count:.0%} a context.")
     if foreign := count - np.count_nonzero(evidence.readable):

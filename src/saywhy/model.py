@@ -9,7 +9,7 @@ from typing import Any, TypedDict, TypeVar, Unpack
 import polars as pl
 
 from saywhy import forking
-from saywhy.cluster import workers
+from saywhy.cluster import connected
 from saywhy.data import as_id, read_catalog, read_events, read_items, read_reviews, read_texts
 from saywhy.data.ratings import ModelRatings
 from saywhy.errors import SaywhyError
@@ -312,7 +312,7 @@ def fit(
     and each refit drop those that are more than so many days old.
     With `out`, the model is saved there, and learns from the reviews that the folder has received too.
     Without `force`, it does not replace a model of which it would lose over half the reviews or items.
-    With `cluster`, the address of a Dask scheduler, its workers read the text.
+    With `cluster`, the address of a Dask scheduler, its workers do most of the work.
     """
     if forking.is_forked():
         if out is None:
@@ -327,8 +327,8 @@ def fit(
         folder.check_ours()
     expired = expiry(expire_events)
     happened = unexpired(read_events([] if events is None else events, reading.get("dates")), expired)
-    with workers(cluster) as executor:
-        read = read_reviews(reviews, on_disk=executor is not None, **reading)
+    with connected(cluster):
+        read = read_reviews(reviews, **reading)
         for line in read.report:
             log.info(line)
         recipe, catalog = (
@@ -337,9 +337,9 @@ def fit(
         )
         source = Source(recipe, read, catalog, items is not None, events=happened)
         if folder:
-            changes.fit(folder, source, force, executor)
+            changes.fit(folder, source, force)
             return Model(folder)
-        return Model((source, state_of(derived.build(source, executor), source)))
+        return Model((source, state_of(derived.build(source), source)))
 
 
 def mine(

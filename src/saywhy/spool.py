@@ -3,7 +3,9 @@
 import mmap
 import threading
 from collections.abc import Iterator
-from tempfile import TemporaryFile
+from contextvars import ContextVar
+from pathlib import Path
+from tempfile import NamedTemporaryFile, TemporaryFile
 from typing import IO, Any
 from weakref import WeakSet
 
@@ -15,12 +17,15 @@ from saywhy.errors import StorageError
 SPILL_BYTES = 4 << 20
 CHUNK = 1 << 20
 
+# Where other processes can map large arrays. Whoever sets it removes it.
+shared_folder: ContextVar[Path | None] = ContextVar("shared_folder", default=None)
+
 _maps: WeakSet[mmap.mmap] = WeakSet()
 _lock = threading.Lock()
 
 
 class Column:
-    """An array that grows in place, and in a nameless temporary file once it is large."""
+    """An array that grows in place, and in a temporary file once it is large."""
 
     def __init__(self, dtype: DTypeLike = np.uint8) -> None:
         self._dtype = dtype
@@ -34,13 +39,11 @@ class Column:
             self._bytes += data
             return
         try:
-            self._file = self._file or TemporaryFile()  # noqa: SIM115
+            self._file = self._file or _new_file()
             self._file.writelines([self._bytes, data])
             self._file.flush()
         except OSError as error:
-            raise StorageError(
-                f"cannot write a temporary file ({error}); set TMPDIR to a disk with room"
-            ) from None
+            raise no_room(error) from None
         self._bytes.clear()
 
     def finish(self) -> NDArray[Any]:
@@ -48,6 +51,15 @@ class Column:
             return np.frombuffer(self._bytes, self._dtype)
         with self._file:  # The map outlives it, and the system frees the disk when that goes too.
             return mapped(np.memmap(self._file, self._dtype, "r+"))
+
+
+def no_room(error: Exception) -> StorageError:
+    return StorageError(f"cannot write a temporary file ({error}); set TMPDIR to a disk with room")
+
+
+def _new_file() -> IO[bytes]:
+    folder = shared_folder.get()
+    return NamedTemporaryFile(dir=folder, delete=False) if folder else TemporaryFile()
 
 
 def mapped(array: np.memmap) -> NDArray[Any]:

@@ -1,6 +1,4 @@
-import pickle
 from collections import Counter
-from concurrent.futures import Executor, Future
 from dataclasses import fields, is_dataclass
 
 import numpy as np
@@ -91,20 +89,10 @@ def test_counts_stop_at_255(mined):
     assert mined(reviews_of("The pool. " * 300)).terms.data.tolist() == [255]
 
 
-class Pickling(Executor):
-    """Passes work and results as another process would get them."""
-
-    def submit(self, function, task):
-        future = Future()
-        function, task = pickle.loads(pickle.dumps((function, task)))
-        future.set_result(pickle.loads(pickle.dumps(function(task))))
-        return future
-
-
-def test_partitions_batches_spilling_and_executors_change_nothing(reviews, miner, mined, monkeypatch):
+def test_partitions_batches_and_spilling_change_nothing(reviews, miner, mined, monkeypatch):
     expected, table = plain(mined(reviews)), opinions_table(reviews, miner)
     cut = in_partitions(reviews, 70)
-    assert plain(mined(cut)) == plain(mined(cut, executor=Pickling())) == expected
+    assert plain(mined(cut)) == expected
     monkeypatch.setattr(parts, "BATCH_BYTES", 5_000)
     monkeypatch.setattr(spool, "SPILL_BYTES", 1_000)
     assert plain(mined(cut)) == expected

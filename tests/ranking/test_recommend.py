@@ -119,10 +119,10 @@ def test_a_wrong_query_says_what_would_be_right(model, query, message):
         model.recommend(**query)
 
 
-def test_more_sentences_than_can_be_numbered_are_refused(monkeypatch):
-    monkeypatch.setattr(limits, "SENTENCES", 100)
-    with pytest.raises(SaywhyError, match="limit of 100 sentences"):
-        saywhy.fit([{"item": "a", "user": user, "text": "Fine."} for user in range(9_000)], domain="hotel")
+def test_more_reviews_than_can_be_numbered_are_refused(monkeypatch):
+    monkeypatch.setattr(limits, "REVIEWS", 10)
+    with pytest.raises(SaywhyError, match="limit of 10 reviews"):
+        saywhy.fit([{"item": "a", "user": user, "text": "Fine."} for user in range(11)], domain="hotel")
 
 
 def test_recommend_takes_each_field_of_a_query_as_a_keyword():

@@ -7,6 +7,7 @@ from contextlib import suppress
 import numpy as np
 import polars as pl
 
+from saywhy import limits
 from saywhy.arrays import Array
 from saywhy.data.copies import copies, fingerprints, superseded, unique_ids
 from saywhy.data.formats.table import ROW, nulls
@@ -26,6 +27,8 @@ class RowCleaner:
         self.raw, self.takedowns = raw, takedowns
         self.rows = pl.concat(raw.batches, rechunk=False)
         raw.batches.clear()
+        if len(self.rows) > limits.REVIEWS:
+            raise SaywhyError(f"there are more than the limit of {limits.REVIEWS:,} reviews")
         self.keep = np.ones(len(self.rows), bool)
         self.report: list[str] = []
         self.withdrawn = self.rows.clear()  # Unpublished rows, which take down the reviews that they name

@@ -77,7 +77,7 @@ class ColumnMapping:
                 )
         if self.only_item is None:
             path = path.absolute() if path else Path(self.table.name)
-            name = Path(path.name.removesuffix(".gz")).stem
+            name = item_name(path)
             self.only_item = (
                 name if taken.setdefault(name, path.parent) == path.parent else f"{path.parent.name}/{name}"
             )
@@ -125,6 +125,11 @@ class ColumnMapping:
         if self.only_item:
             parts.append("all rows are about one item, named after the file")
         return "; ".join(parts) if self.columns else ""
+
+
+def item_name(path: Path) -> str:
+    """What the one item of a file is called."""
+    return Path(path.name.removesuffix(".gz")).stem
 
 
 def check_roles(chosen: Mapping[str, str | None] | None) -> dict[str, str]:

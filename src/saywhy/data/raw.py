@@ -4,22 +4,25 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import polars as pl
 
+from saywhy.arrays import runs
 from saywhy.data import rows
-from saywhy.data.columns import ColumnMapping, check_roles
-from saywhy.data.formats import RECORDS, tables
-from saywhy.data.formats.table import ROW
+from saywhy.data.columns import ColumnMapping, check_roles, item_name
+from saywhy.data.formats import RECORDS, File, files_of, tables
+from saywhy.data.formats.table import ROW, SETTINGS
 from saywhy.data.ids import content_hashes, row_hashes
 from saywhy.data.names import ATTRIBUTES, key, roles_of
 from saywhy.data.spill import TextBuffer
 from saywhy.data.values import BadValue, trimmed
 from saywhy.errors import SaywhyError
 from saywhy.progress import track
+from saywhy.workers import map_in_order
 
 ITEM_FIELDS = ("name", *ATTRIBUTES)
 
@@ -38,14 +41,30 @@ class RawReviews:
     _file_items: dict[str, Path] = field(default_factory=dict)
 
     def read(self, sources: Any, columns: Mapping[str, str] | None, query: str | None) -> None:
-        batches = self._batches(sources, check_roles(columns), query)
-        is_small = isinstance(sources, list) and all(isinstance(source, Mapping) for source in sources[:1])
-        for batch in batches if is_small or self.preview else track(batches, "Reading"):
-            self._add(batch)
+        """Several large files are read at once."""
+        chosen, files = check_roles(columns), files_of(sources) or []
+        self._file_items = {item_name(file.path): file.path.parent for file in reversed(files)}
+        groups = runs(np.array([file.path.stat().st_size for file in files], int), SETTINGS.task_bytes)
+        if len(groups) > 1 and not self.preview:
+            blank = RawReviews(self.text_only, texts=self.texts.sibling(), _file_items=self._file_items)
+            tasks = [files[group[0] : group[-1] + 1] for group in groups]
+            for part in map_in_order(partial(_read_apart, blank, chosen, query), tasks, "Reading"):
+                self._extend(part)
+        else:
+            batches = self._batches(files or sources, chosen, query)
+            is_small = isinstance(sources, list) and all(isinstance(one, Mapping) for one in sources[:1])
+            for batch in batches if is_small or self.preview else track(batches, "Reading"):
+                self._add(batch)
         if query and not any(source.table.queried for source in self.sources):
             raise SaywhyError("a query needs a database to run on, such as sqlite:///shop.db")
         if self.sources and not self.batches:
             raise SaywhyError(f"{self.sources[0].table.name} has no rows")
+
+    def _extend(self, later: "RawReviews") -> None:
+        self.batches += [batch.with_columns(batch["source"] + len(self.sources)) for batch in later.batches]
+        self.sources += later.sources
+        self.item_fields += later.item_fields
+        self.texts.extend(later.texts)
 
     @property
     def is_lenient(self) -> bool:
@@ -82,6 +101,7 @@ class RawReviews:
         for table in tables(sources, wanted, query or "SELECT * FROM reviews", self.preview):
             self.sources.append(source := ColumnMapping(table, chosen))
             yield from table.batches
+            table.batches = ()  # A generator cannot be pickled.
             if source.filled:
                 self._check(source)
             else:
@@ -135,3 +155,13 @@ class RawReviews:
         )
         if self.text_only or not is_enough:
             raise source.missing("text")
+
+
+def _read_apart(
+    blank: RawReviews, chosen: dict[str, str], query: str | None, files: list[File]
+) -> RawReviews:
+    part = RawReviews(blank.text_only, texts=blank.texts.sibling(), _file_items=blank._file_items)
+    for batch in part._batches(files, chosen, query):
+        part._add(batch)
+    part._file_items = {}
+    return part

@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 
 from saywhy.data.cleaning import RowCleaner
-from saywhy.data.formats import SUFFIXES
+from saywhy.data.formats import SUFFIXES, files_of
 from saywhy.data.formats.database import URL
 from saywhy.data.ids import hexadecimal
 from saywhy.data.items import items_from_reviews
@@ -18,6 +18,7 @@ from saywhy.data.reviews import SCHEMA, WITHDRAWN_SCHEMA, Reviews
 from saywhy.data.spill import TextBuffer
 from saywhy.data.times import check_order
 from saywhy.errors import SaywhyError
+from saywhy.workers import offload, remote, setting
 
 
 def read_reviews(
@@ -26,24 +27,29 @@ def read_reviews(
     scale: Scale | str | None = None,
     query: str | None = None,
     dates: str | None = None,
-    on_disk: bool = False,
     takedowns: bool = False,
     model: ModelRatings | None = None,
 ) -> Reviews:
     """Reviews from a path, a folder, "-", a database URL, a table, a list of dicts, or a list of those.
 
     `columns` names the column of a role, or "" for none. `dates` is "day-first" or "month-first".
-    `on_disk` keeps all text in temporary files, which other processes can read.
     With `takedowns`, it is no error if every row is marked as unpublished.
     `model` is what a model that the reviews will join knows of ratings.
     """
     given = parse_scale(scale)
     check_order(dates)
-    raw = RawReviews(texts=TextBuffer(on_disk))
-    raw.read(sources, columns, query)
-    if not raw.batches:
-        return Reviews.empty()
-    return clean(RowCleaner(raw, takedowns), given, dates, model)
+    cluster = remote.get()
+    texts, files = TextBuffer().sibling() if cluster else TextBuffer(), cluster and files_of(sources)
+
+    def read(sources: Any) -> Reviews:
+        raw = RawReviews(texts=texts)
+        raw.read(sources, columns, query)
+        return clean(RowCleaner(raw, takedowns), given, dates, model) if raw.batches else Reviews.empty()
+
+    if cluster and files and cluster.can_read([file.path for file in files]):
+        return offload(read, files)
+    with setting(remote, None):
+        return read(sources)
 
 
 def clean(

@@ -1,17 +1,20 @@
 """A buffer for reviews' text, in memory while it is small and in temporary Parquet files after that."""
 
+import uuid
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from weakref import WeakValueDictionary
 
 import numpy as np
 import polars as pl
 
 from saywhy.arrays import Array, bounds_of
 from saywhy.data.reviews import Partition, partition_bounds
-from saywhy.errors import SaywhyError
+from saywhy.spool import no_room
 
 
 @dataclass
@@ -22,14 +25,29 @@ class BufferSettings:
 SETTINGS = BufferSettings()
 
 
+_folders: WeakValueDictionary[str, "_Folder"] = WeakValueDictionary()
+
+
+class _Folder:
+    """A temporary folder, which the process that made it removes when the last of its files is let go."""
+
+    def __init__(self, path: str = "") -> None:
+        self._owned = None if path else TemporaryDirectory(prefix="saywhy-")
+        self.path = self._owned.name if self._owned else path
+        _folders[self.path] = self
+
+    def __reduce__(self) -> tuple[Callable[[str], "_Folder"], tuple[str]]:
+        return _borrowed, (self.path,)
+
+
+def _borrowed(path: str) -> _Folder:
+    return _folders.get(path) or _Folder(path)
+
+
 @dataclass(frozen=True)
 class _Spilled:
     path: Path
-    folder: TemporaryDirectory[str] | None = None  # Removed when the last of its files is let go.
-
-    def __reduce__(self) -> tuple[type, tuple[Path]]:
-        # Another process borrows the file, and must not remove it.
-        return _Spilled, (self.path,)
+    folder: _Folder
 
     def take(self, rows: Array) -> pl.DataFrame:
         first, last = int(rows[0]), int(rows[-1])
@@ -40,18 +58,27 @@ class _Spilled:
 class TextBuffer:
     """Batches of text, which are cut into partitions once it is known which rows stay."""
 
-    on_disk: bool = False  # Even while it is small
+    folder: _Folder | None = None  # Once there is one, all further text goes there.
     batches: list[pl.DataFrame | _Spilled] = field(default_factory=list)
     lengths: list[int] = field(default_factory=list)
     size: int = 0
-    folder: TemporaryDirectory[str] | None = None
 
     def add(self, batch: pl.DataFrame) -> None:
         self.size += int(batch.estimated_size())
         self.lengths.append(len(batch))
-        self.batches.append(
-            self._spill(batch) if self.on_disk or self.size > SETTINGS.memory_bytes else batch
-        )
+        self.batches.append(self._spill(batch) if self.folder or self.size > SETTINGS.memory_bytes else batch)
+
+    def sibling(self) -> "TextBuffer":
+        """An empty buffer that writes all its text to this one's folder, from whichever process."""
+        try:
+            self.folder = self.folder or _Folder()
+        except OSError as error:
+            raise no_room(error) from None
+        return TextBuffer(self.folder)
+
+    def extend(self, later: "TextBuffer") -> None:
+        self.batches += later.batches
+        self.lengths += later.lengths
 
     def partitions(self, keep: Array) -> tuple[tuple[Partition, ...], Array]:
         """Partitions of the kept rows, all but the last of PARTITION_REVIEWS, and their bounds."""
@@ -67,14 +94,12 @@ class TextBuffer:
 
     def _spill(self, batch: pl.DataFrame) -> _Spilled:
         try:
-            self.folder = self.folder or TemporaryDirectory(prefix="saywhy-")
-            path = Path(self.folder.name, f"{len(self.batches)}.parquet")
+            self.folder = self.folder or _Folder()
+            path = Path(self.folder.path, f"{uuid.uuid4().hex}.parquet")
             # Compressing it would cost half as much again as all the rest of reading.
             batch.write_parquet(path, compression="uncompressed", statistics=False, row_group_size=2_048)
         except (OSError, pl.exceptions.PolarsError) as error:
-            raise SaywhyError(
-                f"cannot write a temporary file ({error}); set TMPDIR to a disk with room"
-            ) from None
+            raise no_room(error) from None
         return _Spilled(path, self.folder)
 
 

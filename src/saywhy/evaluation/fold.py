@@ -63,7 +63,7 @@ class Fold:
         """Nothing but the cases is made from the held-out reviews."""
         train, everyone = reviews.filter(split.train), reviews.user_codes.astype(np.int64)
         catalog = read_catalog(items, train)
-        discounted = discounted_rows(train, None)
+        discounted = discounted_rows(train)
         counted = train.filter(~discounted)
         miner, corpus = prepare(counted, catalog, mining, mentions=True)
         rest = train.filter(discounted)

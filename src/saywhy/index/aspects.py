@@ -10,7 +10,7 @@ from saywhy.arrays import Array, Stored, unpack_bits
 from saywhy.index.corpus import Corpus
 from saywhy.index.opinions import ANY, COMPLAINT, PRAISE, OpinionIndex
 from saywhy.mining.evidence import CLEAR
-from saywhy.spool import chunks
+from saywhy.workers import map_in_order
 
 DAMPING = 10  # An item starts with this many typical opinions, so that a few of its own move it little.
 
@@ -24,15 +24,19 @@ class AspectStats(Stored):
     def of(cls, corpus: Corpus) -> Self:
         evidence, found, items = corpus.evidence, corpus.evidence.opinions, corpus.n_items
         aspects, contexts = len(evidence.aspects), len(evidence.contexts)
-        sides, counts = np.zeros(aspects * items * 2), np.zeros((1 + contexts, aspects))
-        for chunk in chunks(len(found.score)):
-            rows = chunk.start + np.flatnonzero(
-                (np.abs(found.score[chunk]) >= CLEAR) & (found.aspect[chunk] >= 0)
+
+        def count(block: tuple[slice, slice]) -> tuple[tuple[Array, Array], ...]:
+            rows = block[1]
+            rows = rows.start + np.flatnonzero(
+                (np.abs(found.score[rows]) >= CLEAR) & (found.aspect[rows] >= 0)
             )
-            aspect, sets = found.aspect[rows].astype(np.int64), found.contexts[rows]
-            item = corpus.records.item[evidence.sentences.review[found.sentence[rows]]]
-            np.add.at(sides, (aspect * items + item) * 2 + (found.score[rows] < 0), 1.0)
-            cells, sizes = np.unique(aspect << 32 | sets, return_counts=True)
+            aspect, item = found.aspect[rows].astype(np.int64), corpus.records.item[evidence.review_of(rows)]
+            keys = (aspect * items + item) * 2 + (found.score[rows] < 0), aspect << 32 | found.contexts[rows]
+            return tuple(np.unique(key, return_counts=True) for key in keys)
+
+        sides, counts = np.zeros(aspects * items * 2), np.zeros((1 + contexts, aspects))
+        for (side, said), (cells, sizes) in map_in_order(count, evidence.blocks()):
+            sides[side] += said
             members = np.column_stack([np.ones(len(cells)), unpack_bits(cells.astype(np.uint32), contexts)])
             np.add.at(counts.T, cells >> 32, members * sizes[:, None])
         subject = np.arange(aspects).repeat(items)

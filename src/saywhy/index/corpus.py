@@ -1,20 +1,21 @@
 """What methods learn from and are asked: numbers, with no ids and no text."""
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Self
 
 import numpy as np
 import polars as pl
 from scipy.sparse import csr_array, vstack
 
-from saywhy.arrays import Array, Groups, Stored, gather, owners
+from saywhy.arrays import Array, Groups, Stored, bounds_of, gather, index_type, owners
 from saywhy.data.catalog import Catalog
 from saywhy.data.reviews import Reviews
 from saywhy.index.embeddings import ItemEmbeddings
 from saywhy.index.events import Events
 from saywhy.mining.evidence import CLEAR, Evidence
-from saywhy.spool import chunks
+from saywhy.spool import Column
+from saywhy.workers import map_in_order
 
 LIKED, DISLIKED = 4.0, 2.0  # The stars of a like and a dislike that have no rating
 
@@ -34,22 +35,23 @@ class Records(Stored):
 
     @classmethod
     def of(cls, reviews: Reviews, catalog: Catalog, evidence: Evidence) -> Self:
-        table, found, aspects = reviews.table, evidence.opinions, len(evidence.aspects)
-        opinions = np.zeros((len(reviews), aspects), np.float32)
-        for rows in chunks(len(found.score)):
-            cells = (
-                evidence.sentences.review[found.sentence[rows]].astype(np.int64) * aspects
-                + found.aspect[rows]
-            )
-            np.add.at(opinions.ravel(), cells, found.score[rows] * (found.aspect[rows] >= 0))
+        table, opinions, topics = reviews.table, Column(np.float32), [Column() for _ in range(3)]
+        for sums, judged in map_in_order(partial(_sums, evidence), evidence.blocks()):
+            opinions.add(sums.ravel())
+            for column, values in zip(
+                topics, (judged.data, judged.indices, np.diff(judged.indptr)), strict=True
+            ):
+                column.add(values)
+        data, indices, lengths = (column.finish() for column in topics)
+        bounds = bounds_of(lengths).astype(index_type(len(data)))
         return cls(
             item=catalog.codes(table["item"]),
             rating=table["rating"].to_numpy(),
             day=(table["time"].dt.epoch("s") / 86_400).to_numpy().astype(np.float32),
             contexts=evidence.review_contexts,
-            opinions=opinions,
+            opinions=opinions.finish().reshape(len(reviews), len(evidence.aspects)),
             terms=evidence.terms,
-            topics=_topics(evidence, len(reviews)),
+            topics=csr_array((data, indices, bounds), (len(reviews), len(evidence.topics))),
             kind=np.zeros(len(reviews), np.uint8),
         )
 
@@ -110,12 +112,18 @@ class Records(Stored):
         return Records(**joined, **sparse)
 
 
-def _topics(evidence: Evidence, reviews: int) -> csr_array:
-    found = evidence.opinions
-    rows = np.flatnonzero((np.abs(found.score) >= CLEAR) & (found.topic >= 0))
-    cells = evidence.sentences.review[found.sentence[rows]], found.topic[rows].astype(np.int32)
-    sums = csr_array((np.sign(found.score[rows]), cells), (reviews, len(evidence.topics)))
-    return csr_array((sums.data.clip(-127, 127).astype(np.int8), sums.indices, sums.indptr), sums.shape)
+def _sums(evidence: Evidence, block: tuple[slice, slice]) -> tuple[Array, csr_array]:
+    """A block's rows of `Records.opinions` and `Records.topics`."""
+    (reviews, rows), found, aspects = block, evidence.opinions, len(evidence.aspects)
+    review, count = evidence.review_of(rows) - reviews.start, reviews.stop - reviews.start
+    score, topic = found.score[rows], found.topic[rows]
+    cells = review * np.int64(aspects + 1) + found.aspect[rows] + 1
+    opinions = np.bincount(cells, score, count * (aspects + 1)).reshape(count, aspects + 1)[:, 1:]
+    clear = np.flatnonzero((np.abs(score) >= CLEAR) & (topic >= 0))
+    cells = review[clear], topic[clear].astype(np.int32)
+    sums = csr_array((np.sign(score[clear]), cells), (count, len(evidence.topics)))
+    sums.data = sums.data.clip(-127, 127).astype(np.int8)
+    return opinions.astype(np.float32), sums
 
 
 def _take(matrix: csr_array, rows: Array) -> csr_array:

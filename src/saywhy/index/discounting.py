@@ -1,13 +1,14 @@
 """One reviewer is one voice: which reviews are held, and yet count for nothing in an item's score."""
 
-from concurrent.futures import Executor
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import polars as pl
 
-from saywhy.arrays import Array, Strings
+from saywhy.arrays import Array, Groups, Strings
 from saywhy.data.reviews import Partition, Reviews
+from saywhy.spool import Column
 from saywhy.text.kernels import kernel
 from saywhy.workers import map_in_order
 
@@ -15,6 +16,7 @@ from saywhy.workers import map_in_order
 HASHES, BAND = 24, 4
 SKETCH_BYTES = HASHES + 1
 SKETCHED_BYTES = 600  # From the start of a text
+BUCKET_REVIEWS = 1 << 17  # The reviews of whole items are compared about this many at a time.
 _MULTIPLIERS = np.random.default_rng(0).integers(1 << 32, size=HASHES, dtype=np.uint32) | np.uint32(1)
 
 
@@ -46,70 +48,88 @@ def copied(table: pl.DataFrame, sketch: Array, skip: Array, has_accounts: bool =
     On a site that `has_accounts`, a review with no user counts as a new account's.
     """
     settings, words = CopySettings(), sketch[:, -1]
-    rows = np.flatnonzero((words >= settings.stock_words) & ~skip)
-    bands = np.ascontiguousarray(sketch[rows, :HASHES]).view(f"u{BAND}")
-    item, similarity = table["item"].hash().to_numpy()[rows], np.zeros(len(table), np.float32)
-    for band in bands.T:  # Locality-sensitive hashing: only reviews that share a band are compared.
-        buckets = pl.DataFrame({"key": item ^ band, "row": rows}).filter(pl.col("key").is_duplicated())
-        pairs = buckets.select(
-            "row", first=pl.first("row").over("key"), last=pl.col("row").shift().over("key")
+    item, count = table["item"].hash().to_numpy(), len(table) // BUCKET_REVIEWS + 1
+    buckets = Groups.by(
+        np.where((words >= settings.stock_words) & ~skip, (item % count).astype(np.int32), -1), count
+    )
+    found = map_in_order(partial(_near, sketch, item, settings.near), [buckets[b] for b in range(count)])
+    rows, similarity = map(np.concatenate, zip(*found, strict=True))
+    mask = np.zeros(len(table), bool)
+    if len(rows):
+        text = pl.Series("text", np.ascontiguousarray(sketch[:, :8]).view(np.uint64)[:, 0])
+        is_new = _items_with(table["user"], table["item"], rows) <= settings.new_account_items
+        is_stock, is_long = (
+            _items_with(text, table["item"], rows) >= settings.stock_items,
+            words[rows] >= settings.long_words,
         )
+        mask[rows] = (is_new & has_accounts & (is_long | ~is_stock)) | (
+            is_long & (similarity >= settings.same)
+        )
+    return mask
+
+
+def _near(sketch: Array, item: Array, least: float, rows: Array) -> tuple[Array, Array]:
+    """Those of these rows that are near an earlier one of their item, and their similarity."""
+    own, item, similarity = (
+        np.ascontiguousarray(sketch[rows, :HASHES]),
+        item[rows],
+        np.zeros(len(rows), np.float32),
+    )
+    for band in own.view(
+        f"u{BAND}"
+    ).T:  # Locality-sensitive hashing: only reviews that share a band are compared.
+        keys = pl.DataFrame({"key": item ^ band}).with_row_index("row").filter(pl.col("key").is_duplicated())
+        pairs = keys.select("row", first=pl.first("row").over("key"), last=pl.col("row").shift().over("key"))
         row, *others = pairs.drop_nulls().to_numpy().T
         for other in others:
-            agreement = (sketch[row, :HASHES] == sketch[other, :HASHES]).mean(axis=1)
-            similarity[row] = np.maximum(similarity[row], agreement)
-    near, is_long = similarity >= settings.near, words >= settings.long_words
-    if not near.any():
-        return near
-    texts = table.with_columns(text=pl.Series(np.ascontiguousarray(sketch[:, :8]).view(np.uint64)[:, 0]))
-    is_new, is_stock = (
-        texts.select(
-            pl.col("user").is_null() | (pl.n_unique("item").over("user") <= settings.new_account_items),
-            pl.n_unique("item").over("text") >= settings.stock_items,
-        )
-        .to_numpy()
-        .T
-    )
-    return (near & is_new & has_accounts & (is_long | ~is_stock)) | (is_long & (similarity >= settings.same))
+            similarity[row] = np.maximum(similarity[row], (own[row] == own[other]).mean(axis=1))
+    return rows[similarity >= least], similarity[similarity >= least]
 
 
-def sketches(reviews: Reviews, executor: Executor | None = None) -> Array:
+def _items_with(key: pl.Series, item: pl.Series, rows: Array) -> Array:
+    """For each of these rows, how many items have a row with its key; 0 for a null key."""
+    wanted = key.gather(rows).alias("key")
+    pairs = pl.DataFrame({"key": key, "item": item}).filter(key.is_in(wanted.unique().implode()))
+    counts = wanted.to_frame().join(pairs.group_by("key").n_unique(), "key", "left", maintain_order="left")
+    return counts["item"].fill_null(0).to_numpy()
+
+
+def sketches(reviews: Reviews) -> Array:
     """A row of SKETCH_BYTES for each review."""
-    return np.concatenate(
-        [
-            np.zeros((0, SKETCH_BYTES), np.uint8),
-            *map_in_order(_sketches, reviews.partitions, executor=executor),
-        ]
-    )
+    column = Column()
+    for sketch in map_in_order(_sketches, reviews.partitions):
+        column.add(sketch.ravel())
+    return column.finish().reshape(-1, SKETCH_BYTES)
 
 
 def _sketches(partition: Partition) -> Array:
     texts = Strings.of(partition().select(pl.coalesce("text", "title").str.head(SKETCHED_BYTES)).to_series())
-    return _minhash(texts.data.copy(), texts.bounds, _MULTIPLIERS)
+    return _minhash(texts.data, texts.bounds, _MULTIPLIERS)
 
 
 @kernel
 def _minhash(data: Array, bounds: Array, multipliers: Array) -> Array:
     """A word is a run of letters, whatever their case. In other scripts, it ends after three characters."""
     sketch = np.zeros((len(bounds) - 1, SKETCH_BYTES), np.uint8)
-    least = np.empty(HASHES, np.uint32)
+    hashes, features = np.zeros(4 * SKETCHED_BYTES + 2, np.int64), np.empty(8 * SKETCHED_BYTES + 4, np.uint32)
     for text in range(len(sketch)):
-        least[:] = 0xFFFFFFFF
-        word, before, words, wide, end = 0, 0, 0, 0, bounds[text + 1]
-        for at in range(bounds[text], end + 1):
-            byte = data[at] if at < end else 0
-            is_letter = byte >= 128 or 97 <= byte | 32 <= 122
-            wide += byte >= 0xE3  # The first byte of a character from a script without spaces
-            if word and (not is_letter or wide > 3):
-                single = np.uint32((word * 0x9E3779B1 >> 16) & 0xFFFFFFFF)
-                pair = np.uint32(((word + 31 * before) * 0x5BD1E995 >> 16) & 0xFFFFFFFF)
-                for k in range(HASHES):
-                    lower = min(np.uint32(single * multipliers[k]), np.uint32(pair * multipliers[k]))
-                    least[k] = min(least[k], lower)
-                word, before, words, wide = 0, word, words + 1, int(byte >= 0xE3)
-            if is_letter:
-                word = (word * 131 + (byte | 32)) & 0x3FFFFFFF
+        word = words = wide = 0
+        for byte in data[bounds[text] : bounds[text + 1]]:  # With no branch, since words end unpredictably
+            is_letter = (byte >= 128) | (np.uint8((byte | 32) - 97) < 26)
+            is_wide = byte >= 0xE3  # The first byte of a character from a script without spaces
+            ends = int((word != 0) & ((not is_letter) | (wide + is_wide > 3)))
+            hashes[np.uint64(words + 1)] = word
+            words, wide = words + ends, (wide & ends - 1) + is_wide
+            word = ((word & ends - 1) * 131 + (byte | 32)) & 0x3FFFFFFF & -int(is_letter)
+        hashes[words + 1] = word
+        words += word != 0
+        for w in range(words):
+            features[w] = hashes[w + 1] * 0x9E3779B1 >> 16
+            features[words + w] = (hashes[w + 1] + 31 * hashes[w]) * 0x5BD1E995 >> 16
         for k in range(HASHES):
-            sketch[text, k] = (least[k] >> 3) & 0xFF
+            least = np.uint32(0xFFFFFFFF)
+            for w in range(2 * words):
+                least = min(least, np.uint32(features[w] * multipliers[k]))
+            sketch[text, k] = (least >> 3) & 0xFF
         sketch[text, HASHES] = min(words, 255)
     return sketch

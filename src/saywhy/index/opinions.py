@@ -1,17 +1,30 @@
 """What reviewers say of each item, by topic and context: how many, and in which sentences."""
 
 from dataclasses import dataclass, fields, replace
+from functools import partial
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
 import polars as pl
 
-from saywhy.arrays import Array, Stored, gather, owners, stable_order, unpack_bits
+from saywhy.arrays import (
+    Array,
+    Stored,
+    bounds_of,
+    gather,
+    index_type,
+    owners,
+    runs,
+    stable_order,
+    unpack_bits,
+)
 from saywhy.index.corpus import Corpus
 from saywhy.index.passages import Passage
 from saywhy.mapping import patched
-from saywhy.mining.evidence import CLEAR
+from saywhy.mining.evidence import CLEAR, Evidence
 from saywhy.spool import Column, chunks
+from saywhy.workers import map_in_order
 
 ANY = -1  # The context that holds every opinion
 PRAISE, COMPLAINT, RECENT_COMPLAINT = range(3)
@@ -58,22 +71,30 @@ class OpinionIndex(Stored):
     @classmethod
     def of(cls, corpus: Corpus, quality: Array) -> Self:
         """`quality` says how well each opinion would serve as a quote."""
-        evidence, found = corpus.evidence, corpus.evidence.opinions
-        rows, side_key = _by_cell_and_side(corpus)
-        review, contexts = evidence.sentences.review[found.sentence[rows]], found.contexts[rows]
-        recent, width = _recent(corpus), len(evidence.topics) + 1
-        keys, counts, sure = [], [], found.confidence[rows] >= COUNTED
-        for context in range(ANY, len(evidence.contexts)):
-            within = slice(None) if context == ANY else np.flatnonzero(contexts & np.uint32(1 << context))
-            cells, count = _count_reviewers(side_key[within], review[within], sure[within], recent)
-            keys.append(cell_keys(context, cells // width, cells % width - 1))
-            counts.append(count)
-            if context == ANY:
-                bounds = side_key.searchsorted(np.append(2 * cells[:, None] + [0, 1], np.iinfo(np.int64).max))
-        del review, contexts
-        rows = rows[stable_order(side_key << 8 | 255 - quality[rows])]
-        postings = _postings(corpus, quality, recent, rows)
-        return cls(np.concatenate(keys), np.concatenate(counts), bounds.astype(np.int32), postings)
+        evidence, item = corpus.evidence, corpus.records.item
+        # Each block of reviews sorts its opinions into runs of items, and then each run is indexed alone.
+        sizes = np.bincount(item, minlength=max(corpus.n_items, 1))
+        firsts = np.array([run[0] for run in runs(sizes, evidence.block_reviews)])
+        edges = np.append(cell_keys(ANY, firsts, -1) * 2, np.iinfo(np.int64).max)
+        rows_of = partial(_rows, evidence, item, quality, _recent(corpus), _row_type(evidence))
+        shuffled, cuts, count = Column(), [], 0
+        for rows in map_in_order(rows_of, evidence.blocks()):
+            shuffled.add(rows)
+            cuts.append(count + rows["key"].searchsorted(edges))
+            count += len(rows)
+        index = partial(_indexed, shuffled.finish(), len(evidence.contexts))
+        keys, counts = ([Column() for _ in range(ANY, len(evidence.contexts))] for _ in range(2))
+        columns, lengths = [Column() for _ in fields(Postings)], Column()
+        for parts in map_in_order(index, [*pairwise(np.transpose(cuts))]):
+            for column, values in zip([*keys, *counts, *columns, lengths], parts, strict=True):
+                column.add(values)
+        postings = Postings(*(column.finish() for column in columns))
+        return cls(
+            _joined(keys),
+            _joined(counts).reshape(-1, 3),
+            bounds_of(lengths.finish()).astype(index_type(count)),
+            replace(postings, offsets=postings.offsets.reshape(-1, 5)),
+        )
 
     def cells_of(self, items: Array, context: int = ANY) -> tuple[Array, Array, Array]:
         """These items' cells: each one's row, its item's place in `items`, and its topic."""
@@ -124,24 +145,72 @@ class OpinionIndex(Stored):
         return replace(self, counts=patched(self.counts, cells, counts - np.minimum(counts, amounts)))
 
 
-def _by_cell_and_side(corpus: Corpus) -> tuple[Array, Array]:
-    """The clear opinions by item, topic and side, and then in the reviews' order; and a key for the three."""
-    evidence, found = corpus.evidence, corpus.evidence.opinions
-    rows = np.flatnonzero((np.abs(found.score) >= CLEAR) & ((found.topic >= 0) | (found.aspect >= 0)))
-    keys = corpus.records.item[evidence.sentences.review[found.sentence[rows]]].astype(np.int64)
-    keys = (keys * (len(evidence.topics) + 1) + found.topic[rows] + 1) * 2 + (found.score[rows] < 0)
-    order = stable_order(keys)
-    return rows.astype(np.int32)[order], keys[order]
+def _row_type(evidence: Evidence) -> np.dtype:
+    """A posting with its key, which is twice that of its cell, plus its side."""
+    start = np.min_scalar_type(evidence.sentences.start.max(initial=0))
+    contexts = np.min_scalar_type((1 << len(evidence.contexts)) - 1)
+    kinds = np.int32, start, (np.uint8, 5), np.uint8, np.int8, contexts, np.uint8
+    return np.dtype([("key", np.int64), *zip((field.name for field in fields(Postings)), kinds, strict=True)])
 
 
-def _count_reviewers(side_key: Array, review: Array, sure: Array, recent: Array) -> tuple[Array, Array]:
+def _rows(
+    evidence: Evidence, item: Array, quality: Array, recent: Array, kind: np.dtype, block: tuple[slice, slice]
+) -> Array:
+    """A block's clear opinions by key, and then in the reviews' order."""
+    found, sentences, own = evidence.opinions, evidence.sentences, block[1]
+    clear = (np.abs(found.score[own]) >= CLEAR) & ((found.topic[own] >= 0) | (found.aspect[own] >= 0))
+    taken = own.start + np.flatnonzero(clear)
+    sentence, rows = found.sentence[taken], np.empty(len(taken), kind)
+    review, start = sentences.review.take(sentence), sentences.start.take(sentence)
+    rows["key"] = key = cell_keys(ANY, item.take(review), found.topic[taken]) * 2 + (found.score[taken] < 0)
+    rows["review"], rows["start"], rows["quality"] = review, start.clip(0), quality[taken]
+    ends = sentences.end.take(sentence), found.start[taken], found.end[taken]
+    # A longer sentence is never quoted, so its offsets may wrap.
+    for place, offset in enumerate(
+        [*(end - start for end in ends), found.cue_start[taken], found.cue_end[taken]]
+    ):
+        rows["offsets"][:, place] = offset
+    rows["aspect"], rows["contexts"] = found.aspect[taken], found.contexts[taken]
+    rows["counted"] = (found.confidence[taken] >= COUNTED) * (recent.take(review) + np.uint8(1))
+    return rows.take(stable_order(key))
+
+
+def _indexed(shuffled: Array, contexts: int, cuts: tuple[Array, Array]) -> list[Array]:
+    """For a run of items: each context's keys, then its counts, the postings, and their number by side."""
+    rows = shuffled.take(gather(np.column_stack(cuts).ravel(), 2 * np.arange(len(cuts[0])))[0])
+    order = stable_order(rows["key"])
+    key, review, counted, sets, quality = (
+        rows[name].take(order) for name in ("key", "review", "counted", "contexts", "quality")
+    )
+    keys, counts = [], []
+    for context in range(ANY, contexts):
+        within = slice(None) if context == ANY else np.flatnonzero(sets >> context & 1 == 1)
+        cells, count = _count_reviewers(key[within], review[within], counted[within])
+        keys.append(cells + cell_keys(context, 0, -1))
+        counts.append(count)
+    lengths = np.diff(key.searchsorted((2 * keys[0][:, None] + [0, 1]).ravel()), append=len(key))
+    rows = rows.take(order[stable_order(owners(bounds_of(lengths)).astype(np.int64) << 8 | 255 - quality)])
+    return [*keys, *counts, *(np.ascontiguousarray(rows[field.name]) for field in fields(Postings)), lengths]
+
+
+def _count_reviewers(key: Array, review: Array, counted: Array) -> tuple[Array, Array]:
     """The cells among sorted keys, and their counts. A review counts once on a side where it is sure."""
-    first = np.flatnonzero((np.diff(side_key, prepend=-1) != 0) | (np.diff(review, prepend=-1) != 0))
-    cell, complaint = side_key[first] >> 1, side_key[first] & 1 == 1
-    starts = np.flatnonzero(np.diff(cell, prepend=-1))
-    counted = np.logical_or.reduceat(sure, first)
-    columns = counted & ~complaint, counted & complaint, counted & complaint & recent[review[first]]
-    return cell[starts], np.column_stack([np.add.reduceat(said, starts, dtype=np.int32) for said in columns])
+    sure = np.flatnonzero(counted)
+    own, cell = key[sure], key >> 1
+    first = sure[(np.diff(own, prepend=-1) != 0) | (np.diff(review[sure], prepend=-1) != 0)]
+    opens = np.diff(cell, prepend=-1) != 0
+    place, side = np.cumsum(opens)[first] - 1, key[first] & 1
+    votes = np.append(
+        3 * place + side, 3 * place[(side == COMPLAINT) & (counted[first] == 2)] + RECENT_COMPLAINT
+    )
+    return cell[opens], np.bincount(votes, minlength=3 * np.count_nonzero(opens)).astype(np.int32)
+
+
+def _joined(columns: list[Column]) -> Array:
+    for values in map(Column.finish, columns[1:]):
+        for chunk in chunks(len(values)):
+            columns[0].add(values[chunk])
+    return columns[0].finish()
 
 
 def _recent(corpus: Corpus) -> Array:
@@ -149,27 +218,3 @@ def _recent(corpus: Corpus) -> Array:
     day = pl.col("day").fill_nan(None)
     table = pl.DataFrame({"item": corpus.records.item, "day": corpus.records.day})
     return table.select((day >= day.quantile(1 - RECENT).over("item")).fill_null(True)).to_series().to_numpy()
-
-
-def _postings(corpus: Corpus, quality: Array, recent: Array, order: Array) -> Postings:
-    found, sentences = corpus.evidence.opinions, corpus.evidence.sentences
-    columns = {field.name: Column() for field in fields(Postings)}
-    for chunk in chunks(max(len(order), 1)):
-        rows = order[chunk]
-        sentence = found.sentence[rows]
-        start = sentences.start[sentence]
-        ends = sentences.end[sentence], found.start[rows], found.end[rows]
-        # A longer sentence is never quoted, so its offsets may wrap.
-        offsets = [
-            *((end - start).astype(np.uint8) for end in ends),
-            found.cue_start[rows],
-            found.cue_end[rows],
-        ]
-        values = sentences.review[sentence], start, np.column_stack(offsets), quality[rows]
-        counted = (found.confidence[rows] >= COUNTED) * (recent[values[0]] + np.uint8(1))
-        for column, value in zip(
-            columns.values(), (*values, found.aspect[rows], found.contexts[rows], counted), strict=True
-        ):
-            column.add(value)
-    postings = Postings(*(column.finish() for column in columns.values()))
-    return replace(postings, offsets=postings.offsets.reshape(-1, 5))

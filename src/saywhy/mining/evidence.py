@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise, starmap
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -11,6 +12,8 @@ from saywhy.text.forms import lookup
 from saywhy.text.language import readable
 from saywhy.text.tokens import Tag
 
+BLOCK_REVIEWS = 1 << 15  # A pass over the opinions takes so many reviews at a time,
+MOST_BLOCKS = 4_096  # or more where there would be more blocks than this.
 CLEAR = 0.2  # An opinion with a smaller score is a mere mention, and counts for neither side.
 
 
@@ -30,7 +33,7 @@ class Sentences(Stored):
 class Opinions(Stored):
     """A row per opinion."""
 
-    sentence: Array  # int32
+    sentence: Array  # Ascending
     topic: Array  # int16, or -1
     aspect: Array  # int8, or -1
     score: Array  # float32: signed, and 0 for a neutral mention
@@ -94,3 +97,17 @@ class Evidence:
     def readable(self) -> Array:
         """Whether each review is in a language that can be read."""
         return readable(self.language)
+
+    @property
+    def block_reviews(self) -> int:
+        return max(BLOCK_REVIEWS, len(self.language) // MOST_BLOCKS + 1)
+
+    def blocks(self) -> list[tuple[slice, slice]]:
+        """Runs of reviews, each with its opinions, for a pass to map over. There is at least one."""
+        count, found = len(self.language), self.opinions.sentence
+        reviews = np.append(np.arange(0, max(count, 1), self.block_reviews), count).astype(np.int32)
+        opinions = found.searchsorted(self.sentences.review.searchsorted(reviews).astype(found.dtype))
+        return [*zip(*(starmap(slice, pairwise(ends.tolist())) for ends in (reviews, opinions)), strict=True)]
+
+    def review_of(self, opinions: Array | slice) -> Array:
+        return self.sentences.review.take(self.opinions.sentence[opinions])

@@ -6,8 +6,8 @@ from typing import Any, Generic, TypeVar, cast
 import numpy as np
 from scipy.sparse import csr_array
 
-from saywhy.arrays import Array
-from saywhy.spool import CHUNK, Column, release
+from saywhy.arrays import Array, index_type
+from saywhy.spool import CHUNK, Column, chunks, release
 from saywhy.text.kernels import kernel
 
 T = TypeVar("T")
@@ -48,8 +48,18 @@ class Matrix:
         cells = _renumber(final, data, indices, lengths)
         if cells > CHUNK:  # A visitor's few reviews must not cost a loaded model its pages.
             release()
-        bounds = np.cumsum(lengths, out=lengths) if cells < 2**31 else np.cumsum(lengths, dtype=np.int64)
-        return csr_array((data[:cells], indices[:cells], bounds), shape=(len(bounds) - 1, width))
+        indices = indices[:cells]
+        if index_type(max(cells, len(lengths))) is np.int64:  # SciPy would widen them in memory.
+            indices, lengths = _widened(indices), _widened(lengths)
+        bounds = np.cumsum(lengths, out=lengths)
+        return csr_array((data[:cells], indices, bounds), shape=(len(bounds) - 1, width))
+
+
+def _widened(numbers: Array) -> Array:
+    column = Column(np.int64)
+    for chunk in chunks(len(numbers)):
+        column.add(numbers[chunk].astype(np.int64))
+    return column.finish()
 
 
 @kernel

@@ -1,6 +1,5 @@
 """The passes over the reviews: each maps a function over the partitions, and joins the results in order."""
 
-from concurrent.futures import Executor
 from dataclasses import replace
 from functools import partial
 
@@ -8,10 +7,9 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from saywhy import limits
+from saywhy.arrays import index_type
 from saywhy.data.catalog import Catalog
 from saywhy.data.reviews import Reviews
-from saywhy.errors import SaywhyError
 from saywhy.mining.batches import Batch, batch_of
 from saywhy.mining.digest import digest, tabulate
 from saywhy.mining.evidence import Evidence, Opinions, Sentences, Vocabulary
@@ -30,14 +28,12 @@ _SAMPLE_BATCH = 8_192
 _SAMPLED_PARTS = 128  # Each is loaded whole for its few reviews.
 
 
-def sample(
-    reviews: Reviews, tokens: int = Miner.sample_tokens, executor: Executor | None = None
-) -> list[Batch]:
+def sample(reviews: Reviews, tokens: int = Miner.sample_tokens) -> list[Batch]:
     """About this many tokens of reviews, drawn evenly from first to last; or all, if there are fewer."""
     parts = parts_of(reviews)
     parts = parts[:: -(-len(parts) // _SAMPLED_PARTS)]
     draw = partial(_draw, tokens * _BYTES_PER_TOKEN / max(sum(len(part.rating) for part in parts), 1))
-    drawn = [row for rows in map_in_order(draw, parts, "Sampling", executor) for row in rows]
+    drawn = [row for rows in map_in_order(draw, parts, "Sampling") for row in rows]
     n_batches = max(1, -(-len(drawn) // _SAMPLE_BATCH))
     shares = [
         drawn[len(drawn) * i // n_batches : len(drawn) * (i + 1) // n_batches] for i in range(n_batches)
@@ -62,7 +58,6 @@ def mine(
     miner: Miner,
     catalog: Catalog,
     vocabulary: Vocabulary | None = None,
-    executor: Executor | None = None,
     mentions: bool = False,
 ) -> Evidence:
     """Read every review once.
@@ -73,15 +68,11 @@ def mine(
     names = Names.of(catalog) if mentions and catalog.table["name"].count() else None
     sentences, opinions, contexts, language = Table(Sentences), Table(Opinions), Column(), Column()
     words, terms, sentence_words, sightings = WordTally(), Matrix(), Matrix(), []
-    for digests in map_in_order(
-        partial(digest, miner, names), parts_of(reviews), "Reading reviews", executor
-    ):
+    starts = []  # Each batch's first opinion and first sentence
+    for digests in map_in_order(partial(digest, miner, names), parts_of(reviews), "Reading reviews"):
         for found in digests:
-            if max(sentences.length, opinions.length) > limits.SENTENCES:
-                raise SaywhyError(
-                    f"the reviews are over the limit of {limits.SENTENCES:,} sentences or opinions"
-                )
-            opinions.add(replace(found.opinions, sentence=found.opinions.sentence + sentences.length))
+            starts.append((opinions.length, sentences.length))
+            opinions.add(found.opinions)
             sentences.add(found.sentences)
             contexts.add(found.review_contexts)
             language.add(found.language)
@@ -97,7 +88,7 @@ def mine(
         contexts=tuple(miner.domain.contexts),
         topics=miner.topics,
         sentences=sentences.finish(),
-        opinions=opinions.finish(),
+        opinions=_renumbered(opinions.finish(), starts, sentences.length),
         review_contexts=contexts.finish(),
         language=language.finish(),
         vocabulary=vocabulary,
@@ -108,6 +99,14 @@ def mine(
         if names
         else csr_array((len(reviews), len(catalog)), dtype=np.uint8),
     )
+
+
+def _renumbered(opinions: Opinions, starts: list[tuple[int, int]], sentences: int) -> Opinions:
+    """With their sentences numbered across all batches, in as many bits as that takes."""
+    numbers, (firsts, offsets) = Column(), zip(*starts, strict=True)
+    for own, offset in zip(np.split(opinions.sentence, firsts[1:]), offsets, strict=True):
+        numbers.add(own + index_type(sentences)(offset))
+    return replace(opinions, sentence=numbers.finish())
 
 
 def opinions_table(reviews: Reviews, miner: Miner) -> pl.DataFrame:

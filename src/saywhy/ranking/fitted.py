@@ -1,6 +1,5 @@
 """The fitted model: a method's scorer, and the indexes that every method shares."""
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Self
 
@@ -19,10 +18,10 @@ from saywhy.index.topic_names import topic_names
 from saywhy.index.word_vectors import WordVectors
 from saywhy.methods.base import Method, Scorer
 from saywhy.methods.contextual import Population, context_weights, fit_population
-from saywhy.mining.evidence import Vocabulary
+from saywhy.mining.evidence import Evidence, Vocabulary
 from saywhy.mining.miner import Miner
-from saywhy.spool import release
 from saywhy.text.language import READABLE
+from saywhy.workers import Threads, offload, remote, setting
 
 
 @dataclass(frozen=True)
@@ -46,17 +45,17 @@ class FittedModel(Stored):
     @classmethod
     def of(cls, archive: Archive, miner: Miner, corpus: Corpus, method: Method) -> Self:
         evidence = corpus.evidence
-        with one_blas_thread():
-            # These steps take a core each. The method takes all, and most memory, so it runs alone.
-            with ThreadPoolExecutor(1) as aside:
-                weights = aside.submit(context_weights, evidence)
-                population = aside.submit(fit_population, corpus)
-                aspect_stats = aside.submit(AspectStats.of, corpus)
-                word_vectors = aside.submit(WordVectors.of, evidence)
-                segment = Segment.of(archive, corpus)
-                topic_stats = TopicStats.of(corpus, segment.opinions)
-            release()
-            scorer, embeddings = method.fit(corpus), corpus.embeddings
+        # Each step has parts that take one core, and so two run side by side.
+        with one_blas_thread(), Threads(2) as steps:
+            ranker = steps.submit(_ranker, corpus, method)
+            indexed = steps.submit(offload, _indexed, archive, corpus)
+            word_vectors = steps.submit(offload, WordVectors.of, evidence)
+            population = steps.submit(offload, fit_population, corpus)
+            weights = steps.submit(offload, context_weights, evidence)
+            aspect_stats = steps.submit(offload, AspectStats.of, corpus)
+            languages = steps.submit(offload, _languages, evidence, miner, archive)
+        (scorer, embeddings), (segment, topic_stats) = ranker.result(), indexed.result()
+        language, names = languages.result()
         return cls(
             catalog=corpus.catalog,
             segment=segment,
@@ -65,8 +64,8 @@ class FittedModel(Stored):
             scorer=scorer,
             aspect_stats=aspect_stats.result(),
             topic_stats=topic_stats,
-            topic_names=topic_names(evidence, miner, archive),
-            language=READABLE[np.bincount(evidence.language, minlength=1)[: len(READABLE)].argmax()],
+            topic_names=names,
+            language=language,
             events=Events.of(SCHEMA.to_frame(), corpus.catalog) if corpus.events is None else corpus.events,
             embeddings=embeddings,
             word_vectors=word_vectors.result(),
@@ -86,3 +85,23 @@ class FittedModel(Stored):
         from saywhy.mining.pipeline import mine
 
         return Corpus.of(reviews, catalog, mine(reviews, self.miner, catalog, self.vocabulary))
+
+
+def _ranker(corpus: Corpus, method: Method) -> tuple[Scorer, ItemEmbeddings]:
+    def fit() -> tuple[Scorer, ItemEmbeddings]:
+        return method.fit(corpus), corpus.embeddings
+
+    if type(method).__module__.startswith("saywhy."):
+        return offload(fit)
+    with setting(remote, None):  # The workers may not have a user's own class.
+        return fit()
+
+
+def _indexed(archive: Archive, corpus: Corpus) -> tuple[Segment, TopicStats]:
+    segment = Segment.of(archive, corpus)
+    return segment, TopicStats.of(corpus, segment.opinions)
+
+
+def _languages(evidence: Evidence, miner: Miner, archive: Archive) -> tuple[str, dict[str, dict[str, str]]]:
+    commonest = np.bincount(evidence.language, minlength=1)[: len(READABLE)].argmax()
+    return READABLE[commonest], topic_names(evidence, miner, archive)

@@ -1,6 +1,5 @@
 """Replacing a folder's model: fit, refit, save and rollback."""
 
-from concurrent.futures import Executor
 from contextlib import suppress
 from functools import partial
 
@@ -23,7 +22,6 @@ def fit(
     folder: Folder,
     export: Source,
     force: bool = False,
-    executor: Executor | None = None,
     fitted: FittedModel | None = None,
 ) -> None:
     """Make an export the folder's model, with what the folder has received and without what it has erased.
@@ -48,7 +46,7 @@ def fit(
             export.catalog.table
         )
         unchanged &= source.events is export.events
-        build = (lambda: fitted) if fitted and unchanged else partial(derived.build, source, executor)
+        build = (lambda: fitted) if fitted and unchanged else partial(derived.build, source)
         folder.publish(partial(Generation.write, source), build, previous)
         finish_erasures(folder)
 

@@ -1,7 +1,6 @@
 """What a fit makes of a generation. It is a cache: any of it can be removed, and is built again."""
 
 import json
-from concurrent.futures import Executor
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,7 +13,7 @@ from saywhy.store.source import MANIFEST, Source
 from saywhy.store.versions import Version, frame_of
 
 
-def build(source: Source, executor: Executor | None = None) -> FittedModel:
+def build(source: Source) -> FittedModel:
     recipe, reviews = source.recipe, source.reviews.compacted()
     if not reviews:  # Every step needs a review, so it gets a blank one, which is then hidden.
         reviews = Reviews.of(frame_of([Version(review=" ", user=None, item=" ", text="")]))
@@ -24,7 +23,6 @@ def build(source: Source, executor: Executor | None = None) -> FittedModel:
         replace(catalog, table=catalog.table.sort("item")),
         recipe.method,
         recipe.mining,
-        executor,
         source.events,
     )
     return fitted if source.reviews else scrub(hide(fitted, {"review": set(), "user": set(), "item": {" "}}))

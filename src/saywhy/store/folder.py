@@ -8,7 +8,6 @@ import sqlite3
 import stat
 import uuid
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import cached_property, partial
 from pathlib import Path
@@ -23,6 +22,7 @@ from saywhy.store.events import EventLog
 from saywhy.store.journal import Journal
 from saywhy.store.source import FORMAT, MANIFEST, Generation, damaged
 from saywhy.store.stamp import stamp
+from saywhy.workers import Threads
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
@@ -179,7 +179,7 @@ class Folder:
         path = self.source / f"generation-{uuid.uuid4().hex[:12]}"
         files.make_folder(path)
         try:
-            with ThreadPoolExecutor(1) as aside:
+            with Threads(1) as aside:
                 written = aside.submit(write, path)
                 if fit:
                     self._write_derived(path, fit())

@@ -6,7 +6,7 @@ import zipfile
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -36,6 +36,27 @@ class _Options:
     preview: bool
 
 
+@dataclass(frozen=True)
+class File:
+    """A file of a source."""
+
+    path: Path
+    name: str  # As the user would know it
+    note: str = ""
+
+
+def files_of(sources: Any) -> list[File] | None:
+    """The files to read, at absolute paths; or None unless every source is a plain file or a folder."""
+    paths = sources if isinstance(sources, list | tuple) else [sources]
+    if all(isinstance(path, File) for path in paths):
+        return list(paths)
+    if not all(isinstance(path, str | os.PathLike) and str(path) != "-" for path in paths):
+        return None
+    if not all(os.path.isfile(path) or os.path.isdir(path) for path in paths):
+        return None
+    return [replace(file, path=file.path.absolute()) for path in paths for file in _files(Path(path))]
+
+
 def tables(sources: Any, wanted: Wanted, query: str, preview: bool = False) -> Iterator[Table]:
     """The tables in any sources. Read each one's batches before asking for the next, which closes its file.
 
@@ -52,7 +73,9 @@ def _tables(sources: Any, options: _Options) -> Iterator[Table]:
     if isinstance(sources, str) and URL.match(sources):
         yield read_database(sources, options.query)
     elif isinstance(sources, str | os.PathLike):
-        yield from _path(Path(sources), options)
+        yield from _tables(_files(Path(sources)), options)
+    elif isinstance(sources, File):
+        yield from _opened(sources, options)
     elif isinstance(sources, Mapping):
         yield from _tables(_from_mapping(sources), options)
     elif not isinstance(sources, list | tuple):
@@ -76,38 +99,38 @@ def _from_mapping(source: Mapping[Any, Any]) -> list[Mapping[Any, Any]]:
     return [dict(zip(source, row, strict=True)) for row in zip(*columns, strict=True)]
 
 
-def _path(path: Path, options: _Options) -> Iterator[Table]:
+def _files(path: Path) -> list[File]:
+    """The path, or every table below a folder but for hidden files and those that Spark and Excel leave."""
     if "@" in str(path) and str(path).startswith("postgres") and not path.exists():
         raise SaywhyError("give a database URL as text that begins with postgresql://")
-    name = "standard input" if str(path) == "-" else str(path)
-    with _explained(name):
-        if str(path) != "-" and path.is_dir():
-            yield from _folder(path, options)
-            return
-        with plain_file(path, name, options.preview) as plain, _explained(name, plain):
-            for table in _file(plain, name, _suffix(path), options):
-                table.path = path if path.is_file() and not table.queried else None
-                yield _guarded(table, plain)
+    if str(path) == "-":
+        return [File(path, "standard input")]
+    with _explained(str(path)):
+        if not path.is_dir():
+            return [File(path, str(path))]
+        shown = [
+            file
+            for file in sorted(path.rglob("*"))
+            if file.is_file()
+            and not any(p.startswith((".", "_", "~$")) for p in file.relative_to(path).parts)
+        ]
+    files = [File(file, str(file)) for file in shown if _suffix(file) in SUFFIXES]
+    if not files:
+        raise SaywhyError(f"{path} has no CSV, TSV, JSON, Parquet or Excel files")
+    if others := [file.name for file in shown if _suffix(file) not in SUFFIXES]:
+        note = f"files of other kinds beside it, not read: {len(others)}, such as {others[0]}"
+        files[0] = replace(files[0], note=note)
+    return files
 
 
-def _folder(folder: Path, options: _Options) -> Iterator[Table]:
-    """Every table below a folder, but for hidden files and those that Spark and Excel leave."""
-    shown = [
-        path
-        for path in sorted(folder.rglob("*"))
-        if path.is_file() and not any(p.startswith((".", "_", "~$")) for p in path.relative_to(folder).parts)
-    ]
-    others = [path.name for path in shown if _suffix(path) not in SUFFIXES]
-    if len(others) == len(shown):
-        raise SaywhyError(f"{folder} has no CSV, TSV, JSON, Parquet or Excel files")
-    for path in shown:
-        for table in _path(path, options) if _suffix(path) in SUFFIXES else ():
-            if others:
-                table.notes.append(
-                    f"files of other kinds beside it, not read: {len(others)}, such as {others[0]}"
-                )
-                others = []
-            yield table
+def _opened(file: File, options: _Options) -> Iterator[Table]:
+    path, name, note = file.path, file.name, file.note
+    with _explained(name), plain_file(path, name, options.preview) as plain, _explained(name, plain):
+        for table in _file(plain, name, _suffix(path), options):
+            table.path = path if path.is_file() and not table.queried else None
+            table.notes += [note] if note else []
+            note = ""
+            yield _guarded(table, plain)
 
 
 def _suffix(path: Path) -> str:

@@ -26,6 +26,7 @@ class ReaderSettings:
     batch_rows: int = 16_384
     batch_characters: int = 32_000_000
     first_batch: float = 0.25  # Its share of those sizes. It is small, since a preview reads no more.
+    task_bytes: int = 8_000_000  # Files are read side by side in groups of about this size.
     header_rows: int = 50  # How far down a header is looked for
     nested_keys: int = 64  # An inner object gives a column for each of its commonest keys.
     depth: int = 4  # Levels of objects that give columns
