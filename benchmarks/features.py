@@ -1,11 +1,9 @@
-"""Time what a fitted model does, through the library, the command line and HTTP.
-
-It adds reviews to the model and erases some, so give it one made for the purpose.
-"""
+"""Time what a fitted model does, through the library, the command line and HTTP. It works on a copy."""
 
 import argparse
 import json
 import random
+import shutil
 import tempfile
 from collections.abc import Callable
 from http.client import HTTPConnection
@@ -184,9 +182,12 @@ if __name__ == "__main__":
     args = parser.parse_args()
     table = read_reviews(args.reviews).collect().select("user", "item", pl.col("text").str.strip_chars())
     table = table.drop_nulls().filter(pl.col("text") != "")
-    reviews, model = table.sample(min(len(table), 20_000), seed=0).to_dicts(), saywhy.load(args.model)
-    with tempfile.TemporaryDirectory() as scratch, served(args.model, "--workers", "1") as (_, address):
-        header("What", "Library", "Command", "HTTP")
-        for feature in features(model, reviews, Path(scratch)):
-            model.recommend()  # It catches up with what the others have changed.
-            measure(feature, args.model, address)
+    reviews = table.sample(min(len(table), 20_000), seed=0).to_dicts()
+    saywhy.load(args.model)  # Its index is built now, if this release has none.
+    with tempfile.TemporaryDirectory(dir=Path(args.model).parent) as scratch:
+        model = saywhy.load(folder := shutil.copytree(args.model, f"{scratch}/model"))
+        with served(folder, "--workers", "1") as (_, address):
+            header("What", "Library", "Command", "HTTP")
+            for feature in features(model, reviews, Path(scratch)):
+                model.recommend()  # It catches up with what the others have changed.
+                measure(feature, folder, address)

@@ -230,7 +230,7 @@ class Model:
         """Add, edit or take down reviews: in histories and evidence at once, in all else after `refit`."""
         live = self._live
         state = self._state
-        model = ModelRatings(state.scale, any(s.archive.item_totals[1].any() for s in state.segments))
+        model = ModelRatings(state.scale, any(s.archive.totals[:, 1].any() for s in state.segments))
         return receiving.add_reviews(live, read_reviews(reviews, takedowns=True, model=model, **reading))
 
     def add_events(self, events: Any, *, dates: str | None = None) -> int:

@@ -132,6 +132,6 @@ def test_a_users_lexicon_decides(name, tmp_path):
 def test_a_stored_miner_reads_alike_and_keeps_no_rare_word(name, tmp_path):
     batch = batch_of([*scrambled(200), "The bed had a qwixlet. " * 50, "The qwixlet bed was great. " * 50])
     miner = Mining.of(name, "hotel").learn([batch])
-    written = codec.write(miner, tmp_path)
-    assert same(codec.read(written, tmp_path).read(batch), miner.read(batch))
-    assert "qwixlet" not in repr(written)
+    codec.write(miner, path := tmp_path / "miner", whole=True)
+    assert same(codec.read(path).read(batch), miner.read(batch))
+    assert b"qwixlet" not in path.read_bytes()

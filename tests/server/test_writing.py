@@ -97,7 +97,7 @@ def test_erasure_leaves_no_byte_and_outlasts_a_new_fit(writer, folder, invented,
 def test_waiting_for_the_model_leaves_the_event_loop_free(writer, monkeypatch):
     """While a query waits to catch up with a write, the page is still served."""
     ask(writer, "/recommend")
-    tell(writer, "/reviews", [REVIEW])
+    tell(writer, "/items", [{"item": "h1", "price": 5}])
     served, catch_up, in_time = threading.Event(), Overlay.catch_up, []
     monkeypatch.setattr(Overlay, "catch_up", lambda live: (in_time.append(served.wait(10)), catch_up(live)))
 
@@ -113,7 +113,7 @@ def test_waiting_for_the_model_leaves_the_event_loop_free(writer, monkeypatch):
             return await waiting
 
     assert [response.status_code for response in asyncio.run(visit())] == [200, 200]
-    assert in_time == [True]
+    assert in_time == [True, True]  # With the item, and then with the review
 
 
 def test_a_refused_request_stores_nothing(writer):

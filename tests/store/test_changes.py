@@ -2,7 +2,7 @@ import pytest
 
 import saywhy
 from saywhy import SaywhyError, fitting
-from saywhy.store import overlay
+from saywhy.store import later
 
 NEW = {
     "review": "canary-review",
@@ -64,8 +64,8 @@ def test_a_refit_of_the_same_reviews_gives_the_same_model(folder, model):
 
 
 def test_many_new_reviews_count_like_a_few(folder, monkeypatch):
-    monkeypatch.setattr(overlay, "SHORT_RUN", 2)
-    monkeypatch.setattr(overlay, "LONG_RUN", 6)
+    monkeypatch.setattr(later, "SHORT_RUN", 2)
+    monkeypatch.setattr(later, "LONG_RUN", 6)
     model = saywhy.load(folder)
     for day in range(1, 11):
         model.add_reviews(

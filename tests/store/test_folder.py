@@ -12,7 +12,7 @@ import pytest
 
 import saywhy
 from saywhy import SaywhyError
-from saywhy.store import derived, stamp
+from saywhy.store import codec, derived, stamp
 from saywhy.store import folder as folders
 from saywhy.store.source import FORMAT
 
@@ -97,7 +97,7 @@ def builds(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("name", "harm"), [("", shutil.rmtree), ("*/*/manifest.json", flip), ("*/*/*.ids.data.npy", flip)]
+    ("name", "harm"), [("", shutil.rmtree), ("*/*/model.stored", flip), ("*/*/*.array", flip)]
 )
 def test_a_missing_or_damaged_index_is_built_once_and_alike(folder, model, builds, name, harm):
     harm(next((folder / "derived").glob(name)) if name else folder / "derived")
@@ -173,8 +173,10 @@ def test_a_path_with_no_model_says_so(tmp_path):
 
 
 def test_a_model_holds_no_pickle(folder):
-    for path in [*generation(folder).iterdir(), *folder.glob("derived/*/*/*")]:
-        assert path.suffix in (".json", ".parquet") or not np.load(path, allow_pickle=False).dtype.hasobject
+    assert {path.suffix for path in generation(folder).iterdir()} == {".json", ".parquet"}
+    for value in np.array([None]), object():
+        with pytest.raises(TypeError, match="cannot store"):
+            codec.write(value, folder / "value")
 
 
 def test_asking_imports_no_heavy_library(fitted_folder):

@@ -1,6 +1,7 @@
 import gc
 import logging
 import os
+import re
 
 import polars as pl
 import pytest
@@ -145,7 +146,7 @@ def test_a_model_with_no_reviews_left_refits_and_goes_on(path):
 def test_an_erasure_that_is_killed_at_any_step_is_finished_by_the_next_to_open_the_model(path, tmp_path):
     model = small.fit(path, [CANARY])
     model.refit()
-    with crash_states(path, tmp_path, every=60) as states:
+    with crash_states(path, tmp_path, every=8) as states:
         model.forget(user="canary-user")
     assert len(states) > 5
     for state in states:
@@ -173,7 +174,7 @@ def test_old_files_are_let_go_without_the_garbage_collector(folder, size):
             model.item("h1")
             write()
             with open("/proc/self/maps") as maps:
-                mapped = {line.split("/derived/")[1].split("/")[0] for line in maps if str(folder) in line}
+                mapped = {name for line in maps for name in re.findall(rf"{folder}/\w+/([\w-]+)", line)}
             assert mapped == {Folder(folder).generation().path.name}
     finally:
         gc.enable()
@@ -181,7 +182,7 @@ def test_old_files_are_let_go_without_the_garbage_collector(folder, size):
 
 def test_files_that_cannot_be_removed_yet_fail_no_write_and_go_later(path, monkeypatch, caplog):
     def in_use(name, *arguments, unlink=os.unlink, **options):
-        if os.fspath(name).endswith(".npy"):
+        if os.fspath(name).endswith(".stored"):
             raise PermissionError(13, "The file is in use by another process")
         unlink(name, *arguments, **options)
 

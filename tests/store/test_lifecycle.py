@@ -97,7 +97,7 @@ class Lifecycle(RuleBasedStateMachine):
 
     @rule(id=IDS, by_user=st.booleans(), killed_at=st.none() | st.integers(0, 100))
     def forget(self, id, by_user, killed_at):
-        with crash_states(self.folder, self.home, every=50) as states:
+        with crash_states(self.folder, self.home, every=15) as states:
             self.model.forget(**({"user": user_of(id)} if by_user else {"review": f"r{id}"}))
         self.resume(states, killed_at)
         self.erased |= {
@@ -109,7 +109,7 @@ class Lifecycle(RuleBasedStateMachine):
 
     @rule(killed_at=st.none() | st.integers(0, 100))
     def refit(self, killed_at):
-        with crash_states(self.folder, self.home, every=50) as states:
+        with crash_states(self.folder, self.home, every=15) as states:
             self.model.refit()
         self.resume(states, killed_at)
 

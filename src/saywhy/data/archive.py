@@ -1,84 +1,101 @@
 """Reviews as a model keeps them: whole, in arrays that open memory-mapped."""
 
+import re
 from bisect import bisect_left
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
-from typing import Self
+from typing import Protocol, Self, TypeVar
 
 import numpy as np
 import polars as pl
 
-from saywhy.arrays import Array, Stored, Strings, bounds_of
+from saywhy.arrays import Array, Stored, Strings, bounds_of, gather
 from saywhy.data.catalog import Catalog
 from saywhy.data.reviews import SCHEMA, TEXT_SCHEMA, Reviews
+from saywhy.mapping import patched
 from saywhy.spool import Column, chunks
+
+S = TypeVar("S", bound=Strings)
+
+
+class Texts(Protocol):
+    def __getitem__(self, row: int, /) -> str: ...
+
+    def cut(self, row: int, start: int, end: int, /) -> str: ...
+
+
+@dataclass(frozen=True)
+class Names(Strings):
+    """Sorted strings, some of which may have been overwritten with NULs."""
+
+    def find(self, string: str) -> int:
+        return _find(string, len(self), self.__getitem__)
 
 
 @dataclass(frozen=True)
 class Archive(Stored):
-    """A row per review. An erased review keeps its row, with an empty id."""
+    """A row per review. One that is hidden or erased keeps its row."""
 
     ids: Strings
     by_id: Array  # The rows in the order of their ids.
-    users: Strings  # Sorted
+    users: Names
     user: Array  # An index in `users`, or -1
     item: Array  # A code in the catalogue
     rating: Array
     time: Array  # datetime64[ms]
     contexts: Strings
     titles: Strings
-    texts: Strings
+    texts: Texts
     language: Array  # uint8: 0 for English, or as mining finds it
-
-    withheld: frozenset[bytes] | None = None  # Each `quote_digest` that may not be shown. It is never stored.
+    kept: Array  # Whether each row still holds a review
+    items: Array  # The codes of those that were reviewed, ascending
+    totals: Array  # For each of them: its kept reviews, those that have a rating, and the sum of the ratings
+    # Each `quote_digest` that may not be shown
+    withheld: frozenset[bytes] | None = field(default=None, metadata={"stored": False})
 
     @classmethod
     def of(cls, reviews: Reviews, catalog: Catalog) -> Self:
-        table = reviews.table
-        titles, texts = _spool(reviews)
+        table, (titles, texts) = reviews.table, _spool(reviews)
+        item, rating = catalog.codes(table["item"]), table["rating"].to_numpy()
         return cls(
-            ids=Strings.of(table["review"]),
-            by_id=table["review"].arg_sort().to_numpy(),
-            users=Strings.of(reviews.users),
-            user=reviews.user_codes,
-            item=catalog.codes(table["item"]),
-            rating=table["rating"].to_numpy(),
-            time=table["time"].to_numpy(),
-            contexts=Strings.of(table["context"]),
-            titles=titles,
-            texts=texts,
-            language=np.zeros(len(table), np.uint8),
+            _narrow(Strings.of(table["review"])),
+            table["review"].arg_sort().to_numpy(),
+            _narrow(Names.of(reviews.users)),
+            reviews.user_codes,
+            item,
+            rating,
+            table["time"].to_numpy(),
+            _narrow(Strings.of(table["context"])),
+            _narrow(titles),
+            texts,
+            np.zeros(len(table), np.uint8),
+            np.ones(len(table), bool),
+            *_totals(item, rating),
         )
 
     def __len__(self) -> int:
         return len(self.item)
 
-    @property
-    def kept(self) -> Array:
-        """Whether each row still holds a review."""
-        return np.diff(self.ids.bounds) > 0
-
-    def holds(self, rows: Array) -> Array:
-        """Whether each of these rows still holds a review."""
-        return self.ids.bounds[rows + 1] > self.ids.bounds[rows]
+    @cached_property
+    def count(self) -> int:
+        """How many reviews it still holds."""
+        return int(self.totals[:, 0].sum())
 
     def find(self, review: str) -> int:
         """The row of a review, or -1."""
-        place = bisect_left(self.by_id.data, review, key=self.ids.__getitem__)
-        found = place < len(self.by_id) and self.ids[self.by_id[place]] == review
-        return int(self.by_id[place]) if found else -1
+        ids, by_id = self.ids, self.by_id.data
+        place = _find(review, len(by_id), lambda place: ids[by_id[place]])
+        return by_id[place] if place >= 0 and self.kept[by_id[place]] else -1
 
-    @cached_property
-    def item_totals(self) -> Array:
-        """Each item's kept reviews, those that have a rating, and the sum of the ratings: 3 × items."""
-        totals = np.zeros((3, self.item.max(initial=-1) + 1))
-        for chunk in chunks(len(self)):
-            kept = self.ids.bounds[1:][chunk] > self.ids.bounds[:-1][chunk]
-            item, rating = self.item[chunk][kept], self.rating[chunk][kept]
-            for row, weights in zip(totals, (None, ~np.isnan(rating), np.nan_to_num(rating)), strict=True):
-                row += np.bincount(item, weights, len(row))
-        return totals
+    def has_context(self, label: str) -> bool:
+        bounds = self.contexts.bounds
+        for found in re.finditer(re.escape(label.encode()), self.contexts.data.data):
+            row = bisect_left(bounds.data, found.start() + 1) - 1
+            if self.contexts[row] == label:
+                return True
+        return False
 
     def date(self, row: int) -> date | None:
         time = self.time[row].item()
@@ -86,7 +103,7 @@ class Archive(Stored):
 
     def take(self, rows: list[int], catalog: Catalog) -> pl.DataFrame:
         """These reviews, with every column."""
-        texts = {"context": self.contexts, "title": self.titles, "text": self.texts}
+        texts: dict[str, Texts] = {"context": self.contexts, "title": self.titles, "text": self.texts}
         columns = {
             "review": [self.ids[row] for row in rows],
             "user": [None if user < 0 else self.users[user] for user in self.user[rows].tolist()],
@@ -97,31 +114,70 @@ class Archive(Stored):
         }
         return pl.DataFrame(columns, pl.Schema(SCHEMA | TEXT_SCHEMA))
 
-    def hide(self, gone: Array) -> Self:
-        """A copy without the ids of the reviews where `gone` is true, nor of users who wrote no other."""
-        user = np.where(gone, -1, self.user)
-        remaining = np.bincount(user + 1, minlength=len(self.users) + 1)[1:] > 0
-        users = self.users.blank(np.flatnonzero(~remaining))
+    def hide(self, rows: Array) -> Self:
+        """A copy that no longer holds these reviews, each of which this one does."""
+        items, totals = _totals(self.item[rows], self.rating[rows])
+        places = self.items.searchsorted(items)
+        totals = patched(self.totals, places, self.totals[places] - totals)
+        return replace(self, kept=patched(self.kept, rows, False), totals=totals)
+
+    def only(self, rows: Array) -> Self:
+        """A copy that holds these reviews alone."""
+        kept = np.zeros(len(self), bool)
+        kept[rows] = True
+        items, totals = _totals(self.item[rows], self.rating[rows])
+        return replace(self, kept=kept, items=items, totals=totals)
+
+    def scrub(self, rows: Array, users: Array) -> Self:
+        """A copy with these hidden reviews and these users overwritten. Text that lies elsewhere is not."""
         return replace(
             self,
-            ids=self.ids.blank(np.flatnonzero(gone)),
-            by_id=self.by_id[~gone[self.by_id]],
-            users=Strings(users.data, users.bounds[np.append(True, remaining)]),
-            user=np.append(np.cumsum(remaining, dtype=np.int32) - 1, np.int32(-1))[user],
+            ids=_overwritten(self.ids, rows),
+            users=_overwritten(self.users, users),
+            user=patched(self.user, rows, -1),
+            rating=patched(self.rating, rows, np.nan),
+            time=patched(self.time, rows, np.datetime64("NaT")),
+            contexts=_overwritten(self.contexts, rows),
+            titles=_overwritten(self.titles, rows),
+            texts=_overwritten(self.texts, rows) if isinstance(self.texts, Strings) else self.texts,
+            language=patched(self.language, rows[self.language[rows] > 0], 0),
         )
 
-    def scrub(self) -> Self:
-        """A copy that keeps nothing of the hidden reviews."""
-        gone = ~self.kept
-        rows = np.flatnonzero(gone)
-        return replace(
-            self,
-            rating=np.where(gone, np.nan, self.rating),
-            time=np.where(gone, np.datetime64("NaT", "ms"), self.time),
-            contexts=self.contexts.blank(rows),
-            titles=self.titles.blank(rows),
-            texts=self.texts.blank(rows),
-        )
+
+def _find(sought: str, count: int, string: Callable[[int], str]) -> int:
+    """A binary search among so many sorted strings, which steps over overwritten ones. -1 if it fails."""
+    low, high = 0, count
+    while low < high:
+        place = middle = (low + high) >> 1
+        while (found := string(place)) < "\1" and not found.strip("\0") and place > low:
+            place -= 1
+        if found < sought:
+            low = middle + 1
+        elif found == sought:
+            return place
+        else:
+            high = place
+    return -1
+
+
+def _overwritten(strings: S, rows: Array) -> S:
+    return replace(strings, data=patched(strings.data, gather(strings.bounds, rows)[0], 0))
+
+
+def _narrow(strings: S) -> S:
+    return replace(strings, bounds=strings.bounds.astype(np.int32)) if len(strings.data) < 2**31 else strings
+
+
+def _totals(item: Array, rating: Array) -> tuple[Array, Array]:
+    """The distinct items, and for each its reviews, those that have a rating, and the sum of the ratings."""
+    items = pl.Series(item).unique().sort().to_numpy()
+    totals, places = np.zeros((len(items), 3)), np.empty(item.max(initial=0) + 1, np.int32)
+    places[items] = np.arange(len(items))
+    for chunk in chunks(len(item)):
+        stars = rating[chunk]
+        for column, weights in enumerate((None, ~np.isnan(stars), np.nan_to_num(stars))):
+            totals[:, column] += np.bincount(places[item[chunk]], weights, len(items))
+    return items, totals
 
 
 def _spool(reviews: Reviews) -> list[Strings]:

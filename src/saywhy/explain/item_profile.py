@@ -90,7 +90,7 @@ def _verdicts(state: ModelState, item: int, most_quotes: int) -> list[Verdict]:
     domain, columns = state.domain, []
     for number, segment in enumerate(state.segments):
         postings, (rows, side) = segment.opinions.postings, segment.opinions.all_postings_of(item)
-        held = segment.archive.holds(postings.review[rows])
+        held = segment.archive.kept[postings.review[rows]]
         rows, side = rows[held], side[held]
         cell = postings.aspect[rows].astype(np.int64) * 2 + side
         columns.append(

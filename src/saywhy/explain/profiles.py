@@ -81,7 +81,7 @@ class ContextProfile(Displayed):
 
 def summary(state: ModelState) -> Summary:
     domain, table = state.domain, state.catalog.table
-    held, fitted = (sum(len(s.archive.by_id) for s in model.all_segments) for model in (state, state.fitted))
+    held, fitted = (sum(s.archive.count for s in model.all_segments) for model in (state, state.fitted))
     fields = [_field(column) for column in table.drop("item", "name") if column.count()]
     return Summary(
         method=state.method,

@@ -38,7 +38,7 @@ def quote_of(archive: Archive, passage: Passage) -> Quote | None:
     """The text of a passage, or None if the review has been erased or the quote is withheld."""
     row, start, end, marks = passage
     review, cut = archive.ids[row], archive.texts.cut
-    if not review:
+    if not archive.kept[row]:
         return None
     text = cut(row, start, end)
     if archive.withheld and not archive.withheld.isdisjoint(

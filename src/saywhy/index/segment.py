@@ -5,15 +5,32 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Self
 
-from saywhy.arrays import Array, Groups, Stored
+from saywhy.arrays import Array, Groups, Stored, bounds_of
 from saywhy.data.archive import Archive
 from saywhy.index.corpus import Corpus, Records
 from saywhy.index.opinions import OpinionIndex
 from saywhy.index.passages import Quote, quote_of
 from saywhy.index.quote_scores import quote_scores
 from saywhy.index.words import WordIndex
+from saywhy.mapping import patched
 
 CACHED_QUOTES = 8_192
+
+
+@dataclass(frozen=True)
+class KeptGroups(Groups):
+    """Groups that pass over the rows which are not kept, and those that were overwritten with -1."""
+
+    kept: Array
+
+    def __getitem__(self, key: int) -> Array:
+        rows = super().__getitem__(key)
+        return rows[self.kept[rows] & (rows >= 0)]
+
+    def take(self, keys: Array) -> tuple[Array, Array]:
+        rows, bounds = super().take(keys)
+        stays = self.kept[rows] & (rows >= 0)
+        return rows[stays], bounds_of(stays)[bounds]
 
 
 @dataclass(frozen=True)
@@ -26,12 +43,27 @@ class Segment(Stored):
 
     @classmethod
     def of(cls, archive: Archive, corpus: Corpus) -> Self:
-        archive = replace(archive, language=corpus.evidence.language)
+        archive = replace(archive, item=corpus.records.item, language=corpus.evidence.language)
         opinions = OpinionIndex.of(corpus, quote_scores(corpus))
         return cls(archive, corpus.records, corpus.by_user, opinions, WordIndex.of(corpus))
 
     def rows_of(self, user: str) -> Array:
         return self.by_user[self.archive.users.find(user)]
+
+    def hide(self, rows: Array, cells: Array, amounts: Array) -> Self:
+        """A copy with these reviews in no history, count or quote, given their `OpinionIndex.counts_of`."""
+        records = replace(self.records, contexts=patched(self.records.contexts, rows, 0))
+        rest = replace(self, records=records, opinions=self.opinions.without(cells, amounts))
+        return rest._holding(self.archive.hide(rows))
+
+    def only(self, rows: Array) -> Self:
+        """A copy with these reviews alone, for their writers' histories. Its counts are of no use."""
+        return self._holding(self.archive.only(rows))
+
+    def _holding(self, archive: Archive) -> Self:
+        return replace(
+            self, archive=archive, by_user=KeptGroups(self.by_user.rows, self.by_user.bounds, archive.kept)
+        )
 
     @cached_property
     def quote(self) -> Callable[[int], Quote | None]:

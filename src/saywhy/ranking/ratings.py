@@ -21,14 +21,12 @@ class ItemRatings:
 
     @classmethod
     def of(cls, segments: Iterable[Segment], discounted: Iterable[Segment], items: int) -> Self:
-        totals = np.zeros((3, items))
+        totals = np.zeros((items, 3))
         for segment in segments:
-            part = segment.archive.item_totals
-            totals[:, : part.shape[1]] += part
+            totals[segment.archive.items] += segment.archive.totals
         for segment in discounted:  # They are reviews, and yet no part of the mean.
-            counts = segment.archive.item_totals[0]
-            totals[0, : len(counts)] += counts
-        reviews, rated, stars = totals
+            totals[segment.archive.items, 0] += segment.archive.totals[:, 0]
+        reviews, rated, stars = totals.T
         return cls(reviews.astype(np.int64), (stars / np.where(rated, rated, np.nan)).round(DECIMALS))
 
     def rating(self, item: int) -> float | None:

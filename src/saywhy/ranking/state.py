@@ -1,10 +1,10 @@
 """A model's state at one moment: what was fitted, and the items and reviews that came since."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import polars as pl
@@ -37,6 +37,9 @@ class Inventory:
     def labels(self) -> Labels:
         return Labels(self.catalog)
 
+    def changed(self, fitted: FittedModel, catalog: Catalog) -> "Inventory":
+        return Inventory(fitted, catalog)
+
 
 @dataclass(frozen=True)
 class ModelState:
@@ -48,9 +51,21 @@ class ModelState:
     segments: tuple[Segment, ...]  # The fitted reviews, and then later ones.
     discounted: tuple[Segment, ...]  # Reviews that count only in their writers' histories
     fitted_at: datetime
-    pending: int = 0  # Reviews and items that have changed since then
+    count_pending: Callable[[], int] = lambda: 0
     # Gives the events that the folder has received of these users, if any.
     later_events: Callable[[list[str]], pl.DataFrame | None] = lambda users: None
+
+    def with_inventory(self, inventory: Inventory) -> Self:
+        """A copy with changed items, which keeps what it has worked out from the reviews alone."""
+        new = replace(self, inventory=inventory)
+        if len(inventory.catalog) == len(self.catalog) and "ratings" in vars(self):
+            vars(new)["ratings"] = self.ratings
+        return new
+
+    @cached_property
+    def pending(self) -> int:
+        """How many reviews and items have changed since the fit."""
+        return self.count_pending()
 
     @cached_property
     def all_segments(self) -> tuple[Segment, ...]:

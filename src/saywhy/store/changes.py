@@ -14,7 +14,7 @@ from saywhy.store.events import with_events
 from saywhy.store.folder import Folder
 from saywhy.store.forgetting import finish_erasures
 from saywhy.store.merging import overlaid, with_journal
-from saywhy.store.source import Generation, Source
+from saywhy.store.source import Source
 from saywhy.store.tombstones import KINDS
 
 
@@ -47,7 +47,7 @@ def fit(
         )
         unchanged &= source.events is export.events
         build = (lambda: fitted) if fitted and unchanged else partial(derived.build, source)
-        folder.publish(partial(Generation.write, source), build, previous)
+        folder.publish(source, build, previous)
         finish_erasures(folder)
 
 
@@ -69,7 +69,7 @@ def refit(folder: Folder) -> None:
         source = with_events(with_journal(generation.read(), folder.journal), folder.events, folder.journal)
         # A rollback keeps what was received, so the fit to return to is the one before the last export.
         back = previous if previous and previous.export != generation.export else generation
-        folder.publish(partial(Generation.write, source), partial(derived.build, source), back.path)
+        folder.publish(source, partial(derived.build, source), back.path)
 
 
 def copy(origin: Folder, folder: Folder, force: bool = False) -> None:
@@ -81,7 +81,7 @@ def copy(origin: Folder, folder: Folder, force: bool = False) -> None:
             folder.events.add(events, folder.journal)
         if folder.is_new:
             folder.journal.absorb(origin.journal, ("reviews", "items", "erasures", "withheld"))
-            folder.publish(partial(Generation.write, generation.read()), lambda: fitted, None)
+            folder.publish(generation.read(), lambda: fitted, None)
             return
         folder.journal.absorb(origin.journal, ["erasures", "withheld"])
         _erase_again(folder)

@@ -1,106 +1,108 @@
-"""Taking reviews, users and items out of a fitted model."""
+"""Taking reviews, users and items out of a fitted model, at a cost that follows what is taken out."""
 
+import unicodedata
 from dataclasses import replace
+from functools import reduce
+from typing import Any
 
 import numpy as np
-import polars as pl
 from scipy.sparse import csr_array
 
-from saywhy.arrays import Array, Groups, bounds_of, column_counts
-from saywhy.data import Catalog, Reviews
-from saywhy.index.corpus import Records
+from saywhy.arrays import Array, gather
+from saywhy.data import Catalog
 from saywhy.index.segment import Segment
+from saywhy.mapping import patched
+from saywhy.mining.wording import words_of
 from saywhy.ranking.fitted import FittedModel
-from saywhy.spool import Column, chunks
+from saywhy.store import items
 from saywhy.store.tombstones import Erased
 
 
 def rows_to_erase(segment: Segment, catalog: Catalog, erased: Erased) -> Array:
     archive = segment.archive
-    gone = np.isin(archive.item, [catalog.code.get(item, -1) for item in erased["item"]])
-    for user in erased["user"]:
-        gone[segment.rows_of(user)] = True
-    gone[[row for row in map(archive.find, erased["review"]) if row >= 0]] = True
-    return gone & archive.kept
+    rows = [np.array([*map(archive.find, erased["review"])], int), *map(segment.rows_of, erased["user"])]
+    if erased["item"]:
+        rows.append(np.flatnonzero(np.isin(archive.item, [catalog.code.get(i, -1) for i in erased["item"]])))
+    found = np.unique(np.concatenate(rows))
+    return found[(found >= 0) & archive.kept[found]]
 
 
-def hide(fitted: FittedModel, erased: Erased) -> FittedModel:
-    """The model with these in no history, count or quote; their text stays. Itself, if it has none."""
-    if not any(erased.values()):
+def without_items_and_events(fitted: FittedModel, erased: Erased) -> FittedModel:
+    """The model without the erased items, and the events of those and of the erased users; or else itself."""
+    codes = [fitted.catalog.code[item] for item in erased["item"] if item in fitted.catalog.code]
+    events = fitted.events.without(erased["user"], codes)
+    if not codes and events is fitted.events:
         return fitted
-
-    def hidden(segment: Segment) -> Segment:
-        rows = np.flatnonzero(rows_to_erase(segment, fitted.catalog, erased)).tolist()
-        return hide_rows(segment, rows, fitted)[0] if rows else segment
-
-    segment, discounted, catalog = (
-        hidden(fitted.segment),
-        tuple(map(hidden, fitted.discounted)),
-        fitted.catalog,
-    )
-    events = fitted.events.without(erased["user"], [catalog.code.get(item, -1) for item in erased["item"]])
-    if not erased["item"].isdisjoint(catalog.code):
-        # An item's row stays, empty, since arrays are indexed by it.
-        table = catalog.table.select(pl.when(~pl.col("item").is_in(erased["item"])).then(pl.all()))
-        catalog = Catalog(table, tuple(item for item in catalog.unlisted if item not in erased["item"]))
-    before, after = (
-        (fitted.catalog, fitted.events, *fitted.all_segments),
-        (catalog, events, segment, *discounted),
-    )
-    if all(one is other for one, other in zip(before, after, strict=True)):
-        return fitted
-    return replace(fitted, catalog=catalog, events=events, segment=segment, discounted=discounted)
+    return replace(fitted, catalog=items.without(fitted.catalog, codes), events=events)
 
 
-def hide_rows(segment: Segment, rows: list[int], fitted: FittedModel) -> tuple[Segment, Segment]:
-    """The segment with some reviews hidden, and one of those, mined again to be taken off its counts."""
-    removed = fitted.segment_of(Reviews.of(segment.archive.take(rows, fitted.catalog)), fitted.catalog)
-    gone = np.zeros(len(segment.archive), bool)
-    gone[rows] = True
-    archive = segment.archive.hide(gone)
-    rest = replace(
-        segment,
-        archive=archive,
-        records=replace(segment.records, contexts=np.where(gone, 0, segment.records.contexts)),
-        by_user=Groups.by(archive.user, len(archive.users)),
-        opinions=segment.opinions.without(*segment.opinions.counts_of(np.array(rows), archive.item[rows])),
-    )
-    return rest, removed
-
-
-def scrub(fitted: FittedModel) -> FittedModel:
-    """The model without the hidden reviews' text, or any term that only they used. Learned weights stay."""
-    segment = _scrubbed(fitted.segment)
+def scrub(fitted: FittedModel, erased: Erased) -> tuple[FittedModel, list[str]]:
+    """The model without what is erased, and the words that it thereby loses. Learned weights stay."""
+    rows = [rows_to_erase(segment, fitted.catalog, erased) for segment in fitted.all_segments]
+    (segment, lost), *discounted = map(_scrubbed, fitted.all_segments, rows)
+    vocabulary, vectors = fitted.vocabulary, fitted.word_vectors
+    if lost:
+        used = np.unique(fitted.segment.records.take(rows[0]).terms.indices).tolist()
+        if unused := [term for term in used if not segment.words.uses(_plain(vocabulary.words[term]))]:
+            vocabulary = vocabulary.without(np.array(unused))
+        if not set(lost).isdisjoint(vectors.listed):
+            vectors = vectors.within(segment.words)
+    rest = without_items_and_events(fitted, erased)
+    others = tuple(other for other, _ in discounted)
     return replace(
-        fitted,
-        segment=segment,
-        discounted=tuple(map(_scrubbed, fitted.discounted)),
-        vocabulary=fitted.vocabulary.without(np.flatnonzero(column_counts(segment.records.terms) == 0)),
-        word_vectors=fitted.word_vectors.within(segment.words),
-    )
+        rest, segment=segment, discounted=others, vocabulary=vocabulary, word_vectors=vectors
+    ), lost
 
 
-def _scrubbed(segment: Segment) -> Segment:
-    gone = ~segment.archive.kept
-    if not gone.any():
-        return segment
-    records, words = _blank(segment.records, gone), segment.words.without(gone)
-    return replace(segment, archive=segment.archive.scrub(), records=records, words=words)
+def has_learned(scrubbed: FittedModel, lost: list[str], labels: set[str]) -> bool:
+    """Whether the miner has one of the lost words, or these labels of contexts include one that is lost."""
+    if not all(map(scrubbed.segment.archive.has_context, labels)):
+        return True
+    if not lost:
+        return False
+    names = [name for spelled in scrubbed.topic_names.values() for name in spelled.values()]
+    learned = words_of(" ".join({*scrubbed.miner.to_toml().split(), *scrubbed.miner.terms, *names}))
+    return not {folded for word in lost for folded in words_of(word)}.isdisjoint(learned)
 
 
-def _blank(records: Records, gone: Array) -> Records:
-    terms, data, indices = records.terms, Column(), Column(np.int32)
-    for rows in chunks(len(gone), 1 << 16):
-        kept = terms[rows][~gone[rows]]
-        data.add(kept.data)
-        indices.add(kept.indices.astype(terms.indices.dtype))
-    bounds = bounds_of(np.where(gone, 0, np.diff(terms.indptr))).astype(terms.indptr.dtype)
-    return replace(
+def _scrubbed(segment: Segment, rows: Array) -> tuple[Segment, list[str]]:
+    if not len(rows):
+        return segment, []
+    segment = segment.hide(rows, *segment.opinions.counts_of(rows, segment.archive.item[rows]))
+    archive, records, by_user = segment.archive, segment.records, segment.by_user
+    users = np.setdiff1d(archive.user[rows], -1)
+    theirs, _ = gather(by_user.bounds, users + 1)
+    by_user = replace(by_user, rows=patched(by_user.rows, theirs[np.isin(by_user.rows[theirs], rows)], -1))
+    records = replace(
         records,
-        rating=np.where(gone, np.nan, records.rating),
-        day=np.where(gone, np.nan, records.day),
-        contexts=np.where(gone, 0, records.contexts),
-        opinions=np.where(gone[:, None], 0, records.opinions),
-        topics=csr_array(records.topics.multiply(~gone[:, None])),
-        terms=csr_array((data.finish(), indices.finish(), bounds), shape=terms.shape),
+        rating=patched(records.rating, rows, np.nan),
+        day=patched(records.day, rows, np.nan),
+        opinions=patched(records.opinions, rows, 0),
+        terms=_emptied(records.terms, rows),
+        topics=_emptied(records.topics, rows),
     )
+    patches, lost = segment.words.erasure(rows)
+    words = reduce(lambda index, patch: _patch(index, *patch), patches, segment.words)
+    archive = archive.scrub(rows, users[np.diff(by_user.take(users)[1]) == 0])
+    return replace(segment, archive=archive, records=records, by_user=by_user, words=words), lost
+
+
+def _emptied(matrix: csr_array, rows: Array) -> csr_array:
+    cells, _ = gather(matrix.indptr, rows)
+    return csr_array(
+        (patched(matrix.data, cells, 0), patched(matrix.indices, cells, 0), matrix.indptr), matrix.shape
+    )
+
+
+def _patch(value: Any, field: str, rows: Array, values: Array) -> Any:
+    """A dataclass with a patch in the array that a dotted name gives."""
+    name, _, rest = field.partition(".")
+    member = getattr(value, name)
+    return replace(
+        value, **{name: _patch(member, rest, rows, values) if rest else patched(member, rows, values)}
+    )
+
+
+def _plain(word: str) -> str:
+    """As the word index spells it."""
+    return "".join(c for c in unicodedata.normalize("NFD", word.lower()) if not "\u0300" <= c <= "\u036f")

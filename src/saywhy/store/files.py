@@ -3,10 +3,13 @@
 import os
 import shutil
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
+
+from saywhy.arrays import Array
+from saywhy.mapping import map_file
 
 # A checksum covers a small file whole, and both ends of a large one, so that opening stays quick.
 CHECKED_BYTES = 1 << 19
@@ -55,8 +58,8 @@ def sync(folder: Path) -> None:
             os.close(descriptor)
 
 
-def link(existing: Path, new: Path) -> None:
-    """Give a file that never changes a second name, or copy it where the file system cannot."""
+def link(existing: str, new: Path) -> None:
+    """Give a file a second name, or copy it where the file system cannot."""
     try:
         os.link(existing, new)
     except OSError:
@@ -64,12 +67,22 @@ def link(existing: Path, new: Path) -> None:
             shutil.copyfileobj(original, copy)
 
 
+def remove(paths: Iterable[Path]) -> bool:
+    """Remove files and folders. Whether all went: Windows and NFS keep a file that a program has mapped."""
+    is_gone = True
+    for path in paths:
+        with suppress(OSError):
+            shutil.rmtree(path, ignore_errors=True) if path.is_dir() else path.unlink()
+        is_gone &= not path.exists()
+    return is_gone
+
+
 def fingerprint(path: str | Path) -> list[int]:
-    """A file's size, and a CRC-32 of its two ends."""
-    with open(path, "rb", buffering=0) as file:
-        size = os.fstat(file.fileno()).st_size
-        checksum = zlib.crc32(file.read(min(size, CHECKED_BYTES)))
-        if size > CHECKED_BYTES:
-            file.seek(max(size - CHECKED_BYTES, CHECKED_BYTES))
-            checksum = zlib.crc32(file.read(), checksum)
-        return [size, checksum]
+    return fingerprint_of(map_file(path))
+
+
+def fingerprint_of(content: Array | bytearray) -> list[int]:
+    """The count of some bytes, and a CRC-32 of their two ends."""
+    view = memoryview(content)  # type: ignore[arg-type]
+    start = zlib.crc32(view[:CHECKED_BYTES])
+    return [len(view), zlib.crc32(view[max(len(view) - CHECKED_BYTES, CHECKED_BYTES) :], start)]

@@ -9,7 +9,7 @@ import stat
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,10 +17,10 @@ from saywhy.errors import SaywhyError, StorageError
 from saywhy.methods import parse_method
 from saywhy.progress import log
 from saywhy.ranking.fitted import FittedModel
-from saywhy.store import derived, files, format1
+from saywhy.store import codec, derived, files, format1
 from saywhy.store.events import EventLog
 from saywhy.store.journal import Journal
-from saywhy.store.source import FORMAT, MANIFEST, Generation, damaged
+from saywhy.store.source import FORMAT, MANIFEST, Generation, Source, damaged
 from saywhy.store.stamp import stamp
 from saywhy.workers import Threads
 
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from filelock import BaseFileLock
 
 MARKER = "SAYWHY"
-Write = Callable[[Path], object]  # Fills a generation's folder
+LATER = "later"  # Within a fitted model's folder: the reviews that came since, mined
 READ_ONLY = (errno.EROFS, errno.EACCES, errno.EPERM)
 DAMAGE = (FileNotFoundError, NotADirectoryError, ValueError, KeyError, TypeError, sqlite3.DatabaseError)
 
@@ -110,10 +110,10 @@ class Folder:
                     self.migrate()
                 return self.generation()
             generation = Generation.open(self.path / name)
-            for table, included in ("reviews", generation.included), ("items", generation.items_included):
-                if included and included > self.journal.last_number(table):
-                    # New entries would get numbers that count as fitted already, and never show.
-                    raise ValueError(f"{self.journal.path.name} is missing, or older than the model")
+            marks = self.journal.marks()
+            if generation.included > marks.reviews or generation.items_included > marks.items:
+                # New entries would get numbers that count as fitted already, and never show.
+                raise ValueError(f"{self.journal.path.name} is missing, or older than the model")
             return generation
         except SaywhyError:
             raise
@@ -141,7 +141,7 @@ class Folder:
             generation = self.generation()
             if not self.fitted(generation):  # Otherwise another process built it while this one waited.
                 log.info(f"Building the index of {self.path} from its reviews, once for this release.")
-                self._write_derived(generation.path, derived.build(generation.read()))
+                self.write_derived(generation, derived.rebuild(generation))
             if not (fitted := self.fitted(generation)):
                 raise StorageError(f"cannot read back the index that was written in {self.derived}")
             self.sweep()
@@ -149,46 +149,49 @@ class Folder:
 
     def fitted(self, generation: Generation) -> FittedModel | None:
         try:
-            return derived.read(self._derived_of(generation.path))
+            return derived.read(self.derived_of(generation.path), generation)
         except OSError as error:
             raise StorageError(f"cannot read the model {self.path}: {error.strerror}") from error
 
-    def publish(self, write: Write, fit: Callable[[], FittedModel] | None, previous: Path | None) -> None:
-        """Write a generation and its fitted model, switch to them, and remove all others but `previous`.
+    def publish(self, source: Source, fit: Callable[[], FittedModel] | None, previous: Path | None) -> None:
+        """Write a generation and its fitted model, and `switch` to them.
 
         Call this, and the other methods that write, while `writing`.
         """
-        path = self._write_generation(write, fit)
+        with self.new_generation() as path, Threads(1) as aside:
+            written = aside.submit(Generation.write, source, path)
+            fitted, (generation, texts) = fit and fit(), written.result()
+            if fitted:
+                self.write_derived(generation, derived.paged(fitted, source.reviews, texts))
+        self.switch(path, previous)
+
+    def switch(self, generation: Path, previous: Path | None) -> None:
+        """Make a generation the current one, and remove all others but `previous`."""
         if previous:
-            self._point(self._previous, previous)
+            self.replace_previous(previous)
         else:
             self._previous.unlink(missing_ok=True)
-        self._point(Path(self._current), path)
+        self._point(Path(self._current), generation)
         self.sweep()
 
-    def replace_previous(self, write: Write) -> None:
-        """Its fitted model is built only if a rollback needs it."""
-        self._point(self._previous, self._write_generation(write, None))
+    def replace_previous(self, generation: Path) -> None:
+        self._point(self._previous, generation)
 
     def return_to_previous(self) -> None:
         os.replace(self._previous, self._current)
         files.sync(self.path)
         self.sweep()
 
-    def _write_generation(self, write: Write, fit: Callable[[], FittedModel] | None) -> Path:
+    @contextmanager
+    def new_generation(self) -> Iterator[Path]:
+        """An empty folder to fill, which is removed if that fails."""
         path = self.source / f"generation-{uuid.uuid4().hex[:12]}"
         files.make_folder(path)
         try:
-            with Threads(1) as aside:
-                written = aside.submit(write, path)
-                if fit:
-                    self._write_derived(path, fit())
-                written.result()
+            yield path
         except BaseException:
-            for unfinished in path, self._derived_of(path).parent:
-                shutil.rmtree(unfinished, ignore_errors=True)
+            files.remove([path, self.derived_of(path).parent])
             raise
-        return path
 
     def _point(self, pointer: Path, generation: Path) -> None:
         draft = self.source / "draft"
@@ -216,26 +219,34 @@ class Folder:
             raise damaged(self.path, error) from error
         log.info(f"Moving {self.path} to format {FORMAT}.")
         format1.drop_fitted(self.journal, source)
-        self.publish(partial(Generation.write, source), None, None)
+        self.publish(source, None, None)
 
     def leftovers(self) -> list[Path]:
-        """Generations that are neither current nor previous, and what remains of format 1."""
-        kept = {Path(self.current()).name}
+        """Generations that are neither current nor previous, unapplied patches, and format 1's files."""
+        kept = [Path(self.current()).name]
         with suppress(FileNotFoundError):
-            kept.add(Path(self._previous.read_text()).name)
+            kept.append(Path(self._previous.read_text()).name)
         generations = (
             path for home in (self.path, self.source, self.derived) for path in home.glob("generation-*")
         )
         return [
             *(path for path in generations if path.name not in kept),
             *self.path.glob(f"{format1.JOURNAL}*"),
+            *(path for name in set(kept) for path in self.derived.glob(f"{name}/*/{codec.PATCHES}")),
         ]
 
     def sweep(self) -> bool:
-        """Remove the leftovers. Whether all went: Windows and NFS keep a file that a program has mapped."""
+        """Apply the patches, and remove the other leftovers. Whether all went."""
         for path in self.leftovers():
-            with suppress(OSError):
-                shutil.rmtree(path, ignore_errors=True) if path.is_dir() else path.unlink()
+            if path.name != codec.PATCHES:
+                files.remove([path])
+            elif path.parent.name != stamp():  # Another release's, which builds its index again
+                files.remove([path.parent])
+            else:
+                try:
+                    codec.apply_patches(path.parent)
+                except derived.DAMAGE:
+                    files.remove([path.parent])
         return not self.leftovers()
 
     @contextmanager
@@ -252,16 +263,22 @@ class Folder:
                 f"run `saywhy upgrade {self.path}` once, as a user who can write to it"
             ) from error
 
-    def _derived_of(self, generation: Path) -> Path:
+    def derived_of(self, generation: Path) -> Path:
         """Each release has a folder of its own, so that two can share a model during an upgrade."""
         return self.derived / generation.name / stamp()
 
-    def _write_derived(self, generation: Path, fitted: FittedModel) -> None:
-        path = self._derived_of(generation)
-        shutil.rmtree(path, ignore_errors=True)
+    def write_derived(
+        self, generation: Generation, fitted: FittedModel, taken_from: Generation | None = None
+    ) -> None:
+        """Write a generation's fitted model. One `taken_from` another's takes over that one's files."""
+        path = self.derived_of(generation.path)
+        files.remove([path])
         for folder in self.derived, path.parent, path:
             files.make_folder(folder)
-        derived.write(fitted, path)
+        derived.write(fitted, path, in_place=bool(taken_from))
+        if taken_from:
+            with suppress(OSError):
+                (self.derived_of(taken_from.path) / LATER).rename(path / LATER)
 
     @staticmethod
     def _is_format_1(name: str) -> bool:

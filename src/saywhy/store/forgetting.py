@@ -1,18 +1,19 @@
 """Finishing the erasures that the journal records, in every file of the folder."""
 
-from dataclasses import replace
-from functools import partial
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
 
 import polars as pl
 
-from saywhy.data import Catalog
-from saywhy.mining.wording import words_of
+from saywhy.arrays import Array
 from saywhy.ranking.fitted import FittedModel
 from saywhy.store import derived
-from saywhy.store.erasure import hide, scrub
+from saywhy.store.erasure import has_learned, rows_to_erase, scrub
 from saywhy.store.folder import Folder
-from saywhy.store.source import Erasure
-from saywhy.store.tombstones import Erased, erased_events, erased_rows
+from saywhy.store.later_files import LaterFiles
+from saywhy.store.source import Generation
+from saywhy.store.tombstones import Erased
 from saywhy.store.versions import DOWN, MADE_ID, versions_of
 
 # A model is fitted again where that is quick, or where so much is erased that it shaped what was learned.
@@ -21,63 +22,77 @@ REFIT_FROM_SHARE = 0.01
 
 
 def finish_erasures(folder: Folder) -> bool:
-    """Write the generations again without what was erased. Whether every file is clean then.
+    """Take what was erased out of every file. Whether all are clean then.
 
     Call it while `writing`. It can be stopped at any point, and run again.
     """
     journal = folder.journal
     if not any((erased := journal.unfinished()).values()):
         return True
+    generation = folder.generation()
+    folder.sweep()  # An earlier attempt may have left patches to apply.
     folder.events.erase(erased)
-    current, previous = folder.generation().find(erased), folder.previous()
-    if earlier := _earlier_ids(current) - erased["review"]:
+    current, previous = Erasure.of(folder, generation, erased), folder.previous()
+    if earlier := current.earlier_ids() - erased["review"]:
         journal.erase({"review": earlier, "user": set(), "item": set()})
         return finish_erasures(folder)
-    erasures = [current, previous.find(erased)] if previous else [current]
+    erasures = [current, Erasure.of(folder, previous, erased)] if previous else [current]
     gone = pl.concat(erasure.versions for erasure in erasures)
     journal.bury(versions_of(gone.filter(~pl.col("item").is_in(erased["item"]))))
+    back = previous.path if previous else None
     if previous and erasures[1].filters:
-        folder.replace_previous(erasures[1].write)
+        folder.replace_previous(back := erasures[1].write(folder, is_current=False))
     if current.filters:
-        previous = folder.previous()
-        folder.publish(
-            current.write, partial(_without, folder, current, erased), previous.path if previous else None
-        )
-    if clean := folder.sweep():
+        folder.switch(current.write(folder, is_current=True), back)
+    if clean := folder.sweep() & LaterFiles(folder, folder.generation()).erase(erased):
         folder.events.clean()
         journal.finish(erased)
     return clean
 
 
-def _earlier_ids(erasure: Erasure) -> set[str]:
-    """Ids that the erased reviews had before the site gave them its own."""
-    gone, generation = erasure.versions, erasure.generation
-    unnamed = generation.retired.filter(pl.col("review").str.contains(MADE_ID))
-    same = unnamed.join(gone.select("user", "item"), ["user", "item"], "semi")
-    ids = set(same["review"]) - set(same.filter(status=DOWN)["review"])
-    return ids - generation.holds(ids) - set(gone["review"])
+@dataclass(frozen=True)
+class Erasure:
+    """What one generation holds of the erased."""
 
+    generation: Generation
+    fitted: FittedModel | None
+    erased: Erased
+    rows: list[Array]  # In each of its segments
+    filters: dict[str, pl.Expr]  # The rows to keep, in each file that has others
+    versions: pl.DataFrame  # The reviews that go
 
-def _without(folder: Folder, erasure: Erasure, erased: Erased) -> FittedModel:
-    """The generation's fitted model without what is erased."""
-    fitted, gone = folder.fitted(erasure.generation), erasure.versions
-    size = sum(len(segment.archive) for segment in fitted.all_segments) if fitted else 0
-    if fitted and size > REFIT_UP_TO_REVIEWS and len(gone) < REFIT_FROM_SHARE * size:
-        scrubbed = scrub(hide(fitted, erased))
-        if not _has_learned_from(gone, fitted, scrubbed):
-            return scrubbed
-    source = erasure.generation.read()
-    reviews = source.reviews.filter(~source.reviews.table.select(erased_rows(erased)).to_series().to_numpy())
-    catalog = Catalog(source.catalog.table.filter(~pl.col("item").is_in(erased["item"])))
-    events = source.events.filter(~erased_events(erased))
-    return derived.build(replace(source, reviews=reviews, catalog=catalog, events=events))
+    @classmethod
+    def of(cls, folder: Folder, generation: Generation, erased: Erased) -> Self:
+        """Its fitted model says which files to read. Without one, all are read."""
+        parts, rows = generation.parts, []
+        if fitted := folder.fitted(generation):
+            rows = [rows_to_erase(segment, fitted.catalog, erased) for segment in fitted.all_segments]
+            parts = [parts[file] for file in derived.files_of(fitted, rows)]
+        return cls(generation, fitted, erased, rows, *generation.find(erased, parts))
 
+    def earlier_ids(self) -> set[str]:
+        """Ids that the erased reviews had before the site gave them its own."""
+        gone, generation = self.versions, self.generation
+        unnamed = generation.retired.filter(pl.col("review").str.contains(MADE_ID))
+        same = unnamed.join(gone.select("user", "item"), ["user", "item"], "semi")
+        ids = set(same["review"]) - set(same.filter(status=DOWN)["review"]) - set(gone["review"])
+        return ids - generation.holds(ids)
 
-def _has_learned_from(gone: pl.DataFrame, fitted: FittedModel, scrubbed: FittedModel) -> bool:
-    """Whether the miner has a word or a context that only the erased reviews used."""
-    labels = set(gone["context"].drop_nulls())
-    if labels and labels - set(scrubbed.segment.archive.contexts.tolist()):
-        return True
-    lost = set(fitted.segment.words.words.tolist()) - set(scrubbed.segment.words.words.tolist())
-    learned = words_of(f"{fitted.miner.to_toml()} {' '.join(fitted.miner.terms)}")
-    return not {folded for word in lost for folded in words_of(word)}.isdisjoint(learned)
+    def write(self, folder: Folder, is_current: bool) -> Path:
+        """Write a generation without the erased. A previous one is fitted only if a rollback needs that."""
+        with folder.new_generation() as path:
+            generation = self.generation.rewrite(self.filters, len(self.versions), path)
+            if scrubbed := self._scrubbed():
+                scrubbed = derived.paged_again(scrubbed, self.rows, generation)
+                folder.write_derived(generation, scrubbed, taken_from=self.generation)
+            elif is_current:
+                folder.write_derived(generation, derived.rebuild(generation))
+        return path
+
+    def _scrubbed(self) -> FittedModel | None:
+        """The fitted model without the erased, unless it has to be fitted again."""
+        size = sum(len(segment.archive) for segment in self.fitted.all_segments) if self.fitted else 0
+        if not self.fitted or size <= REFIT_UP_TO_REVIEWS or len(self.versions) >= REFIT_FROM_SHARE * size:
+            return None
+        scrubbed, lost = scrub(self.fitted, self.erased)
+        return None if has_learned(scrubbed, lost, set(self.versions["context"].drop_nulls())) else scrubbed

@@ -1,7 +1,7 @@
 """Laying changes over a catalogue."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import polars as pl
@@ -44,18 +44,49 @@ def changed(
         by_field[field][item] = value
     listed = dict.fromkeys(item for values in by_field.values() for item in values)
     added = [item for item in dict.fromkeys([*reviewed, *listed]) if item not in catalog.code]
-    if not added and not by_field:
+    catalog = extended(catalog, added, unlisted)
+    if not by_field:
+        return catalog
+    by_field.pop("item", None)
+    columns = [_changed(catalog, field, values) for field, values in by_field.items()]
+    table = pl.DataFrame({column.name: column for column in [*catalog.table, *columns]})
+    new = Catalog(table, tuple(item for item in catalog.unlisted if item not in listed))
+    new.__dict__.update(ids=catalog.ids, code=catalog.code)  # Making these again would cost the most.
+    if "names" in catalog.__dict__:
+        names = new.__dict__["names"] = [*catalog.names] if "name" in by_field else catalog.names
+        for item in by_field.get("name", ()):
+            names[new.code[item]] = table["name"][new.code[item]]
+    return new
+
+
+def extended(catalog: Catalog, added: Sequence[str | None], unlisted: bool) -> Catalog:
+    """The catalogue with rows for new items at its end. None stands for one that has been taken out."""
+    if not added:
         return catalog
     table = pl.concat([catalog.table, pl.DataFrame({"item": added}, {"item": pl.String})], how="diagonal")
-    items = table["item"].to_list()
-    for field, values in by_field.items():
-        held = table[field].to_list() if field in table.columns else [None] * len(table)
-        table = table.with_columns(
-            _column(field, [values.get(i, old) for i, old in zip(items, held, strict=True)])
-        )
-    return Catalog(
-        table, tuple(item for item in (*catalog.unlisted, *added * unlisted) if item not in listed)
-    )
+    new = Catalog(table.rechunk(), (*catalog.unlisted, *filter(None, added if unlisted else ())))
+    if "code" in catalog.__dict__:
+        codes = dict(zip(added, range(len(catalog), len(table)), strict=True))
+        new.__dict__.update(ids=[*catalog.ids, *added], code=catalog.code | codes)
+    return new
+
+
+def without(catalog: Catalog, codes: list[int]) -> Catalog:
+    """The catalogue without these items. Their rows stay, empty, since arrays are indexed by them."""
+    if max(codes, default=-1) < 0:
+        return catalog
+    table = catalog.table.select(pl.when(~pl.int_range(pl.len()).is_in(codes)).then(pl.all()))
+    gone = {catalog.ids[code] for code in codes if code >= 0}
+    return Catalog(table, tuple(item for item in catalog.unlisted if item not in gone))
+
+
+def _changed(catalog: Catalog, field: str, values: dict[str, Any]) -> pl.Series:
+    table, new = catalog.table, _column(field, [*values.values()])
+    if table.schema.get(field) == new.dtype and not new.dtype.is_nested():
+        codes = pl.Series([catalog.code[item] for item in values], dtype=pl.UInt32)
+        return table[field].clone().scatter(codes, new)
+    held = table[field].to_list() if field in table.columns else [None] * len(table)
+    return _column(field, [values.get(item, old) for item, old in zip(catalog.ids, held, strict=True)])
 
 
 def _column(field: str, values: list[Any]) -> pl.Series:

@@ -3,15 +3,26 @@
 import json
 import sqlite3
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 
 from saywhy.store.database import LISTED, Database
 from saywhy.store.tombstones import KINDS, Erased, Tombstones, content_digests, digest
-from saywhy.store.versions import COLUMNS, LIVE, REPLACED, Version
+from saywhy.store.versions import COLUMNS, REPLACED, Version
 
 NAMES = ", ".join(COLUMNS)
+SPAN, LAST = "number > ? AND number <= ?", 2**62
+
+
+class Marks(NamedTuple):
+    """How far each table has come. A mark changes with every write to its table."""
+
+    reviews: int = 0  # The highest number ever given to a row
+    items: int = 0
+    erasures: int = 0
+    withheld: int = 0
+    is_erasing: bool = False  # Whether some file may still hold what was erased
 
 
 class Journal(Database):
@@ -28,30 +39,42 @@ class Journal(Database):
     -- `id` is cleared once the files are clean. The digest stays, to keep the thing out.
     CREATE TABLE IF NOT EXISTS erasures (digest BLOB PRIMARY KEY, kind TEXT, id TEXT);
     CREATE TABLE IF NOT EXISTS withheld (digest BLOB PRIMARY KEY);
-CREATE INDEX IF NOT EXISTS unfinished ON erasures (kind, id) WHERE id IS NOT NULL;
+    CREATE INDEX IF NOT EXISTS unfinished ON erasures (kind, id) WHERE id IS NOT NULL;
     """
 
-    def last_number(self, table: str) -> int:
-        """The highest number ever given to a row of `reviews` or of `items`."""
-        return max(
-            (n for (n,) in self._read("SELECT seq FROM sqlite_sequence WHERE name = ?", table)), default=0
-        )
-
-    def entries(self, after: int) -> pl.DataFrame:
-        """The `number`, `review` and `item` of each later version, and whether it is `live`."""
+    def marks(self) -> Marks:
         rows = self._read(
-            "SELECT number, review, item, status = ? FROM reviews WHERE number > ? ORDER BY number",
-            LIVE,
-            after,
+            "SELECT (SELECT seq FROM sqlite_sequence WHERE name = 'reviews'), "
+            "(SELECT seq FROM sqlite_sequence WHERE name = 'items'), (SELECT count(*) FROM erasures), "
+            "(SELECT count(*) FROM withheld), EXISTS (SELECT 1 FROM erasures WHERE id IS NOT NULL)"
         )
-        schema = {"number": pl.Int64, "review": pl.String, "item": pl.String, "live": pl.Boolean}
-        return pl.DataFrame(rows, schema, orient="row")
+        return Marks(*(mark or 0 for row in rows for mark in row))  # type: ignore[arg-type]
 
-    def versions(self, first: int, last: int) -> pl.DataFrame:
-        rows = self._read(
-            f"SELECT {NAMES} FROM reviews WHERE number BETWEEN ? AND ? ORDER BY number", first, last
+    def entries(self, after: int, through: int = LAST) -> pl.DataFrame:
+        """The `number` and `review` of each version in a span."""
+        rows = self._read(f"SELECT number, review FROM reviews WHERE {SPAN} ORDER BY number", after, through)
+        return pl.DataFrame(rows, {"number": pl.Int64, "review": pl.String}, orient="row")
+
+    def versions(self, after: int, through: int) -> pl.DataFrame:
+        """The versions in a span, each with its `number`."""
+        rows = self._read(f"SELECT {NAMES}, number FROM reviews WHERE {SPAN} ORDER BY number", after, through)
+        return pl.DataFrame(rows, {**COLUMNS, "number": pl.Int64}, orient="row")
+
+    def count(self, after: int, through: int) -> int:
+        return sum(n for (n,) in self._read(f"SELECT count(*) FROM reviews WHERE {SPAN}", after, through))
+
+    def replaced(self, reviews: Iterable[str]) -> list[int]:
+        """The numbers of these reviews' replaced versions."""
+        query = f"SELECT number FROM reviews WHERE review {LISTED} AND status = ?"
+        return [number for (number,) in self._read(query, json.dumps([*reviews]), REPLACED)]
+
+    def changed(self, reviews_after: int, items_after: int) -> int:
+        """How many reviews and items have later entries."""
+        query = (
+            "SELECT count(DISTINCT review) FROM reviews INDEXED BY reviews_by_id WHERE number > ? "
+            "UNION ALL SELECT count(DISTINCT item) FROM items WHERE number > ?"
         )
-        return pl.DataFrame(rows, COLUMNS, orient="row")
+        return sum(count for (count,) in self._read(query, reviews_after, items_after))
 
     def versions_about(self, reviews: list[str], users: list[str], after: int) -> list[Version]:
         """The later versions of these reviews, and of any by these users."""
@@ -77,13 +100,13 @@ CREATE INDEX IF NOT EXISTS unfinished ON erasures (kind, id) WHERE id IS NOT NUL
                 ((item, field, json.dumps(value), digest("item", item)) for item, field, value in changes),
             )
 
-    def changed_items(self, after: int) -> tuple[int, int]:
-        """The number of the latest change to an item, and how many items have later changes."""
-        query = "SELECT coalesce(max(number), 0), count(DISTINCT item) FROM items WHERE number > ?"
-        return next(iter(self._read(query, after)), (0, 0))
+    def changed_among(self, items: Iterable[str], after: int) -> set[str]:
+        """Those of these items that have a later change."""
+        query = f"SELECT item FROM items WHERE item {LISTED} AND +number > ?"
+        return {item for (item,) in self._read(query, json.dumps([*items]), after)}
 
-    def item_changes(self, after: int = 0, through: int = 2**62) -> list[tuple[str, str, Any]]:
-        query = "SELECT item, field, value FROM items WHERE number > ? AND number <= ? ORDER BY number"
+    def item_changes(self, after: int = 0, through: int = LAST) -> list[tuple[str, str, Any]]:
+        query = f"SELECT item, field, value FROM items WHERE {SPAN} ORDER BY number"
         return [(item, field, json.loads(value)) for item, field, value in self._read(query, after, through)]
 
     def erase(self, erased: Erased) -> None:

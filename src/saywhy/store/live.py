@@ -55,7 +55,6 @@ class Live:
             clean = finish_erasures(self.folder)
         # This process lets go of the old files, which on some systems it must before they can be removed.
         self.now()
-        gc.collect()
         if not clean and not self.tidy():
             log.warning(
                 f"The files of {self.folder.path} are not yet clean, since a program has the old ones "
@@ -81,7 +80,7 @@ class Live:
         self.folder.journal.close()
         generation, fitted = self.base = self.folder.read()
         self._current = self.folder.name_of(generation.path)
-        self._overlay, self._version = Overlay(generation, fitted, self.folder.journal, self.folder.events), 0
+        self._overlay, self._version = Overlay(self.folder, generation, fitted), 0
 
 
 def _weak_parts(fitted: FittedModel) -> list[weakref.ref]:
@@ -90,4 +89,4 @@ def _weak_parts(fitted: FittedModel) -> list[weakref.ref]:
 
 
 def _count(state: ModelState, erased: Erased) -> int:
-    return sum(int(rows_to_erase(segment, state.catalog, erased).sum()) for segment in state.all_segments)
+    return sum(len(rows_to_erase(segment, state.catalog, erased)) for segment in state.all_segments)

@@ -26,8 +26,8 @@ NOTICES = {
 
 def with_journal(source: Source, journal: Journal) -> Source:
     """The source, with the journal's later reviews and changes to items taken in."""
-    included, items_included = journal.last_number("reviews"), journal.last_number("items")
-    later = journal.versions(source.included + 1, included)
+    included, items_included = journal.marks()[:2]
+    later = journal.versions(source.included, included)
     changes = journal.item_changes(source.items_included, items_included)
     source = replace(
         source,

@@ -1,29 +1,32 @@
 """A generation's fitted model, with the journal's later entries laid over it."""
 
-from dataclasses import dataclass, replace
-from itertools import groupby
-from typing import TYPE_CHECKING
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
-import polars as pl
 
-from saywhy.data import Catalog, Reviews
+from saywhy.arrays import Array
 from saywhy.index.segment import Segment
 from saywhy.ranking.fitted import FittedModel
 from saywhy.ranking.state import Inventory, ModelState
 from saywhy.store import items
-from saywhy.store.erasure import hide, hide_rows
-from saywhy.store.events import EventLog
-from saywhy.store.journal import Journal
+from saywhy.store.erasure import rows_to_erase, without_items_and_events
+from saywhy.store.folder import Folder
+from saywhy.store.journal import Journal, Marks
+from saywhy.store.later import (
+    NO_ROWS,
+    Hidden,
+    Later,
+    Run,
+    Span,
+    discounted_rows,
+    is_whole,
+    span_of,
+    spans_after,
+)
+from saywhy.store.later_files import LaterFiles
 from saywhy.store.source import Generation, Source
 from saywhy.store.versions import LIVE
-
-if TYPE_CHECKING:
-    from saywhy.arrays import Array
-
-# Later reviews are mined in runs. The newest runs are short, so that a new review re-mines little; the
-# others are long, since every run adds to every query.
-SHORT_RUN, LONG_RUN = 512, 4_096
 
 
 def state_of(fitted: FittedModel, source: Source | Generation) -> ModelState:
@@ -34,116 +37,140 @@ def state_of(fitted: FittedModel, source: Source | Generation) -> ModelState:
     )
 
 
-@dataclass
-class Run:
-    """Later reviews with consecutive numbers."""
-
-    reviews: Reviews
-    sketches: "Array"
-    history: pl.DataFrame  # The `row`, `user`, `item` and `time` of their writers' fitted reviews
-    counted: bytes | None = None  # The mask that `segments` were made for
-    segments: tuple[Segment | None, Segment | None] = (None, None)  # Counted and discounted reviews
-
-
 class Overlay:
-    def __init__(
-        self, generation: Generation, fitted: FittedModel, journal: Journal, events: EventLog
-    ) -> None:
-        self._generation, self._journal = generation, journal
-        self._fitted = fitted  # With all that has been edited, taken down or erased hidden
-        self._replaced: set[str] = set()
-        self._runs: dict[tuple[int, ...], Run] = {}
-        self._catalog_key: object = ([], (0, 0))
-        # The rows of the fitted reviews that later ones supersede, the segment without them, and one of them
-        self._superseded: tuple[list[int], Segment, Segment | None] = [], fitted.segment, None
-        self.state = replace(state_of(fitted, generation), later_events=events.of_users)
+    def __init__(self, folder: Folder, generation: Generation, fitted: FittedModel) -> None:
+        self._generation, self._journal, self._files = (
+            generation,
+            folder.journal,
+            LaterFiles(folder, generation),
+        )
+        self._base = self._fitted = fitted  # The second lacks the items and events that are being erased.
+        self._catalog = fitted.catalog
+        self._items_through = generation.items_included  # The last change that the catalogue has
+        self._marks = Marks(generation.included, generation.items_included)
+        self._later = Later(
+            generation.path.name, generation.included, 0, (), (Hidden(),) * len(fitted.all_segments), ()
+        )
+        self._runs: dict[str, Run] = {}
+        self._split: dict[int | str, tuple[Hidden, Segment, Segment | None]] = {}
+        self.state = replace(
+            state_of(fitted, generation),
+            count_pending=partial(_pending, folder.journal, generation),
+            later_events=folder.events.of_users,
+        )
 
     def catch_up(self) -> None:
-        journal, generation = self._journal, self._generation
-        erased, entries = journal.unfinished(), journal.entries(generation.included)
-        replaced = set(entries["review"]) - self._replaced
-        fitted = hide(self._fitted, erased | {"review": erased["review"] | replaced})
-        self._replaced |= replaced
-        inventory = self.state.inventory
-        if fitted is not self._fitted:
-            self._fitted, self._superseded, self._catalog_key = fitted, ([], fitted.segment, None), None
+        marks, state = self._journal.marks(), self.state
+        if marks._replace(items=0) != self._marks._replace(items=0):
+            self._follow_reviews(marks)
+            state = replace(state, **self._segments(self._journal.withheld() if marks.withheld else None))
+        if marks.items > self._items_through:
+            changes = self._journal.item_changes(self._items_through, marks.items)
+            self._catalog, self._items_through = items.changed(self._catalog, changes, []), marks.items
+        if self._catalog is not state.catalog or self._fitted is not state.fitted:
+            state = state.with_inventory(state.inventory.changed(self._fitted, self._catalog))
+        self.state, self._marks = state, marks
 
-        # Reviews first: the catalogue, read after them, then has every item that they name.
-        live = entries.filter("live")
-        new_items = [
-            item for item in live["item"].unique(maintain_order=True) if item not in fitted.catalog.code
-        ]
-        changed_items = journal.changed_items(generation.items_included)
-        if (key := (new_items, changed_items)) != self._catalog_key:
-            changes = journal.item_changes(generation.items_included)
-            catalog = items.changed(fitted.catalog, changes, new_items, unlisted=generation.has_catalog)
-            if catalog.ids[: len(inventory.catalog)] != inventory.catalog.ids:
-                self._runs = {}  # Their segments know items by their codes.
-            inventory, self._catalog_key = Inventory(fitted, catalog), key
+    def _follow_reviews(self, marks: Marks) -> None:
+        """Take what another process has saved, and then mine and save whatever came after that."""
+        saved = self._files.state() if marks.reviews > self._later.through else None
+        is_read = not (saved and self._later.through < saved.through <= marks.reviews) or self._adopt(saved)
+        later = self._later
+        is_stale = later.erasures != marks.erasures or later.generation != self._generation.path.name
+        if is_stale or not is_read or marks.is_erasing or later.through < marks.reviews:
+            self._advance(marks, is_stale)
+            if marks.reviews > self._generation.included:
+                self._files.save(self._later, self._runs)
 
-        numbers = live["number"].to_list()
-        newest = max(numbers, default=0) // LONG_RUN * LONG_RUN
-        starts = groupby(
-            numbers, lambda number: number - number % (LONG_RUN if number < newest else SHORT_RUN)
-        )
-        self._runs = {
-            run: self._runs.get(run) or self._read(run) for run in (tuple(run) for _, run in starts)
+    def _adopt(self, saved: Later) -> bool:
+        """Go on from a saved state. Whether all its runs could be read."""
+        runs = {name: self._runs.get(name) or self._files.run(name) for name in saved.runs}
+        self._later, self._runs = saved, {name: run for name, run in runs.items() if run}
+        if tuple(self._later_items()[: len(saved.items)]) != saved.items:
+            self._catalog = items.extended(self._fitted.catalog, saved.items, self._generation.has_catalog)
+            self._items_through = self._generation.items_included
+        return all(runs.values())
+
+    def _advance(self, marks: Marks, is_stale: bool) -> None:
+        """Take in the journal's new entries; and if the state `is_stale`, its erasures."""
+        journal, before = self._journal, self._later
+        erased, entries = journal.unfinished(), journal.entries(before.through, marks.reviews)
+        self._fitted = fitted = without_items_and_events(self._fitted, erased)
+        catalog = items.without(self._catalog, [self._catalog.code.get(item, -1) for item in erased["item"]])
+
+        held = {span_of(name): name for name in before.runs}
+        spans = spans_after([*held], Span(before.through, marks.reviews))
+        kept = {
+            span: self._runs.get(name)
+            for span, name in held.items()
+            if not is_stale or is_whole(name, journal)
         }
-        runs = list(self._runs.values())
-        self._count(runs, inventory.catalog)
-        counted, discounted = ([run.segments[side] for run in runs] for side in range(2))
-        self.state = replace(
-            self.state,
-            inventory=inventory,
-            segments=(self._superseded[1], *filter(None, counted)),
-            discounted=(*fitted.discounted, *filter(None, [self._superseded[2], *discounted])),
-            pending=entries["review"].n_unique() + changed_items[1] + generation.erased_since,
-        )
-        if withheld := journal.withheld():
-            segments = (
-                replace(s, archive=replace(s.archive, withheld=withheld)) for s in self.state.segments
-            )
-            self.state = replace(self.state, segments=tuple(segments))
+        runs = []
+        for span in spans:
+            if not (run := kept.get(span)):
+                versions = journal.versions(*span)
+                reviewed = versions.filter(status=LIVE)["item"].unique(maintain_order=True)
+                catalog = items.changed(catalog, [], reviewed, unlisted=self._generation.has_catalog)
+                run = Run.of(span, versions, fitted, catalog)
+            runs += [run] if run else []
 
-    def _read(self, numbers: tuple[int, ...]) -> Run:
-        from saywhy.index.discounting import sketches
-
-        reviews = Reviews.of(self._journal.versions(numbers[0], numbers[-1]).filter(status=LIVE))
-        segment, ids = self._fitted.segment, self._fitted.catalog.table["item"]
-        pairs = [(user, row) for user in reviews.users for row in segment.rows_of(user).tolist()]
-        history = pl.DataFrame(pairs, {"user": pl.String, "row": pl.Int64}, orient="row")
-        rows = history["row"].to_numpy()
-        history = history.with_columns(
-            item=ids.gather(segment.archive.item[rows]), time=pl.Series(segment.archive.time[rows])
-        )
-        return Run(reviews, sketches(reviews), history)
-
-    def _count(self, runs: list[Run], catalog: Catalog) -> None:
-        """Mine each run as two segments, and discount the fitted reviews that later ones supersede."""
-        fitted, superseded = self._fitted, []
+        count = len(fitted.all_segments)
+        hidden = dict(zip([*range(count), *before.runs], before.hidden, strict=True))
+        keys = [*range(count), *(run.name for run in runs)]
+        segments = [*fitted.all_segments, *(run.segment for run in runs)]
+        earlier = [hidden.get(key, Hidden()) for key in keys]
+        ids = set(entries["review"])
+        named, replaced = erased | {"review": erased["review"] | ids}, journal.replaced(ids) if kept else []
+        found = [rows_to_erase(segment, self._base.catalog, named) for segment in fitted.all_segments]
+        found += [np.flatnonzero(np.isin(run.numbers, replaced)) for run in runs]
+        gone = [
+            _kept(s, np.union1d(old.gone, new)) for s, old, new in zip(segments, earlier, found, strict=True)
+        ]
+        discounted = [NO_ROWS] * len(segments)
         if runs:
-            from saywhy.index.discounting import SKETCH_BYTES, copied, repeated
-
-            history = pl.concat(run.history for run in runs).unique("row").sort("row")
-            history = history.filter(fitted.segment.archive.kept[history["row"].to_numpy()])
-            tables = [history, *(run.reviews.table for run in runs)]
-            table = pl.concat(part.select("user", "item", "time") for part in tables)
-            blank = np.zeros((len(history), SKETCH_BYTES), np.uint8)
-            again = repeated(table)
-            sketch = np.concatenate([blank, *(run.sketches for run in runs)])
-            has_accounts = bool(len(fitted.segment.archive.users) or table["user"].count())
-            counts = ~(again | copied(table, sketch, again, has_accounts))
-            fitted_counts, *masks = np.split(counts, np.cumsum([len(part) for part in tables[:-1]]))
-            superseded = history["row"].filter(~fitted_counts).to_list()
-            for run, mask in zip(runs, masks, strict=True):
-                if run.counted != mask.tobytes():
-                    first, second = (
-                        fitted.segment_of(run.reviews.filter(side), catalog) if side.any() else None
-                        for side in (mask, ~mask)
-                    )
-                    run.counted, run.segments = mask.tobytes(), (first, second)
-        if superseded != self._superseded[0]:
-            rest, moved = (
-                hide_rows(fitted.segment, superseded, fitted) if superseded else (fitted.segment, None)
+            discounted[0], *discounted[count:] = discounted_rows(
+                fitted.segment, runs, [gone[0], *gone[count:]]
             )
-            self._superseded = superseded, rest, moved
+        if before.generation != self._generation.path.name:
+            earlier[:count] = [Hidden()] * count  # An erasure has since changed the fitted counts.
+        now = tuple(map(Hidden.changed, earlier, segments, gone, discounted))
+
+        self._runs, self._catalog = {run.name: run for run in runs}, catalog
+        self._drop_unreviewed(runs, gone[count:])
+        name = self._generation.path.name
+        self._later = Later(name, marks.reviews, marks.erasures, (*self._runs,), now, (*self._later_items(),))
+
+    def _later_items(self) -> list[str | None]:
+        return self._catalog.table["item"][len(self._fitted.catalog) :].to_list()
+
+    def _drop_unreviewed(self, runs: list[Run], gone: list[Array]) -> None:
+        """Take out each item that only a review brought, if it has none left."""
+        codes = np.arange(len(self._fitted.catalog), len(self._catalog))
+        for run, rows in zip(runs, gone, strict=True):
+            codes = np.setdiff1d(codes, np.delete(run.segment.archive.item, rows)) if len(codes) else codes
+        if ids := set(self._catalog.table["item"].gather(codes).drop_nulls()):
+            ids -= self._journal.changed_among(ids, self._generation.items_included)
+            self._catalog = items.without(self._catalog, [self._catalog.code[item] for item in ids])
+
+    def _segments(self, withheld: frozenset[bytes] | None) -> dict:
+        """The state's `segments` and `discounted`. One that has not changed keeps its caches."""
+        count = len(self._fitted.all_segments)
+        whole = dict(enumerate(self._fitted.all_segments)) | {n: run.segment for n, run in self._runs.items()}
+        before, self._split = self._split, {}
+        for (key, segment), hidden in zip(whole.items(), self._later.hidden, strict=True):
+            is_same = key in before and before[key][0] is hidden
+            self._split[key] = before[key] if is_same else (hidden, *hidden.split(segment))
+        rest = [segment for _, segment, _ in self._split.values()]
+        counted = [rest[0], *rest[count:]]
+        if withheld:
+            counted = [replace(s, archive=replace(s.archive, withheld=withheld)) for s in counted]
+        discounted = (*rest[1:count], *(segment for *_, segment in self._split.values() if segment))
+        return {"segments": tuple(counted), "discounted": discounted}
+
+
+def _kept(segment: Segment, rows: Array) -> Array:
+    return rows[segment.archive.kept[rows]]
+
+
+def _pending(journal: Journal, generation: Generation) -> int:
+    return journal.changed(generation.included, generation.items_included) + generation.erased_since

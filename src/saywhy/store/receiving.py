@@ -68,6 +68,7 @@ def add_reviews(live: Live, reviews: Reviews) -> Receipt:
                 outcomes[ledger.settle(version)] += 1
         journal.add_versions(db, ledger.changes)
 
+    live.now()  # It mines them, and saves that for every other process.
     stored = dict.fromkeys(version.item for version in batch if version.status != DOWN)
     unknown = [item for item in stored if item not in catalog.code or not catalog.listed[catalog.code[item]]]
     unlisted = unknown if generation.has_catalog else []

@@ -1,8 +1,10 @@
 """One generation of `source/`: the reviews, items and recipe of a fit. docs/models.md gives the schema."""
 
 import json
+import os
 import uuid
 import zlib
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cached_property, partial
@@ -16,14 +18,16 @@ import polars as pl
 from saywhy.arrays import bounds_of
 from saywhy.data import Catalog, Reviews
 from saywhy.data.events import SCHEMA as EVENT_SCHEMA
-from saywhy.data.reviews import SCHEMA, TEXT_SCHEMA
+from saywhy.data.reviews import SCHEMA, TEXT_SCHEMA, Partition
 from saywhy.errors import StorageError
 from saywhy.mining import Mining
 from saywhy.mining.domain_files import BUILT_IN, read_domain, to_toml
 from saywhy.mining.lexicon import Lexicon
-from saywhy.store import files
+from saywhy.store import files, pages
+from saywhy.store.pages import PagedTexts
 from saywhy.store.tombstones import KINDS, Erased, erased_events, erased_rows
 from saywhy.store.versions import COLUMNS, LIVE
+from saywhy.workers import map_in_order, offload
 
 FORMAT = 2
 MANIFEST, ITEMS, DOMAIN, LEXICON = "manifest.json", "items.parquet", "domain.toml", "lexicon.json"
@@ -83,20 +87,29 @@ class Generation:
         if manifest.pop("crc32") != _checksum(manifest):
             raise ValueError(f"{MANIFEST} has changed since it was written")
         for name, entry in manifest["files"].items():
-            if (path / name).stat().st_size != entry["bytes"]:
+            if os.stat(f"{path}/{name}").st_size != entry["bytes"]:
                 raise ValueError(f"{name} has changed since it was written")
         return cls(path, manifest)
 
     @classmethod
-    def write(cls, source: Source, path: Path) -> Self:
+    def write(cls, source: Source, path: Path) -> tuple[Self, PagedTexts]:
+        """Write a generation, and say where its texts lie."""
         recipe, reviews = source.recipe, source.reviews.compacted()
         domain, lexicon = recipe.mining.domain, recipe.mining.lexicon
         entries = {ITEMS: _write(path / ITEMS, _parquet(source.catalog.table))}
-        received = reviews.table["review"].is_in(source.received.implode()).alias("received")
-        for number, (start, end) in enumerate(pairwise(reviews.bounds)):
-            name = f"reviews-{number:05}.parquet"
-            frame = reviews.table[start:end].hstack([*reviews.partitions[number](), received[start:end]])
-            entries[name] = _write(path / name, _parquet(frame))
+        table = offload(_marked, reviews.table, source.received)
+        parts = [
+            (table[start:end], texts)
+            for (start, end), texts in zip(pairwise(reviews.bounds), reviews.partitions, strict=True)
+        ]
+
+        def written() -> Iterator[pages.Located]:
+            for number, (content, located) in enumerate(map_in_order(_part, parts)):
+                name = f"reviews-{number:05}.parquet"
+                entries[name] = _write(path / name, content)
+                yield located
+
+        texts = PagedTexts.of(written())
         if len(source.retired):
             entries[RETIRED] = _write(path / RETIRED, _parquet(source.retired))
         if len(source.events):
@@ -126,7 +139,7 @@ class Generation:
             },
             "files": entries,
         }
-        return cls(path, manifest)._sealed()
+        return cls(path, manifest)._sealed(), texts
 
     @property
     def included(self) -> int:
@@ -167,7 +180,7 @@ class Generation:
 
     def read(self) -> Source:
         """The source, whose text is read from these files on demand."""
-        recipe, parts = self.manifest["recipe"], self._parts()
+        recipe, parts = self.manifest["recipe"], self.parts
         tables = [self._table(name, [*SCHEMA, "received"]) for name in parts]
         table = pl.concat([SCHEMA.to_frame().with_columns(received=False).clear(), *tables], rechunk=True)
         reviews = Reviews(
@@ -177,12 +190,12 @@ class Generation:
             self.scale,
         )
         if recipe["domain"] == DOMAIN:
-            self._bytes(DOMAIN)
+            self.content(DOMAIN)
         mining = Mining.of(
             recipe["miner"], self.path / DOMAIN if recipe["domain"] == DOMAIN else recipe["domain"]
         )
         if recipe["lexicon"]:
-            words = json.loads(self._bytes(LEXICON))
+            words = json.loads(self.content(LEXICON))
             mining = replace(mining, lexicon=Lexicon(tuple(words["positive"]), tuple(words["negative"])))
         return Source(
             Recipe(self.method, mining, self.scale, recipe.get("expire_events")),
@@ -200,46 +213,65 @@ class Generation:
 
     def holds(self, reviews: set[str]) -> set[str]:
         """Those of these ids that belong to a review which stands."""
-        parts = (self._table(name, ["review"])["review"] for name in self._parts() if reviews)
+        parts = (self._table(name, ["review"])["review"] for name in self.parts if reviews)
         return {review for ids in parts for review in ids.filter(ids.is_in(reviews))}
 
-    def find(self, erased: Erased) -> "Erasure":
-        """What this generation holds of the erased."""
-        found, tables, gone = [COLUMNS.to_frame()], {}, erased_rows(erased)
-        for name in self.manifest["files"]:
-            if name == ITEMS:
-                if self._table(name, ["item"])["item"].is_in(erased["item"]).any():
-                    tables[name] = ~pl.col("item").is_in(erased["item"])
-            elif name == EVENTS:
-                if self._table(name, ["user", "item"]).select(erased_events(erased).any()).item():
-                    tables[name] = ~erased_events(erased)
-            elif name.endswith(".parquet") and self._table(name, [*KINDS]).select(gone.any()).item():
-                tables[name] = ~gone
-                rows = self._table(name).filter(gone)
+    def find(self, erased: Erased, parts: list[str]) -> tuple[dict[str, pl.Expr], pl.DataFrame]:
+        """The rows to keep in each file that has erased ones, and the reviews that go.
+
+        Of the files of reviews, only `parts` are read.
+        """
+        found, filters, gone, held = [COLUMNS.to_frame()], {}, erased_rows(erased), self.manifest["files"]
+        if erased["item"] and self._table(ITEMS, ["item"])["item"].is_in(erased["item"]).any():
+            filters[ITEMS] = ~pl.col("item").is_in(erased["item"])
+        if (
+            EVENTS in held
+            and self._table(EVENTS, ["user", "item"]).select(erased_events(erased).any()).item()
+        ):
+            filters[EVENTS] = ~erased_events(erased)
+
+        def erased_in(name: str) -> pl.DataFrame | None:
+            content = self.content(name)
+            if pl.read_parquet(content, columns=[*KINDS]).select(gone.any()).item():
+                return pl.read_parquet(content).filter(gone)
+            return None
+
+        names = [*parts, *[RETIRED] * (RETIRED in held)]
+        for name, rows in zip(names, map_in_order(erased_in, names), strict=True):
+            if rows is not None:
+                filters[name] = ~gone
                 found.append(
                     rows if name == RETIRED else rows.drop("received").with_columns(status=pl.lit(LIVE))
                 )
-        return Erasure(self, tables, pl.concat(found, how="diagonal"))
+        return filters, pl.concat(found, how="diagonal")
 
     def rewrite(self, filters: dict[str, pl.Expr], erased: int, path: Path) -> Self:
         """Write a generation like this one, with some tables filtered. It shares the other files."""
-        entries = dict(self.manifest["files"])
-        for name in entries:
-            if name in filters:
-                entries[name] = _write(path / name, _parquet(self._table(name).filter(filters[name])))
-            else:
-                files.link(self.path / name, path / name)
+
+        def rewritten(name: str) -> tuple[str, dict[str, int]]:
+            table = self._table(name).filter(filters[name])
+            return name, _write(path / name, pages.parquet(table) if name in self.parts else _parquet(table))
+
+        for name in self.manifest["files"].keys() - filters:
+            files.link(f"{self.path}/{name}", path / name)
+        entries = self.manifest["files"] | dict(map_in_order(rewritten, [*filters]))
         return type(self)(
             path, self.manifest | {"files": entries, "erased_since": self.erased_since + erased}
         )._sealed()
 
-    def _parts(self) -> list[str]:
+    @cached_property
+    def parts(self) -> list[str]:
+        """The names of the files of reviews, in order."""
         return [name for name in self.manifest["files"] if name.startswith("reviews-")]
 
-    def _table(self, name: str, columns: list[str] | None = None) -> pl.DataFrame:
-        return pl.read_parquet(self._bytes(name), columns=columns)
+    def locate(self, part: str) -> pages.Located:
+        content = self.content(part)
+        return pages.locate(content, pl.read_parquet(content, columns=["text"])["text"])
 
-    def _bytes(self, name: str) -> bytes:
+    def _table(self, name: str, columns: list[str] | None = None) -> pl.DataFrame:
+        return pl.read_parquet(self.content(name), columns=columns)
+
+    def content(self, name: str) -> bytes:
         content = (self.path / Path(name).name).read_bytes()
         if zlib.crc32(content) != self.manifest["files"][name]["crc32"]:
             raise damaged(self.path.parents[1], f"{name} has changed since it was written")
@@ -252,18 +284,17 @@ class Generation:
         return self
 
 
-@dataclass(frozen=True)
-class Erasure:
-    generation: Generation
-    filters: dict[str, pl.Expr]  # The rows to keep, in each file that has others
-    versions: pl.DataFrame  # The reviews that go
-
-    def write(self, path: Path) -> None:
-        self.generation.rewrite(self.filters, len(self.versions), path)
-
-
 def damaged(model: Path, cause: object) -> StorageError:
     return StorageError(f"the model {model} is damaged ({cause}); restore it from a backup, or fit it again")
+
+
+def _marked(table: pl.DataFrame, received: pl.Series) -> pl.DataFrame:
+    return table.with_columns(received=pl.col("review").is_in(received.implode()))
+
+
+def _part(part: tuple[pl.DataFrame, Partition]) -> tuple[bytes, pages.Located]:
+    table = part[0].hstack(part[1]())
+    return (content := pages.parquet(table)), pages.locate(content, table["text"])
 
 
 def _parquet(table: pl.DataFrame) -> bytes:

@@ -1,0 +1,161 @@
+"""The reviews that came after a fit: mined runs of them, and the reviews that they displace."""
+
+import hashlib
+import uuid
+from dataclasses import dataclass, field
+from typing import NamedTuple, Self
+
+import numpy as np
+import polars as pl
+
+from saywhy.arrays import Array, Stored, owners
+from saywhy.data import Catalog, Reviews
+from saywhy.index.segment import Segment
+from saywhy.ranking.fitted import FittedModel
+from saywhy.store.journal import Journal
+from saywhy.store.versions import LIVE
+
+# A new run takes in the short ones before it, since every run adds to every query. It is mined again at each
+# merge and at an erasure, so none grows long.
+SHORT_RUN, LONG_RUN = 32, 8_192
+NO_ROWS = np.zeros(0, np.int64)
+
+
+class Span(NamedTuple):
+    """The journal's entries after one number, and through another."""
+
+    after: int
+    through: int
+
+    @property
+    def size(self) -> int:
+        return self.through - self.after
+
+
+@dataclass(frozen=True)
+class Run(Stored):
+    """The reviews of a span that stood when it was mined."""
+
+    name: str  # The span, its count of entries, and what sets it apart from another process's
+    numbers: Array  # Each review's, in the journal
+    segment: Segment
+    sketches: Array
+    writers: Array  # A hash of each of the segment's users
+    history: Array  # The rows of their fitted reviews
+    history_writers: Array
+
+    @classmethod
+    def of(cls, span: Span, entries: pl.DataFrame, fitted: FittedModel, catalog: Catalog) -> Self | None:
+        """From the span's entries, unless none of them stands."""
+        from saywhy.index.discounting import sketches
+
+        if (live := entries.filter(status=LIVE)).is_empty():
+            return None
+        reviews = Reviews.of(live)
+        users = reviews.users.to_list()
+        writers = np.frombuffer(
+            b"".join(hashlib.sha256(user.encode()).digest()[:8] for user in users), np.int64
+        )
+        known = np.array([*map(fitted.segment.archive.users.find, users)], int)
+        history, bounds = fitted.segment.by_user.take(known)
+        return cls(
+            f"{span.after}-{span.through}-{len(entries)}-{uuid.uuid4().hex[:8]}",
+            live["number"].to_numpy(),
+            fitted.segment_of(reviews, catalog),
+            sketches(reviews),
+            writers,
+            history,
+            writers[owners(bounds)],
+        )
+
+
+def span_of(name: str) -> Span:
+    return Span(*map(int, name.split("-")[:2]))
+
+
+def is_whole(name: str, journal: Journal) -> bool:
+    """Whether no entry of a run has been erased."""
+    return journal.count(*span_of(name)) == int(name.split("-")[2])
+
+
+def spans_after(held: list[Span], new: Span) -> list[Span]:
+    """The spans of all runs, once there are new entries."""
+    held = [*held]
+    while new.size and held and held[-1].size < max(SHORT_RUN, 2 * new.size):
+        if new.through - held[-1].after > LONG_RUN:
+            break
+        new = Span(held.pop().after, new.through)
+    return held + [Span(n, min(n + LONG_RUN, new.through)) for n in range(*new, LONG_RUN)]
+
+
+@dataclass(frozen=True)
+class Hidden(Stored):
+    """The reviews of a segment that do not count, and what they added to its counts of opinions."""
+
+    gone: Array = field(default_factory=lambda: NO_ROWS)  # Edited, taken down or being erased
+    discounted: Array = field(default_factory=lambda: NO_ROWS)
+    cells: Array = field(default_factory=lambda: NO_ROWS)
+    amounts: Array = field(default_factory=lambda: np.zeros((0, 3), np.int64))
+
+    @property
+    def rows(self) -> Array:
+        return np.concatenate([self.gone, self.discounted])
+
+    def changed(self, segment: Segment, gone: Array, discounted: Array) -> "Hidden":
+        """With these rows instead. Only those that are newly hidden are looked up, unless one is restored."""
+        if np.array_equal(gone, self.gone) and np.array_equal(discounted, self.discounted):
+            return self
+        rows = np.concatenate([gone, discounted])
+        before = self if np.isin(self.rows, rows).all() else Hidden()
+        new = np.setdiff1d(rows, before.rows)
+        found, added = segment.opinions.counts_of(new, segment.archive.item[new])
+        cells, places = np.unique(np.concatenate([before.cells, found]), return_inverse=True)
+        amounts = np.zeros((len(cells), added.shape[1]), np.int64)
+        np.add.at(amounts, places, np.concatenate([before.amounts, added]))
+        return Hidden(gone, discounted, cells, amounts)
+
+    def split(self, segment: Segment) -> tuple[Segment, Segment | None]:
+        """The segment's other reviews, and the discounted ones."""
+        rest = segment.hide(self.rows, self.cells, self.amounts) if len(self.rows) else segment
+        return rest, segment.only(self.discounted) if len(self.discounted) else None
+
+
+@dataclass(frozen=True)
+class Later(Stored):
+    """The journal's reviews up to a number, as they lie over a generation."""
+
+    generation: str
+    through: int
+    erasures: int  # The journal's mark of them
+    runs: tuple[str, ...]  # By name
+    hidden: tuple[Hidden, ...]  # For each fitted segment, and then for each run
+    items: tuple[
+        str | None, ...
+    ]  # Those after the fitted ones in the catalogue, by whose codes runs know them
+
+
+def discounted_rows(fitted: Segment, runs: list[Run], gone: list[Array]) -> list[Array]:
+    """The discounted rows of the fitted segment and then of each run, given the rows that are gone."""
+    from saywhy.index.discounting import SKETCH_BYTES, copied, repeated
+
+    history, first = np.unique(np.concatenate([run.history for run in runs]), return_index=True)
+    stands = fitted.archive.kept[history] & ~np.isin(history, gone[0])
+    rows = [history[stands]]
+    rows += [np.delete(np.arange(len(run.numbers)), own) for run, own in zip(runs, gone[1:], strict=True)]
+    writers = [np.concatenate([run.history_writers for run in runs])[first[stands]]]
+    sketches = [np.zeros((len(rows[0]), SKETCH_BYTES), np.uint8)]
+    for run, own in zip(runs, rows[1:], strict=True):
+        writers.append(np.append(run.writers, 0)[run.segment.archive.user[own]])
+        sketches.append(run.sketches[own])
+    archives = [*zip([fitted.archive, *(run.segment.archive for run in runs)], rows, strict=True)]
+    table = pl.DataFrame(
+        {
+            "user": pl.Series(np.concatenate(writers)).replace(0, None),
+            "item": np.concatenate([archive.item[own] for archive, own in archives]),
+            "time": np.concatenate([archive.time[own] for archive, own in archives]),
+        }
+    )
+    again, has_accounts = repeated(table), bool(len(fitted.archive.users) or table["user"].count())
+    masks = again | copied(table, np.concatenate(sketches), again, has_accounts)
+    ends = np.cumsum([len(own) for own in rows[:-1]])
+    return [own[mask] for own, mask in zip(rows, np.split(masks, ends), strict=True)]
