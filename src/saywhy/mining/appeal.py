@@ -48,7 +48,7 @@ def appeal(texts: pl.Series, batch: Batch, text_of: Array) -> Array:
     scores = np.ceil(scores * (1 - flags[:, Flag.UNCLEAR])).astype(np.uint8)
     scores *= (flags[:, Flag.PRIVATE] < UNSAFE) & (flags[:, Flag.ABUSIVE] < UNSAFE)
     scores[_service_by_name(batch)] = 0
-    scores *= ~np.logical_or.reduceat(obscene(tokens.words)[tokens.word], bounds[:-1])
+    scores[bounds.searchsorted(np.flatnonzero(obscene(tokens.words).take(tokens.word)), "right") - 1] = 0
     scores *= (
         (text_of % 2 == 1) & batch.readable[text_of // 2] & (tokens.language == batch.language[text_of // 2])
     )
@@ -66,10 +66,13 @@ def appeal(texts: pl.Series, batch: Batch, text_of: Array) -> Array:
 def _service_by_name(batch: Batch) -> Array:
     """The sentences that judge the service and hold a name, which is most often that of one of the staff."""
     tokens, tagged = batch.tokens, batch.tagged
-    named = tokens.capital & (tokens.words.each(len) > 2)[tokens.word] & (tokens.tag == Tag.NOUN)
+    named = tokens.capital & (tokens.tag == Tag.NOUN)
     named[tokens.sentence_bounds[:-1]] = False
     serving = tagged.sentence[tagged.category == list(CATEGORIES).index("service")]
-    return serving[np.logical_or.reduceat(named, tokens.sentence_bounds[:-1])[serving]]
+    names = np.flatnonzero(named)
+    names = names[tokens.words.each(len)[tokens.word[names]] > 2]
+    first, end = (names.searchsorted(tokens.sentence_bounds[serving + side]) for side in (0, 1))
+    return serving[end > first]
 
 
 @kernel
@@ -81,18 +84,21 @@ def _score(
         first, last = bounds[s], bounds[s + 1]
         count = last - first
         capitals = names = asides = verbs = common = brackets = quotes = clutter = 0
-        for t in range(first, last):
-            role = roles[word[t]]
-            capitals += capital[t]
-            names += t > first and capital[t] and not capital[t - 1] and lengths[word[t]] > 2
+        was_capital, before = True, start[first]
+        for t in range(np.uint64(first), np.uint64(last)):  # With no branch, and no test for a negative index
+            role, length, is_capital = roles[np.uint64(word[t])], lengths[np.uint64(word[t])], capital[t]
+            capitals += is_capital
+            names += is_capital & (not was_capital) & (length > 2)
             asides += role == _ASIDE
             verbs += tag[t] == Tag.VERB.value
-            common += tag[t] != Tag.OTHER.value and not capital[t]
+            common += (tag[t] != Tag.OTHER.value) & (not is_capital)
             brackets += role == _BRACKET
             quotes += role == _QUOTE
             # An entity is longer than its form, and a tag leaves a gap.
-            clutter += role == _STRAY or (verbatim[s] and end[t] - start[t] > lengths[word[t]] + 2)
-            clutter += t > first and start[t] - end[t - 1] > 2
+            clutter += (
+                (role == _STRAY) | verbatim[s] & (end[t] - start[t] > length + 2) | (start[t] - before > 2)
+            )
+            was_capital, before = is_capital, end[t]
 
         opening = roles[word[first]]
         score = 255.0 * min(1.0, (count + 1) / (_IDEAL_TOKENS[0] + 1), _IDEAL_TOKENS[1] / count)

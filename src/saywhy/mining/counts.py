@@ -57,9 +57,9 @@ def count_terms(batch: Batch, negated: Array, polarity: Array, opinions: Opinion
     words, stems = (
         pl.Series(column, dtype=pl.String).gather(searched) for column in (tokens.words, tokens.stems)
     )
-    stem = np.where(is_content[searched], stems.rank("dense").to_numpy().astype(np.int32), -1)
-    place = np.full(len(tokens.words), -1, np.int32)
-    place[searched] = np.arange(len(searched))
+    place, stem = np.full((2, len(tokens.words)), -1, np.int32)
+    place[searched], stem[searched] = np.arange(len(searched)), stems.rank("dense").to_numpy()
+    stem[~is_content] = -1
     fallback = tokens.words.lookup(_PLACE_WORDS)
     width = (int(stem.max(initial=0)) + 1) * TAGS
     uses, forms = np.zeros(len(searched) * TAGS, np.uint32), np.full(width, -1, np.int32)
@@ -111,20 +111,22 @@ def _count(
     place: Array, stem: Array, fallback: Array, word: Array, tag: Array, starts: Array, readable: Array,
     uses: Array, forms: Array, cell: Array, counts: Array, columns: Array, bounds: Array,
 ) -> None:  # fmt: skip
-    cells = 0
+    cells, counted = 0, np.empty((2, np.diff(starts).max() + 1 if len(readable) else 0), np.uint32)
     for review in range(len(readable)):
-        for t in range(starts[review], starts[review + 1]):
-            content = place[word[t]]
-            part = (tag[t] or fallback[word[t]]) if readable[review] else Tag.NOUN.value
-            if content < 0 or part == Tag.OTHER.value or stem[content] < 0:
-                continue
-            form, column = content * TAGS + part, stem[content] * TAGS + part
+        size = np.uint64(0)
+        for t in range(np.uint64(starts[review]), np.uint64(starts[review + 1])):
+            own = np.uint64(word[t])
+            part = (tag[t] + fallback[own] * (tag[t] == 0)) if readable[review] else Tag.NOUN.value
+            counted[0, size], counted[1, size] = place[own] * TAGS + part, stem[own] * TAGS + part
+            size += np.uint64((stem[own] >= 0) & (part != Tag.OTHER.value))
+        for at in range(size):
+            form, column = counted[0, at], counted[1, at]
             uses[form] += 1
-            forms[column] = form
-            if cell[column] < bounds[review]:
-                cell[column], columns[cells], counts[cells] = cells, column, 0
-                cells += 1
-            counts[cell[column]] += counts[cell[column]] < 255
+            forms[column], columns[cells], counts[cells] = form, column, 0
+            is_new = cell[column] < bounds[review]
+            cell[column] = own_cell = cells if is_new else cell[column]
+            counts[own_cell] += counts[own_cell] < 255
+            cells += is_new
         bounds[review + 1] = cells
 
 

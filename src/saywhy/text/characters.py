@@ -13,6 +13,7 @@ from saywhy.text.kernels import helper
 # Kinds of character. Those from DIGIT on make up words.
 IGNORED, SPACE, NEWLINE, PARAGRAPH, MARK, DIGIT, LETTER, CAPITAL = range(8)
 
+EMPTY_KEY = np.uint64(0xCBF29CE484222325)
 _PLANE = 0x10000  # Characters beyond it, which are mostly emoji, are marks.
 _KINDS = {"Lu": CAPITAL, "Lt": CAPITAL, "Nd": DIGIT, "Cf": IGNORED, "Cs": IGNORED, "Cc": SPACE}
 _KIND_GROUPS = {"L": LETTER, "M": LETTER, "Z": SPACE}
@@ -45,10 +46,16 @@ def character_tables() -> tuple[Array, Array]:
 @helper
 def key(codes: Array, start: int, end: int) -> np.uint64:
     """The FNV-1a hash that stands for a spelling."""
-    value = np.uint64(0xCBF29CE484222325)
+    value = EMPTY_KEY
     for i in range(start, end):
-        value = (value ^ np.uint64(codes[np.uint64(i)])) * np.uint64(0x100000001B3)
+        value = extended(value, codes[np.uint64(i)])
     return value
+
+
+@helper
+def extended(key: np.uint64, code: int) -> np.uint64:
+    """The key of a spelling with one more character."""
+    return (key ^ np.uint64(code)) * np.uint64(0x100000001B3)
 
 
 @np.errstate(over="ignore")

@@ -4,7 +4,7 @@ The last token of a phrase takes its gloss. The others become hyphens, which not
 """
 
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 from itertools import compress
 
 import numpy as np
@@ -54,10 +54,11 @@ def gloss_tokens(words: Forms, word: Array, sentence_bounds: Array, languages: A
         word[changed[-1]] = glossed[glossed >= 0]
     kept = np.zeros(len(numbers), bool)
     kept[word] = True
-    np.take(np.cumsum(kept, dtype=np.int32) - 1, word, out=word)
+    word[:] = (np.cumsum(kept, dtype=np.int32) - 1).take(word)
     return Forms(compress(numbers, kept.tolist())), np.concatenate(changed)
 
 
+@lru_cache(1 << 15)
 def _gloss_of(word: str, language: str) -> str:
     """By the word itself; else without an elided article, accents or an ending; else by a compound's head."""
     if found := glossary(language).get(word):

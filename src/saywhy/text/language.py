@@ -5,14 +5,14 @@ rank gives its probability. In a .tsv file each has an English gloss, and that l
 """
 
 from functools import cache
-from itertools import islice
+from itertools import chain, count, islice
 from pathlib import Path
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from saywhy.arrays import Array, gather, owners
-from saywhy.text.forms import Forms
+from saywhy.text.forms import Forms, lookup
 from saywhy.text.vectors import known_words
 
 FOLDER = Path(__file__).with_name("languages")
@@ -39,26 +39,30 @@ def readable(language: Array) -> Array:
 
 
 @cache
-def _log_odds() -> list[dict[str, float]]:
-    """For each language but the last: each word's log-odds against one that it lacks."""
-    lists = [list(islice(known_words(), RAREST)), *map(glossary, LANGUAGES[1:-1])]
-    odds = np.log(RAREST / (np.arange(RAREST) + 5.0)).clip(0).tolist()
-    return [
-        {word: odd for word, odd in zip(words, odds, strict=False) if word[:1].isalpha()} for words in lists
-    ]
+def _log_odds() -> tuple[dict[str, int], Array]:
+    """Each listed word's row, and rows × languages: its log-odds against a word that the language lacks."""
+    lists = [list(islice(words, RAREST)) for words in (known_words(), *map(glossary, LANGUAGES[1:-1]))]
+    rows = dict(zip(dict.fromkeys(chain([""], *lists)), count()))
+    odds, by_rank = (
+        np.zeros((len(rows), len(LANGUAGES)), np.float32),
+        np.log(RAREST / (np.arange(RAREST) + 5.0)),
+    )
+    for language, words in enumerate(lists):
+        odds[lookup(words, rows), language] = by_rank[: len(words)].clip(0)
+    odds[[not word[:1].isalpha() for word in rows]] = 0
+    return rows, odds
 
 
 def identify(words: Forms, word: Array, sentence_bounds: Array, text_bounds: Array) -> Array:
     """Each sentence's index in LANGUAGES."""
-    odds = np.zeros((len(words), len(LANGUAGES)), np.float32)
-    for language, table in enumerate(_log_odds()):
-        odds[:, language] = words.lookup(table, np.float32)
+    rows, table = _log_odds()
+    odds = table.take(words.lookup(rows), axis=0)
     for index in np.flatnonzero(~words.each(str.isascii) & words.each(str.isalpha)).tolist():
         odds[index, -1] = 2 * ENGLISH_PRIOR * (words[index] >= _FIRST_NOT_LATIN and len(words[index]) > 1)
         odds[index, -1] += words[index] >= _FIRST_NOT_LATIN
     languages, text = np.zeros(len(sentence_bounds) - 1, np.uint8), owners(text_bounds)
     # One sum for each sentence shows that most are English, whatever the rival.
-    margin = np.add.reduceat((odds[:, ENGLISH] - odds[:, 1:].max(1))[word], sentence_bounds[:-1])
+    margin = np.add.reduceat((odds[:, ENGLISH] - odds[:, 1:].max(1)).take(word), sentence_bounds[:-1])
     sentences, bounds = gather(text_bounds, np.unique(text[margin < 0]))
     if len(sentences):
         tokens, spans = gather(sentence_bounds, sentences)

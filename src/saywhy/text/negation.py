@@ -16,7 +16,7 @@ _ROLES = {word: role for role, words in _WORDS.items() for word in words.split()
 
 def negated(tokens: Tokens) -> Array:
     """For each token, whether it is one of the few after a negation word, with no pause between."""
-    role = np.append(tokens.words.lookup(_ROLES, np.uint8)[tokens.word], np.uint8(0))
+    role = np.append(tokens.words.lookup(_ROLES, np.uint8).take(tokens.word), np.uint8(0))
     reached, covered = np.flatnonzero(role == _NEGATION), np.zeros(len(tokens.word), bool)
     role[tokens.sentence_bounds] = _PAUSE
     for _ in range(REACH):

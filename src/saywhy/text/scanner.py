@@ -8,12 +8,14 @@ from saywhy.arrays import Array, Strings
 from saywhy.text.characters import (
     CAPITAL,
     DIGIT,
+    EMPTY_KEY,
     LETTER,
     MARK,
     NEWLINE,
     PARAGRAPH,
     character_tables,
     decode,
+    extended,
     key,
     keys_of,
     position,
@@ -64,11 +66,31 @@ def scan(texts: Strings) -> Scan:
 
 
 @helper
-def _word_end(codes: Array, kinds: Array, start: int) -> int:
-    """Where a word ends: after "4.50", "u.s.a", "o'clock" or a web address, and before "'s" or "n't"."""
+def _word_end(codes: Array, kinds: Array, start: int, end: int) -> int:
+    """Where a word ends, given where its first letters do. One test lets nearly all words through."""
+    at = np.uint64(end)  # An unsigned index spares Numba's test for a negative one.
+    last, before = codes[np.uint64(end - 1)], codes[np.uint64(max(end - 2, 0))]
+    goes_on = (kinds[at] == MARK) & (kinds[np.uint64(end + 1)] >= MARK)
+    return (
+        _odd_word_end(codes, kinds, start)
+        if goes_on | (last == _T) & ((before == _N) | (before == _O))
+        else end
+    )
+
+
+@helper
+def _is_not(codes: Array, start: int, end: int) -> bool:
+    """Whether a word is "n't" or "nt"."""
+    ends_match = (codes[np.uint64(start)] == _N) & (codes[np.uint64(end - 1)] == _T)
+    return ends_match and (end - start == 2 or (end - start == 3 and codes[start + 1] == _APOSTROPHE))
+
+
+@helper
+def _odd_word_end(codes: Array, kinds: Array, start: int) -> int:
+    """A word ends after "4.50", "u.s.a", "o'clock" or a web address, and before "'s" or "n't"."""
     end = part = start  # The last part is what follows the last mark inside the word.
     while True:
-        while kinds[np.uint64(end)] >= DIGIT:  # An unsigned index spares Numba's test for a negative one.
+        while kinds[end] >= DIGIT:
             end += 1
         mark, following = codes[end], kinds[end + 1]
         if kinds[end] != MARK:
@@ -145,23 +167,25 @@ def _scan(
         length = decode(data, data_bounds[text], data_bounds[text + 1], plain, kind_of, codes, kinds, offsets)
         i, space = 0, PARAGRAPH
         while i < length:
-            kind = kinds[i]
+            kind = kinds[np.uint64(i)]
             if kind < MARK:
                 space = PARAGRAPH if kind == space == NEWLINE else max(space, kind)
                 i += 1
                 continue
+            name, letters = EMPTY_KEY, i
+            while kinds[np.uint64(letters)] >= DIGIT:  # Most words are just these, and are hashed in passing.
+                name, letters = extended(name, codes[np.uint64(letters)]), letters + 1
             if kind == MARK:
                 after, form_end = _mark_end(codes, kinds, i)
             else:
-                after = form_end = _word_end(codes, kinds, i)
-                short = after - i == 2 or (after - i == 3 and codes[i + 1] == _APOSTROPHE)
-                if short and codes[i] == _N and codes[after - 1] == _T:
-                    codes[i], form_end = _NOT, i + 1
-
-            name = key(codes, i, form_end)
-            bucket = np.int64(name ^ name >> np.uint64(32)) & (len(buckets) - 1)
+                after = form_end = _word_end(codes, kinds, i, letters)
+                if _is_not(codes, i, after):
+                    codes[i], form_end, letters = _NOT, i + 1, i
+            if form_end != letters:
+                name = key(codes, i, form_end)
+            bucket = (name ^ name >> np.uint64(32)) & np.uint64(len(buckets) - 1)
             found = buckets[bucket]
-            while found >= 0 and keys[found] != name:
+            while found >= 0 and keys[np.uint64(found)] != name:
                 found = chains[found]
             if found < 0:
                 found, n_words = n_words, n_words + 1
@@ -171,8 +195,9 @@ def _scan(
                 spelled += form_end - i + 1
                 spellings[spelled - 1] = _END_OF_WORD
 
-            word[token], capital[token], gap[token] = found, kind == CAPITAL, space
-            start[token], end[token] = offsets[i], offsets[after]
+            at = np.uint64(token)
+            word[at], capital[at], gap[at] = found, kind == CAPITAL, space
+            start[at], end[at] = offsets[np.uint64(i)], offsets[np.uint64(after)]
             token, i, space = token + 1, after, 0
         bounds[text + 1] = token
     return spelled

@@ -45,7 +45,7 @@ class Clauses(NamedTuple):
 
 
 def clauses_of(tokens: Tokens) -> Clauses:
-    role = tokens.words.lookup(_ROLES, np.uint8)[tokens.word]
+    role = tokens.words.lookup(_ROLES, np.uint8).take(tokens.word)
     opens = np.zeros(len(role), bool)
     opens[tokens.sentence_bounds[:-1]] = True
     start = np.flatnonzero(opens | (role >= Role.WITH))
