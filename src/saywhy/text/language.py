@@ -5,7 +5,7 @@ rank gives its probability. In a .tsv file each has an English gloss, and that l
 """
 
 from functools import cache
-from itertools import chain, count, islice
+from itertools import chain, count
 from pathlib import Path
 
 import numpy as np
@@ -41,7 +41,7 @@ def readable(language: Array) -> Array:
 @cache
 def _log_odds() -> tuple[dict[str, int], Array]:
     """Each listed word's row, and rows × languages: its log-odds against a word that the language lacks."""
-    lists = [list(islice(words, RAREST)) for words in (known_words(), *map(glossary, LANGUAGES[1:-1]))]
+    lists = [[*known_words()][:RAREST], *([*glossary(language)][:RAREST] for language in LANGUAGES[1:-1])]
     rows = dict(zip(dict.fromkeys(chain([""], *lists)), count()))
     odds, by_rank = (
         np.zeros((len(rows), len(LANGUAGES)), np.float32),
