@@ -56,15 +56,21 @@ def unlabelled(data: Path, count: int) -> list[Example]:
     return [example for example in made if len(example.starts) <= LONGEST]
 
 
+def labelled(data: Path, name: str) -> pl.DataFrame:
+    """A file of labels, with the text of each sentence that it refers to and the stars of its review."""
+    table = pl.read_csv(LABELS / name, separator="\t", quote_char=None, schema_overrides={"key": pl.String})
+    parts = []
+    for (source,), rows in table.group_by("source", maintain_order=True):
+        own = reviews(data / str(source))[rows["review"]]
+        by_key = {key(text): text for _, _, text in sentences(own["text"].to_list())}
+        parts.append(rows.with_columns(own["rating"], text=pl.col("key").replace_strict(by_key)))
+    return pl.concat(parts)
+
+
 def real(data: Path, name: str) -> tuple[list[Example], list[Example]]:
     """Model-labelled sentences of the reviews, found by their digests: those to train on, and the rest."""
-    table = pl.read_csv(LABELS / name, separator="\t", quote_char=None, schema_overrides={"key": pl.String})
-    texts = []
-    for (source,), rows in table.group_by("source", maintain_order=True):
-        found = sentences(reviews(data / str(source))["text"].gather(rows["review"]).to_list())
-        by_key = {key(text): text for _, _, text in found}
-        texts += [by_key[digest] for digest in rows["key"]]
-    made = model_labelled(texts, table["labels"].fill_null("").to_list())
+    table = labelled(data, name)
+    made = model_labelled(table["text"].to_list(), table["labels"].fill_null("").to_list())
     return [example for number, example in enumerate(made) if number % HELD_OUT], made[::HELD_OUT]
 
 

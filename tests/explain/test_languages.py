@@ -85,5 +85,5 @@ def test_a_phrase_book_has_every_phrase_with_no_unknown_field(language):
         tomllib.loads((Path(wording.__file__).parent / f"phrases/{code}.toml").read_text("utf-8"))
         for code in ("en", language)
     )
-    for key in english.keys() - {"it", "plural", "capital_nouns"}:
+    for key in english.keys() - {"it", "plural", "capital_nouns", "share_themes", "share_both"}:
         assert isinstance(own[key], dict) or fields(own[key]) <= fields(english[key]), key

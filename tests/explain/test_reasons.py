@@ -11,7 +11,8 @@ from saywhy.explain.picks import recommend
 
 def fit(texts, item="inn"):
     """A model of the given reviews of one item, beside an item that everyone praises."""
-    others = ["The room was lovely. The staff were friendly. The breakfast was delicious."] * 20
+    praise = "The room was lovely. The staff were friendly. The breakfast was delicious."
+    others = [f"{praise} {filler(1_000 + n)}" for n in range(20)]
     items = [item] * len(texts) + ["other"] * len(others)
     frame = pl.DataFrame({"item": items, "text": [*texts, *others]}).with_row_index("user")
     return saywhy.fit(frame.with_columns(review=pl.col("user")), domain="hotel", method="popular")
@@ -53,9 +54,10 @@ def test_reviewers_are_counted_and_not_mentions_and_the_summary_says_only_what_t
 
 
 @pytest.mark.parametrize(
-    ("praise", "complaints", "told"), [(0, 1, False), (0, 3, True), (9, 10, True), (9, 4, False)]
+    ("praise", "complaints", "told"),
+    [(0, 1, True), (1, 1, False), (40, 2, False), (9, 10, True), (9, 4, True), (11, 4, False)],
 )
-def test_a_drawback_needs_several_complaints_and_half_of_the_opinions(praise, complaints, told):
+def test_a_drawback_needs_most_of_the_opinions_or_an_unusually_large_minority(praise, complaints, told):
     texts = ["The pool was superb."] * praise + ["The pool was terrible."] * complaints
     assert bool(fit(numbered(texts)).item("inn").cons) == told
 
@@ -107,8 +109,70 @@ def test_entries_say_different_things(model):
 def test_a_personal_reason_names_an_item_that_was_liked_and_never_one_that_was_not(model):
     liked, disliked = (model.item(item).name for item in ("h10", "h19"))
     said = [r.text for pick in model.recommend(liked="h10", disliked="h19", n=30) for r in pick.reasons]
-    assert any(text.startswith(f"Like {liked}, which you liked: both are praised for") for text in said)
+    assert any(text.startswith(f"Like {liked}, which you liked: ") for text in said)
     assert not any(disliked in text for text in said)
+
+
+def test_a_lone_complaint_is_no_drawback_of_an_item_with_many_reviews():
+    assert not fit(numbered(["The pool was terrible.", *["The room was good."] * 35])).item("inn").cons
+
+
+def test_a_vague_topic_is_not_told():
+    texts = ["The quality was superb. The oysters were superb. The beds were great."]
+    model = fit(numbered(texts * 9))
+    assert "quality" in model.summary().topics
+    assert sorted(point.topic for point in model.item("inn").pros) == ["beds", "oysters"]
+
+
+def test_a_quote_on_all_of_a_topic_beats_one_on_a_single_part():
+    texts = [
+        "This waiter was wonderful to us.",
+        "The waiters were wonderful to us.",
+        "The waiters were decent.",
+    ]
+    assert fit(texts).item("inn").pros[0].quotes[0].text == texts[1]
+
+
+@pytest.fixture(scope="module")
+def arcade():
+    """Three games of each genre, praised for what is typical of it, and reviewers who keep to one genre."""
+    genres = {
+        "platformer": "The puzzles are brilliant. A platformer with robots.",
+        "shooter": "I love the weapons in this shooter, and so would zombies.",
+        "simulator": "Superb physics. My simulator has trucks.",
+    }
+    rows = [
+        {
+            "user": f"{genre}{n}",
+            "item": f"{genre}{game}",
+            "name": f"{genre.title()} {game}",
+            "rating": 5,
+            "text": text,
+        }
+        for genre, said in genres.items()
+        for game in range(3)
+        for n in range(12)
+        for text in [f"{said} {game}{n}"]
+        if (n, game) != (0, 2)
+    ]
+    frame = pl.DataFrame(rows)
+    return saywhy.fit(frame.drop("name"), items=frame.select("item", "name").unique(maintain_order=True))
+
+
+def test_a_personal_reason_says_what_two_items_share_and_what_the_visitor_writes_about(arcade):
+    [pick] = arcade.recommend("shooter0", n=1)
+    said = {reason.kind: reason.text for reason in pick.reasons}
+    assert said["terms"].split(" ", 3)[3] == (
+        "which you rated 5: reviews of both speak of “shooter”, and praise the weapons"
+    )
+    assert said["topics"] == (
+        "You wrote about the weapons in 2 reviews, and reviewers praise them more here than elsewhere"
+    )
+
+
+def test_an_item_that_shares_nothing_is_no_reason(arcade):
+    for pick in arcade.recommend("shooter0", n=7):
+        assert ("terms" in {reason.kind for reason in pick.reasons}) == pick.item.startswith("shooter")
 
 
 def test_the_parts_add_up_with_no_remainder_and_hold_each_reasons_weight(model):
@@ -120,9 +184,14 @@ def test_the_parts_add_up_with_no_remainder_and_hold_each_reasons_weight(model):
 
 @pytest.mark.parametrize(
     ("signal", "kind", "query"),
-    [("context", "context", {"context": "family"}), ("description", "terms", {"liked": "h10"})],
+    [
+        ("context", "context", {"context": "family"}),
+        ("description", "terms", {"liked": "h10"}),
+        ("topics", "topics", {"user": "shooter0"}),
+    ],
 )
-def test_without_a_reasons_signal_the_score_falls_by_its_weight(model, signal, kind, query):
+def test_without_a_reasons_signal_the_score_falls_by_its_weight(model, arcade, signal, kind, query):
+    model = arcade if signal == "topics" else model
     state = model._state
     scorer = state.fitted.scorer
     silenced = {

@@ -81,7 +81,7 @@ def test_diversity_keeps_the_best_item_and_mixes_the_kinds_of_hotel(model):
 def test_similar_items_are_of_the_same_kind_and_share_topics(model):
     picks = model.similar("h10", n=3)
     assert all(11 <= int(item[1:]) <= 18 for item in items(picks))
-    assert any(r.text.startswith("Both are praised for the") for pick in picks for r in pick.reasons)
+    assert any(r.kind == "similar" and "praise" in r.text for pick in picks for r in pick.reasons)
     assert items(model.similar("h10", where="item=h2")) == ["h2"]
 
 

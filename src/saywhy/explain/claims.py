@@ -1,11 +1,13 @@
-"""Reasons from the parts of a method's score: the visitor's history, and what else a customer would say."""
+"""Reasons from the parts of a method's score."""
 
 from functools import cached_property
 
 import numpy as np
 
-from saywhy.explain.highlights import Highlights, highlights
+from saywhy.explain.personal import PersonalReasons
 from saywhy.explain.results import Reason
+from saywhy.explain.shared import shared
+from saywhy.explain.topics import Entry
 from saywhy.explain.wording import Wording, capital
 from saywhy.methods.base import Claim
 from saywhy.ranking.lists import Ranking
@@ -17,43 +19,21 @@ _UNTOLD = {"popular", "rating", "period", "words", "leaning", "topics"}
 
 
 class ClaimReasons:
-    """At most one personal reason for each entry, and one other."""
+    """A part is a reason only where it lifts the entry."""
 
     def __init__(
-        self, state: ModelState, ranking: Ranking, entries: list[Highlights], wording: Wording
+        self, state: ModelState, ranking: Ranking, personal: PersonalReasons, wording: Wording
     ) -> None:
-        self._state, self._ranking, self._highlights, self._wording = state, ranking, entries, wording
-        parts, candidates = ranking.breakdown.method, ranking.candidates
-        weights = parts[:, ranking.items].T
-        lifts = weights - parts @ (candidates / np.float32(np.count_nonzero(candidates) or 1))
-        self._weights, self._lifts = weights.tolist(), lifts.tolist()
-        self._order = (-lifts).argsort(kind="stable").tolist()
-        history = ranking.history
-        liked = history.liked
-        self._stars: dict[int, float | None] = dict(
-            zip(history.item[liked].tolist(), history.rating[liked].tolist(), strict=True)
-        )
-        if state.scale != (1, 5) or ranking.query.own:  # Then the stars are ours, and not the visitor's.
-            self._stars = dict.fromkeys(self._stars, np.nan)
-        self._stars |= dict.fromkeys(history.item[history.kind > 0].tolist())  # An event is no verdict.
-        for item in history.item[~liked].tolist():
-            self._stars.pop(item, None)
-        self._untold: set[int] = set()  # Parts, which need not be described again
+        self._state, self._ranking, self._personal, self._wording = state, ranking, personal, wording
+        self._weights = ranking.breakdown.method[:, ranking.items].T.tolist()
+        self._row = {name: row for row, name in enumerate(ranking.breakdown.names)}
 
-    def of(self, place: int) -> list[Reason]:
-        item, found = self._ranking.items.item(place), dict[bool, Reason]()
-        if item >= self._state.fitted_items:
+    def of(self, place: int, entry: Entry) -> list[Reason]:
+        if entry.item >= self._state.fitted_items:
             return [Reason("new", self._wording.say("new"), sum(self._weights[place]), [])]
-        for part in self._order[place][:TRIED]:
-            if self._lifts[place][part] <= 0 or True in found:
-                break
-            claim = None if part in self._untold else self._ranking.breakdown.claim(part, item)
-            if claim and claim.kind in _UNTOLD:
-                self._untold.add(part)
-            elif claim and (reason := self._worded(place, claim)):
-                reason.weight = self._weights[place][part]
-                found.setdefault(bool(claim.items), reason)
-        return [found[personal] for personal in (True, False) if personal in found]
+        if "popularity" in self._row and self._state.ratings.reviews.item(entry.item):
+            return self._of_signals(place, entry)
+        return self._of_claims(place, entry.item)
 
     def plainest(self, place: int) -> list[Reason]:
         """For an entry with nothing else to say: its popularity or its rating, if either lifts it."""
@@ -73,54 +53,79 @@ class ClaimReasons:
             reasons.append(Reason("part", text, self._weights[place][part], []))
         return reasons
 
-    def _worded(self, place: int, claim: Claim) -> Reason | None:
-        if claim.kind == "similar":
-            shared = self._shared(place, claim.items[0], 2)
-            return (
-                Reason("similar", self._wording.similar(shared), 0, [], topic=shared[0]) if shared else None
-            )
-        english = self._wording.language == "en"  # A method's own words are English.
-        if not english and claim.kind == "context":
-            return Reason(claim.kind, self._wording.say("often", contexts=self._contexts), 0, [])
-        if not claim.items:
-            return None if claim.terms or not english else Reason(claim.kind, self._plain(claim), 0, [])
-        # A shared name or city is worth telling only of an item with no reviews.
-        catalog, reviewed = self._state.catalog, self._state.ratings.reviews[self._ranking.items[place]] > 0
-        for source in (item for item in claim.items if item in self._stars and catalog.names[item]):
-            name = None if catalog.names[source] == catalog.ids[source] else catalog.names[source]
-            if claim.kind == "listing" and english and not reviewed:
-                text = claim.text.format(items=self._wording.liked(name, self._stars[source]))
-                return Reason(claim.kind, capital(text), 0, [])
-            if shared := self._shared(place, source, 1):
-                text = self._wording.like(name, self._stars[source], shared)
-                return Reason(claim.kind, text, 0, [], topic=shared[0])
-            if claim.kind == "history":
-                return Reason(claim.kind, self._wording.also_chosen(name, self._stars[source]), 0, [])
-        return None
+    def _of_signals(self, place: int, entry: Entry) -> list[Reason]:
+        """The blend's signals are known by name, which spares working out the claim of each."""
+        weights, row, personal, found = self._weights[place], self._row, self._personal, []
+        if personal.stars:
+            for signal, kind in ("description", "terms"), ("co-review", "history"):
+                if signal in row and (weight := weights[row[signal]]) > 0:
+                    found.append(personal.like(entry.item, personal.alike(place), kind, weight))
+                    break
+        if personal.written and "topics" in row and (weight := weights[row["topics"]]) > 0:
+            found.append(personal.habit(entry, weight))
+        if self._ranking.query.contexts and "context" in row and (weight := weights[row["context"]]) > 0:
+            claim = self._ranking.breakdown.claim(row["context"], entry.item)
+            found.append(claim and self._worded(entry.item, claim, weight))
+        return [reason for reason in found if reason]
 
-    def _shared(self, place: int, other: int, most: int) -> list[str]:
-        """The topics for which an entry and another item both stand out."""
-        own, others = self._highlights[place].distinctive, highlights(self._state, [other])[0].distinctive
-        topics = sorted(own.keys() & others.keys(), key=lambda t: (-min(own[t], others[t]), t))
-        return [self._state.fitted.miner.topics[topic] for topic in topics[:most]]
+    def _of_claims(self, place: int, item: int) -> list[Reason]:
+        """At most one personal reason, and one other."""
+        found = dict[bool, Reason]()
+        for part in self._order[place][:TRIED]:
+            if self._lifts[place][part] <= 0 or True in found:
+                break
+            claim = self._ranking.breakdown.claim(part, item)
+            if claim and (reason := self._worded(item, claim, self._weights[place][part])):
+                found.setdefault(bool(claim.items), reason)
+        return [found[personal] for personal in (True, False) if personal in found]
+
+    def _worded(self, item: int, claim: Claim, weight: float) -> Reason | None:
+        wording, personal, english = self._wording, self._personal, self._wording.language == "en"
+        if claim.kind == "similar":
+            topics, themes = shared(self._state, item, claim.items[0], personal.told)
+            text = wording.shared(topics, themes if english else ())
+            return (
+                Reason("similar", capital(text), weight, [], topic=topics[0] if topics else None)
+                if text
+                else None
+            )
+        if not english and claim.kind == "context":  # A method's own words are English.
+            return Reason(claim.kind, wording.say("often", contexts=self._contexts), weight, [])
+        if claim.kind in _UNTOLD or not claim.items:
+            told = english and not claim.terms and claim.kind not in _UNTOLD
+            return Reason(claim.kind, self._plain(claim), weight, []) if told else None
+        # A shared name or city is worth telling only of an item with no reviews.
+        if claim.kind == "listing" and english and not self._state.ratings.reviews.item(item):
+            for source in filter(personal.stars.__contains__, claim.items):
+                text = claim.text.format(items=wording.liked(personal.name(source), personal.stars[source]))
+                return Reason(claim.kind, capital(text), weight, [])
+        return personal.like(item, claim.items, claim.kind, weight)
 
     def _plain(self, claim: Claim) -> str:
         """The claim's own text, with names and words in place of their numbers."""
-        names, words, listing = (
-            self._state.catalog.names,
-            self._state.fitted.vocabulary.words,
-            self._wording.listing,
-        )
+        fitted, names, listing = self._state.fitted, self._state.catalog.names, self._wording.listing
+        if not (claim.items or claim.terms or claim.topics):
+            return capital(claim.text.format(items="", terms="", topics="", contexts=self._contexts))
         text = claim.text.format(
             items=listing([names[other] or "an item since removed" for other in claim.items]),
-            terms=listing([f'"{word}"' for term in claim.terms if (word := words[term])]),
-            topics=listing([self._state.fitted.miner.topics[topic] for topic in claim.topics]),
+            terms=listing([f'"{word}"' for term in claim.terms if (word := fitted.vocabulary.words[term])]),
+            topics=listing([fitted.miner.topics[topic] for topic in claim.topics]),
             contexts=self._contexts,
         )
         return capital(text)
 
     @cached_property
+    def _lifts(self) -> list[list[float]]:
+        """Entries × parts: how far each is above that of the mean candidate."""
+        parts, candidates = self._ranking.breakdown.method, self._ranking.candidates
+        typical = parts @ (candidates / np.float32(np.count_nonzero(candidates) or 1))
+        return (parts[:, self._ranking.items].T - typical).tolist()
+
+    @cached_property
+    def _order(self) -> list[list[int]]:
+        return [sorted(range(len(lifts)), key=lifts.__getitem__, reverse=True) for lifts in self._lifts]
+
+    @cached_property
     def _contexts(self) -> str:
-        return self._wording.listing(
-            [*map(self._wording.name, self._state.domain.context_names(self._ranking.query.contexts))]
-        )
+        names = self._state.domain.context_names(self._ranking.query.contexts)
+        return self._wording.listing([*map(self._wording.name, names)])

@@ -6,13 +6,14 @@ from typing import Any
 
 import numpy as np
 
+from saywhy.explain.highlights import candidates
 from saywhy.explain.notebook import Displayed
 from saywhy.explain.quotes import distinct, preferring, topic_quotes
-from saywhy.explain.topic_worth import TopicWorth, best_first
+from saywhy.explain.topic_worth import TopicWorth
 from saywhy.explain.wording import Wording
 from saywhy.index.opinions import ANY, COMPLAINT, PRAISE
 from saywhy.index.passages import Quote
-from saywhy.index.quote_scores import PASSABLE
+from saywhy.index.quote_scores import LEAST_QUALITY, PASSABLE
 from saywhy.ranking.query import Id, check_language
 from saywhy.ranking.state import ModelState
 
@@ -56,7 +57,7 @@ def item_profile(
     check_language(language)
     item, catalog, wording = state.code(id), state.catalog, Wording(state, language)
     within = ANY if context is None else state.domain.context_bits([context]).bit_length() - 1
-    points = TopicWorth.of(state, np.array([item]), within)
+    points = TopicWorth.of(state, np.array([item]), np.array([within]))
     return ItemProfile(
         item=catalog.ids[item],
         name=catalog.names[item],
@@ -72,18 +73,17 @@ def item_profile(
 def _points(
     state: ModelState, wording: Wording, item: int, points: TopicWorth, side: int, context: int, most: int
 ) -> list[Point]:
-    """Only a topic that has a convincing quote is told."""
-    found: list[Point] = []
-    for _, topic in best_first(points.weakness if side == COMPLAINT else points.strength, 3 * MOST_POINTS)[0]:
-        proofs = preferring(wording.language, topic_quotes(state.segments, item, topic, side, context))
-        if quotes := distinct(proofs, max(most, 1)):
-            name = wording.name(state.fitted.miner.topics[topic], side == PRAISE)
-            found.append(
-                Point(name, int(points.praise[0, topic]), int(points.complaints[0, topic]), quotes[:most])
-            )
-            if len(found) == MOST_POINTS:
-                break
-    return found
+    """Only a topic that has a convincing quote is told, and one of each family."""
+    worth, found = (points.weakness if side == COMPLAINT else points.strength)[0], dict[int, Point]()
+    for option in candidates(worth, side, points, 0, context, 3 * MOST_POINTS):
+        family = state.fitted.word_classes.family.item(option.topic)
+        if family in found or len(found) == MOST_POINTS:
+            continue
+        proofs = topic_quotes(state.segments, item, option.topic, side, context, LEAST_QUALITY[side])
+        if quotes := distinct(preferring(wording.language, proofs), max(most, 1)):
+            name = wording.name(state.fitted.miner.topics[option.topic], side == PRAISE)
+            found[family] = Point(name, option.praise, option.complaints, quotes[:most])
+    return [*found.values()]
 
 
 def _verdicts(state: ModelState, item: int, most_quotes: int) -> list[Verdict]:

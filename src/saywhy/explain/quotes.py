@@ -14,11 +14,11 @@ from saywhy.index.segment import Segment
 PASSED_OVER = 24  # Better quotes, at most, for one in the visitor's language
 
 
-def topic_counts(segments: Sequence[Segment], items: Array, topics: int, context: int = ANY) -> Array:
-    """(PRAISE, COMPLAINT, RECENT_COMPLAINT) × items × topics, in reviewers."""
+def topic_counts(segments: Sequence[Segment], items: Array, topics: int, contexts: Array) -> Array:
+    """(PRAISE, COMPLAINT, RECENT_COMPLAINT) × items × topics, in reviewers. Each item has its own context."""
     counts = np.zeros((3, len(items), topics + 1), np.float32)  # The last takes topic -1.
     for segment in segments:
-        rows, place, topic = segment.opinions.cells_of(items, context)
+        rows, place, topic = segment.opinions.cells_of(items, contexts[:, None])
         counts[:, place, topic] += segment.opinions.counts[rows].T
     return counts[..., :-1]
 

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from saywhy.explain.claims import ClaimReasons
 from saywhy.explain.highlights import highlights
+from saywhy.explain.personal import PersonalReasons
 from saywhy.explain.results import Reason
-from saywhy.explain.topics import TopicReasons
+from saywhy.explain.topics import Entry, TopicReasons
 from saywhy.explain.wishes import wish_reasons
 from saywhy.explain.wording import Wording
 from saywhy.ranking.lists import Ranking
@@ -16,22 +17,21 @@ def explain(
     state: ModelState, ranking: Ranking, wording: Wording
 ) -> Iterator[tuple[list[Reason], list[Reason]]]:
     """For each entry: its reasons, and every part of its score if the query asks for that."""
-    breakdown, topics = ranking.breakdown, TopicReasons(state, ranking, wording)
-    entries = highlights(state, ranking.items.tolist(), ranking.query.contexts)
-    claims = ClaimReasons(state, ranking, entries, wording)
-    for place, item in enumerate(ranking.items.tolist()):
-        quoted: set[str] = set()
-        asked = wish_reasons(ranking, item, wording, quoted)
+    breakdown, query, items = ranking.breakdown, ranking.query, ranking.items.tolist()
+    personal = PersonalReasons(state, ranking, wording)
+    topics = TopicReasons(state, ranking, wording, personal.written)
+    claims = ClaimReasons(state, ranking, personal, wording)
+    for place, (item, own) in enumerate(zip(items, highlights(state, items, query.contexts), strict=True)):
+        entry, asked = Entry(item, set(), set(), {}), list[Reason]()
+        if query.request:
+            asked = wish_reasons(ranking, item, wording, entry.quoted)
+            entry.wishes = {reason.topic for reason in asked if reason.topic}
         if promotion := breakdown.promotion.item(item):  # A boost is told as what it is, never as a merit.
             asked.insert(0, Reason("promoted", wording.say("promoted"), promotion, []))
-        told = {reason.topic for reason in asked if reason.topic}
-        reasons = [
-            *asked,
-            *topics.of(place, entries[place], quoted, told),
-            *claims.of(place),
-        ] or claims.plainest(place)
-        reasons.sort(key=lambda reason: reason.kind == "drawback")
-        rest = breakdown.total.item(item) - sum(reason.weight for reason in reasons)
+        topics.add_to(entry, place, own)
+        found = asked + [reason for _, reason in entry.told.values()] + claims.of(place, entry)
+        reasons = sorted(found or claims.plainest(place), key=lambda reason: reason.kind == "drawback")
+        rest = breakdown.total.item(item) - sum([reason.weight for reason in reasons])
         if rest or all(reason.kind == "promoted" for reason in reasons):
             reasons.append(
                 Reason(
@@ -41,7 +41,7 @@ def explain(
         parts = (
             [
                 *asked,
-                *_untold_wishes(ranking, item, told),
+                *_untold_wishes(ranking, item, entry.wishes),
                 *_priorities(state, ranking, item),
                 *claims.every(place),
             ]

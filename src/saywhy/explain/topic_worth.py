@@ -1,14 +1,13 @@
 """Which topics are worth telling of an item, as a strength or as a drawback."""
 
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from saywhy.arrays import Array
 from saywhy.explain.quotes import topic_counts
-from saywhy.index.opinions import ANY, COMPLAINT, PRAISE, RECENT
+from saywhy.index.opinions import ANY, RECENT
 from saywhy.ranking.state import ModelState
 
 
@@ -16,8 +15,10 @@ from saywhy.ranking.state import ModelState
 class WorthSettings:
     agreement: float = 2.5  # A strength has this many reviewers who praise it for each who complains.
     several: int = 3  # Reviewers behind a point; fewer for an item with few reviews:
-    reviews_each: int = 12  # one for every so many.
+    reviews_each: int = 12  # one for every so many,
+    reviews_each_complaint: int = 30  # and for a drawback, since complaints are rarer
     widespread: float = 0.015  # The least share of an item's reviews that complain of a drawback
+    unusual: float = 2.0  # A minority's complaint is a drawback too, at this many times the usual rate.
     prior: float = 2.0  # Reviewers, added to the seen and to the expected count
     most_lift: float = 5.0  # Past this, a topic that sets an item apart gains no more.
     stale: float = 0.25  # A complaint is over when recent reviews make it at this share of its old rate.
@@ -27,7 +28,7 @@ SETTINGS = WorthSettings()
 
 
 class TopicWorth(NamedTuple):
-    """Each array is items × topics. A topic's worth is 0 where it is not to be told."""
+    """Each array is rows × topics. A topic's worth is 0 where it is not to be told."""
 
     praise: Array  # Reviewers
     complaints: Array
@@ -36,37 +37,33 @@ class TopicWorth(NamedTuple):
     lift: Array  # Its praise against that of a typical item with as many reviews
 
     @classmethod
-    def of(cls, state: ModelState, items: Array, context: int = ANY) -> Self:
-        """Worth grows with the log of the reviewers who agree, and with how far the item stands out."""
-        rates, reviews = state.fitted.topic_stats.rates, state.ratings.reviews[items, None].astype(np.float32)
-        praise, complaints, recent = topic_counts(state.segments, items, rates.shape[1], context)
-        if context == ANY:
-            least = np.minimum(1 + reviews // SETTINGS.reviews_each, SETTINGS.several)
-        else:
-            # An item's reviews in a context are not counted, but follow from how much is said in it.
-            reviews = (praise + complaints).sum(1, keepdims=True) / max(rates[context + 1].sum(), 1e-9)
-            least = np.full_like(reviews, SETTINGS.several)
-        lift, excess = (
-            (count + SETTINGS.prior) / (reviews * rates[context + 1, :, side] + SETTINGS.prior)
-            for side, count in ((PRAISE, praise), (COMPLAINT, complaints))
-        )
-        share = praise / (praise + complaints + 1)
-        strength = np.log1p(praise) * np.minimum(lift, SETTINGS.most_lift) ** 0.75 * share**2
-        strength *= (praise >= least) & (praise >= SETTINGS.agreement * complaints)
-        agreed = complaints >= np.maximum(np.maximum(least, 2), SETTINGS.widespread * reviews)
-        agreed &= (complaints > praise) & (excess > 0.99)
-        agreed &= recent + 0.5 > SETTINGS.stale * RECENT * complaints
-        weakness = (
-            np.log1p(complaints) * np.sqrt(np.minimum(excess, SETTINGS.most_lift)) * (1 - share) * agreed
-        )
-        return cls(praise, complaints, strength, weakness, lift)
+    def of(cls, state: ModelState, items: Array, contexts: Array) -> Self:
+        """A row for each item, in the context beside it.
 
-
-def best_first(worth: Array, most: int) -> list[list[tuple[float, int]]]:
-    """For each row, up to so many of its topics that are worth anything, with their worth."""
-    rows, topics = worth.nonzero()
-    values = worth[rows, topics]
-    order = np.lexsort((-values, rows))
-    starts = rows.searchsorted(np.arange(len(worth) + 1)).tolist()
-    chosen = [order[start : min(end, start + most)] for start, end in pairwise(starts)]
-    return [list(zip(values[row].tolist(), topics[row].tolist(), strict=True)) for row in chosen]
+        Worth grows with the log of the reviewers who agree, and with how far the item stands out.
+        """
+        rates = state.fitted.topic_stats.rates[contexts + 1].transpose(2, 0, 1)
+        counts = topic_counts(state.segments, items, rates.shape[2], contexts)
+        praise, complaints, recent = counts
+        reviews, everyone = state.ratings.reviews[items].astype(np.float32), contexts == ANY
+        least = np.where(
+            everyone, np.minimum(1 + reviews // SETTINGS.reviews_each, SETTINGS.several), SETTINGS.several
+        )
+        # An item's reviews in a context are not counted, but follow from how much is said in it.
+        judged = praise + complaints
+        reviews = np.where(everyone, reviews, judged.sum(1) / (rates.sum((0, 2)) + 1e-9))[:, None]
+        expected, least = reviews * rates, least[:, None]
+        lift, excess = np.minimum(
+            (counts[:2] + SETTINGS.prior) / (expected + SETTINGS.prior), SETTINGS.most_lift
+        )
+        share, sizes = praise / (judged + 1), np.log1p(counts[:2]) * state.fitted.word_classes.interest
+        liked = praise >= SETTINGS.agreement * complaints
+        strength = sizes[0] * lift**0.75 * share * share * (liked & (praise >= least))
+        agreed = complaints >= np.maximum(
+            np.minimum(1 + reviews // SETTINGS.reviews_each_complaint, least), SETTINGS.widespread * reviews
+        )
+        agreed &= (complaints > praise) | (
+            ~liked & (complaints >= np.maximum(SETTINGS.unusual * expected[1], 2))
+        )
+        agreed &= (excess > 0.99) & (recent + 0.5 > SETTINGS.stale * RECENT * complaints)
+        return cls(praise, complaints, strength, sizes[1] * np.sqrt(excess) * (1 - share) * agreed, lift)

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from functools import cache
 from itertools import product
 from math import isnan
@@ -36,7 +36,7 @@ class Wording:
 
     def say(self, key: str, *values: str, count: int = 1, **named: Any) -> str:
         if isinstance(phrase := self._phrases[key], str):
-            return phrase.format(*values, **named)
+            return phrase.format(*values, count=count, **named)
         number = f"{count:,}".replace(",", self._phrases["thousands"])
         return phrase[count != 1].format(*values, count=number, **named)
 
@@ -56,14 +56,11 @@ class Wording:
         )
         return capital(name) if book["capital_nouns"] else name
 
-    def topic(
-        self, name: str, weak: bool, praise: int, complaints: int, context: str | None, habit: bool
-    ) -> str:
+    def topic(self, name: str, weak: bool, praise: int, complaints: int, context: str | None) -> str:
         """Such as "Breakfast: 83 reviewers praise it, 4 complain"."""
-        it = self._phrases["it"][bool(re.search(self._phrases["plural"], self.name(name, not weak)))]
+        it = self._it(self.name(name, not weak))
         count, others = (complaints, praise) if weak else (praise, complaints)
         topic = capital(self.name(name, not weak))
-        topic = self.say("habit", topic) if habit else topic
         text = self.say(
             "criticised" if weak else "praised",
             count=count,
@@ -81,7 +78,7 @@ class Wording:
         """Such as "Quiet: 18 say so, 5 disagree", or of a thing, "Balcony: 18 mention it, 5 complain"."""
         if thing and positive and met:
             rest = self.say("some_complain", count=negative, it="") if negative else ""
-            it = self._phrases["it"][bool(re.search(self._phrases["plural"], wish))]
+            it = self._it(wish)
             return self.say("wish_mentioned", wish=capital(wish), count=positive, it=it) + rest
         if thing and negative:
             return self.say("criticised", count=negative, topic=capital(wish), who=self._who(None, negative))
@@ -90,14 +87,29 @@ class Wording:
         rest = self.say("some_disagree" if met else "some_agree", count=others) if others else ""
         return self.say(key, wish=capital(wish), count=count) + rest
 
-    def like(self, name: str | None, stars: float | None, topics: list[str]) -> str:
-        return self.say("like", item=self.liked(name, stars), topics=self._topics(topics, True))
+    def like(
+        self, name: str | None, stars: float | None, topics: Sequence[str], themes: Sequence[str]
+    ) -> str:
+        return self.say("like", item=self.liked(name, stars), shared=self.shared(topics, themes))
 
-    def also_chosen(self, name: str | None, stars: float | None) -> str:
-        return self.say("also_chosen", item=self.liked(name, stars))
+    def shared(self, topics: Sequence[str], themes: Sequence[str]) -> str:
+        """What two items have in common, or nothing."""
+        if not topics and not themes:
+            return ""
+        key = "share_both" if topics and themes else "share_topics" if topics else "share_themes"
+        quoted = self.listing([self.say("quoted", theme) for theme in themes])
+        return self.say(key, topics=self._topics(topics, True), themes=quoted)
 
-    def similar(self, topics: list[str]) -> str:
-        return self.say("similar", topics=self._topics(topics, True))
+    def habit(self, topic: str, reviews: int, item: str | None) -> str:
+        """That the visitor wrote of a topic in so many reviews, or praised it in that of an item."""
+        key = "habit" if reviews > 1 else "you_praised" if item else "unnamed_you_praised"
+        return self.say(
+            key,
+            topic=self._topics([topic], True),
+            count=reviews,
+            name=item,
+            it=self._it(self.name(topic, True)),
+        )
 
     def summary(self, reasons: list[Reason], wishes: Container[str]) -> str:
         """One sentence that says only what the quoted reasons do, or else the first reason."""
@@ -127,6 +139,9 @@ class Wording:
             return f"{reasons[0].text}: {capital(text or reasons[1].text)}."
         return f"{capital(text or reasons[0].text)}."
 
+    def _it(self, noun: str) -> str:
+        return self._phrases["it"][bool(re.search(self._phrases["plural"], noun))]
+
     def _who(self, context: str | None, count: int) -> str:
         if context in self._phrases["contexts"]:
             return self._phrases["contexts"][context][count != 1]
@@ -139,7 +154,7 @@ class Wording:
         how = "seen" if stars is None else "liked" if isnan(stars) else "rated"
         return self.say(("" if name else "unnamed_") + how, name=name, stars=round(stars or 0, 1))
 
-    def _topics(self, topics: list[str], praised: bool) -> str:
+    def _topics(self, topics: Sequence[str], praised: bool) -> str:
         return self.listing([self.say("the", self.name(topic, praised)) for topic in topics])
 
     def _wishes(self, reasons: list[Reason]) -> str:

@@ -1,6 +1,7 @@
 """How each item's aspects and topics compare with other items'."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -72,6 +73,11 @@ class TopicStats(Stored):
         np.add.at(pairs, (found.topic[: 1 << 20], found.aspect[: 1 << 20]), 1)
         best = pairs[:-1].argmax(1)
         return cls(rates, scores, np.where(best < aspects, best, -1).astype(np.int8))
+
+    @cached_property
+    def usual(self) -> list[float]:
+        """The share of all reviews that judge each topic."""
+        return self.rates[0].sum(1).tolist()
 
     def row(self, topic: int) -> Array:
         """Every item's score for one topic."""

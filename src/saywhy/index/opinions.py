@@ -96,7 +96,7 @@ class OpinionIndex(Stored):
             replace(postings, offsets=postings.offsets.reshape(-1, 5)),
         )
 
-    def cells_of(self, items: Array, context: int = ANY) -> tuple[Array, Array, Array]:
+    def cells_of(self, items: Array, context: Array | int = ANY) -> tuple[Array, Array, Array]:
         """These items' cells: each one's row, its item's place in `items`, and its topic."""
         edges = self.keys.searchsorted(cell_keys(context, items[:, None] + np.arange(2), -1)).ravel()
         rows, bounds = gather(edges, np.arange(0, len(edges), 2))

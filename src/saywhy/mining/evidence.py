@@ -38,7 +38,7 @@ class Opinions(Stored):
     aspect: Array  # int8, or -1
     score: Array  # float32: signed, and 0 for a neutral mention
     confidence: Array  # float32: that it is an opinion, on this side
-    plainness: Array  # float32: how plainly its words judge its topic, from 0 to 1
+    plainness: Array  # float32: the log-odds that its wording adds to its quote score
     contexts: Array  # uint32
     term: Array  # int32: an index in the miner's `terms`
     start: Array  # int32 byte offsets of the term in the review's text; -1 in a title

@@ -25,7 +25,7 @@ class Findings:
     aspect: Array  # int8, or -1
     score: Array  # float32: signed, about 1 for a plain opinion, and 0 for a neutral mention
     confidence: Array  # float32: the chance that a reader would find this opinion, on this side
-    plainness: Array  # float32: how plainly its words judge its topic, from 0 to 1
+    plainness: Array  # float32: the log-odds that its wording adds to its quote score
     contexts: Array
     # The rest:
     sentence_contexts: Array

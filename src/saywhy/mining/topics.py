@@ -67,7 +67,7 @@ def with_topics(domain: Domain, sample: Sample) -> Domain:
 def _understood(rank: int, judged: float) -> bool:
     """Whether a customer would know what is meant. A rare word that is seldom judged has other senses.
 
-    This is a logistic regression on graded claims; scripts/reader/quote_weights.py fits it.
+    This is a logistic regression on graded claims; scripts/reader/topic_weights.py fits it.
     """
     return 8.52 - 1.04 * np.log1p(rank) + 0.95 * np.log(judged + 0.01) >= SETTINGS.understood
 

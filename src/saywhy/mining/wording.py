@@ -13,11 +13,15 @@ _SILENT_E = ("che", "she", "sse", "xe", "oe")
 
 def fold(word: str) -> str:
     """What a word shares with its plural. Porter's stems would also join "parking" and "park"."""
-    if len(word) > 3 and word.endswith("s") and not word.endswith(("ss", "us", "is")):
+    if len(word) > 3 and is_plural(word):
         word = word[:-1]
     if len(word) > 3 and word.endswith("ie"):
         return word[:-2] + "y"
     return word[:-1] if len(word) > 4 and word.endswith(_SILENT_E) else word
+
+
+def is_plural(word: str) -> bool:
+    return word.endswith("s") and not word.endswith(("ss", "us", "is"))
 
 
 def forms(folded: str) -> list[str]:

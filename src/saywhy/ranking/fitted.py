@@ -15,6 +15,7 @@ from saywhy.index.embeddings import ItemEmbeddings
 from saywhy.index.events import Events
 from saywhy.index.segment import Segment
 from saywhy.index.topic_names import topic_names
+from saywhy.index.word_classes import WordClasses
 from saywhy.index.word_vectors import WordVectors
 from saywhy.methods.base import Method, Scorer
 from saywhy.methods.contextual import Population, context_weights, fit_population
@@ -33,6 +34,7 @@ class FittedModel(Stored):
     scorer: Scorer
     aspect_stats: AspectStats
     topic_stats: TopicStats
+    word_classes: WordClasses
     topic_names: dict[str, dict[str, str]]
     language: str  # That of most of the reviews that can be read
     events: Events
@@ -66,6 +68,9 @@ class FittedModel(Stored):
             topic_stats=topic_stats,
             topic_names=names,
             language=language,
+            word_classes=WordClasses.of(
+                miner.topics, topic_stats.rates[0], evidence.vocabulary, embeddings.shares
+            ),
             events=Events.of(SCHEMA.to_frame(), corpus.catalog) if corpus.events is None else corpus.events,
             embeddings=embeddings,
             word_vectors=word_vectors.result(),

@@ -92,8 +92,8 @@ class ModelState:
         return ItemRatings.of(self.segments, self.discounted, len(self.catalog))
 
     @cached_property
-    def highlights(self) -> dict[tuple[int, int], Any]:
-        """What `explain.highlights` keeps for as long as this state stands."""
+    def highlights(self) -> dict[Any, Any]:
+        """What `explain/` keeps of each item for as long as this state stands."""
         return {}
 
     @cached_property

@@ -13,6 +13,7 @@ from saywhy.mining.evidence import CLEAR
 from saywhy.mining.learned.clauses import clauses_of
 from saywhy.mining.learned.context_hints import with_context_hints
 from saywhy.mining.learned.contexts import ContextFinder
+from saywhy.mining.learned.plainness import plainness
 from saywhy.mining.learned.scores import scores_of
 from saywhy.mining.learned.terms import Terms
 from saywhy.mining.lexicon import Lexicon
@@ -38,11 +39,13 @@ class LearnedMiner(Miner):
         )
 
     def read(self, batch: Batch) -> Findings:
+        from saywhy.mining.tagger.opinions import rows_of
+
         tagged, clauses = self._tag(batch), clauses_of(batch.tokens)
         score, confidence, kept = scores_of(tagged)
         kept &= (batch.readable[batch.sentence_review] & readable(batch.tokens.language))[tagged.sentence]
         tagged, score = tagged.take(kept), score[kept]
-        term, topic, aspect, plainness = self._terms.find(batch.tokens, tagged)
+        term, topic, aspect, naming = self._terms.find(batch.tokens, tagged)
         scopes, clause = self._contexts.find(batch, clauses), clauses.of(tagged.cue[:, 1])
         aspect[(aspect < 0) & scopes.suited[clause]] = self.domain.suitability_index
         return Findings(
@@ -54,7 +57,7 @@ class LearnedMiner(Miner):
             aspect=aspect,
             score=score,
             confidence=confidence[kept],
-            plainness=plainness * (1.6 * np.abs(score) - 0.6).clip(0.1, 1),  # A mild opinion proves little.
+            plainness=plainness(batch.tokens, rows_of(batch.tokens), tagged, naming),
             contexts=scopes.clause_contexts[clause],
             sentence_contexts=scopes.sentence_contexts,
             sentence_polarity=np.tanh(_sums(tagged.sentence, score, len(tagged.flags))),

@@ -8,23 +8,19 @@ from saywhy.arrays import Array
 from saywhy.mining.domain import Domain
 from saywhy.mining.matcher import Matcher, Matches
 from saywhy.mining.tagger.labels import CATEGORIES
-from saywhy.mining.targets import VAGUE, is_name
-from saywhy.mining.wording import expand
+from saywhy.mining.targets import VAGUE
+from saywhy.mining.wording import expand, is_plural
 from saywhy.text.tokens import Tokens
+from saywhy.text.vectors import phrase_vectors
 
 if TYPE_CHECKING:
     from saywhy.mining.tagger.opinions import Tagged
 
 # "The room was spotless" tells a visitor about cleanliness more than about the room.
 _OWN_TOPIC = np.isin(list(CATEGORIES), ["clean", "noise"])
-# How plainly an opinion's words name its topic: by another name, by a part of its target, in what may be a
-# title, or by implying it.
-SYNONYM, PARTLY, NAME = 0.5, 0.5, 0.3
-_IMPLIED_PLAINLY = np.where(np.isin(list(CATEGORIES), ["clean", "noise", "price", "location"]), 0.9, 0.55)
-LIKELY, LIKELY_COMPLAINT = (
-    0.4,
-    0.2,
-)  # The least chance of an opinion of a category, for that to give its aspect
+_PLAINLY_IMPLIED = np.isin(list(CATEGORIES), ["clean", "noise", "price", "location"])
+# The least chance of an opinion of a category, for that to give its aspect
+LIKELY, LIKELY_COMPLAINT = 0.4, 0.2
 CERTAIN = 0.8  # Or the least chance of the category alone
 
 
@@ -44,7 +40,10 @@ class Terms:
         self._topic = np.array([domain.topic_of(phrase) for phrase in self.phrases], np.int16)
         self._aspect = np.array([domain.aspect_of(phrase) for phrase in self.phrases], np.int8)
         self._aspect[np.isin(self.phrases, list(VAGUE)) & (self._topic < 0)] = -1  # The paper's seed "place"
-        self._is_name = np.isin(self.phrases, list(domain.topics))
+        names = [*domain.topics, ""]
+        self._is_name = np.isin(self.phrases, names[:-1])
+        self._likeness = (phrase_vectors(self.phrases) * phrase_vectors(names)[self._topic]).sum(1)
+        self._plural = np.array([is_plural(name) for name in names])
         self._listed = np.isin(self.phrases, naming + implied)
         self._implies = np.isin(self.phrases, hints + implied) & (self._topic < 0)
         self._attribute = np.array([*(words.attribute for words in lists), False])  # The last is for -1.
@@ -55,21 +54,24 @@ class Terms:
             for number in (domain.topic_of, domain.aspect_of)
         )
 
-    def find(self, tokens: Tokens, tagged: "Tagged") -> tuple[Array, Array, Array, Array]:
-        """Each opinion's term, topic and aspect, and how plainly its words name the topic."""
+    def find(self, tokens: Tokens, tagged: "Tagged") -> tuple[Array, Array, Array, dict[str, Array]]:
+        """Each opinion's term, topic and aspect, and features of how its words name the topic."""
         found = self._matcher.find(tokens)
         (term, whole), (cue, _) = _last_in(found, tagged.first, tagged.last), _last_in(found, *tagged.cue.T)
         term[~(tagged.named | self._implies[term] | self._listed[term])] = 0
         own, implied = np.where(tagged.named, self._topic[term], -1), self._category_topic[tagged.category]
         by_kind = (own < 0) | (_OWN_TOPIC[tagged.category] & (implied >= 0) & (implied != own))
         topic = np.where(by_kind, implied, own)
-        plainness = np.where(
-            by_kind,
-            _IMPLIED_PLAINLY[tagged.category] * tagged.category_chance**2,
-            np.where(self._is_name[term], 1, SYNONYM) * np.where(whole, 1, PARTLY),
-        )
-
-        plainness *= np.where(is_name(tokens, tagged), NAME, 1)
+        plural = tokens.words.each(is_plural)[tokens.word[tagged.last]]
+        naming = {
+            "implied": by_kind,
+            "plainly implied": by_kind & _PLAINLY_IMPLIED[tagged.category],
+            "doubtfully implied": by_kind * (1 - tagged.category_chance),
+            "own name": ~by_kind & self._is_name[term],
+            "likeness": ~by_kind * self._likeness[term],
+            "part of target": ~by_kind & ~whole,
+            "one of many": ~by_kind & self._plural[topic] & ~plural,  # "This song", for the songs
+        }
 
         # The first of these that gives an aspect decides.
         by_category, by_term = self._category_aspect[tagged.category], self._aspect[term]
@@ -88,7 +90,7 @@ class Terms:
         aspect = np.select([choice >= 0 for choice in choices], choices, -1)
         dropped = self._ignored[term] & ~self._attribute[aspect]
         topic[dropped] = aspect[dropped] = -1
-        return term, topic.astype(np.int16), aspect.astype(np.int8), plainness.astype(np.float32)
+        return term, topic.astype(np.int16), aspect.astype(np.int8), naming
 
 
 def _last_in(found: Matches, first: Array, last: Array) -> tuple[Array, Array]:

@@ -61,7 +61,7 @@ class PaperMiner(Miner):
             aspect=self._term_aspects[terms.label],
             score=score,
             confidence=np.sqrt(np.tanh(3 * np.abs(score))),
-            plainness=np.ones_like(score),
+            plainness=np.zeros_like(score),
             contexts=contexts[sentence[terms.first]],
             sentence_contexts=contexts,
             sentence_polarity=np.tanh(np.bincount(sentence, sentiment, len(review))).astype(np.float32),

@@ -1,0 +1,116 @@
+"""Reasons from the visitor's history: an item that they liked, and a topic that they write about."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import pairwise
+from math import nan
+
+import numpy as np
+
+from saywhy.explain.results import Reason
+from saywhy.explain.shared import shared
+from saywhy.explain.topics import Entry
+from saywhy.explain.wording import Wording
+from saywhy.index.opinions import PRAISE
+from saywhy.ranking.lists import Ranking
+from saywhy.ranking.state import ModelState
+
+
+@dataclass(frozen=True)
+class PersonalSettings:
+    alike: float = 0.3  # The least cosine of two items' embeddings
+    unnamed: float = 0.15  # Taken off the cosine of an item that has no name to show
+    tried: int = 2  # Liked items, from the most alike
+    habit_lift: float = 1.5  # A habit is a topic of several reviews, and this many times as often as usual.
+    rare: float = 0.05  # A topic in under this share of all reviews is telling even in one.
+    reviews: int = 50  # The most reviews of a history that are read for its topics
+
+
+SETTINGS = PersonalSettings()
+
+
+class PersonalReasons:
+    """An item that the visitor disliked is never named."""
+
+    def __init__(self, state: ModelState, ranking: Ranking, wording: Wording) -> None:
+        self._state, self._ranking, self._wording = state, ranking, wording
+        # Each liked item's stars: NaN for a like with none of the visitor's own, and None for an event
+        self.stars: dict[int, float | None] = {}
+        # For each topic that they write about: in how many reviews, and a liked item that they praised for it
+        self.written: dict[int, tuple[int, int | None]] = {}
+        self.told: dict[int, float] = {}  # See `shared`.
+        self._alike: list[list[int]] | None = None
+        if len(ranking.history):
+            self._read_history()
+
+    def alike(self, place: int) -> list[int]:
+        """The liked items that are most like an entry."""
+        if self._alike is None:
+            self._alike = self._nearest()
+        return self._alike[place]
+
+    def like(self, item: int, sources: Iterable[int], kind: str, weight: float) -> Reason | None:
+        """The first of these that the visitor liked, with what it shares with the item, if that is enough."""
+        for source in sources:
+            if source != item and source in self.stars:
+                topics, themes = shared(self._state, item, source, self.told)
+                themes = themes if self._wording.language == "en" else []
+                if topics or len(themes) > 1:
+                    text = self._wording.like(self.name(source), self.stars[source], topics, themes)
+                    return Reason(kind, text, weight, [], topic=topics[0] if topics else None)
+        return None
+
+    def habit(self, entry: Entry, weight: float) -> Reason | None:
+        """A topic of the visitor's for which the entry has quoted praise, and stands out."""
+        for option, told in entry.told.values():
+            if option.topic in self.written and option.side == PRAISE and option.stands_out:
+                count, source = self.written[option.topic]
+                name = None if source is None or source == entry.item else self.name(source)
+                text = self._wording.habit(told.topic or "", count, name)
+                return Reason("topics", text, weight, [], topic=told.topic)
+        return None
+
+    def name(self, item: int) -> str | None:
+        catalog = self._state.catalog
+        return None if catalog.names[item] == catalog.ids[item] else catalog.names[item]
+
+    def _read_history(self) -> None:
+        state, history = self._state, self._ranking.history
+        items, liked, ids = history.item.tolist(), history.liked.tolist(), state.catalog.ids
+        ours = state.scale != (1, 5) or self._ranking.query.own  # Then the stars are not the visitor's.
+        for item, good, stars, event in zip(
+            items, liked, history.rating.tolist(), history.kind.tolist(), strict=True
+        ):
+            if good and ids[item]:
+                self.stars[item] = None if event else nan if ours else stars
+        for item in (item for item, good in zip(items, liked, strict=True) if not good):
+            self.stars.pop(item, None)
+
+        judged, counts, praised = history.topics, dict[int, int](), dict[int, int]()
+        bounds = judged.indptr[-SETTINGS.reviews - 1 :].tolist()
+        topics, signs = judged.indices.tolist(), judged.data.tolist()
+        for item, (start, end) in zip(items[-SETTINGS.reviews :], pairwise(bounds), strict=True):
+            for cell in range(start, end):
+                counts[topics[cell]] = counts.get(topics[cell], 0) + 1
+                if signs[cell] > 0 and item in self.stars:
+                    praised[topics[cell]] = item
+        usual, least = state.fitted.topic_stats.usual, SETTINGS.habit_lift * (len(bounds) - 1)
+        self.written = {
+            topic: (count, praised.get(topic))
+            for topic, count in counts.items()
+            if (
+                count >= least * usual[topic]
+                if count > 1
+                else topic in praised and usual[topic] < SETTINGS.rare
+            )
+        }
+
+    def _nearest(self) -> list[list[int]]:
+        vectors, items, liked = self._state.fitted.embeddings.vectors, self._ranking.items, [*self.stars]
+        if not liked:
+            return [[] for _ in items]
+        cosines = vectors.take(items, 0, mode="clip") @ vectors[liked].T
+        cosines[cosines < SETTINGS.alike] = -np.inf
+        cosines -= [0 if self.name(item) else SETTINGS.unnamed for item in liked]
+        best = (-cosines).argsort(kind="stable")[:, : SETTINGS.tried].tolist()
+        return [[liked[n] for n in row if cosines.item(place, n) > -1] for place, row in enumerate(best)]

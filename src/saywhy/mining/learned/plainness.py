@@ -1,0 +1,45 @@
+"""How plainly an opinion's words judge its topic: the log-odds that they add to its quote score.
+
+It is part of one logistic regression on graded quotes, which scripts/reader/quote_weights.py fits.
+"""
+
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from saywhy.arrays import Array, load_arrays
+from saywhy.mining.tagger.labels import Flag
+from saywhy.mining.targets import is_name
+from saywhy.text.tokens import Tokens
+
+if TYPE_CHECKING:
+    from saywhy.mining.tagger.opinions import Tagged
+
+WEIGHTS = Path(__file__).with_name("plainness.npz")
+
+
+def plainness(tokens: Tokens, rows: Array, tagged: "Tagged", naming: dict[str, Array]) -> Array:
+    """0 for a typical opinion that names its topic. `rows` gives each token's row among the known words."""
+    weights, side = _weights(), (tagged.complaint > tagged.praise).view(np.uint8)
+    sentences = np.add.reduceat(weights["words"][rows], tokens.sentence_bounds[:-1])
+    cues = weights["cues"][side, rows[tagged.cue[:, 0]]] + weights["cues"][side, rows[tagged.cue[:, 1]]]
+    others = sum(weights[name] * value for name, value in features(tokens, tagged, naming).items())
+    return sentences[tagged.sentence] + cues + others + weights["intercept"]
+
+
+def features(tokens: Tokens, tagged: "Tagged", naming: dict[str, Array]) -> dict[str, Array]:
+    """`naming` has those that say how each opinion's words name its topic."""
+    return naming | {
+        "strength": tagged.strength,
+        "unclear": tagged.flags[tagged.sentence, Flag.UNCLEAR],
+        "length": np.log(np.diff(tokens.sentence_bounds).astype(np.float32))[tagged.sentence],
+        "no cue": tagged.cue[:, 0] == tagged.first,
+        "title": is_name(tokens, tagged),
+    }
+
+
+@cache
+def _weights() -> dict[str, Array]:
+    return {name: array.astype(np.float32) for name, array in load_arrays(WEIGHTS).items()}
