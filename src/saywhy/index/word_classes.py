@@ -96,7 +96,7 @@ def _families(topics: Sequence[str], vectors: Array, vague: Array) -> Array:
         if (head := topic.rpartition(" ")[2]) in topics[:row]:  # "Grilled oysters" are oysters.
             cosines[row, topics.index(head)] = 1
     cosines[:, vague] = 0  # "Quality" would join the sound's and the build's.
-    for row in np.flatnonzero(cosines.max(1, initial=0) >= SETTINGS.synonyms):
+    for row in np.flatnonzero(cosines.max(1, initial=0) >= SETTINGS.synonyms).tolist():
         if cosines[row].max() >= SETTINGS.synonyms:
             family[row], cosines[:, row] = cosines[row].argmax(), 0
     return family
