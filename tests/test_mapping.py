@@ -17,7 +17,7 @@ def test_patches_add_up_and_change_neither_the_file_nor_an_earlier_copy(path):
     once = patched(array, np.array([4]), -1)
     twice = patched(once, np.array([1]), [[7, 8]])
     assert twice.tolist() == [[0, 1], [7, 8], [4, 5], [6, 7], [-1, -1], [10, 11]]
-    assert (once[1].tolist(), origin_of(twice).changed.tolist()) == ([2, 3], [1, 4])
+    assert (once[1].tolist(), origin_of(twice).changed.tolist()) == ([2, 3], [4, 1])
     assert array.ravel().tolist() == np.fromfile(path, np.int32).tolist() == [*range(12)]
 
 

@@ -9,7 +9,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 
 class Origin(NamedTuple):
@@ -17,7 +17,7 @@ class Origin(NamedTuple):
 
     path: str
     size: int
-    changed: NDArray[Any]  # The rows in which the array differs from the file, ascending
+    changed: NDArray[Any]  # The rows in which the array differs from the file
 
 
 _origins: dict[int, Origin] = {}  # By address
@@ -41,6 +41,11 @@ def map_file(path: str | os.PathLike[str], changed: NDArray[Any] | None = None) 
     return content
 
 
+def typed(content: NDArray[np.uint8], dtype: DTypeLike) -> NDArray[Any]:
+    """Bytes as numbers. Not by `view`: SciPy copies an array whose base has many more elements than it."""
+    return np.frombuffer(content.data, dtype)
+
+
 def origin_of(array: NDArray[Any]) -> Origin | None:
     origin = _origins.get(array.ctypes.data)
     return origin if origin and origin.size == array.nbytes and array.flags.c_contiguous else None
@@ -53,8 +58,8 @@ def patched(array: NDArray[Any], rows: NDArray[Any], values: ArrayLike) -> NDArr
     copy = None
     if origin := origin_of(array):
         with suppress(FileNotFoundError):  # A writer has removed it.
-            content = map_file(origin.path, np.union1d(origin.changed, rows))
-            copy = content.view(array.dtype).reshape(array.shape)
+            content = map_file(origin.path, np.concatenate([origin.changed, rows]))
+            copy = typed(content, array.dtype).reshape(array.shape)
             copy[origin.changed] = array[origin.changed]
     copy = array.copy() if copy is None else copy
     copy[rows] = values

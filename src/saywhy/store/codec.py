@@ -18,7 +18,7 @@ import polars as pl
 from scipy.sparse import csr_array
 
 from saywhy.arrays import Array, Stored, load_arrays
-from saywhy.mapping import map_file, origin_of
+from saywhy.mapping import map_file, origin_of, typed
 from saywhy.spool import chunks
 from saywhy.store import files
 
@@ -26,6 +26,7 @@ PATCHES = "patches.npz"  # Bytes that are still to be written over the large arr
 LARGE = 1 << 15  # bytes
 _PREFIX = struct.Struct("<II")  # The header's length and CRC-32
 _ALIGNMENT = 64
+_CHECKED_WHOLE = 1 << 20  # bytes
 
 
 def write(value: Any, path: Path, *, whole: bool = False, in_place: bool = False) -> None:
@@ -50,7 +51,7 @@ def write(value: Any, path: Path, *, whole: bool = False, in_place: bool = False
             packed += content.data
             packed += bytes(-len(packed) % _ALIGNMENT)
             continue
-        entry |= {"file": f"{name}.array", "fingerprint": files.fingerprint_of(content)}
+        entry |= {"file": f"{name}.array", "fingerprint": _fingerprint(content, LARGE)}
         # A file with a second name is a backup's too, or has just been taken by another array.
         if in_place and (origin := origin_of(content)) and os.stat(origin.path).st_nlink == 1:
             files.link(origin.path, path.with_name(entry["file"]))
@@ -65,7 +66,7 @@ def write(value: Any, path: Path, *, whole: bool = False, in_place: bool = False
         with files.created(path.with_name(PATCHES)) as file:
             np.savez(file, **patches)
     header = json.dumps(
-        {"tree": tree, "arrays": entries, "fingerprint": files.fingerprint_of(packed)}
+        {"tree": tree, "arrays": entries, "fingerprint": _fingerprint(packed, _CHECKED_WHOLE)}
     ).encode()
     header += b" " * (-(_PREFIX.size + len(header)) % _ALIGNMENT)
     with files.created(draft := path.with_suffix(".draft")) as file:
@@ -82,10 +83,9 @@ def read(path: Path) -> Any:
         raise ValueError(f"{path.name} has changed since it was written")
     header, folder = json.loads(text), str(path.parent)
 
-    def checked(content: Array, entry: dict[str, Any]) -> Array:
-        if files.fingerprint_of(content) != entry["fingerprint"]:
+    def check(content: Array, entry: dict[str, Any], whole_up_to: int) -> None:
+        if _fingerprint(content, whole_up_to) != entry["fingerprint"]:
             raise ValueError(f"{entry.get('file', path.name)} has changed since it was written")
-        return content
 
     def load(entry: dict[str, Any]) -> Array:
         if "place" in entry:
@@ -95,14 +95,14 @@ def read(path: Path) -> Any:
             content = map_file(os.path.join(folder, os.path.basename(name)), rows)
             if values is not None:
                 content.reshape(-1, values.shape[1])[rows] = values
-            checked(content, entry)
+            check(content, entry, LARGE)
         else:
             content = np.zeros(np.prod(entry["shape"], dtype=int), entry["type"]).view(np.uint8)
-        array = content.view(entry["type"]).reshape(entry["shape"], order=entry["order"])
+        array = typed(content, entry["type"]).reshape(entry["shape"], order=entry["order"])
         array.flags.writeable = False
         return array
 
-    checked(packed, header)
+    check(packed, header, _CHECKED_WHOLE)
     return _decode(header["tree"], [*map(load, header["arrays"])])
 
 
@@ -118,6 +118,11 @@ def apply_patches(folder: Path) -> None:
         list(pool.map(lambda patch: apply(patch[0], *patch[1]), _patches(folder).items()))
     (folder / PATCHES).unlink(missing_ok=True)
     files.sync(folder)
+
+
+def _fingerprint(content: Array | bytearray, whole_up_to: int) -> list[int]:
+    """Of longer content only the ends are checked, so that opening stays quick."""
+    return files.fingerprint_of(content, whole_up_to if len(content) <= whole_up_to else LARGE)
 
 
 def _patches(folder: Path) -> dict[str, tuple[Array, Array]]:

@@ -78,11 +78,11 @@ def remove(paths: Iterable[Path]) -> bool:
 
 
 def fingerprint(path: str | Path) -> list[int]:
-    return fingerprint_of(map_file(path))
+    return fingerprint_of(map_file(path), CHECKED_BYTES)
 
 
-def fingerprint_of(content: Array | bytearray) -> list[int]:
-    """The count of some bytes, and a CRC-32 of their two ends."""
+def fingerprint_of(content: Array | bytearray, ends: int) -> list[int]:
+    """The count of some bytes, and a CRC-32 of so many at each end."""
     view = memoryview(content)  # type: ignore[arg-type]
-    start = zlib.crc32(view[:CHECKED_BYTES])
-    return [len(view), zlib.crc32(view[max(len(view) - CHECKED_BYTES, CHECKED_BYTES) :], start)]
+    start = zlib.crc32(view[:ends])
+    return [len(view), zlib.crc32(view[max(len(view) - ends, ends) :], start)]
