@@ -99,6 +99,76 @@ def test_format_1_keeps_all_that_it_held_and_lists_as_a_fresh_fit_does(custom):
     assert sorted(os.listdir(custom)) == ["CURRENT", "SAYWHY", "derived", "lock", "source"]
 
 
+@pytest.fixture
+def second(tmp_path):
+    """The `source/` of a format 2 model with its own domain and lexicon, and the files that it was made from.
+
+    Reviews r0 to r109 and 30 events were fitted. Then r110 to r114 were received, r3 was taken down, h2 was
+    renamed, and it was refitted. Then the other reviews and events were received, r4 was edited, h3's price
+    was changed, and the item `fresh` was added. u33, v2, h5, r20 and r119 were forgotten; r100 and a sentence
+    of r62 were withheld; and the erasure of r21 was recorded, but not finished.
+    """
+    return unpacked("2", tmp_path) / "custom.model"
+
+
+def test_format_2_keeps_all_that_it_held_and_lists_as_a_fresh_fit_does(second):
+    home, model = second.parent, saywhy.load(second)
+    reviews, items, events = (
+        pl.read_parquet(home / f"{name}.parquet") for name in ("reviews", "items", "events")
+    )
+    stays = pl.col("user").is_in(["u33", "v2"]).fill_null(False).not_() & (pl.col("item") != "h5")
+    reviews, events = (
+        reviews.filter(stays, ~pl.col("review").is_in(["r3", "r20", "r21", "r119"])),
+        events.filter(stays),
+    )
+    edited = reviews.filter(review="r4").with_columns(text=pl.lit("The bike shed was excellent."))
+    reviews = pl.concat([reviews.filter(pl.col("review") != "r4"), edited])
+    items = items.filter(pl.col("item") != "h5").update(
+        pl.DataFrame(
+            {
+                "item": ["h2", "h3", "fresh"],
+                "name": ["The Renamed", None, "The Fresh"],
+                "price": [None, 99, None],
+            }
+        ),
+        on="item",
+        how="full",
+    )
+    options = {"domain": home / "inn.toml", "lexicon": home / "positive-words.txt", "miner": "paper"}
+    fresh = saywhy.fit(reviews, items, events=events, scale="1-10", **options)
+    assert (model.summary().reviews, model.item("h3").attributes["price"]) == (len(reviews), 99)
+    assert b'"r21"' not in everything_in(second / "source")
+
+    model.refit()
+    stars = reviews.with_columns(
+        ((pl.col("rating") - 1) * 4 / 9 + 1).cast(pl.Float32), pl.col("time").cast(pl.Datetime("ms"))
+    )
+    assert_frame_equal(held_reviews(second), stars.select(COLUMNS))
+    held = pl.read_parquet(Folder(second).generation().path / "events.parquet")
+    assert_frame_equal(held, events, check_dtypes=False, check_row_order=False)
+    assert (model.domain(), model.summary().fields) == (fresh.domain(), fresh.summary().fields)
+    for query in *QUERIES, {"user": "v4"}:
+        lists = ([(p.item, p.name, p.score) for p in m.recommend(**query)] for m in (model, fresh))
+        assert next(lists) == next(lists)
+
+    def quoted(model):
+        verdicts = (v for item in reviews["item"].unique() for v in model.item(item, quotes=20).verdicts)
+        return {(quote.review, quote.text) for v in verdicts for quote in (*v.praise, *v.complaints)}
+
+    assert {review for review, _ in quoted(fresh) - quoted(model)} == {"r100", "r62"}
+    assert "r62" in dict(quoted(model))
+    assert model.add_reviews([LATE | {"user": "u33"}, LATE | {"item": "h5"}]).erased == 2
+    assert model.add_reviews(pl.read_parquet(home / "reviews.parquet")[3:5]).already_held == 2
+
+
+def test_format_2_returns_to_the_fit_before(second):
+    model = saywhy.load(second)
+    before = model.summary().reviews, model.item("h2").name, model.user("u2").visits
+    model.rollback()
+    assert Folder(second).generation().included == 0
+    assert (model.summary().reviews, model.item("h2").name, model.user("u2").visits) == before
+
+
 def test_a_built_in_domain_is_migrated_by_its_name(custom):
     assert Folder(custom.with_name("hotel.model")).generation().manifest["recipe"]["domain"] == "hotel"
 
