@@ -13,14 +13,71 @@ import tempfile
 import traceback
 import weakref
 from collections.abc import Callable
-from typing import Any
+from functools import cache, wraps
+from inspect import isfunction
+from pathlib import Path
+from typing import Any, Self
 
 from saywhy.errors import StorageError
 
 _has_used_polars = _is_forked = False
 _idle: list[Any] = []  # Interpreters that wait for a call
-# An unsaved model is written to a temporary folder at the first fork: how to write it, and then where it is.
-_copies: weakref.WeakKeyDictionary[object, Callable[[str], None] | str] = weakref.WeakKeyDictionary()
+_unsaved: weakref.WeakSet["Forwarding"] = weakref.WeakSet()
+
+
+class Forwarding:
+    """A model whose public methods run in a fresh interpreter when they are called after a fork."""
+
+    _path: str | None = None  # The folder that the interpreter opens
+    _copy: str | None = None  # For an unsaved model, a temporary one, which is written at the first fork
+    _is_copy = False  # Whether this was opened from such a folder, where changes would be lost
+
+    def __init_subclass__(cls) -> None:
+        for name, member in list(vars(cls).items()):
+            if isfunction(member) and not name.startswith("_"):
+                setattr(cls, name, _forwarded(member))
+
+    @classmethod
+    def _open(cls, path: str) -> Self:
+        raise NotImplementedError
+
+    def _write(self, path: str) -> None:
+        raise NotImplementedError
+
+    def _follow(self, path: str | os.PathLike[str] | None) -> None:
+        """Say which folder the model is saved in, if any."""
+        self._path = None if path is None else str(Path(path).absolute())
+        (_unsaved.discard if self._path else _unsaved.add)(self)
+
+
+def _forwarded(method: Callable[..., Any]) -> Callable[..., Any]:
+    @wraps(method)
+    def forwarded(model: Forwarding, *arguments: Any, **keywords: Any) -> Any:
+        if not is_forked():
+            return method(model, *arguments, **keywords)
+        if not (path := model._path or model._copy):
+            raise StorageError("the model could not be copied for this process; save it before forking")
+        asked = type(model), path, not model._path, method.__name__, arguments, keywords
+        result, saved = call(_answer, *asked)
+        if saved:
+            model._follow(saved)
+        return result
+
+    return forwarded
+
+
+def _answer(
+    cls: Any, path: str, is_copy: bool, method: str, arguments: tuple, keywords: dict[str, Any]
+) -> tuple[Any, str | None]:
+    """A method's result, and the folder that the model follows from now on, if it was saved."""
+    model = cls._open(path) if method == "save" else _opened(cls, path)
+    model._is_copy = is_copy
+    return getattr(model, method)(*arguments, **keywords), model._path if method == "save" else None
+
+
+@cache
+def _opened(cls: type[Forwarding], path: str) -> Forwarding:
+    return cls._open(path)
 
 
 def is_forked() -> bool:
@@ -55,6 +112,15 @@ def call(function: Any, *arguments: Any, **keywords: Any) -> Any:
     return result
 
 
+def run(function: Any, **keywords: Any) -> None:
+    """As `call` does, for a function whose result cannot be passed back."""
+    call(_discard_result, function, keywords)
+
+
+def _discard_result(function: Any, keywords: dict[str, Any]) -> None:
+    function(**keywords)
+
+
 def serve() -> None:
     """Answer the calls that arrive on standard input."""
     answers, sys.stdout = sys.stdout.buffer, sys.stderr
@@ -71,27 +137,13 @@ def serve() -> None:
         answers.flush()
 
 
-def copy_before_fork(model: object, write: Callable[[str], None]) -> None:
-    _copies[model] = write
-
-
-def drop_copy(model: object) -> None:
-    _copies.pop(model, None)
-
-
-def copy_of(model: object) -> str:
-    if not isinstance(path := _copies[model], str):
-        raise StorageError("the model could not be copied for this process; save it before forking")
-    return path
-
-
 def _before_fork() -> None:
-    for model, write in list(_copies.items()):
-        if callable(write) and not _is_forked:
+    for model in list(_unsaved):
+        if not (model._copy or _is_forked):
             path = tempfile.mkdtemp(prefix="saywhy-")
             weakref.finalize(model, _remove, path, os.getpid())
-            write(path)
-            _copies[model] = path
+            model._write(path)
+            model._copy = path
 
 
 def _remove(path: str, owner: int) -> None:

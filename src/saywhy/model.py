@@ -1,10 +1,8 @@
 """The one object that users hold, and the two ways to get it."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cache, wraps
-from inspect import isfunction
-from typing import Any, TypedDict, TypeVar, Unpack
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, Self, TypedDict, Unpack
 
 import polars as pl
 
@@ -35,7 +33,6 @@ from saywhy.store.overlay import state_of
 from saywhy.store.source import Recipe, Source
 
 Path = str | os.PathLike[str]
-M = TypeVar("M", bound="Model")
 Ids = Id | Iterable[Id] | None
 
 
@@ -48,39 +45,15 @@ class Reading(TypedDict, total=False):
     query: str | None  # SQL, for a database URL
 
 
-def _fork_safe(cls: type[M]) -> type[M]:
-    """Make each public method run in a fresh interpreter when it is called after a fork."""
-
-    def wrap(method: Callable[..., Any]) -> Callable[..., Any]:
-        @wraps(method)
-        def call(self: "Model", *arguments: Any, **keywords: Any) -> Any:
-            if forking.is_forked():
-                return self._forwarded(method.__name__, arguments, keywords)
-            return method(self, *arguments, **keywords)
-
-        return call
-
-    for name, member in list(vars(cls).items()):
-        if isfunction(member) and not name.startswith("_"):
-            setattr(cls, name, wrap(member))
-    return cls
-
-
-@_fork_safe
-class Model:
+class Model(forking.Forwarding):
     """A fitted recommender. Threads may share it. Once saved or loaded, it follows its folder."""
 
-    _is_copy = False  # Of an unsaved model, in a temporary folder, where changes would be lost
-
     def __init__(self, origin: Folder | tuple[Source, ModelState]) -> None:
-        self._folder = origin if isinstance(origin, Folder) else None
+        self._follow(origin.path if isinstance(origin, Folder) else None)
         if forking.is_forked():
             self.summary()  # So that a bad folder is reported now
-            return
-        self._origin = Live(origin) if isinstance(origin, Folder) else origin
-        if not isinstance(origin, Folder):
-            source, fitted = origin[0], origin[1].fitted
-            forking.copy_before_fork(self, lambda path: changes.fit(Folder(path), source, fitted=fitted))
+        else:
+            self._origin = Live(origin) if isinstance(origin, Folder) else origin
 
     def recommend(
         self,
@@ -223,8 +196,8 @@ class Model:
             changes.fit(folder, origin[0], force, fitted=origin[1].fitted)
         elif folder.path.resolve() != origin.folder.path.resolve():
             changes.copy(origin.folder, folder, force)
-        self._origin, self._folder = Live(folder), folder
-        forking.drop_copy(self)
+        self._origin = Live(folder)
+        self._follow(folder.path)
 
     def add_reviews(self, reviews: Any, **reading: Unpack[Reading]) -> receiving.Receipt:
         """Add, edit or take down reviews: in histories and evidence at once, in all else after `refit`."""
@@ -273,12 +246,12 @@ class Model:
         """A hint, which never blocks, that the next call need not wait for a write or catch up with one."""
         return not forking.is_forked() and (not isinstance(self._origin, Live) or self._origin.settled)
 
-    def _forwarded(self, method: str, arguments: tuple, keywords: dict[str, Any]) -> Any:
-        path = str(self._folder.path) if self._folder else forking.copy_of(self)
-        result = forking.call(_call, path, not self._folder, method, arguments, keywords)
-        if method == "save":
-            self._folder = Folder(arguments[0] if arguments else keywords["path"])
-        return result
+    @classmethod
+    def _open(cls, path: str) -> Self:
+        return cls(Folder(path))
+
+    def _write(self, path: str) -> None:
+        Model(self._origin).save(path)  # type: ignore[arg-type]
 
     @property
     def _state(self) -> ModelState:
@@ -318,7 +291,7 @@ def fit(
         if out is None:
             raise SaywhyError("a process that was forked after saywhy was used can fit only with `out`")
         given = {name: value for name, value in locals().items() if name != "reading"}
-        forking.call(_fit_only, **given, **reading)
+        forking.run(fit, **given, **reading)
         return load(out)
     method = method_spec(method)  # Every mistake that can be seen now is reported before the long work.
     mining = Mining.of(miner=miner, domain=domain, lexicon=lexicon)
@@ -366,17 +339,3 @@ def mine(
 def load(path: Path) -> Model:
     """Open a model folder. No code in it is run."""
     return Model(Folder(path))
-
-
-_loaded = cache(load)
-
-
-def _call(path: str, is_copy: bool, method: str, arguments: tuple, keywords: dict[str, Any]) -> Any:
-    """What a forked process has another interpreter do for it."""
-    model = load(path) if method == "save" else _loaded(path)  # Saving makes a model follow another folder.
-    model._is_copy = is_copy
-    return getattr(model, method)(*arguments, **keywords)
-
-
-def _fit_only(**arguments: Any) -> None:
-    fit(**arguments)
