@@ -97,6 +97,16 @@ def test_names_prices_and_availability_change_at_once_and_outlive_a_refit(folder
         model.update_items([{"item": "h1", "price": "cheap"}])
 
 
+def test_a_request_in_words_follows_a_new_price_and_a_new_city(folder):
+    model = saywhy.load(folder)
+    before = [pick.item for pick in model.recommend(text="cheap", n=36)]
+    model.update_items([{"item": before[0], "price": 9_999}])
+    assert model.recommend(text="cheap")[0].item != before[0]
+    assert items(model.recommend(text="over 9000 euros")) == {before[0]}
+    model.update_items([{"item": "h1", "city": "Newtown"}])
+    assert items(model.recommend(text="a hotel in Newtown")) == {"h1"}
+
+
 def fit_over(folder, reviews, hotels, how):
     if how == "out":
         return saywhy.fit(reviews, hotels, out=folder)

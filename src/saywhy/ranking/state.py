@@ -37,8 +37,12 @@ class Inventory:
     def labels(self) -> Labels:
         return Labels(self.catalog)
 
-    def changed(self, fitted: FittedModel, catalog: Catalog) -> "Inventory":
-        return Inventory(fitted, catalog)
+    def with_numbers(self, catalog: Catalog) -> "Inventory":
+        """For the same items with the same text in every field, whose words are not indexed again."""
+        new = Inventory(self.fitted, catalog)
+        if "labels" in vars(self):
+            vars(new)["labels"] = self.labels.with_numbers(catalog)
+        return new
 
 
 @dataclass(frozen=True)
@@ -58,8 +62,10 @@ class ModelState:
     def with_inventory(self, inventory: Inventory) -> Self:
         """A copy with changed items, which keeps what it has worked out from the reviews alone."""
         new = replace(self, inventory=inventory)
-        if len(inventory.catalog) == len(self.catalog) and "ratings" in vars(self):
-            vars(new)["ratings"] = self.ratings
+        if len(inventory.catalog) == len(self.catalog):
+            vars(new).update(
+                {name: vars(self)[name] for name in vars(self).keys() & {"ratings", "highlights"}}
+            )
         return new
 
     @cached_property

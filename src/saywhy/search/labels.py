@@ -1,6 +1,7 @@
 """The words of the catalogue: items' names, and the values of their fields."""
 
 from collections import defaultdict
+from copy import copy
 from functools import cached_property, reduce
 from typing import NamedTuple
 
@@ -58,6 +59,13 @@ class Labels:
         empty = pl.DataFrame(schema={"item": pl.get_index_type(), "value": pl.String})
         self._details = pl.concat([empty, *self._columns.values()])
         self.fields = list(self._columns)
+
+    def with_numbers(self, catalog: Catalog) -> "Labels":
+        """A copy for a catalogue that differs in no text."""
+        new = copy(self)
+        new.table = catalog.table
+        vars(new).pop("dearness", None)
+        return new
 
     @cached_property
     def names(self) -> TextIndex:

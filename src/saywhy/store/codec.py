@@ -137,6 +137,12 @@ def _patches(folder: Path) -> dict[str, tuple[Array, Array]]:
 def _encode(value: Any, name: str, arrays: dict[object, tuple[int, str, Array]]) -> Any:
     """The value as JSON. Each array is added to `arrays` with a number and a name; a shared one, once."""
     match value:
+        case np.generic():
+            return value.item()
+        case str() | int() | float() | None:
+            return value
+        case tuple() if all(type(member) is str for member in value):
+            return {"words": value}
         case np.ndarray() if not value.dtype.hasobject:
             memory = value.ctypes.data, value.shape, value.strides, value.dtype
             return {"array": arrays.setdefault(memory, (len(arrays), name, value))[0]}
@@ -155,18 +161,14 @@ def _encode(value: Any, name: str, arrays: dict[object, tuple[int, str, Array]])
             return {"dict": {key: _encode(member, f"{name}.{n}", arrays) for n, (key, member) in places}}
         case tuple():
             return [_encode(member, f"{name}.{place}", arrays) for place, member in enumerate(value)]
-        case np.generic():
-            return value.item()
-        case str() | int() | float() | None:
-            return value
     raise TypeError(f"cannot store {name}, a {type(value).__name__}")
 
 
 def _decode(node: Any, arrays: list[Array]) -> Any:
     # Not nested in `read`: a recursive closure is a reference cycle, which would keep every file mapped.
     match node:
-        case str():
-            return node
+        case {"words": words}:  # There are thousands, which need no call each.
+            return tuple(words)
         case list():
             return tuple([_decode(member, arrays) for member in node])
         case {"array": number}:

@@ -59,6 +59,12 @@ def changed(
     return new
 
 
+def has_new_text(before: Catalog, after: Catalog, changes: list[Change]) -> bool:
+    """Whether the changes brought an item, or touched a field of text."""
+    kinds = {after.table.schema[field] for field in {field for _, field, _ in changes} - {"item"}}
+    return len(before) != len(after) or not kinds <= {pl.Float64(), pl.Boolean()}
+
+
 def extended(catalog: Catalog, added: Sequence[str | None], unlisted: bool) -> Catalog:
     """The catalogue with rows for new items at its end. None stands for one that has been taken out."""
     if not added:

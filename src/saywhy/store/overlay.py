@@ -64,11 +64,15 @@ class Overlay:
         if marks._replace(items=0) != self._marks._replace(items=0):
             self._follow_reviews(marks)
             state = replace(state, **self._segments(self._journal.withheld() if marks.withheld else None))
+        changes, inventory = [], state.inventory
+        is_same = self._catalog is inventory.catalog and self._fitted is inventory.fitted
         if marks.items > self._items_through:
             changes = self._journal.item_changes(self._items_through, marks.items)
             self._catalog, self._items_through = items.changed(self._catalog, changes, []), marks.items
-        if self._catalog is not state.catalog or self._fitted is not state.fitted:
-            state = state.with_inventory(state.inventory.changed(self._fitted, self._catalog))
+        if not is_same or items.has_new_text(inventory.catalog, self._catalog, changes):
+            state = state.with_inventory(Inventory(self._fitted, self._catalog))
+        elif changes:
+            state = state.with_inventory(inventory.with_numbers(self._catalog))
         self.state, self._marks = state, marks
 
     def _follow_reviews(self, marks: Marks) -> None:
