@@ -1,3 +1,4 @@
+import gc
 import shutil
 
 import pytest
@@ -11,6 +12,12 @@ from saywhy.demo import sample
 def pytest_sessionstart(session):
     if not hasattr(session.config, "workerinput"):  # Once, before xdist's workers start
         drop_stale_kernels()
+
+
+def pytest_collection_finish():
+    """Spare the garbage collector all that is imported, since each erasure runs it."""
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")
