@@ -180,3 +180,9 @@ print(model.recommend_batch(queries).drop("score").write_csv())
 def test_no_repeated_option_is_dropped(fitted_folder, run):
     status, _, said = run("recommend", fitted_folder, "--user", "u7", "--user", "u8")
     assert (status, "--user" in said, "takes one value" in said) == (2, True, True)
+
+
+def test_an_option_that_is_zero_or_false_reaches_the_library(run, fitted_folder, export, tmp_path):
+    assert "n must be" in run("recommend", fitted_folder, "-n", 0)[2]
+    assert run("split", *export, "--no-contexts", "--out", tmp_path / "split")[0] == 0
+    assert pl.read_parquet(tmp_path / "split/queries.parquet")["context"].count() == 0

@@ -193,3 +193,8 @@ def test_a_reviews_id_follows_its_recipe():
 def test_hashes_with_zero_bytes_keep_their_digits():
     hashes = [0, 1, 0xAB00CD0000000000, 0x00AB00CD00EF0001]
     assert hexadecimal(np.array(hashes, np.uint64)).to_list() == [f"{h:016x}" for h in hashes]
+
+
+def test_twelve_am_is_midnight_and_twelve_pm_is_noon():
+    times = read("time", ["2/13/2024 12:05 AM", "2/13/2024 12:05 PM"]).table["time"]
+    assert times.dt.to_string("%d %H:%M").to_list() == ["13 00:05", "13 12:05"]

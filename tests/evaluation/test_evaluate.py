@@ -1,7 +1,9 @@
 """What a user of `evaluate` gets."""
 
 import re
+import sqlite3
 from base64 import b64decode
+from contextlib import closing
 from dataclasses import replace
 from xml.etree import ElementTree
 
@@ -127,3 +129,14 @@ def test_the_verdict_tests_the_winner_against_the_runner_up(p, words):
     assert "ease:penalty=5.0" in found.methods
     assert verdict.startswith(f"{best} has the highest NDCG@10")
     assert f"{words} the runner-up, {second}," in verdict
+
+
+def test_the_notes_name_a_file_but_never_a_databases_address(tmp_path):
+    with closing(sqlite3.connect(path := tmp_path / "shop.db")) as db:
+        REVIEWS.head(200).drop("time").to_pandas().to_sql("reviews", db, index=False)
+    by_name, by_address = (
+        saywhy.evaluate(source, methods="popular").notes()[0]
+        for source in (path, f"sqlite:///{path}?password=hidden")
+    )
+    assert " from shop.db;" in by_name
+    assert by_address == by_name.replace(" from shop.db", "")

@@ -69,6 +69,10 @@ def test_other_sites_pages_get_nothing(writer):
         assert "unsafe" not in response.headers["Content-Security-Policy"]
 
 
+def test_no_cache_may_keep_a_quote(reader):
+    assert reader.get("/recommend").headers["Cache-Control"] == "no-store"
+
+
 @pytest.mark.parametrize(
     "options", [["--host", "0.0.0.0"], ["--host", "::"], ["--allow-host", "shop.example"]]
 )
