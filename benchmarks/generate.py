@@ -43,7 +43,7 @@ def skewed(rng, count, size, power):
     return (count * rng.random(size) ** power).astype(np.int64)
 
 
-def reviews(rng, size, n_users, quality):
+def reviews(rng, size, n_users, quality, short=False):
     towns = max(len(quality) // TOWN_ITEMS, 1)
     user = skewed(rng, n_users, size, 1.5)
     town = np.where(rng.random(size) < 0.6, user % towns, skewed(rng, towns, size, 3))
@@ -58,6 +58,8 @@ def reviews(rng, size, n_users, quality):
         words = map(spell, [*common, 10**4 + town * 20 + rng.integers(20, size=size)])
         pieces = [piece for pair in zip(map(pl.lit, frame), words, strict=False) for piece in pair]
         sentences.append(pl.concat_str(*pieces, pl.lit(frame[-1])))
+    if short:
+        sentences = [sentences[1], sentences[-1]]
     return pl.select(
         user="u" + pl.Series(user).cast(pl.String),
         item="i" + pl.Series(item).cast(pl.String),
@@ -67,10 +69,10 @@ def reviews(rng, size, n_users, quality):
     )
 
 
-def generate(count, folder):
-    """Write reviews/*.parquet and items.parquet."""
+def generate(count, folder, per_item=50, short=False):
+    """Write reviews/*.parquet and items.parquet. Short reviews have two sentences."""
     rng = np.random.default_rng(0)
-    quality = rng.beta(8, 2.5, max(count // 50, 1))
+    quality = rng.beta(8, 2.5, max(count // per_item, 1))
     codes = np.arange(len(quality))
     (folder / "reviews").mkdir(parents=True)
     pl.select(
@@ -80,7 +82,7 @@ def generate(count, folder):
         price=pl.Series(rng.lognormal(5, 0.4, len(codes)).round()),
     ).write_parquet(folder / "items.parquet")
     for first in range(0, count, FILE_REVIEWS):
-        frame = reviews(rng, min(FILE_REVIEWS, count - first), max(count // 5, 1), quality)
+        frame = reviews(rng, min(FILE_REVIEWS, count - first), max(count // 5, 1), quality, short)
         frame.write_parquet(folder / "reviews" / f"{first:09}.parquet", row_group_size=10_000)
 
 

@@ -11,7 +11,9 @@ def test_the_truncated_svd_agrees_with_an_exact_svd(shape):
     dense = rng.normal(size=(shape[0], 3)) * [9, 5, 2] @ rng.normal(size=(3, shape[1])) + rng.normal(
         size=shape
     )
-    directions, strengths = truncated_svd(csr_array(dense, dtype=np.float32), 3)
+    points, strengths, loadings = truncated_svd(csr_array(dense, dtype=np.float32), 3)
+    directions = dense.T @ loadings
+    assert points == pytest.approx(dense @ directions, abs=1e-3)
     _, exact, rows = np.linalg.svd(dense)
     assert strengths == pytest.approx(exact[:3], rel=1e-3)
     assert abs(rows[:3] @ directions) == pytest.approx(np.eye(3), abs=0.01)

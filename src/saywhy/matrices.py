@@ -1,6 +1,6 @@
 """Operations on sparse and dense matrices: counting, top-k, idf and SVD."""
 
-from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -93,30 +93,38 @@ def lengths(matrix: csr_array, rows: Array) -> Array:
     return matrix.indptr[rows + 1] - matrix.indptr[rows]
 
 
-def truncated_svd(matrix: csr_array, count: int) -> tuple[Array, Array]:
-    """At most `count` leading right singular vectors, as columns, and their singular values.
+class Svd(NamedTuple):
+    points: Array  # rows × dimensions: U·Σ
+    strengths: Array  # The singular values
+    loadings: Array  # rows × dimensions. The matrix's transpose times this is V, which may be far larger.
+
+
+def truncated_svd(matrix: csr_array, count: int) -> Svd:
+    """At most `count` leading dimensions.
 
     By randomised subspace iteration (Halko et al. 2011). scikit-learn's is as accurate, but takes a third
     longer on one thread, and its import alone takes longer than that.
     """
     if not matrix.data.any():
-        return np.zeros((matrix.shape[1], 1), np.float32), np.zeros(1, np.float32)
+        zeros = np.zeros((matrix.shape[0], 1), np.float32)
+        return Svd(zeros, np.ones(1, np.float32), zeros)
     width = min(count + 16, *matrix.shape)
-    basis = np.random.default_rng(0).standard_normal((matrix.shape[0], width), np.float32)
 
-    def by_halves(product: Callable[[Array], Array]) -> Array:
-        halves = np.array_split(basis, 2, axis=1) if matrix.nnz > WORTH_A_THREAD else [basis]
-        return np.hstack([*map_in_order(product, halves)])
+    def gram_times(tall: Array) -> Array:
+        halves = np.array_split(tall, 2, axis=1) if matrix.nnz > WORTH_A_THREAD else [tall]
+        return np.hstack([*map_in_order(lambda half: matrix @ (matrix.T @ half), halves)])
 
     with one_blas_thread():
+        product = gram_times(np.random.default_rng(0).standard_normal((matrix.shape[0], width), np.float32))
         for _ in range(2):
-            basis = _principal(by_halves(lambda half: matrix @ (matrix.T @ half)), width)[0]
-        return _principal(by_halves(lambda half: matrix.T @ half), count)
+            basis = product @ _whitening(product, product, width)[0]  # Far quicker than QR
+            product = gram_times(basis)
+        rotation, strengths = _whitening(basis, product, count)
+        return Svd(product @ rotation, strengths, basis @ rotation)
 
 
-def _principal(tall: Array, count: int) -> tuple[Array, Array]:
-    """The leading left singular vectors and values. By the Gram matrix, which is far quicker than QR."""
-    exact = tall.astype(np.float64)
-    energy, rotation = np.linalg.eigh(exact.T @ exact)
-    values = np.sqrt(energy[::-1][:count].clip(1e-4 + 1e-9 * energy[-1]))
-    return tall @ (rotation[:, ::-1][:, :count] / values).astype(np.float32), values.astype(np.float32)
+def _whitening(left: Array, right: Array, count: int) -> tuple[Array, Array]:
+    """The leading eigenvectors of leftᵀ·right, each over the root of its eigenvalue; and those roots."""
+    energy, rotation = np.linalg.eigh(left.T.astype(np.float64) @ right.astype(np.float64))
+    roots = np.sqrt(energy[::-1][:count].clip(1e-4 + 1e-9 * energy[-1]))
+    return (rotation[:, ::-1][:, :count] / roots).astype(np.float32), roots.astype(np.float32)

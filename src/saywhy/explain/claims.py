@@ -2,8 +2,6 @@
 
 from functools import cached_property
 
-import numpy as np
-
 from saywhy.explain.personal import PersonalReasons
 from saywhy.explain.results import Reason
 from saywhy.explain.shared import shared
@@ -25,7 +23,7 @@ class ClaimReasons:
         self, state: ModelState, ranking: Ranking, personal: PersonalReasons, wording: Wording
     ) -> None:
         self._state, self._ranking, self._personal, self._wording = state, ranking, personal, wording
-        self._weights = ranking.breakdown.method[:, ranking.items].T.tolist()
+        self._weights = ranking.breakdown.method.T.tolist()
         self._row = {name: row for row, name in enumerate(ranking.breakdown.names)}
 
     def of(self, place: int, entry: Entry) -> list[Reason]:
@@ -117,9 +115,7 @@ class ClaimReasons:
     @cached_property
     def _lifts(self) -> list[list[float]]:
         """Entries × parts: how far each is above that of the mean candidate."""
-        parts, candidates = self._ranking.breakdown.method, self._ranking.candidates
-        typical = parts @ (candidates / np.float32(np.count_nonzero(candidates) or 1))
-        return (parts[:, self._ranking.items].T - typical).tolist()
+        return (self._ranking.breakdown.method.T - self._ranking.typical()).tolist()
 
     @cached_property
     def _order(self) -> list[list[int]]:

@@ -33,7 +33,7 @@ def picks_of(state: ModelState, ranking: Ranking) -> list[Pick]:
         Pick(
             item=catalog.ids[item],
             name=catalog.names[item],
-            score=ranking.breakdown.total.item(item),
+            score=score,
             reasons=reasons,
             summary=wording.summary(reasons, wishes),
             unmet=request.unmet(item) if request else [],
@@ -43,7 +43,10 @@ def picks_of(state: ModelState, ranking: Ranking) -> list[Pick]:
             distance=ranking.query.controls.distance(item),
             parts=parts,
         )
-        for item, (reasons, parts) in zip(
-            ranking.items.tolist(), explain(state, ranking, wording), strict=True
+        for item, score, (reasons, parts) in zip(
+            ranking.items.tolist(),
+            ranking.breakdown.total.tolist(),
+            explain(state, ranking, wording),
+            strict=True,
         )
     ]

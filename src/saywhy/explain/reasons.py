@@ -24,14 +24,14 @@ def explain(
     for place, (item, own) in enumerate(zip(items, highlights(state, items, query.contexts), strict=True)):
         entry, asked = Entry(item, set(), set(), {}), list[Reason]()
         if query.request:
-            asked = wish_reasons(ranking, item, wording, entry.quoted)
+            asked = wish_reasons(ranking, place, wording, entry.quoted)
             entry.wishes = {reason.topic for reason in asked if reason.topic}
-        if promotion := breakdown.promotion.item(item):  # A boost is told as what it is, never as a merit.
+        if promotion := breakdown.promotion.item(place):  # A boost is told as what it is, never as a merit.
             asked.insert(0, Reason("promoted", wording.say("promoted"), promotion, []))
         topics.add_to(entry, place, own)
         found = asked + [reason for _, reason in entry.told.values()] + claims.of(place, entry)
         reasons = sorted(found or claims.plainest(place), key=lambda reason: reason.kind == "drawback")
-        rest = breakdown.total.item(item) - sum([reason.weight for reason in reasons])
+        rest = breakdown.total.item(place) - sum([reason.weight for reason in reasons])
         if rest or all(reason.kind == "promoted" for reason in reasons):
             reasons.append(
                 Reason(
@@ -41,8 +41,8 @@ def explain(
         parts = (
             [
                 *asked,
-                *_untold_wishes(ranking, item, entry.wishes),
-                *_priorities(state, ranking, item),
+                *_untold_wishes(ranking, place, entry.wishes),
+                *_priorities(state, ranking, place),
                 *claims.every(place),
             ]
             if ranking.query.explain
@@ -51,20 +51,20 @@ def explain(
         yield reasons, parts
 
 
-def _untold_wishes(ranking: Ranking, item: int, told: set[str]) -> list[Reason]:
+def _untold_wishes(ranking: Ranking, place: int, told: set[str]) -> list[Reason]:
     """The parts of the score that are wishes with too little evidence to be a reason."""
     answers = ranking.query.request.answers if ranking.query.request else []
     return [
         Reason("part", f'likeness to "{answer.wish.text}"', weight, [])
         for part, answer in enumerate(answers)
-        if (weight := ranking.breakdown.wishes.item(part, item))
+        if (weight := ranking.breakdown.wishes.item(part, place))
         and not (answer.wish.stated and answer.wish.text in told)
     ]
 
 
-def _priorities(state: ModelState, ranking: Ranking, item: int) -> list[Reason]:
+def _priorities(state: ModelState, ranking: Ranking, place: int) -> list[Reason]:
     """The parts of the score that are opinions of aspects and topics."""
     breakdown, topics = ranking.breakdown, state.fitted.miner.topics
-    weights = [*zip(state.domain.aspects, breakdown.aspects[:, item].tolist(), strict=True)]
-    weights += [(topics[topic], row.item(item)) for topic, row in breakdown.topics.items()]
+    weights = [*zip(state.domain.aspects, breakdown.aspects[:, place].tolist(), strict=True)]
+    weights += [(topics[topic], row.item(place)) for topic, row in breakdown.topics.items()]
     return [Reason("part", f"opinions of {name}", weight, []) for name, weight in weights if weight]

@@ -65,7 +65,7 @@ class TopicReasons:
                 self._add_first(entry, options, PASSABLE)
         if own.weaknesses and not (self._cares and any(c.side == COMPLAINT for c, _ in entry.told.values())):
             self._add_first(entry, own.weaknesses, LEAST_QUALITY[COMPLAINT])
-        self._weigh(entry)
+        self._weigh(entry, place)
 
     def _add_worthiest(self, entry: Entry, options: list[Candidate]) -> None:
         factor, aspect = self._factor, self._aspect
@@ -149,12 +149,12 @@ class TopicReasons:
             context=who,
         )
 
-    def _weigh(self, entry: Entry) -> None:
+    def _weigh(self, entry: Entry, place: int) -> None:
         """A reason carries its topic's part of the score. The first of an aspect also has that one's."""
         breakdown, weighed = self._ranking.breakdown, [-1]
         for option, reason in entry.told.values():
             if option.topic in breakdown.topics:
-                reason.weight = breakdown.topics[option.topic].item(entry.item)
+                reason.weight = breakdown.topics[option.topic].item(place)
             if (aspect := self._aspect(option.topic)) not in weighed:
                 weighed.append(aspect)
-                reason.weight += breakdown.aspects.item(aspect, entry.item)
+                reason.weight += breakdown.aspects.item(aspect, place)

@@ -7,14 +7,15 @@ from saywhy.ranking.lists import Ranking
 from saywhy.search.request import Answer
 
 
-def wish_reasons(ranking: Ranking, item: int, wording: Wording, quoted: set[str]) -> list[Reason]:
+def wish_reasons(ranking: Ranking, place: int, wording: Wording, quoted: set[str]) -> list[Reason]:
     """In the order of the request. Their quotes are added to `quoted`."""
     answers, weights = (
         ranking.query.request.answers if ranking.query.request else [],
-        ranking.breakdown.wishes,
+        ranking.breakdown.wishes[:, place],
     )
+    item = ranking.items.item(place)
     found = (
-        _reason(answer, item, weights.item(part, item), wording, quoted)
+        _reason(answer, item, weights.item(part), wording, quoted)
         for part, answer in enumerate(answers)
         if answer.wish.stated and not answer.wish.subject
     )

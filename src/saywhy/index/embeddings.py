@@ -33,7 +33,7 @@ class ItemEmbeddings(Stored):
 
     terms: csr_array  # items × terms, in unit rows: how far an item's reviews use a term beyond chance
     shares: Array  # Each term's share of all the text
-    directions: Array  # terms × dimensions
+    loadings: Array  # items × dimensions: each dimension, as a mix of the items' rows of `terms`
     vectors: Array  # items × dimensions, in unit rows
 
     @classmethod
@@ -53,9 +53,15 @@ class ItemEmbeddings(Stored):
         # More reviews support more dimensions.
         count = np.clip(round(len(weight) ** 0.5 / 2), SETTINGS.least_dimensions, SETTINGS.most_dimensions)
         scale = np.sqrt(idf(terms))
-        weighted = unit_rows(with_values(terms, terms.data * scale[terms.indices]))
-        directions = truncated_svd(weighted, affordable(int(count), terms.shape[0]))[0] * scale[:, None]
-        return cls(terms, shares, directions, unit(terms @ directions))
+        weighted = with_values(terms, terms.data * scale[terms.indices])
+        norms = np.sqrt((weighted**2).sum(axis=1) + 1e-12)
+        weighted.data /= norms.repeat(np.diff(terms.indptr))
+        points, _, loadings = truncated_svd(weighted, affordable(int(count), terms.shape[0]))
+        return cls(terms, shares, loadings / norms[:, None], unit(points))
+
+    def directions(self, count: int) -> Array:
+        """Terms × the leading dimensions: a row of terms times this is a vector."""
+        return self.terms.T @ self.loadings[:, :count] * self.idf[:, None]
 
     def fold_in(self, counts: csr_array) -> Array:
         """The vector of another item, from the term counts of its reviews."""
@@ -63,7 +69,11 @@ class ItemEmbeddings(Stored):
         terms = _distinctive_terms(
             counts, _length_weights(counts), bounds, self.shares, SETTINGS.terms_per_item
         )
-        return unit(terms @ self.directions)[0]
+        return unit((self.terms @ (terms.toarray()[0] * self.idf))[None] @ self.loadings)[0]
+
+    @cached_property
+    def idf(self) -> Array:
+        return idf(self.terms)
 
     @cached_property
     def by_term(self) -> csr_array:

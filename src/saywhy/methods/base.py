@@ -29,6 +29,7 @@ class Explanation:
     # The first rows are the domain's aspects, in order. Ranking words those itself.
     starts_with_aspects: bool = False
     names: tuple[str, ...] = ()  # Of the other rows, for `--explain`
+    items: Array | None = None  # Those of the columns, in order, if they are a shortlist and not all
 
 
 class Scorer(Stored, ABC):
@@ -46,6 +47,15 @@ class Scorer(Stored, ABC):
     @abstractmethod
     def explain(self, query: Queries) -> Explanation:
         """The scores of a batch of one, in parts."""
+
+    @property
+    def shortlists(self) -> bool:
+        """Whether `retrieve` scores fewer items than `explain`."""
+        return False
+
+    def retrieve(self, query: Queries, allowed: Array) -> Explanation:
+        """As `explain`, but it may keep to a shortlist of the best items where a Boolean array is true."""
+        return self.explain(query)
 
 
 class Method(Stored, ABC):

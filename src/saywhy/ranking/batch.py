@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
-from typing import Any, Self, TypeVar
+from functools import partial
+from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 import polars as pl
@@ -18,6 +19,7 @@ from saywhy.progress import log
 from saywhy.ranking.breakdown import Breakdown
 from saywhy.ranking.filters import TRUTHS
 from saywhy.ranking.histories import gather
+from saywhy.ranking.lists import rank_resolved
 from saywhy.ranking.query import Query, check_length, names
 from saywhy.ranking.resolved import ResolvedQuery
 from saywhy.ranking.state import ModelState
@@ -29,7 +31,8 @@ COLUMNS = ("query", *(field.name for field in fields(Query) if field.name not in
 ID_LISTS = {"liked", "disliked", "exclude"}
 NUMBERS = {"offset", "within", "diversity"}
 LISTS = pl.Schema({"query": pl.String, "rank": pl.Int64, "item": pl.String, "score": pl.Float64})
-BATCH_CELLS = 1 << 20  # Queries are scored this many scores at a time.
+BATCH_CELLS = 1 << 20  # Queries are scored this many scores at a time,
+SHORTLISTED = 100  # or this many queries, where each has a shortlist.
 
 
 @dataclass(frozen=True)
@@ -57,7 +60,8 @@ class Batch:
 
     def lists(self) -> Iterator[pl.DataFrame]:
         """The lists, without reasons."""
-        return self.in_blocks(self._rank, BATCH_CELLS // len(self.state.catalog))
+        size = SHORTLISTED if self.state.fitted.scorer.shortlists else BATCH_CELLS // len(self.state.catalog)
+        return self.in_blocks(self._rank, size)
 
     def in_blocks(
         self, answer: Callable[[slice], tuple[pl.DataFrame, int]], size: int
@@ -91,23 +95,44 @@ class Batch:
             return self.schema.to_frame(), 0
         named = zip(self.ids[block], queries, strict=True)
         resolved = [for_query(id, ResolvedQuery.of, state, query) for id, query in named]
-        histories, candidates = gather(state, resolved)
-        scores = state.widen(state.fitted.scorer.score(histories))
-        for row, query in enumerate(resolved):
-            if query.care or query.care_topics or query.request or query.controls.boosts is not None:
-                whole = Explanation(scores[row, None, : state.fitted_items], lambda part, item: None)
-                scores[row] = Breakdown.of(state, whole, query).total
-        np.copyto(scores, -np.inf, where=~candidates)
-        controls = [query.controls for query in resolved]
-        if any(query.offset or query.diversity or query.at_most for query in queries):
-            pages = [controls[row].choose(state, scores[row], query) for row, query in enumerate(queries)]
-            rows, items = np.arange(len(pages)).repeat([*map(len, pages)]), np.concatenate(pages)
-        else:
-            rows, items = top(scores, queries[0].n)
+        ranker = _one_by_one if state.fitted.scorer.shortlists else _together
+        rows, items, scores, impersonal = ranker(state, queries, resolved)
         located = zip(rows.tolist(), items.tolist(), strict=True) if "distance" in self.schema else ()
-        distances = [controls[row].distance(item) for row, item in located]
-        table = self.table(block, rows, items, scores[rows, items], distances)
-        return table, np.diff(histories.bounds).tolist().count(0)
+        distances = [resolved[row].controls.distance(item) for row, item in located]
+        return self.table(block, rows, items, scores, distances), impersonal
+
+
+class Entries(NamedTuple):
+    """Several queries' lists, end to end."""
+
+    rows: Array  # The query of each entry
+    items: Array
+    scores: Array
+    impersonal: int  # Queries with no history
+
+
+def _one_by_one(state: ModelState, queries: list[Query], resolved: list[ResolvedQuery]) -> Entries:
+    rankings = map(partial(rank_resolved, state), queries, resolved)
+    items, scores, personal = zip(*((r.items, r.breakdown.total, r.personal) for r in rankings), strict=True)
+    rows = np.arange(len(items)).repeat([*map(len, items)])
+    return Entries(rows, np.concatenate(items), np.concatenate(scores), personal.count(False))
+
+
+def _together(state: ModelState, queries: list[Query], resolved: list[ResolvedQuery]) -> Entries:
+    histories, candidates = gather(state, resolved)
+    scores = state.widen(state.fitted.scorer.score(histories))
+    for row, query in enumerate(resolved):
+        if query.steers:
+            whole = Explanation(scores[row, None, : state.fitted_items], lambda part, item: None)
+            scores[row] = Breakdown.of(state, whole, query).total
+    np.copyto(scores, -np.inf, where=~candidates)
+    controls = [query.controls for query in resolved]
+    if any(query.offset or query.diversity or query.at_most for query in queries):
+        pages = [controls[row].choose(state, scores[row], query) for row, query in enumerate(queries)]
+        rows, items = np.arange(len(pages)).repeat([*map(len, pages)]), np.concatenate(pages)
+    else:
+        rows, items = top(scores, queries[0].n)
+    return Entries(rows, items, scores[rows, items], np.diff(histories.bounds).tolist().count(0))
 
 
 def for_query(id: str, step: Callable[..., T], /, *arguments: Any, **keywords: Any) -> T:

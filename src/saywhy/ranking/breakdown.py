@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -12,9 +13,9 @@ from saywhy.ranking.resolved import ResolvedQuery
 from saywhy.ranking.state import ModelState
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Breakdown:
-    """Every item's score, in groups of parts that add up to `total`."""
+    """Items' scores, in groups of parts that add up to `total`."""
 
     aspects: Array  # aspects × items
     topics: dict[int, Array]  # Per item, for each topic that the visitor cares about
@@ -24,14 +25,19 @@ class Breakdown:
     total: Array
     names: list[str]  # Of the rows of `method`
     claim: Callable[[int, int], Claim | None]  # What a row of `method` says of a fitted item
+    items: Array | None  # The item of each column; None is the whole catalogue.
 
     @classmethod
     def of(cls, state: ModelState, explanation: Explanation, query: ResolvedQuery) -> Self:
         parts, praise = explanation.parts, state.fitted.aspect_stats.scores
         skip = len(praise) if explanation.starts_with_aspects else 0
-        aspects = parts[:skip] if skip else np.zeros(praise.shape, np.float32)
-        scores = parts.sum(axis=0)
-        total = state.widen(scores[None])[0]
+        scores, items = parts.sum(axis=0), explanation.items
+        widen = state.widen
+        if items is not None:  # Items that came after the fit join a shortlist as typical ones.
+            later = np.arange(state.fitted_items, len(state.catalog))
+            widen, items = partial(_padded, len(later)), np.append(items, later)
+        aspects = parts[:skip] if skip else np.zeros((len(praise), len(scores)), np.float32)
+        total = widen(scores[None])[0]
         if query.care:
             # A priority moves an item about as far as the method's scores differ.
             cared = np.zeros_like(aspects)
@@ -47,17 +53,36 @@ class Breakdown:
         if query.request and query.request.answers:
             wishes = query.request.parts(scores)
             total = total + wishes.sum(axis=0)
-        promotion = np.zeros_like(total)
+        promotion = np.zeros(len(total), np.float32)
         if query.controls.boosts is not None:
             promotion = (scores.std() or 1) * query.controls.boosts
             total = total + promotion
         return cls(
-            aspects=state.widen(aspects),
+            aspects=widen(aspects),
             topics=topics,
             names=[*explanation.names] or [f"part {part + 1}" for part in range(len(parts) - skip)],
-            method=state.widen(parts[skip:]),
+            method=widen(parts[skip:]),
             wishes=wishes,
             promotion=promotion,
             total=total,
             claim=lambda part, item: explanation.describe(skip + part, item),
+            items=items,
         )
+
+    def take(self, columns: Array) -> "Breakdown":
+        """Only these columns, in this order."""
+        return Breakdown(
+            aspects=self.aspects.take(columns, 1),
+            topics={topic: row[columns] for topic, row in self.topics.items()},
+            method=self.method.take(columns, 1),
+            wishes=self.wishes.take(columns, 1),
+            promotion=self.promotion[columns],
+            total=self.total[columns],
+            names=self.names,
+            claim=self.claim,
+            items=columns if self.items is None else self.items[columns],
+        )
+
+
+def _padded(count: int, rows: Array) -> Array:
+    return np.pad(rows, ((0, 0), (0, count))) if count else rows

@@ -12,6 +12,11 @@ from saywhy.ranking.quotas import Quota, top_within_quotas
 from saywhy.ranking.state import ModelState
 
 
+def depth(query: Query) -> int:
+    """How many of the best items a query's page is drawn from."""
+    return (query.offset + query.n) * (POOL if query.diversity else 1)
+
+
 @dataclass(slots=True)
 class Controls:
     """A query's controls, checked against the model. Arrays have an entry per item."""
@@ -42,16 +47,22 @@ class Controls:
                 controls.notices += notices
         return controls
 
-    def choose(self, state: ModelState, scores: Array, query: Query) -> Array:
+    def choose(self, state: ModelState, scores: Array, query: Query, scored: Array | None = None) -> Array:
         """The page that a query asks for, of one list that is the same for every `n` and `offset`.
 
-        An item whose score is -inf is no candidate.
+        It gives positions in `scores`, which are those of the items `scored`, or else of all. An item whose
+        score is -inf is no candidate.
         """
-        end = query.offset + query.n
-        items = top_within_quotas(scores, end * POOL if query.diversity else end, self.quotas)
+        items = top_within_quotas(scores, depth(query), self.quotas)
         if query.diversity:
             vectors = state.widen(state.fitted.embeddings.vectors.T).T
-            items = diversify(items, scores, vectors, end, query.diversity)
+            items = diversify(
+                items,
+                scores,
+                vectors if scored is None else vectors[scored],
+                query.offset + query.n,
+                query.diversity,
+            )
         return items[query.offset :]
 
     def distance(self, item: int) -> float | None:

@@ -1,5 +1,6 @@
 """Answering queries: retrieve the candidates, score them, choose the best."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,23 +11,25 @@ from saywhy.arrays import Array
 from saywhy.index.corpus import Records
 from saywhy.methods.base import Claim, Explanation
 from saywhy.ranking.breakdown import Breakdown
+from saywhy.ranking.controls import depth
 from saywhy.ranking.histories import gather
 from saywhy.ranking.query import Query
 from saywhy.ranking.resolved import ResolvedQuery
 from saywhy.ranking.state import ModelState
 
 SHARED_FIELDS = 0.5  # The cosine that agreeing with a new item in every field is worth
+SHORTLIST_DEPTH = 250  # A list that draws on more of the best items than this is not taken from a shortlist.
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Ranking:
     """One query's chosen items, with all that is needed to explain them."""
 
     query: ResolvedQuery
-    candidates: Array  # Boolean, per item
-    breakdown: Breakdown
+    breakdown: Breakdown  # With a column for each of `items`
     items: Array  # Best first
     history: Records
+    typical: Callable[[], Array]  # Gives each row of `breakdown.method` for a typical candidate.
 
     @property
     def personal(self) -> bool:
@@ -35,13 +38,23 @@ class Ranking:
 
 def rank(state: ModelState, query: Query) -> Ranking:
     """The best items for a query."""
-    resolved = ResolvedQuery.of(state, query)
+    return rank_resolved(state, query, ResolvedQuery.of(state, query))
+
+
+def rank_resolved(state: ModelState, query: Query, resolved: ResolvedQuery) -> Ranking:
     queries, candidates = gather(state, [resolved])
     if not len(queries.history):
         user = resolved.user
         who = "No user was given" if user is None else f"User {user!r} has no reviews here to go by"
         resolved.notices.append(f"{who}, so this list is not personal.")
-    breakdown = Breakdown.of(state, state.fitted.scorer.explain(queries), resolved)
+    scorer = state.fitted.scorer
+    if scorer.shortlists and not (
+        resolved.steers or resolved.controls.quotas or depth(query) > SHORTLIST_DEPTH
+    ):
+        explanation = scorer.retrieve(queries, candidates[0, : state.fitted_items])
+    else:
+        explanation = scorer.explain(queries)
+    breakdown = Breakdown.of(state, explanation, resolved)
     return _choose(state, query, resolved, candidates[0], breakdown, queries.history)
 
 
@@ -77,5 +90,14 @@ def _choose(
     breakdown: Breakdown,
     history: Records,
 ) -> Ranking:
-    items = resolved.controls.choose(state, np.where(candidates, breakdown.total, -np.inf), query)
-    return Ranking(resolved, candidates, breakdown, items, history)
+    scored, parts = breakdown.items, breakdown.method
+    scores = np.where(candidates if scored is None else candidates[scored], breakdown.total, -np.inf)
+    chosen = breakdown.take(resolved.controls.choose(state, scores, query, scored))
+
+    def typical() -> Array:
+        if scored is not None:  # A shortlist is far from typical.
+            return np.zeros(len(parts), np.float32)
+        return parts @ (candidates / np.float32(np.count_nonzero(candidates) or 1))
+
+    assert chosen.items is not None
+    return Ranking(resolved, chosen, chosen.items, history, typical)

@@ -58,6 +58,11 @@ class ResolvedQuery:
             resolved._read_history(state, query)
         return resolved
 
+    @property
+    def steers(self) -> bool:
+        """Whether it adds to the method's scores."""
+        return bool(self.care or self.care_topics or self.request) or self.controls.boosts is not None
+
     def _read_priorities(self, state: ModelState, priorities: dict[str, float]) -> None:
         """A name stands for the aspect so called, or else a topic, or else the aspect that lists it."""
         for name, strength in priorities.items():

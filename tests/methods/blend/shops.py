@@ -8,8 +8,8 @@ import polars as pl
 
 from saywhy.data import read_catalog, read_reviews
 from saywhy.fitting import prepare
+from saywhy.methods.blend.batch import Batch
 from saywhy.methods.blend.interactions import Interactions
-from saywhy.methods.blend.signal import Batch
 from saywhy.methods.blend.training import TrainingSet
 from saywhy.mining import Mining
 
@@ -66,4 +66,6 @@ def everything(corpus):
 
 def ask(corpus, users, contexts=0):
     queries = corpus.queries(np.array(users), np.full(len(users), contexts, np.uint32))
-    return Batch(queries.history, queries.bounds, queries.contexts, everything(corpus).feedback_weights)
+    return Batch(
+        queries.history, queries.bounds, queries.contexts, everything(corpus).feedback_weights, corpus.n_items
+    )

@@ -67,9 +67,7 @@ def test_only_liked_reviews_are_held_out_and_every_user_keeps_a_history():
 
 def test_with_too_little_data_the_built_in_weights_apply():
     weights = Blend().fit(corpus_of(records(users=10))).weights
-    assert weights == {
-        n: tuple(w.built_in + w.offset for w in s.WEIGHTS.values()) for n, s in SIGNALS.items()
-    }
+    assert weights == {n: tuple(w.built_in for w in s.WEIGHTS.values()) for n, s in SIGNALS.items()}
 
 
 def test_a_history_counts_only_where_it_predicts():

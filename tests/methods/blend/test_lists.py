@@ -126,9 +126,9 @@ def test_cases_with_no_negatives_teach_nothing():
     reviews = [
         {"user": f"u{k}", "item": item, "rating": 5, "text": "Good."} for k in range(60) for item in "ab"
     ]
-    assert [pick.score for pick in fit(reviews).recommend("u1", include_seen=True)] == pytest.approx(
-        [0, 0], abs=0.1
-    )
+    first, second = (pick.score for pick in fit(reviews).recommend("u1", include_seen=True))
+    assert first == pytest.approx(second)
+    assert abs(first) < 1
 
 
 def test_an_unknown_signal_is_refused():

@@ -11,7 +11,7 @@ from scipy.sparse import issparse, random_array
 from saywhy.methods.blend import SIGNALS, Blend
 from saywhy.methods.blend.audience import Audience, ridge_predict
 from saywhy.methods.blend.interactions import Interactions
-from saywhy.methods.blend.neighbours import contributors, neighbours, sum_rows
+from saywhy.methods.blend.neighbours import contributors, neighbours
 from saywhy.methods.blend.training import TrainingSet
 
 
@@ -48,15 +48,18 @@ def test_a_held_out_review_leaves_no_trace(corpus, name):
         np.testing.assert_array_equal(one, other)
 
 
-def test_links_are_the_rows_of_a_product():
-    rows = random_array((30, 12), density=0.3, format="csr", dtype=np.float32, rng=0)
+def test_links_are_the_rows_of_a_product(corpus):
+    rows = random_array((36, 12), density=0.3, format="csr", dtype=np.float32, rng=0)
     links, plain = neighbours(rows, rows.T.tocsr()), (rows @ rows.T).toarray()
     np.fill_diagonal(plain, 0)
     sources, weight = np.array([3, 5, 3, 9], np.int32), np.float32([1, 0.6, 1, 0.6])
-    both = sum_rows(links, sources, weight, np.array([0, 0, 0, 1], np.int32), 2)
+    both = ask(corpus, [0, 1]).follow(links, sources, weight, np.array([0, 0, 0, 1], np.int32))
     assert both == pytest.approx(np.stack([2 * plain[3] + 0.6 * plain[5], 0.6 * plain[9]]), abs=1e-5)
-    assert sum_rows(links, sources[:3], weight[:3], np.zeros(3, np.int32), 1) == pytest.approx(both[:1])
-    for item in range(30):
+    batch, first = ask(corpus, [0]), (links, sources[:3], weight[:3], np.zeros(3, np.int32))
+    assert batch.follow(*first) == pytest.approx(both[:1])
+    batch.items = np.array([2, 7, 8, 20])
+    assert batch.follow(*first) == pytest.approx(both[:1, batch.items])
+    for item in range(36):
         strength = plain[sources, item] * weight
         leading = [row for row in np.argsort(-strength, kind="stable") if strength[row]]
         assert contributors(links, sources, weight)(item) == leading
@@ -83,10 +86,17 @@ def test_an_audience_is_the_linear_discriminant_of_reviewers_other_reviews(corpu
     own = corpus.by_user[5]
     taste = weight[own] @ centred[own] / (weight[own].sum() + 1)
 
-    linear, constant, angle = audience.features(ask(corpus, [5]), vectors[own])
+    signal = replace(
+        SIGNALS["co-review"].of(training), audience=audience, tastes=np.zeros((36, 4), np.float32)
+    )
+    assert len(set(item[own])) == len(own)
+    signal.tastes[item[own]] = audience.project(vectors[own])
+    _, _, linear, angle, _ = signal.features(ask(corpus, [5]), [1] * 5)
+    squares = np.diag(centres @ inverse @ centres.T)
     assert linear[0] == pytest.approx(centres @ inverse @ taste, abs=1e-4)
-    assert -constant == pytest.approx(np.diag(centres @ inverse @ centres.T), abs=1e-4)
-    assert (angle.mean(), angle.std()) == pytest.approx((0, 1), abs=1e-4)
+    assert signal.priors()[0] == pytest.approx(squares.mean() - squares, abs=1e-4)
+    cosines = linear[0] / np.sqrt(squares)
+    assert angle[0] == pytest.approx(cosines / np.sqrt(np.mean(cosines**2)), abs=1e-3)
 
 
 def test_stars_start_from_five_typical_reviews():
@@ -126,16 +136,16 @@ def test_the_period_lifts_what_was_reviewed_when_the_user_wrote():
     [[[early, late, _]]] = signal.features(batch, [1])
     assert early > 0 > late
     batch.history = batch.history.rated([2], 5)
-    assert signal.features(batch, [1])[0] == pytest.approx(0)
+    [[[early, late, _]]] = signal.features(batch, [1])
+    assert early < 0 < late  # With no dates, only the present counts.
 
 
-def test_parts_are_centred_and_add_up_to_the_scores_of_a_mixed_batch(corpus):
+def test_parts_add_up_to_the_scores_of_a_mixed_batch(corpus):
     scorer = Blend().fit(corpus)
     users, contexts = np.array([-1, 4, 9, -1, 4]), np.uint32([0, 0, 16, 8, 24])
     for row, scores in enumerate(scorer.score(corpus.queries(users, contexts))):
         parts = scorer.explain(corpus.queries(users[[row]], contexts[[row]])).parts
         assert parts.sum(axis=0) == pytest.approx(scores, abs=1e-4)
-        assert parts.mean(axis=1) == pytest.approx(0, abs=1e-5)
 
 
 def test_every_claim_is_true_of_the_reviews(corpus):

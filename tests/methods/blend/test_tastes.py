@@ -9,8 +9,8 @@ from methods.blend.shops import GENRES, corpus_of, everything, records
 
 import saywhy
 from saywhy.methods.blend import SIGNALS
+from saywhy.methods.blend.batch import Batch
 from saywhy.methods.blend.feedback import DISLIKE
-from saywhy.methods.blend.signal import Batch
 
 
 @pytest.fixture(scope="module")
@@ -103,11 +103,12 @@ def test_a_complaint_about_what_others_praise_counts_that_praise_against(resorts
 def test_a_history_of_dislikes_weakens_the_signals_that_follow_a_taste():
     corpus = corpus_of(records())
     signal, history = SIGNALS["description"].of(everything(corpus)), corpus.records.rated([3], 1)
-    batch = Batch(history, np.array([0, 1]), np.zeros(1, np.uint32), np.float32([1, 0.6, 0.25]))
-    for scaled, plain in zip(
-        *(f(batch, [1] * 5) for f in (signal.scaled_features, signal.features)), strict=True
-    ):
-        assert scaled.ravel() == pytest.approx(0.25 * plain.ravel())
+    bounds, contexts = np.array([0, 1]), np.zeros(1, np.uint32)
+    weak, plain = (
+        signal.features(Batch(rows, bounds, contexts, np.float32([1, 0.25, 0.25]), 36), [1] * 3)
+        for rows in (history, corpus.records.rated([3], 3))
+    )
+    assert np.array(weak) == pytest.approx(0.25 * np.array(plain), abs=1e-6)
 
 
 def test_a_historys_own_items_are_no_negatives():

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from methods.terms.corpora import ask, corpus_of, dense, random_corpus
@@ -5,7 +7,7 @@ from scipy.sparse import random_array
 from sklearn.metrics.pairwise import cosine_similarity
 from sklearn.preprocessing import normalize
 
-from saywhy.methods.terms import ItemKnn, UserKnn
+from saywhy.methods.terms import ItemKnn, UserKnn, item_knn
 from saywhy.methods.terms.profiles import Profiles, TermSet
 from saywhy.methods.terms.space import principal_components
 from saywhy.text.tokens import Tag
@@ -45,6 +47,19 @@ def test_user_scores_follow_the_formula(seed, mix, neighbours):
     scorer = UserKnn(mix=mix, components=4, neighbours=neighbours).fit(corpus).method
     expected = nearest_only(similarity, neighbours) @ (ratings >= 4)
     assert scorer.score(ask(corpus, *range(corpus.n_users))) == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize("mix", [0.0, 0.5, 1.0])
+def test_in_a_large_catalogue_items_are_compared_within_clusters_and_by_shared_reviewers(monkeypatch, mix):
+    rng, item = np.random.default_rng(0), np.arange(1_200) % 600
+    terms = rng.poisson(4 * rng.random((20, 30))[item % 20] ** 4)
+    corpus = corpus_of(rng.integers(400, size=1_200), item, rng.integers(1, 6, 1_200), terms)
+    method, users = ItemKnn(mix=mix, components=20, neighbours=8), ask(corpus, *range(50))
+    exact = method.fit(corpus).method.score(users)
+    monkeypatch.setattr(item_knn, "SETTINGS", replace(item_knn.SETTINGS, compared_items=100))
+    monkeypatch.setattr(item_knn, "BLOCK_ITEMS", 32)
+    found = method.fit(corpus).method.score(users)
+    assert np.isclose(found, exact, atol=1e-4)[exact > 0].mean() > 0.97
 
 
 def test_terms_reach_an_item_that_shares_no_reviewer():

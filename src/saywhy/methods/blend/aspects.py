@@ -6,8 +6,9 @@ from typing import ClassVar, Self
 import numpy as np
 
 from saywhy.arrays import Array, unpack_bits
+from saywhy.methods.blend.batch import Batch
 from saywhy.methods.blend.settings import SETTINGS
-from saywhy.methods.blend.signal import Batch, Describer, Features, Signal, Weight, Weights
+from saywhy.methods.blend.signal import Describer, Features, Signal, Weight, Weights
 from saywhy.methods.blend.training import TrainingSet
 
 SAMPLE = 50_000  # Reviews enough to learn how often each context speaks of each aspect.
@@ -41,13 +42,13 @@ class AspectSignal(Signal):
 
     def importance(self, batch: Batch) -> Array:
         """Queries × aspects."""
-        importance = np.exp(unpack_bits(batch.contexts, len(self.context_lift)) @ self.context_lift)
+        importance = np.exp(unpack_bits(batch.contexts, len(self.context_lift)).dot(self.context_lift))
         if batch.personal:
-            importance *= 1 + batch.mean((batch.history.opinions != 0) - self.usual)
+            importance *= 1 + batch.shares.dot((batch.history.opinions != 0) - self.usual)
         return importance
 
-    def features(self, batch: Batch, wanted: Weights) -> Features:
-        return [self.importance(batch) @ self.opinions]
+    def features(self, batch: Batch, weights: Weights) -> Features:
+        return [(self.importance(batch) * weights[0]).dot(batch.columns(self.opinions))]
 
     def describer(self, batch: Batch) -> Describer:
         return lambda item: None  # Ranking words the aspects itself.

@@ -1,5 +1,6 @@
 """Linear discriminant analysis of who chooses each item, in any space of vectors for reviews."""
 
+from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
@@ -7,8 +8,10 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from saywhy.arrays import Array, Stored, owners, runs
-from saywhy.methods.blend.signal import Batch, standardised
+from saywhy.arrays import Array, Stored, owners, runs, unit
+from saywhy.methods.blend.batch import Batch
+from saywhy.methods.blend.settings import SETTINGS
+from saywhy.methods.blend.signal import Features, Signal, Weights
 from saywhy.methods.blend.training import TrainingSet
 from saywhy.workers import map_in_order
 
@@ -33,16 +36,24 @@ class Audience(Stored):
     """
 
     centre: Array
-    directions: Array  # dimensions × items: the audience, times the inverse covariance, over `lengths`
+    # The product of these two is each audience, times the inverse covariance, over its length.
+    projection: Array  # dimensions × fewer
+    directions: Array  # items × those fewer, whose columns are orthogonal, with a mean square of 1
     lengths: Array  # How unusual each audience is: its Mahalanobis distance from the centre
 
     @classmethod
     def of(
-        cls, training: TrainingSet, embed: Callable[[Array], Array], damping: float, shrinkage: float
+        cls,
+        training: TrainingSet,
+        embed: Callable[[Array], Array],
+        damping: float,
+        shrinkage: float,
+        own: Array | None = None,
     ) -> Self:
         """Fit on repeat users. `embed` gives the vectors of interactions, by row; zeros stand for none.
 
         The embeddings' prediction counts as `damping` reviewers; `shrinkage` makes the covariance rounder.
+        Each direction leans towards the item's `own` vector, which is all there is with no repeat users.
         """
         repeat_users, items = training.repeat_users, training.n_items
         weights = training.weight
@@ -73,14 +84,56 @@ class Audience(Stored):
         means /= counts[:, None] + damping
         covariance = scatter / seen.clip(1)
         covariance += np.eye(width, dtype=np.float32) * (shrinkage * covariance.diagonal().mean() + 1e-4)
-        directions = np.linalg.inv(covariance) @ means.T
-        lengths = np.sqrt(np.vecdot(directions.T, means).clip(1e-8))
-        return cls(centre, directions / lengths, lengths)
+        directions = means @ np.linalg.inv(covariance)
+        lengths = np.sqrt(np.vecdot(directions, means).clip(1e-8))
+        directions /= lengths[:, None]
+        if own is not None:
+            lean = SETTINGS.own_direction * max(np.linalg.norm(directions, axis=1).mean(), 1)
+            directions += lean * _centred(own, own.mean(axis=0))
+        # A query reads the whole table, so only the axes along which audiences differ most are kept.
+        energy, axes = np.linalg.eigh((directions.T @ directions).astype(np.float64) / items)
+        kept = slice(-SETTINGS.audience_dimensions, None)
+        spread, axes = np.sqrt(energy[kept].clip(1e-8)).astype(np.float32), axes[:, kept].astype(np.float32)
+        return cls(centre, axes * spread, directions @ (axes / spread), lengths)
 
-    def features(self, batch: Batch, vectors: Array) -> list[Array]:
-        """From a vector per row of the history: the discriminant's two terms, and the angle alone."""
-        aligned = batch.mean(_centred(vectors, self.centre)) @ self.directions
-        return [aligned * self.lengths, self.lengths * -self.lengths, standardised(aligned)]
+    def project(self, vectors: Array) -> Array:
+        """Rows in the space of `directions`."""
+        return _centred(vectors, self.centre).dot(self.projection)
+
+
+@dataclass(frozen=True)
+class AudienceSignal(Signal):
+    """A signal that has an audience. Its prior is the discriminant's constant term."""
+
+    audience: Audience
+
+    @abstractmethod
+    def _projected(self, batch: Batch) -> Array:
+        """A row for each of the history's, in the space of the audience's directions."""
+
+    def priors(self) -> Features:
+        squares = self.audience.lengths**2
+        return [squares.mean() - squares]
+
+    def _discriminant(self, batch: Batch, linear: float, angle: float) -> tuple[Array | None, Array]:
+        """Its linear term, and the angle alone with a mean square of 1 over the catalogue; both weighted."""
+        taste = batch.shares.dot(self._projected(batch))
+        aligned = taste.dot(batch.columns(self.audience.directions.T))
+        if batch.has_dislikes:
+            aligned *= batch.confidence
+        scale = angle * (np.vecdot(taste, taste)[:, None] + 1e-8) ** -0.5
+        return aligned * (batch.columns(self.audience.lengths) * linear) if linear else None, aligned * scale
+
+    def taste(self, batch: Batch) -> Array:
+        """One query's unit vector. Its product with an item's direction is their angle's feature."""
+        return unit(batch.shares @ self._projected(batch))[0]
+
+    def audience_weight(self, weights: Weights) -> float:
+        """About how much that product counts, from the weights of the features other than the prior."""
+        names = list(self.WEIGHTS)[1:]
+        return sum(
+            w for name, w in zip(names, weights, strict=True) if name.startswith(("audience", "angle"))
+        )
 
 
 def _centred(vectors: Array, centre: Array) -> Array:
@@ -89,7 +142,7 @@ def _centred(vectors: Array, centre: Array) -> Array:
 
 
 def _others(vectors: Array, weight: Array, bounds: Array) -> tuple[Array, Array]:
-    """For each row, `Batch.mean` of its user's other rows, and their weight. It overwrites `vectors`."""
+    """For each row, the damped mean of its user's other rows, and their weight. It overwrites `vectors`."""
     user = owners(bounds)
     size = np.add.reduceat(weight, bounds[:-1])[user] - weight
     others = (csr_array((weight, np.arange(len(weight)), bounds)) @ vectors)[user]

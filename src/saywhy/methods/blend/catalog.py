@@ -12,9 +12,10 @@ from scipy.sparse import csr_array, hstack
 from saywhy.arrays import Array, gather, owners
 from saywhy.matrices import idf, tally, unit_rows
 from saywhy.methods.base import Claim
-from saywhy.methods.blend.neighbours import contributors, sum_rows
+from saywhy.methods.blend.batch import Batch
+from saywhy.methods.blend.neighbours import contributors, targets
 from saywhy.methods.blend.settings import SETTINGS
-from saywhy.methods.blend.signal import Batch, Describer, Features, Signal, Weight, Weights, escape_braces
+from saywhy.methods.blend.signal import Describer, Features, Signal, Weight, Weights, escape_braces
 from saywhy.methods.blend.training import TrainingSet
 
 
@@ -23,6 +24,7 @@ class _LabelSignal(Signal):
     """Items that share labels with those of the history, the rarer the better."""
 
     COMMONEST: ClassVar[float]  # A label that a larger share of the items have is ignored.
+    FOLLOWS_TASTE: ClassVar[bool] = False  # Whether a history of dislikes weakens it
 
     labels: csr_array  # items × labels
     holders: csr_array  # The same, transposed
@@ -56,9 +58,17 @@ class _LabelSignal(Signal):
         row = owners(bounds)
         return self.labels.indices[cells], self.labels.data[cells] * batch.weight[row], row
 
-    def features(self, batch: Batch, wanted: Weights) -> Features:
+    def features(self, batch: Batch, weights: Weights) -> Features:
         labels, weight, row = self._history_labels(batch)
-        return [sum_rows(self.holders, labels, weight, batch.owner[row], len(batch)) / np.sqrt(batch.size)]
+        if not len(labels):
+            return [None]
+        owner, scale = batch.owner[row], weights[0] * batch.size**-0.5
+        if self.FOLLOWS_TASTE:
+            scale *= batch.confidence
+        return [batch.follow(self.holders, labels, weight * scale.take(owner), owner)]
+
+    def linked(self, batch: Batch) -> list[Array]:
+        return [targets(self.holders, self._history_labels(batch)[0])]
 
     def describer(self, batch: Batch) -> Describer:
         labels, weight, row = self._history_labels(batch)
@@ -133,12 +143,13 @@ class LeaningSignal(Signal):
         ]
         return cls(traits.astype(np.float32), (("little reviewed", "much reviewed"), *claims))
 
-    def features(self, batch: Batch, wanted: Weights) -> Features:
-        leaning, amounts = batch.mean(self.traits.T[batch.history.item]), len(self.traits) > 1
-        return [leaning[:, :1] * self.traits[0], leaning[:, 1:] @ self.traits[1:] if amounts else None]
+    def features(self, batch: Batch, weights: Weights) -> Features:
+        leaning, traits = batch.shares.dot(self.traits.T[batch.history.item]), batch.columns(self.traits)
+        amounts = (leaning[:, 1:] * weights[1]).dot(traits[1:]) if len(traits) > 1 else None
+        return [leaning[:, :1] * weights[0] * traits[0], amounts]
 
     def describer(self, batch: Batch) -> Describer:
-        [leaning] = batch.mean(self.traits.T[batch.history.item])
+        [leaning] = batch.shares @ self.traits.T[batch.history.item]
 
         def describe(item: int) -> Claim | None:
             agreement = leaning * self.traits[:, item]

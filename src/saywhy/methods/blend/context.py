@@ -8,8 +8,9 @@ import numpy as np
 from saywhy.arrays import Array, unpack_bits
 from saywhy.methods.base import Claim
 from saywhy.methods.blend.audience import ridge_predict
+from saywhy.methods.blend.batch import Batch
 from saywhy.methods.blend.settings import SETTINGS
-from saywhy.methods.blend.signal import Batch, Describer, Features, Signal, Weight, Weights, escape_braces
+from saywhy.methods.blend.signal import Describer, Features, Signal, Weight, Weights, escape_braces
 from saywhy.methods.blend.training import TrainingSet
 
 
@@ -46,11 +47,14 @@ class ContextSignal(Signal):
         present, absent = np.log(chance / usual), np.log((1 - chance) / (1 - usual))
         return cls(names, present, absent, counts, likes, tuple(usual.ravel().tolist()))
 
-    def features(self, batch: Batch, wanted: Weights) -> Features:
-        if not batch.contexts.any():
+    def features(self, batch: Batch, weights: Weights) -> Features:
+        if not np.count_nonzero(batch.contexts):
             return None, None
         named = unpack_bits(batch.contexts, len(self.names)).astype(np.float32)
-        return named @ self.present, (named.max(axis=1, keepdims=True) - named) @ self.absent
+        others = (batch.contexts > 0)[:, None] - named
+        return batch.combine(named * weights[0], self.present), batch.combine(
+            others * weights[1], self.absent
+        )
 
     def describer(self, batch: Batch) -> Describer:
         named = [context for context in range(len(self.names)) if batch.contexts.item() >> context & 1]

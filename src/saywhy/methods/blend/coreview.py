@@ -9,10 +9,11 @@ from scipy.sparse import csr_array, diags_array
 from saywhy.arrays import Array, owners, unit
 from saywhy.matrices import affordable, tally, truncated_svd, with_values
 from saywhy.methods.base import Claim
-from saywhy.methods.blend.audience import Audience
-from saywhy.methods.blend.neighbours import contributors, neighbours, sum_history_rows
+from saywhy.methods.blend.audience import Audience, AudienceSignal
+from saywhy.methods.blend.batch import Batch
+from saywhy.methods.blend.neighbours import contributors, neighbours, targets
 from saywhy.methods.blend.settings import SETTINGS
-from saywhy.methods.blend.signal import Batch, Describer, Features, Signal, Weight, Weights
+from saywhy.methods.blend.signal import Describer, Features, Weight, Weights
 from saywhy.methods.blend.training import TrainingSet
 from saywhy.methods.ease import ease_weights
 
@@ -20,23 +21,21 @@ SHOWN_ITEMS = 2
 
 
 @dataclass(frozen=True)
-class CoReviewSignal(Signal):
+class CoReviewSignal(AudienceSignal):
     WEIGHTS: ClassVar = {
+        "broad audience": Weight(0.05),
         "pairs": Weight(0.2),
         "ease": Weight(0.5),
         "audience": Weight(0.05),
-        "broad audience": Weight(0.05),
         "angle": Weight(-0.1, minimum=-1),
         "angle of a long history": Weight(0.35),
     }
-    FOLLOWS_TASTE = True
 
     # A reviewer of item i goes on to j with j's usual chance times (pairs[i, j] + unknown[i]).
     pairs: csr_array
     unknown: Array
     ease: csr_array
-    vectors: Array  # items × dimensions: near each other if they have the same reviewers
-    audience: Audience
+    tastes: Array  # Per item: its vector, projected for the audience
 
     @classmethod
     def of(cls, training: TrainingSet) -> Self | None:
@@ -55,18 +54,30 @@ class CoReviewSignal(Signal):
         damping, usual = 1 + 0.1 * total.mean(), (total + 1) / (total + 1).sum()
         pairs.data /= usual[pairs.indices] * (total + damping)[owners(pairs.indptr)]
         audience = Audience.of(training, lambda rows: vectors[item[rows]], damping=5, shrinkage=0.5)
-        return cls(pairs, damping / (total + damping), _ease(reviewers), vectors, audience)
+        return cls(audience, pairs, damping / (total + damping), _ease(reviewers), audience.project(vectors))
 
-    def features(self, batch: Batch, wanted: Weights) -> Features:
-        pairs = self._lift(batch) if wanted[0] else None
-        ease = sum_history_rows(self.ease, batch) if wanted[1] else None
-        *discriminant, angle = self.audience.features(batch, self.vectors[batch.history.item])
-        return pairs, ease, *discriminant, angle, angle * (batch.size / (batch.size + 4))
+    def _projected(self, batch: Batch) -> Array:
+        return self.tastes.take(batch.history.item, 0)
+
+    def features(self, batch: Batch, weights: Weights) -> Features:
+        pairs, ease, linear, angle, long = weights
+        audience, angles = self._discriminant(batch, linear, 1)
+        return (
+            self._lift(batch) * (pairs * batch.confidence) if pairs else None,
+            batch.follow_items(self.ease, ease * batch.confidence) if ease else None,
+            audience,
+            angles * angle,
+            angles * (long * batch.size / (batch.size + 4)),
+        )
 
     def _lift(self, batch: Batch) -> Array:
         """The logarithm of how much likelier than usual each item is, after any one item of the history."""
-        unknown = np.add.reduceat(self.unknown[batch.history.item] * batch.weight, batch.starts)
-        return np.log1p(sum_history_rows(self.pairs, batch) / unknown[:, None])
+        return np.log1p(
+            batch.follow_items(self.pairs, 1 / batch.weights.dot(self.unknown[batch.history.item]))
+        )
+
+    def linked(self, batch: Batch) -> list[Array]:
+        return [targets(links, batch.history.item) for links in (self.pairs, self.ease)]
 
     def describer(self, batch: Batch) -> Describer:
         history, leading = (
@@ -87,10 +98,10 @@ def _vectors(pairs: csr_array, scale: Array) -> Array:
     shared = shared + shared.T
     # An item's own count would swamp what it shares, so the diagonal is only as large as the rest of the row.
     shared = shared + diags_array(np.sqrt((shared**2).sum(axis=1)))
-    directions, strengths = truncated_svd(
+    points, strengths, _ = truncated_svd(
         shared, affordable(min(SETTINGS.co_review_dimensions, len(scale) // 4 + 1), len(scale))
     )
-    return unit(directions * np.sqrt(strengths))
+    return unit(points / np.sqrt(strengths))
 
 
 def _ease(reviewers: csr_array) -> csr_array:

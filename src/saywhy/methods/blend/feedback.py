@@ -4,18 +4,19 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from saywhy.arrays import Array, Groups, owners
-from saywhy.index.corpus import Records
+from saywhy.index.corpus import LIKED, Records
 from saywhy.methods.blend.settings import SETTINGS
 
 LIKE, LUKEWARM, DISLIKE = range(3)  # The kinds of event follow.
 BUILT_IN, BUILT_IN_EVENT = (1, 0.6, 0.05), 0.5
 LEAST = 0.02  # Above 0, so that every history has some weight to divide by.
+_LEAST_STARS = np.array([3, LIKED], np.float32)  # Of a lukewarm review, and of a like
 SAMPLE = 30_000  # Rows enough for a few weights.
 
 
 def feedback_kinds(records: Records) -> Array:
     """LIKE, LUKEWARM or DISLIKE for each review, and a later number for each event."""
-    reviewed = np.where(records.liked, LIKE, np.where(records.disliked, DISLIKE, LUKEWARM))
+    reviewed = DISLIKE - _LEAST_STARS.searchsorted(records.stars, "right")
     return np.where(records.kind, records.kind + DISLIKE, reviewed)
 
 

@@ -10,6 +10,7 @@ from saywhy.errors import SaywhyError
 from saywhy.index.corpus import Corpus
 from saywhy.methods.base import Method
 from saywhy.methods.blend.aspects import AspectSignal
+from saywhy.methods.blend.batch import Batch
 from saywhy.methods.blend.catalog import AttributeSignal, LeaningSignal, NameSignal
 from saywhy.methods.blend.context import ContextSignal
 from saywhy.methods.blend.coreview import CoReviewSignal
@@ -19,8 +20,8 @@ from saywhy.methods.blend.pairs import TrainingPairs, hold_out
 from saywhy.methods.blend.period import PeriodSignal
 from saywhy.methods.blend.popularity import PopularitySignal
 from saywhy.methods.blend.rating import RatingSignal
-from saywhy.methods.blend.scorer import BlendScorer, add, blocks
-from saywhy.methods.blend.signal import Batch, Features, Signal
+from saywhy.methods.blend.scorer import BlendScorer, blocks
+from saywhy.methods.blend.signal import Features, Signal
 from saywhy.methods.blend.text import DescriptionSignal, WordSignal
 from saywhy.methods.blend.topics import DislikeSignal, TopicSignal
 from saywhy.methods.blend.training import TrainingSet
@@ -61,7 +62,7 @@ class Blend(Method):
 
     def fit(self, corpus: Corpus) -> BlendScorer:
         table = {name: list(kind.WEIGHTS.values()) for name, kind in self._kinds.items()}
-        built_in, minimum, cold_start, offset = np.vstack(list(table.values()), dtype=float).T
+        built_in, minimum, cold_start = np.vstack(list(table.values()), dtype=float).T
         interactions = Interactions.of(corpus)
         with one_blas_thread():
             weights, quality = (
@@ -74,8 +75,8 @@ class Blend(Method):
         def by_signal(weights: Array) -> dict[str, tuple[float, ...]]:
             return {name: tuple(w.tolist()) for name, w in zip(table, np.split(weights, starts), strict=True)}
 
-        personal, impersonal = by_signal(weights + offset), by_signal(cold_start)
-        return BlendScorer(signals, personal, impersonal, feedback, corpus.n_items, quality)
+        personal, impersonal = by_signal(weights), by_signal(cold_start)
+        return BlendScorer(signals, personal, impersonal, feedback, corpus.n_items, quality).indexed()
 
     def _signals(self, training: TrainingSet) -> dict[str, Signal]:
         steps = track(self._kinds.items(), "Fitting the blend's signals", len(self._kinds))
@@ -104,19 +105,27 @@ class Blend(Method):
         records, rng = interactions.records, np.random.default_rng(held[0])
         training = TrainingSet.of(interactions, held)
         signals, feedback, likes = self._signals(training), training.feedback_weights, training.likes
+        priors = {name: signal.priors() for name, signal in signals.items()}
         histories = Groups.by(
             np.where(training.kept_interactions, interactions.user, -1), interactions.n_users
         )
 
         def score(cases: Array) -> tuple[Features, Array, Array]:
             rows, bounds = histories.take(interactions.user[cases])
-            batch = Batch(records.take(rows), bounds, records.contexts[cases], feedback)
+            batch = Batch(records.take(rows), bounds, records.contexts[cases], feedback, training.n_items)
             target = records.item[cases]
             features: list[Array | None] = []
             for name, kind in self._kinds.items():
-                signal, count = signals.get(name), len(kind.WEIGHTS)
-                features += signal.scaled_features(batch, [1] * count) if signal else [None] * count
-            scores = add(np.zeros((len(cases), training.n_items), np.float32), features, built_in.tolist())
+                own, count = priors.get(name, ()), len(kind.WEIGHTS)
+                rest = [1] * (count - len(own))
+                features += [
+                    *own,
+                    *(signals[name].features(batch, rest) if name in signals else [None] * count),
+                ]
+            scores = np.zeros((len(cases), training.n_items), np.float32)
+            for feature, weight in zip(features, built_in.tolist(), strict=True):
+                if feature is not None:
+                    scores += feature * weight
             scores[batch.owner, batch.history.item] = -np.inf
             scores[np.arange(len(cases)), target] = -np.inf
             return features, scores, target

@@ -8,8 +8,9 @@ import numpy as np
 from saywhy.arrays import Array
 from saywhy.matrices import affordable
 from saywhy.methods.base import Claim
+from saywhy.methods.blend.batch import Batch
 from saywhy.methods.blend.settings import SETTINGS
-from saywhy.methods.blend.signal import Batch, Describer, Features, Signal, Weight, Weights
+from saywhy.methods.blend.signal import Describer, Features, Signal, Weight, Weights
 from saywhy.methods.blend.training import TrainingSet
 
 
@@ -37,17 +38,20 @@ class PeriodSignal(Signal):
             edges, (nearby / share + SETTINGS.period_damping) / (counts.sum(axis=0) + SETTINGS.period_damping)
         )
 
-    def _lift(self, batch: Batch) -> Array:
+    def _periods(self, batch: Batch) -> Array:
+        """Queries × periods: each one's share of the history's dates."""
         day = batch.history.day
-        weights = np.zeros((len(batch), len(self.lifts)), np.float32)
-        np.add.at(weights, (batch.owner, self.edges.searchsorted(day)), ~np.isnan(day))
-        # A history with no dates lifts every item by 1.
-        return (weights @ self.lifts + 0.01) / (weights.sum(axis=1, keepdims=True) + 0.01)
+        dated = np.isfinite(day).astype(np.float32)
+        counts = batch.count(batch.owner, self.edges.searchsorted(day), dated, len(self.lifts))
+        return counts / (counts.sum(axis=1, keepdims=True) + 1e-6)
 
-    def features(self, batch: Batch, wanted: Weights) -> Features:
-        return [np.log(self._lift(batch))]
+    def features(self, batch: Batch, weights: Weights) -> Features:
+        periods = self._periods(batch)
+        periods[:, -1] += SETTINGS.present_weight
+        periods /= periods.sum(axis=1, keepdims=True)
+        return [np.log(batch.combine(periods, self.lifts)) * weights[0]]
 
     def describer(self, batch: Batch) -> Describer:
-        [lift] = self._lift(batch)
+        [periods] = self._periods(batch)
         claim = Claim("period", "especially chosen around the times of your own choices")
-        return lambda item: claim if lift[item] > 1.5 else None
+        return lambda item: claim if periods @ self.lifts[:, item] > 1.5 else None

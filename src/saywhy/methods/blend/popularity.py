@@ -7,8 +7,9 @@ import numpy as np
 
 from saywhy.arrays import Array
 from saywhy.methods.base import Claim
+from saywhy.methods.blend.batch import Batch
 from saywhy.methods.blend.settings import SETTINGS
-from saywhy.methods.blend.signal import Batch, Describer, Features, Signal, Weight, Weights
+from saywhy.methods.blend.signal import Describer, Features, Signal, Weight
 from saywhy.methods.blend.training import TrainingSet
 from saywhy.plurals import counted
 
@@ -16,9 +17,8 @@ from saywhy.plurals import counted
 @dataclass(frozen=True)
 class PopularitySignal(Signal):
     WEIGHTS: ClassVar = {
-        # A held-out review is from the past, so learning underrates what is liked now.
-        "likes": Weight(0.4, minimum=0.2, offset=-0.2),
-        "recent likes": Weight(0.05, cold_start=1, offset=0.2),
+        "likes": Weight(0.2),
+        "recent likes": Weight(0.2, minimum=0.05, cold_start=1),
         "reviews": Weight(0.1, minimum=-1),
         "choices by repeat users": Weight(0.2),
         "events": Weight(0.2, cold_start=0.3),
@@ -37,8 +37,8 @@ class PopularitySignal(Signal):
         counts = training.likes, recent, training.reviews, repeat_users.astype(np.float32)
         return cls(tuple(map(np.log1p, counts)), _log_events(training), training.likes)
 
-    def features(self, batch: Batch, wanted: Weights) -> Features:
-        return *self.logarithms, self.log_events
+    def priors(self) -> Features:
+        return [row if row is None else row - row.mean() for row in (*self.logarithms, self.log_events)]
 
     def describer(self, batch: Batch) -> Describer:
         ever, lately, *_ = self.logarithms

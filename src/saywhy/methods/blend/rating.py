@@ -7,8 +7,9 @@ import numpy as np
 
 from saywhy.arrays import Array
 from saywhy.methods.base import Claim
+from saywhy.methods.blend.batch import Batch
 from saywhy.methods.blend.settings import SETTINGS
-from saywhy.methods.blend.signal import Batch, Describer, Features, Signal, Weight, Weights
+from saywhy.methods.blend.signal import Describer, Features, Signal, Weight
 from saywhy.methods.blend.training import TrainingSet
 from saywhy.plurals import counted
 
@@ -17,7 +18,7 @@ from saywhy.plurals import counted
 class RatingSignal(Signal):
     WEIGHTS: ClassVar = {
         "stars": Weight(0.8, minimum=0.1, cold_start=1.2),
-        "disliked": Weight(0, cold_start=1, offset=1),
+        "disliked": Weight(1, minimum=1, cold_start=1),
     }
 
     stars: Array  # Above the typical
@@ -37,7 +38,7 @@ class RatingSignal(Signal):
         mean = training.total(np.nan_to_num(rating)) / np.maximum(rated, 1)
         return cls(training.damped_mean(stars, SETTINGS.rating_damping), -penalty, rated, mean)
 
-    def features(self, batch: Batch, wanted: Weights) -> Features:
+    def priors(self) -> Features:
         return self.stars, self.disliked
 
     def describer(self, batch: Batch) -> Describer:

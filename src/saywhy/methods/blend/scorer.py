@@ -1,6 +1,9 @@
 """The fitted blend: a weighted sum of signals."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -8,28 +11,23 @@ from saywhy.arrays import Array, gather
 from saywhy.index.corpus import Queries
 from saywhy.methods.base import Claim, Explanation, Scorer
 from saywhy.methods.blend.aspects import AspectSignal
-from saywhy.methods.blend.signal import Batch, Describer, Features, Signal, Weights
+from saywhy.methods.blend.batch import Batch
+from saywhy.methods.blend.retrieval import Retriever
+from saywhy.methods.blend.settings import SETTINGS
+from saywhy.methods.blend.signal import Describer, Part, Signal
 
 BLOCK_CELLS = 1 << 18  # Features are computed this many scores at a time, which the processor's cache holds.
 
 
 def blocks(rows: Array, items: int) -> list[Array]:
     """Queries, as many at a time as suits a catalogue of this size."""
-    size = max(BLOCK_CELLS // items, 8)
+    size = min(max(BLOCK_CELLS // items, 8), 256)
     return [rows[start : start + size] for start in range(0, len(rows), size)]
-
-
-def add(total: Array, features: Features, weights: Weights) -> Array:
-    """Add the weighted features to `total`, in place."""
-    for feature, weight in zip(features, weights, strict=True):
-        if weight and feature is not None:
-            total += feature * weight
-    return total
 
 
 @dataclass(frozen=True)
 class BlendScorer(Scorer):
-    """Scores an item by its log-odds against a typical item, so each part has a mean of 0."""
+    """Scores an item by its log-odds against a typical item, for which each part is about 0."""
 
     signals: dict[str, Signal]
     weights: dict[str, tuple[float, ...]]  # By signal, for a query with a history
@@ -37,50 +35,83 @@ class BlendScorer(Scorer):
     feedback_weights: Array
     n_items: int
     held_out_quality: dict[str, float] | None
+    retriever: Retriever | None = None
+
+    def indexed(self) -> Self:
+        """With what a large catalogue needs for shortlists."""
+        if self.n_items <= SETTINGS.whole_catalogue:
+            return self
+        return replace(self, retriever=Retriever.of(self._parts[0], self._parts[1], self.n_items))
+
+    @property
+    def shortlists(self) -> bool:
+        return self.retriever is not None
 
     @property
     def quality(self) -> dict[str, float] | None:
         return self.held_out_quality
 
-    def _weighted(self, batch: Batch) -> list[tuple[Signal, Weights]]:
-        weights = self.weights if batch.personal else self.cold_start_weights
-        return [(signal, weights[name]) for name, signal in self.signals.items() if any(weights[name])]
+    @cached_property
+    def _parts(self) -> list[list[Part]]:
+        """For a query with no history, and for one with."""
+        return [
+            [
+                Part.of(name, signal, weights[name])
+                for name, signal in self.signals.items()
+                if any(weights[name])
+            ]
+            for weights in (self.cold_start_weights, self.weights)
+        ]
 
-    def score(self, queries: Queries) -> Array:
-        scores = np.empty((len(queries), self.n_items), np.float32)
+    def _batches(self, queries: Queries) -> Iterator[tuple[Array, Batch]]:
         personal = queries.bounds[1:] > queries.bounds[:-1]
         for kind in (personal, ~personal):
             for block in blocks(np.flatnonzero(kind), self.n_items):
                 rows, bounds = gather(queries.bounds, block)
-                batch = Batch(
-                    queries.history.take(rows), bounds, queries.contexts[block], self.feedback_weights
-                )
-                total = np.zeros((len(block), self.n_items), np.float32)
-                for signal, weights in self._weighted(batch):
-                    add(total, signal.scaled_features(batch, weights), weights)
-                scores[block] = total - total.mean(axis=1, keepdims=True)
+                history, contexts = queries.history.take(rows), queries.contexts[block]
+                yield block, Batch(history, bounds, contexts, self.feedback_weights, self.n_items)
+
+    def score(self, queries: Queries) -> Array:
+        scores = np.empty((len(queries), self.n_items), np.float32)
+        for block, batch in self._batches(queries):
+            total = np.zeros((len(block), self.n_items), np.float32)
+            for part in self._parts[batch.personal]:
+                part.add_to(total, batch)
+            scores[block] = total
         return scores
 
     def explain(self, query: Queries) -> Explanation:
-        batch = Batch(query.history, query.bounds, query.contexts, self.feedback_weights)
-        weighted = self._weighted(batch)
-        # Aspects come first, and are a part each.
-        aspects = self.signals.get("aspects")
-        first = len(aspects.opinions) if isinstance(aspects, AspectSignal) else 0
-        parts = np.zeros((first + len(weighted) - bool(aspects), self.n_items), np.float32)
-        if isinstance(aspects, AspectSignal):
-            np.multiply(aspects.importance(batch).T * weighted.pop(0)[1][0], aspects.opinions, parts[:first])
-        for part, (signal, weights) in zip(parts[first:, None], weighted, strict=True):
-            add(part, signal.scaled_features(batch, weights), weights)
-        parts -= parts.sum(axis=1, keepdims=True) / self.n_items
+        return self._explain(self._batch(query))
+
+    def retrieve(self, query: Queries, allowed: Array) -> Explanation:
+        batch = self._batch(query)
+        if self.retriever and len(
+            items := self.retriever.shortlist(self._parts[batch.personal], batch, allowed)
+        ):
+            batch.items = items
+        return self._explain(batch)
+
+    def _batch(self, query: Queries) -> Batch:
+        return Batch(query.history, query.bounds, query.contexts, self.feedback_weights, self.n_items)
+
+    def _explain(self, batch: Batch) -> Explanation:
+        parts, width = self._parts[batch.personal], self.n_items if batch.items is None else len(batch.items)
+        # Aspects come first, and are a row each.
+        aspects = parts[0].signal if parts and isinstance(parts[0].signal, AspectSignal) else None
+        first, others = (len(aspects.opinions), parts[1:]) if aspects else (0, parts)
+        rows = np.zeros((first + len(others), width), np.float32)
+        if aspects:
+            importance = aspects.importance(batch).T * parts[0].weights[0]
+            np.multiply(importance, batch.columns(aspects.opinions), rows[:first])
+        for row, part in zip(rows[first:, None], others, strict=True):
+            part.add_to(row, batch)
         describers: dict[int, Describer] = {}
 
-        def describe(part: int, item: int) -> Claim | None:
-            if part not in describers:
-                describers[part] = weighted[part - first][0].describer(batch)
-            return describers[part](item)
+        def describe(row: int, item: int) -> Claim | None:
+            if row not in describers:
+                describers[row] = others[row - first].signal.describer(batch)
+            return describers[row](item)
 
-        names = {id(signal): name for name, signal in self.signals.items()}
         return Explanation(
-            parts, describe, aspects is not None, tuple(names[id(signal)] for signal, _ in weighted)
+            rows, describe, aspects is not None, tuple([part.name for part in others]), batch.items
         )

@@ -47,16 +47,25 @@ class Settings:
     rare_term_items: int = 50  # A term is rare if it sets apart at most this many items.
     audience_damping: int = 30  # Towards the audience that the item's embedding predicts
     audience_shrinkage: float = 3  # Mean variances added to the covariance's diagonal
+    own_direction: float = 0.4  # The weight of an item's own embedding, beside its audience's
+    audience_dimensions: int = 64
+    word_dimensions: int = 64  # The leading ones of the embeddings, in which a user's words are read
     alike_cosine: float = 0.3  # The least at which two items are said to be described alike
 
     # The catalogue
     label_items: int = 5_000  # A label that more items have costs too much to follow.
     numeric_fields: int = 8
 
+    # Shortlists
+    whole_catalogue: int = 20_000  # Up to this many items, a query scores them all.
+    shortlist: int = 1_000  # Items from each of its three sources
+    cluster_items: int = 64
+
     # Periods
     periods: int = 64
     period_smoothing: float = 0.05  # A review counts in nearby periods too, fading over this share of all.
     period_damping: int = 3
+    present_weight: float = 0.3  # Of the latest period, beside 1 for all the dates of a history
 
 
 SETTINGS = Settings()

@@ -9,27 +9,32 @@ from scipy.sparse import csr_array
 from saywhy.arrays import Array, owners, unit
 from saywhy.index.embeddings import shared_terms
 from saywhy.methods.base import Claim
-from saywhy.methods.blend.audience import Audience
-from saywhy.methods.blend.neighbours import contributors, neighbours, sum_history_rows, sum_rows
+from saywhy.methods.blend.audience import Audience, AudienceSignal
+from saywhy.methods.blend.batch import Batch
+from saywhy.methods.blend.neighbours import contributors, neighbours, targets
 from saywhy.methods.blend.settings import SETTINGS
-from saywhy.methods.blend.signal import Batch, Describer, Features, Signal, Weight, Weights, standardised
+from saywhy.methods.blend.signal import Describer, Features, Weight, Weights
 from saywhy.methods.blend.training import TrainingSet
 
 SHOWN_TERMS = 3
-AUDIENCE = {"audience": Weight(0.2), "broad audience": Weight(0.15), "angle": Weight(0.1)}
 
 
 @dataclass(frozen=True)
-class DescriptionSignal(Signal):
+class DescriptionSignal(AudienceSignal):
     """Items that reviewers describe as they describe those of the history."""
 
-    WEIGHTS: ClassVar = {"cosine": Weight(0.3), "rare terms": Weight(0.2), **AUDIENCE}
-    FOLLOWS_TASTE = True
+    WEIGHTS: ClassVar = {
+        "broad audience": Weight(0.15),
+        "rare terms": Weight(0.2),
+        "audience": Weight(0.2),
+        "angle": Weight(0.3),
+    }
 
     terms: csr_array
     vectors: Array
     pairs: csr_array  # items × items: the squared cosine of their rare terms
-    audience: Audience
+    usual: Array  # The mean of each row of `pairs`
+    tastes: Array  # Per item: its vector, projected for the audience
 
     @classmethod
     def of(cls, training: TrainingSet) -> Self | None:
@@ -42,17 +47,24 @@ class DescriptionSignal(Signal):
             lambda rows: embeddings.vectors[item[rows]],
             SETTINGS.audience_damping,
             SETTINGS.audience_shrinkage,
+            own=embeddings.vectors,
         )
-        return cls(embeddings.terms, embeddings.vectors, neighbours(rare, rare.T.tocsr()) ** 2, audience)
+        pairs = neighbours(rare, rare.T.tocsr()) ** 2
+        usual, tastes = pairs.sum(axis=1) / training.n_items + 1e-12, audience.project(embeddings.vectors)
+        return cls(audience, embeddings.terms, embeddings.vectors, pairs, usual, tastes)
 
-    def features(self, batch: Batch, wanted: Weights) -> Features:
-        vectors = self.vectors[batch.history.item]
-        cosine = standardised(batch.mean(vectors) @ self.vectors.T) if wanted[0] else None
-        return cosine, self._near(batch) if wanted[1] else None, *self.audience.features(batch, vectors)
+    def _projected(self, batch: Batch) -> Array:
+        return self.tastes.take(batch.history.item, 0)
 
-    def _near(self, batch: Batch) -> Array:
-        near = sum_history_rows(self.pairs, batch)
-        return np.log1p(near * (near.shape[1] / (near.sum(axis=1, keepdims=True) + 1e-12)))
+    def features(self, batch: Batch, weights: Weights) -> Features:
+        (rare, *audience), history, near = weights, batch.history.item, None
+        if rare:
+            near = np.log1p(batch.follow_items(self.pairs, 1 / batch.weights.dot(self.usual[history])))
+            near *= rare * batch.confidence
+        return near, *self._discriminant(batch, *audience)
+
+    def linked(self, batch: Batch) -> list[Array]:
+        return [targets(self.pairs, batch.history.item)]
 
     def describer(self, batch: Batch) -> Describer:
         history = batch.history.item
@@ -77,39 +89,57 @@ class DescriptionSignal(Signal):
 
 
 @dataclass(frozen=True)
-class WordSignal(Signal):
+class WordSignal(AudienceSignal):
     """Items that suit the words of the user's own reviews."""
 
     WEIGHTS: ClassVar = {
+        "broad audience": Weight(0.15),
         "rare terms": Weight(0.5),
         "rare terms, against other items": Weight(0.04),
-        **AUDIENCE,
+        "audience": Weight(0.2),
+        "angle": Weight(0.1),
     }
-    FOLLOWS_TASTE = True
 
     directions: Array  # terms × dimensions
     postings: csr_array  # terms × items, for rare terms
-    audience: Audience
+    usual: Array  # The mean square of each row of `postings`
 
     @classmethod
     def of(cls, training: TrainingSet) -> Self | None:
         embeddings, written = training.embeddings, training.interactions.records.terms
         if not embeddings.terms.nnz:
             return None
+        directions = embeddings.directions(SETTINGS.word_dimensions)
         audience = Audience.of(
             training,
-            lambda rows: unit(written[rows] @ embeddings.directions),
+            lambda rows: unit(written[rows] @ directions),
             SETTINGS.audience_damping,
             SETTINGS.audience_shrinkage,
         )
-        return cls(embeddings.directions, training.rare_terms.T.tocsr(), audience)
+        postings = training.rare_terms.T.tocsr()
+        return cls(audience, directions, postings, (postings**2).sum(axis=1) / training.n_items)
 
-    def features(self, batch: Batch, wanted: Weights) -> Features:
-        written = batch.history.terms
+    def _projected(self, batch: Batch) -> Array:
+        return self.audience.project(unit(batch.history.terms @ self.directions))
+
+    def features(self, batch: Batch, weights: Weights) -> Features:
+        (damped, relative, *audience), written = weights, batch.history.terms
+        if not written.nnz:
+            return [None] * len(weights)
         row = owners(written.indptr)
-        rare = sum_rows(self.postings, written.indices, batch.weight[row], batch.owner[row], len(batch))
-        audience = self.audience.features(batch, unit(written @ self.directions))
-        return np.log1p(rare * (3 / np.sqrt(batch.size))), standardised(rare), *audience
+        weight, owner = batch.weight.take(row), batch.owner.take(row)
+        rare = batch.follow(self.postings, written.indices, weight, owner)
+        usual = np.bincount(owner, self.usual.take(written.indices) * weight**2, len(batch)).astype(
+            np.float32
+        )
+        return (
+            np.log1p(rare * (3 * batch.size**-0.5)) * (damped * batch.confidence),
+            rare * (relative * batch.confidence * (usual[:, None] + 1e-8) ** -0.5),
+            *self._discriminant(batch, *audience),
+        )
+
+    def linked(self, batch: Batch) -> list[Array]:
+        return [targets(self.postings, batch.history.terms.indices)]
 
     def describer(self, batch: Batch) -> Describer:
         written = batch.history.terms.indices

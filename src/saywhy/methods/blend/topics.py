@@ -7,8 +7,9 @@ import numpy as np
 
 from saywhy.arrays import Array, owners, unit
 from saywhy.methods.base import Claim
+from saywhy.methods.blend.batch import Batch
 from saywhy.methods.blend.settings import SETTINGS
-from saywhy.methods.blend.signal import Batch, Describer, Features, Signal, Weight, Weights
+from saywhy.methods.blend.signal import Describer, Features, Signal, Weight, Weights
 from saywhy.methods.blend.training import TrainingSet
 
 
@@ -47,20 +48,18 @@ class TopicSignal(Signal):
     def preferences(self, batch: Batch) -> Array:
         """Queries × rows: how much the history dwells on each topic; negative where tastes differ."""
         history, judged = batch.history, batch.history.topics
-        review, row = owners(judged.indptr), self.row[judged.indices]
-        known_for = self.praise[row, history.item[review]] > SETTINGS.known_for
-        contrary = known_for & (judged.data < 0) & history.disliked[review]
-        count = np.minimum(np.abs(judged.data), SETTINGS.topic_repeats) * (row >= 0)
-        counts = np.zeros((len(batch), len(self.topics)), np.float32)
-        np.add.at(counts, (batch.owner[review], row), np.where(contrary, -count, count))
+        review, row = owners(judged.indptr), self.row.take(judged.indices)
+        count = np.minimum(np.abs(judged.data), SETTINGS.topic_repeats, dtype=np.float32) * (row >= 0)
+        if batch.has_dislikes:
+            known_for = self.praise[row, history.item[review]] > SETTINGS.known_for
+            count[known_for & (judged.data < 0) & batch.disliked[review]] *= -1
+        counts = batch.count(batch.owner[review], row, count, len(self.topics))
         total = np.abs(counts).sum(axis=1, keepdims=True) + SETTINGS.preference_damping
         shares = counts * self.salience / total
         return shares * np.abs(shares)  # Squared, so that passing remarks count for next to nothing
 
-    def features(self, batch: Batch, wanted: Weights) -> Features:
-        preferences = self.preferences(batch)
-        used = np.flatnonzero(preferences.any(axis=0))
-        return [preferences[:, used] @ self.praise[used]]
+    def features(self, batch: Batch, weights: Weights) -> Features:
+        return [batch.combine(self.preferences(batch) * weights[0], self.praise)]
 
     def describer(self, batch: Batch) -> Describer:
         wanted = self.preferences(batch)[0].clip(0)
@@ -95,17 +94,17 @@ class DislikeSignal(Signal):
         expected = np.outer(praised.sum(axis=1), praised.sum(axis=0) / praised.sum())
         return cls(unit(np.ascontiguousarray((np.sqrt(praised + 0.3) - np.sqrt(expected + 0.3)).T)))
 
-    def features(self, batch: Batch, wanted: Weights) -> Features:
-        if not (disliked := batch.history.disliked).any():
+    def features(self, batch: Batch, weights: Weights) -> Features:
+        if not batch.has_dislikes:
             return [None]
         judged = batch.history.topics
-        complaints = np.bincount(owners(judged.indptr), judged.data < 0, len(disliked))
-        blame = (disliked / (1 + complaints)).astype(np.float32)
-        sums = np.add.reduceat(self.profiles[batch.history.item] * blame[:, None], batch.starts)
-        return [sums / -(np.bincount(batch.owner).astype(np.float32)[:, None] + 1) @ self.profiles.T]
+        complaints = np.bincount(owners(judged.indptr), judged.data < 0, len(batch.disliked))
+        blame = batch.member * (batch.disliked / (1 + complaints))
+        blame *= -weights[0] / (batch.member.sum(axis=1, keepdims=True) + 1)
+        return [blame.astype(np.float32) @ self.profiles[batch.history.item] @ batch.columns(self.profiles.T)]
 
     def describer(self, batch: Batch) -> Describer:
-        disliked = batch.history.item[batch.history.disliked]
+        disliked = batch.history.item[batch.disliked]
 
         def describe(item: int) -> Claim | None:
             others = disliked[disliked != item]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class Settings:
     pca_rows: int = 20_000  # The most that components are learned from
+    compared_items: int = 4_096  # Past twice this many items, each is compared by terms with so many like it.
 
     # Association rules
     most_sets: int = 200_000  # Frequent sets of one size; past this, the least support rises.
