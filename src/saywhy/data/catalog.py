@@ -1,7 +1,6 @@
 """The items that can be recommended."""
 
 from collections.abc import Callable
-from copy import copy
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
@@ -49,18 +48,18 @@ class Catalog(Stored):
 
     def attributes(self, code: int) -> dict[str, Any]:
         """The fields that an item has a value for, besides its id and name."""
-        cells = self._row(code).items()
-        return {
-            field: copy(value)
-            for field, value in cells
-            if value is not None and field not in ("item", "name")
-        }
+        return {field: [*cell] if type(cell) is list else cell for field, cell in self._fields(code)}
 
     @cached_property
-    def _row(self) -> Callable[[int], dict[str, Any]]:
+    def _fields(self) -> Callable[[int], list[tuple[str, Any]]]:
         # Polars is slow to give one row, and the same few items are shown again and again.
-        table = self.table
-        return lru_cache(CACHED_ROWS)(lambda code: table.row(code, named=True))
+        table = self.table.drop("item", "name")
+
+        def fields(code: int) -> list[tuple[str, Any]]:
+            cells = table.row(code, named=True) if table.width else {}
+            return [(field, cell) for field, cell in cells.items() if cell is not None]
+
+        return lru_cache(CACHED_ROWS)(fields)
 
     def codes(self, items: pl.Series) -> Array:
         """The code of each id, or -1."""

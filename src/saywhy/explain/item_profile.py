@@ -55,7 +55,7 @@ def item_profile(
 ) -> ItemProfile:
     """With a context, the pros and cons are those of its reviewers."""
     check_language(language)
-    item, catalog, wording = state.code(id), state.catalog, Wording(state, language)
+    item, catalog, wording = state.code(id), state.catalog, Wording.of(state, language)
     within = ANY if context is None else state.domain.context_bits([context]).bit_length() - 1
     points = TopicWorth.of(state, np.array([item]), np.array([within]))
     return ItemProfile(
@@ -75,14 +75,13 @@ def _points(
 ) -> list[Point]:
     """Only a topic that has a convincing quote is told, and one of each family."""
     worth, found = (points.weakness if side == COMPLAINT else points.strength)[0], dict[int, Point]()
-    for option in candidates(worth, side, points, 0, context, 3 * MOST_POINTS):
-        family = state.fitted.word_classes.family.item(option.topic)
-        if family in found or len(found) == MOST_POINTS:
+    for option in candidates(state, worth, side, points, 0, context, 3 * MOST_POINTS):
+        if option.family in found or len(found) == MOST_POINTS:
             continue
         proofs = topic_quotes(state.segments, item, option.topic, side, context, LEAST_QUALITY[side])
         if quotes := distinct(preferring(wording.language, proofs), max(most, 1)):
             name = wording.name(state.fitted.miner.topics[option.topic], side == PRAISE)
-            found[family] = Point(name, option.praise, option.complaints, quotes[:most])
+            found[option.family] = Point(name, option.praise, option.complaints, quotes[:most])
     return [*found.values()]
 
 

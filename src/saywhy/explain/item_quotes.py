@@ -47,7 +47,7 @@ class QuoteQuery:
 
 def item_quotes(state: ModelState, query: QuoteQuery) -> list[Quote]:
     """Only quotes that are sure enough to prove a reason, and each text once."""
-    wording, columns = Wording(state, query.language), []
+    wording, columns = Wording.of(state, query.language), []
     for number, (segment, rows) in enumerate(_postings(state, query)):
         postings = segment.opinions.postings
         rows = rows[postings.quality[rows] >= PASSABLE]

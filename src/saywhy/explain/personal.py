@@ -54,7 +54,7 @@ class PersonalReasons:
         for source in sources:
             if source != item and source in self.stars:
                 topics, themes = shared(self._state, item, source, self.told)
-                themes = themes if self._wording.language == "en" else []
+                themes = themes if self._wording.language == "en" else ()
                 if topics or len(themes) > 1:
                     text = self._wording.like(self.name(source), self.stars[source], topics, themes)
                     return Reason(kind, text, weight, [], topic=topics[0] if topics else None)

@@ -25,10 +25,8 @@ def similar(state: ModelState, item: Id, query: Query) -> Picks:
 
 def picks_of(state: ModelState, ranking: Ranking) -> list[Pick]:
     catalog, ratings, request = state.catalog, state.ratings, ranking.query.request
-    wording, wishes = (
-        Wording(state, ranking.query.language),
-        [wish.text for wish in ranking.query.reading.wishes],
-    )
+    wording = Wording.of(state, ranking.query.language)
+    wishes = tuple(wish.text for wish in ranking.query.reading.wishes)
     return [
         Pick(
             item=catalog.ids[item],

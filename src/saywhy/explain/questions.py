@@ -35,7 +35,7 @@ def ask(
         raise SaywhyError(f"the question is over the limit of {limits.REQUEST_CHARACTERS:,} characters")
     check_language(language)
     asked_in, found = state.searcher.ask(state.code(item), question)
-    wording, told, quotes = Wording(state, language or asked_in), [], []
+    wording, told, quotes = Wording.of(state, language or asked_in), [], []
     tallies = [tally for _, tally, is_answer in found if is_answer]
     for answer, tally, _ in found:
         counts = len(tally.favour), len(tally.against)

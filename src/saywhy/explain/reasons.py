@@ -12,6 +12,8 @@ from saywhy.explain.wording import Wording
 from saywhy.ranking.lists import Ranking
 from saywhy.ranking.state import ModelState
 
+ROUNDING = 1e-12  # A smaller remainder of a score is none.
+
 
 def explain(
     state: ModelState, ranking: Ranking, wording: Wording
@@ -21,23 +23,27 @@ def explain(
     personal = PersonalReasons(state, ranking, wording)
     topics = TopicReasons(state, ranking, wording, personal.written)
     claims = ClaimReasons(state, ranking, personal, wording)
+    other = wording.say("other")
     for place, (item, own) in enumerate(zip(items, highlights(state, items, query.contexts), strict=True)):
         entry, asked = Entry(item, set(), set(), {}), list[Reason]()
         if query.request:
             asked = wish_reasons(ranking, place, wording, entry.quoted)
             entry.wishes = {reason.topic for reason in asked if reason.topic}
-        if promotion := breakdown.promotion.item(place):  # A boost is told as what it is, never as a merit.
+        if promotion := breakdown.promotion.item(place):  # A boost is told as what it is.
             asked.insert(0, Reason("promoted", wording.say("promoted"), promotion, []))
         topics.add_to(entry, place, own)
+        reasons: list[Reason] = []
+        drawbacks: list[Reason] = []
+        rest = breakdown.total.item(place)
         found = asked + [reason for _, reason in entry.told.values()] + claims.of(place, entry)
-        reasons = sorted(found or claims.plainest(place), key=lambda reason: reason.kind == "drawback")
-        rest = breakdown.total.item(place) - sum([reason.weight for reason in reasons])
-        if rest or all(reason.kind == "promoted" for reason in reasons):
-            reasons.append(
-                Reason(
-                    "other", wording.say("other" if len(reasons) > bool(promotion) else "nothing"), rest, []
-                )
-            )
+        for reason in found or claims.plainest(place):
+            (drawbacks if reason.kind == "drawback" else reasons).append(reason)
+            rest -= reason.weight
+        reasons += drawbacks
+        if len(reasons) == bool(promotion):
+            reasons.append(Reason("other", wording.say("nothing"), rest, []))
+        elif abs(rest) > ROUNDING:
+            reasons.append(Reason("other", other, rest, []))
         parts = (
             [
                 *asked,
@@ -55,7 +61,7 @@ def _untold_wishes(ranking: Ranking, place: int, told: set[str]) -> list[Reason]
     """The parts of the score that are wishes with too little evidence to be a reason."""
     answers = ranking.query.request.answers if ranking.query.request else []
     return [
-        Reason("part", f'likeness to "{answer.wish.text}"', weight, [])
+        Reason("part", f'similarity to "{answer.wish.text}"', weight, [])
         for part, answer in enumerate(answers)
         if (weight := ranking.breakdown.wishes.item(part, place))
         and not (answer.wish.stated and answer.wish.text in told)

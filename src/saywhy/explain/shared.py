@@ -23,8 +23,8 @@ SETTINGS = SharedSettings()
 
 
 class Shared(NamedTuple):
-    topics: list[str]  # Both items are praised for these,
-    themes: list[str]  # and the reviews of both use these words far beyond chance.
+    topics: tuple[str, ...]  # Both items are praised for these,
+    themes: tuple[str, ...]  # and the reviews of both use these words far beyond chance.
 
 
 def shared(state: ModelState, one: int, other: int, told: dict[int, float]) -> Shared:
@@ -33,23 +33,28 @@ def shared(state: ModelState, one: int, other: int, told: dict[int, float]) -> S
     `told` has a factor for each trait that entries above have named, so that entries say different things.
     """
     own, others, classes = _traits(state, one), _traits(state, other), state.fitted.word_classes
-    found, said, first_theme = Shared([], []), set[int](), len(classes.topics)
+    topics: list[str] = []
+    themes: list[str] = []
+    said, first_theme = [], len(classes.topics)
     common = [
         (t >= first_theme, -own[t][0] * others[t][0] * told.get(t, 1), t) for t in own.keys() & others.keys()
     ]
     for theme, _, trait in sorted(common):
-        names, family = found[theme], classes.family.item(trait)
-        beside = theme and found.topics and (names or not classes.genre.item(trait - first_theme))
-        if family not in said and len(names) < SETTINGS.named and not beside:
-            said.add(family)
+        names = themes if theme else topics
+        if len(names) == SETTINGS.named or (
+            theme and topics and (themes or not classes.genre.item(trait - first_theme))
+        ):
+            continue
+        if (family := classes.family.item(trait)) not in said:
+            said.append(family)
             names.append(own[trait][1])
             told[trait] = told.get(trait, 1) * SETTINGS.repeated
-    return found
+    return Shared(tuple(topics), tuple(themes))
 
 
 def _traits(state: ModelState, item: int) -> dict[int, tuple[float, str]]:
     """The strength and name of each topic and theme that sets an item apart, numbered as in `family`."""
-    if (traits := state.highlights.get(item)) is not None:
+    if (traits := state.explained.get(item)) is not None:
         return traits
     fitted, classes = state.fitted, state.fitted.word_classes
     traits = {
@@ -68,5 +73,5 @@ def _traits(state: ModelState, item: int) -> dict[int, tuple[float, str]]:
         for value, theme in sorted(zip(values.tolist(), themes.tolist(), strict=True))[-SETTINGS.themes :]:
             if value and (word := fitted.vocabulary.words[classes.themes.item(theme)]):  # Or it was erased.
                 traits[len(classes.topics) + theme] = value, word
-    state.highlights[item] = traits
+    state.explained[item] = traits
     return traits

@@ -39,7 +39,11 @@ class Suggestions:
 
 def suggestions(state: ModelState, language: str | None) -> Suggestions:
     check_language(language)
-    domain, wording, reviews = state.domain, Wording(state, language), state.fitted.segment.records.contexts
+    domain, wording, reviews = (
+        state.domain,
+        Wording.of(state, language),
+        state.fitted.segment.records.contexts,
+    )
     named = state.catalog.table["name"].is_not_null().to_numpy()[state.filters.offered]
     wishes = _wishes(state, wording)
     half = -(-len(wishes) // 2)

@@ -44,10 +44,6 @@ class TopicReasons:
     def __init__(self, state: ModelState, ranking: Ranking, wording: Wording, written: Iterable[int]) -> None:
         """`written` are the topics that the visitor writes about."""
         self._state, self._ranking, self._wording = state, ranking, wording
-        self._aspect, self._family = (
-            state.fitted.topic_stats.aspect.item,
-            state.fitted.word_classes.family.item,
-        )
         self._factor = dict.fromkeys(written, SETTINGS.written)
         self._most_factor = SETTINGS.written if self._factor else 1
         self._cares = bool(ranking.query.care or ranking.query.care_topics)
@@ -68,42 +64,42 @@ class TopicReasons:
         self._weigh(entry, place)
 
     def _add_worthiest(self, entry: Entry, options: list[Candidate]) -> None:
-        factor, aspect = self._factor, self._aspect
-        aspects, failed = [aspect(told.topic) for told, _ in entry.told.values()], []
+        factor, ceiling, told = self._factor, self._most_factor, entry.told
+        aspects = [option.aspect for option, _ in told.values() if option.aspect >= 0] if told else ()
         while True:
             best, most = None, 0.0
             for option in options:
-                if option.worth * self._most_factor <= most:
+                if option.worth * ceiling <= most:
                     break
                 worth = option.worth * factor.get(option.topic, 1)
-                if worth > most and aspects and 0 <= aspect(option.topic) in aspects:
+                if option.aspect in aspects:
                     worth *= SETTINGS.same_aspect
-                if worth > most and self._family(option.topic) not in entry.told and id(option) not in failed:
+                if worth > most and option.family not in told:
                     best, most = option, worth
             if best is None:
                 return
             if self._add(entry, best, LEAST_QUALITY[PRAISE]):
                 factor[best.topic] = factor.get(best.topic, 1) * SETTINGS.repeated
                 return
-            failed.append(id(best))
+            options = [option for option in options if option is not best]
 
     def _add_first(self, entry: Entry, options: list[Candidate], least: int) -> bool:
-        return any(self._family(o.topic) not in entry.told and self._add(entry, o, least) for o in options)
+        return any(o.family not in entry.told and self._add(entry, o, least) for o in options)
 
     def _add(self, entry: Entry, option: Candidate, least: int) -> bool:
         """Tell it with the best quote that is new to the entry, if there is one."""
         if entry.wishes and self._wished(option, entry.wishes):
             return False
         key = self._wording.language, least
-        if key not in option.worded:
-            option.worded[key] = self._word(entry.item, option, least, set())
-        if (r := option.worded[key]) and r.quotes[0].text in entry.quoted:
+        if not (r := option.worded.get(key)) and key not in option.worded:
+            r = option.worded[key] = self._word(entry.item, option, least, set())
+        if r and r.quotes[0].text in entry.quoted:
             r = self._word(entry.item, option, least, entry.quoted)
         if not r:
             return False
         entry.quoted.add(r.quotes[0].text)
         copy = Reason(r.kind, r.text, 0, [*r.quotes], r.aspect, r.positive, r.negative, r.topic, r.context)
-        entry.told[self._family(option.topic)] = option, copy
+        entry.told[option.family] = option, copy
         return True
 
     @cached_property
@@ -113,7 +109,7 @@ class TopicReasons:
     def _praised(self, place: int) -> list[Candidate]:
         praise, complaints = self._counts.praise[place], self._counts.complaints[place]
         interest = self._state.fitted.word_classes.interest + 0.01
-        return candidates(praise * (praise > complaints) * interest, PRAISE, self._counts, place)
+        return candidates(self._state, praise * (praise > complaints) * interest, PRAISE, self._counts, place)
 
     def _asked(self, place: int) -> list[list[Candidate]]:
         """For each priority: the topics that could tell of it, the most discussed first."""
@@ -123,7 +119,7 @@ class TopicReasons:
         said = counts.praise[place] + counts.complaints[place]
         return [
             [replace(o, side=COMPLAINT) if o.complaints > o.praise else o for o in options]
-            for options in (candidates(said * mask, PRAISE, counts, place) for mask in masks)
+            for options in (candidates(self._state, said * mask, PRAISE, counts, place) for mask in masks)
         ]
 
     def _wished(self, option: Candidate, wishes: set[str]) -> bool:
@@ -136,7 +132,7 @@ class TopicReasons:
             return None
         domain, name = self._state.domain, self._state.fitted.miner.topics[option.topic]
         who = None if option.context == ANY else domain.contexts[option.context]
-        weak, aspect = option.side == COMPLAINT, self._aspect(option.topic)
+        weak, aspect = option.side == COMPLAINT, option.aspect
         return Reason(
             kind="drawback" if weak else "aspect",
             text=self._wording.topic(name, weak, option.praise, option.complaints, who),
@@ -155,6 +151,6 @@ class TopicReasons:
         for option, reason in entry.told.values():
             if option.topic in breakdown.topics:
                 reason.weight = breakdown.topics[option.topic].item(place)
-            if (aspect := self._aspect(option.topic)) not in weighed:
+            if (aspect := option.aspect) not in weighed:
                 weighed.append(aspect)
                 reason.weight += breakdown.aspects.item(aspect, place)

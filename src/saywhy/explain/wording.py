@@ -2,18 +2,18 @@
 
 import re
 import tomllib
-from collections.abc import Container, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import product
 from math import isnan
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from saywhy.explain.results import Reason
 from saywhy.ranking.state import ModelState
 from saywhy.text.language import READABLE, glossary
 
 SUMMARISED = 3  # Topics and wishes on each side
+CACHED_PHRASES = 4_096  # Of each sort
 
 
 @cache
@@ -29,10 +29,20 @@ def _translations(language: str) -> dict[str, str]:
 
 
 class Wording:
-    def __init__(self, state: ModelState, language: str | None = None) -> None:
+    def __init__(self, language: str, spelled: dict[str, str]) -> None:
+        """`spelled` has the reviewers' own names for topics."""
+        self.language, self._phrases, self._spelled = language, _phrases(language), spelled
+        # The same few phrases are composed again and again.
+        for phrase in "name", "liked", "shared", "habit", "_sentence", "_it", "_topics":
+            setattr(self, phrase, lru_cache(CACHED_PHRASES)(getattr(self, phrase)))
+
+    @classmethod
+    def of(cls, state: ModelState, language: str | None = None) -> Self:
         """By default in the language of most reviews."""
-        self.language = chosen = language or state.fitted.language
-        self._phrases, self._spelled = _phrases(chosen), state.fitted.topic_names.get(chosen, {})
+        language = language or state.fitted.language
+        if not (wording := state.explained.get(language)):
+            wording = state.explained[language] = cls(language, state.fitted.topic_names.get(language, {}))
+        return wording
 
     def say(self, key: str, *values: str, count: int = 1, **named: Any) -> str:
         if isinstance(phrase := self._phrases[key], str):
@@ -88,56 +98,54 @@ class Wording:
         return self.say(key, wish=capital(wish), count=count) + rest
 
     def like(
-        self, name: str | None, stars: float | None, topics: Sequence[str], themes: Sequence[str]
+        self, name: str | None, stars: float | None, topics: tuple[str, ...], themes: tuple[str, ...]
     ) -> str:
         return self.say("like", item=self.liked(name, stars), shared=self.shared(topics, themes))
 
-    def shared(self, topics: Sequence[str], themes: Sequence[str]) -> str:
+    def shared(self, topics: tuple[str, ...], themes: tuple[str, ...]) -> str:
         """What two items have in common, or nothing."""
         if not topics and not themes:
             return ""
         key = "share_both" if topics and themes else "share_topics" if topics else "share_themes"
-        quoted = self.listing([self.say("quoted", theme) for theme in themes])
-        return self.say(key, topics=self._topics(topics, True), themes=quoted)
+        return self.say(key, topics=self._topics(topics, True), themes=self._quoted(themes))
 
     def habit(self, topic: str, reviews: int, item: str | None) -> str:
         """That the visitor wrote of a topic in so many reviews, or praised it in that of an item."""
         key = "habit" if reviews > 1 else "you_praised" if item else "unnamed_you_praised"
         return self.say(
             key,
-            topic=self._topics([topic], True),
+            topic=self._topics((topic,), True),
             count=reviews,
             name=item,
             it=self._it(self.name(topic, True)),
         )
 
-    def summary(self, reasons: list[Reason], wishes: Container[str]) -> str:
+    def summary(self, reasons: list[Reason], wishes: tuple[str, ...]) -> str:
         """One sentence that says only what the quoted reasons do, or else the first reason."""
-        quoted: dict[str, list[Reason]] = {"request": [], "aspect": [], "drawback": []}
-        for reason in reasons:
-            if reason.quotes and len(quoted[reason.kind]) < SUMMARISED:
-                quoted[reason.kind].append(reason)
-        met, praised, weak = quoted.values()
-        good = [self.say("confirm", wishes=self._wishes(met))] if met else []
-        if praised:
-            contexts = {reason.context for reason in praised}
-            who = self._who(contexts.pop() if len(contexts) == 1 else None, 2)
-            good.append(
-                self.say("praise", who=who, topics=self._topics([r.topic or "" for r in praised], True))
-            )
-        text = self.say("also", *good) if len(good) > 1 else "".join(good)
-        if weak:
-            denied = [reason for reason in weak if reason.topic in wishes]
-            topics = self._topics([reason.topic or "" for reason in weak], False)
-            bad = (
-                self.say("deny", wishes=self._wishes(denied))
-                if denied
-                else self.say("complain", topics=topics)
-            )
-            text = self.say("but", text, bad) if text else bad
+        text = self._sentence(
+            tuple([(r.kind, r.topic or "", r.context) for r in reasons if r.quotes]), wishes
+        )
         if reasons[0].kind == "promoted":
-            return f"{reasons[0].text}: {capital(text or reasons[1].text)}."
-        return f"{capital(text or reasons[0].text)}."
+            return f"{reasons[0].text}: {text or capital(reasons[1].text)}."
+        return f"{text or capital(reasons[0].text)}."
+
+    def _sentence(self, claims: tuple[tuple[str, str, str | None], ...], wishes: tuple[str, ...]) -> str:
+        """From each claim's kind, topic and context."""
+        met, praised, weak = (
+            tuple([topic for kind, topic, _ in claims if kind == wanted][:SUMMARISED])
+            for wanted in ("request", "aspect", "drawback")
+        )
+        good = [self.say("confirm", wishes=self._quoted(met))] if met else []
+        if praised:
+            contexts = {context for _, topic, context in claims if topic in praised}
+            who = self._who(contexts.pop() if len(contexts) == 1 else None, 2)
+            good.append(self.say("praise", who=who, topics=self._topics(praised, True)))
+        text = self.say("also", *good) if len(good) > 1 else "".join(good)
+        if denied := tuple(filter(wishes.__contains__, weak)):
+            bad = self.say("deny", wishes=self._quoted(denied))
+        else:
+            bad = self.say("complain", topics=self._topics(weak, False)) if weak else ""
+        return capital(self.say("but", text, bad) if text and bad else text or bad)
 
     def _it(self, noun: str) -> str:
         return self._phrases["it"][bool(re.search(self._phrases["plural"], noun))]
@@ -154,18 +162,18 @@ class Wording:
         how = "seen" if stars is None else "liked" if isnan(stars) else "rated"
         return self.say(("" if name else "unnamed_") + how, name=name, stars=round(stars or 0, 1))
 
-    def _topics(self, topics: Sequence[str], praised: bool) -> str:
+    def _topics(self, topics: tuple[str, ...], praised: bool) -> str:
         return self.listing([self.say("the", self.name(topic, praised)) for topic in topics])
 
-    def _wishes(self, reasons: list[Reason]) -> str:
-        return self.listing([self.say("quoted", reason.topic or "") for reason in reasons])
+    def _quoted(self, words: tuple[str, ...]) -> str:
+        return self.listing([self.say("quoted", word) for word in words])
 
 
 def find_topic(state: ModelState, name: str) -> int:
     """The topic that has this name, or that is shown under it in some language; or -1."""
     if (topic := state.domain.topic_of(name)) >= 0:
         return topic
-    for wording, praised in product([Wording(state, language) for language in READABLE], (False, True)):
+    for wording, praised in product([Wording.of(state, language) for language in READABLE], (False, True)):
         shown = [wording.name(topic, praised).casefold() for topic in state.fitted.miner.topics]
         if name.casefold() in shown:
             return shown.index(name.casefold())

@@ -37,10 +37,9 @@ def quote_digest(review: str, sentence: str) -> bytes:
 def quote_of(archive: Archive, passage: Passage) -> Quote | None:
     """The text of a passage, or None if the review has been erased or the quote is withheld."""
     row, start, end, marks = passage
-    review, cut = archive.ids[row], archive.texts.cut
     if not archive.kept[row]:
         return None
-    text = cut(row, start, end)
+    review, text = archive.ids[row], archive.texts.cut(row, start, end)
     if archive.withheld and not archive.withheld.isdisjoint(
         quote_digest(review, said) for said in (text, "")
     ):
@@ -48,5 +47,8 @@ def quote_of(archive: Archive, passage: Passage) -> Quote | None:
     if text.isascii():
         spans = [(first - start, last - start) for first, last in marks]
     else:
-        spans = [(len(cut(row, start, first)), len(cut(row, start, last))) for first, last in marks]
+        data = text.encode()
+        spans = [
+            (len(data[: first - start].decode()), len(data[: last - start].decode())) for first, last in marks
+        ]
     return Quote(text, review, archive.date(row), tuple(spans), LANGUAGES[archive.language.item(row)])

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from math import isnan
 from typing import Self
 
 import numpy as np
@@ -30,7 +31,7 @@ class ItemRatings:
         return cls(reviews.astype(np.int64), (stars / np.where(rated, rated, np.nan)).round(DECIMALS))
 
     def rating(self, item: int) -> float | None:
-        return None if np.isnan(mean := self.mean.item(item)) else mean
+        return None if isnan(mean := self.mean.item(item)) else mean
 
     def added_to(self, catalog: Catalog) -> Catalog:
         """The catalogue with the fields `rating` and `reviews`, unless it has its own of those names."""

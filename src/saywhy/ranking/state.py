@@ -98,7 +98,7 @@ class ModelState:
         return ItemRatings.of(self.segments, self.discounted, len(self.catalog))
 
     @cached_property
-    def highlights(self) -> dict[Any, Any]:
+    def explained(self) -> dict[Any, Any]:
         """What `explain/` keeps of each item for as long as this state stands."""
         return {}
 
