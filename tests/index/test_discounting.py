@@ -64,6 +64,14 @@ def test_near_copies_from_new_accounts_are_a_campaign_and_stock_phrases_are_not(
     assert copies_among([{"user": user, "item": "a", "text": stock} for user in users]) == 19
 
 
+def test_near_copies_from_established_accounts_count():
+    users = ["ann", "bo", "cy"]
+    texts = [PRAISE, PRAISE.replace("capo is absolutely", "one is"), PRAISE.replace("in years and I", "so I")]
+    alike = [{"user": user, "item": "a", "text": text} for user, text in zip(users, texts, strict=True)]
+    elsewhere = [{"user": user, "item": f"{user}{n}", "text": "Fine."} for user in users for n in range(3)]
+    assert (copies_among(alike), copies_among(alike + elsewhere)) == (2, 0)
+
+
 @pytest.mark.parametrize("how", ["fitted", "received"])
 @pytest.mark.parametrize(
     "users", [["one"] * 20, [f"new{n}" for n in range(20)]], ids=["one user", "new accounts"]
