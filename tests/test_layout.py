@@ -7,6 +7,8 @@ import pytest
 from imports import import_graph
 from numba_cache import drop_stale_kernels
 
+import saywhy
+
 SHARED = """errors keywords limits plurals progress spool mapping arrays workers
 forking matrices shipping cluster demo"""
 PACKAGES = "data text mining index methods search ranking explain fitting store model evaluation server cli"
@@ -47,3 +49,19 @@ def test_an_edit_to_a_kernels_helper_is_not_hidden_by_the_cache(tmp_path):
     assert run() == 2
     (package / "steps.py").write_text("STEP = 10")
     assert run() == 11
+
+
+HEAVY = ["numba", "sklearn", "pydantic", "pydantic_core", "fastapi", "rich", "saywhy.methods.terms"]
+
+
+def test_a_plain_query_imports_nothing_heavy(fitted_folder):
+    command = [sys.executable, "-X", "importtime", "-m", "saywhy", "recommend", fitted_folder, "--user=u7"]
+    report = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    imported = {line.rpartition("|")[2].strip() for line in report.splitlines()}
+    assert imported & {"polars", *HEAVY} == {"polars"}
+
+
+def test_a_new_process_opens_another_methods_model_without_building_it_again(invented, tmp_path):
+    saywhy.fit(invented[0].head(200), method="item-knn", out=tmp_path / "model")
+    command = [sys.executable, "-m", "saywhy", "recommend", tmp_path / "model"]
+    assert "Building" not in subprocess.run(command, capture_output=True, text=True, check=True).stderr

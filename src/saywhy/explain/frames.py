@@ -7,7 +7,6 @@ from types import UnionType
 from typing import Any, get_args, get_origin, get_type_hints
 
 import polars as pl
-from pydantic_core import to_json
 
 SCALARS = {str: pl.String, int: pl.Int64, float: pl.Float64, bool: pl.Boolean, datetime.date: pl.Date}
 
@@ -25,6 +24,8 @@ def picks_frame(picks: Sequence[Any], kind: type, offset: int) -> pl.DataFrame:
 
 def column(name: str, values: Iterable[Any], hint: Any) -> pl.Series:
     """Values of an annotated type as a column, whose type is the same whichever values there are."""
+    from pydantic_core import to_json
+
     # Polars builds nested columns far sooner from JSON than from objects.
     encoded = pl.Series(name, [to_json(value).decode() for value in values], pl.String)
     return encoded.str.json_decode(_dtype(hint))

@@ -3,6 +3,7 @@
 import json
 from contextlib import suppress
 from dataclasses import fields, is_dataclass
+from importlib import import_module
 from inspect import isabstract
 from typing import Any
 
@@ -10,25 +11,17 @@ from saywhy.arrays import Stored
 from saywhy.errors import SaywhyError
 from saywhy.methods.base import Method
 from saywhy.methods.blend import Blend
-from saywhy.methods.contextual import Contextual, Freer, Prefilter, Simpler
-from saywhy.methods.ease import Ease
-from saywhy.methods.popular import Popular
-from saywhy.methods.terms import ItemKnn, RecRank, Rules, UserKnn
 
-METHODS: dict[str, type[Method]] = {
-    "blend": Blend,
-    "popular": Popular,
-    "ease": Ease,
-    "freer": Freer,
-    "prefilter": Prefilter,
-    "simpler": Simpler,
-    "contextual": Contextual,
-    "item-knn": ItemKnn,
-    "user-knn": UserKnn,
-    "rules": Rules,
-    "recrank": RecRank,
-}
+__all__ = ["DEFAULT_METHOD", "Blend", "Method", "method_spec", "parse_method"]
+
 DEFAULT_METHOD = "blend"
+
+
+def __getattr__(name: str) -> Any:
+    """`METHODS` and its classes. They are imported on first use, since a query needs only its own method."""
+    if not name[0].isupper():
+        raise AttributeError(name)
+    return getattr(import_module("saywhy.methods.named"), name)
 
 
 def parse_method(spec: str) -> Method:
@@ -37,6 +30,8 @@ def parse_method(spec: str) -> Method:
     The name is a key of METHODS, or that of a Method subclass which this program has defined.
     """
     from pydantic import TypeAdapter, ValidationError
+
+    from saywhy.methods.named import METHODS
 
     name, _, options = spec.partition(":")
     method: Any = METHODS.get(name.strip()) or Stored.classes.get(name.strip())
@@ -63,6 +58,8 @@ def parse_method(spec: str) -> Method:
 def method_spec(method: str | Method) -> str:
     """The text from which `parse_method` gives this method. It is checked, and is what a model stores."""
     from pydantic import PydanticUserError, TypeAdapter
+
+    from saywhy.methods.named import METHODS
 
     if isinstance(method, str):
         parse_method(method)

@@ -181,6 +181,8 @@ def _decode(node: Any, arrays: list[Array]) -> Any:
         case {"dict": members}:
             return {key: _decode(member, arrays) for key, member in members.items()}
         case {"class": name, "fields": members}:
+            if name not in Stored.classes:
+                import saywhy.methods.named  # noqa: F401 (it defines the other methods' scorers)
             return Stored.classes[name](**_decode({"dict": members}, arrays))
     return node
 

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 _CLITIC = r"'(?:s|re|ve|ll|d|m)\b"
 _AUXILIARY = "do|does|did|is|are|was|were|has|have|had|ca|could|wo|would|should|ai"
-_LETTER = r"(?:[^\W_\u3040-\u9fff]|[\u0300-\u036f])"  # In Chinese and Japanese, each character is a token.
+# In Chinese and Japanese, each character is a token. Folding the case of that range is slow to compile.
+_LETTER = r"(?-i:[^\W_\u3040-\u9fff]|[\u0300-\u036f])"
 _TOKEN = re.compile(
     rf"""n't\b | (?<=\w)nt\b | {_LETTER}+?(?=n't\b) | (?:{_AUXILIARY})(?=nt\b) | can(?=not\b)
     | (?<=\w){_CLITIC}
