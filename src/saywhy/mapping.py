@@ -3,6 +3,7 @@
 import ctypes
 import mmap
 import os
+import sys
 import weakref
 from contextlib import suppress
 from functools import cache
@@ -20,6 +21,8 @@ class Origin(NamedTuple):
     changed: NDArray[Any]  # The rows in which the array differs from the file
 
 
+# Without it, Linux refuses a writable private map of a file that is larger than memory.
+_NO_RESERVE = 0x4000 if sys.platform == "linux" else 0
 _origins: dict[int, Origin] = {}  # By address
 
 
@@ -74,7 +77,9 @@ def _map(descriptor: int, size: int, private: bool) -> Any:
     # Before Python 3.13, each `mmap.mmap` holds a descriptor, and a large model has more files than a
     # process may have open.
     protection, sharing = (
-        (mmap.PROT_READ | mmap.PROT_WRITE, mmap.MAP_PRIVATE) if private else (mmap.PROT_READ, mmap.MAP_SHARED)
+        (mmap.PROT_READ | mmap.PROT_WRITE, mmap.MAP_PRIVATE | _NO_RESERVE)
+        if private
+        else (mmap.PROT_READ, mmap.MAP_SHARED)
     )
     address = _libc().mmap(None, size, protection, sharing, descriptor, 0)
     if address == ctypes.c_void_p(-1).value:

@@ -15,7 +15,7 @@ from saywhy.mapping import map_file
 from saywhy.ranking.fitted import FittedModel
 from saywhy.store import codec, files, items
 from saywhy.store.erasure import scrub
-from saywhy.store.pages import PagedTexts
+from saywhy.store.pages import Located, PagedTexts
 from saywhy.store.source import Generation, Source
 from saywhy.store.versions import Version, frame_of
 from saywhy.workers import map_in_order, offload
@@ -73,11 +73,10 @@ def files_of(fitted: FittedModel, rows: list[Array]) -> list[int]:
     return _texts(fitted)[0].files_of(_in_source(fitted, rows))
 
 
-def paged_again(fitted: FittedModel, rows: list[Array], generation: Generation) -> FittedModel:
-    """The model, once the files have been written again without these rows of each segment."""
-    files, held = files_of(fitted, rows), _texts(fitted)
-    located = map_in_order(generation.locate, [generation.parts[file] for file in files])
-    texts = held[0].without(_in_source(fitted, rows), dict(zip(files, located, strict=True)))
+def paged_again(fitted: FittedModel, rows: list[Array], rewritten: dict[int, Located]) -> FittedModel:
+    """The model, once some files have been written again without these rows of each segment."""
+    held = _texts(fitted)
+    texts = held[0].without(_in_source(fitted, rows), rewritten)
     return _with_texts(fitted, [replace(texts, rows=own.rows) for own in held])
 
 

@@ -40,9 +40,9 @@ def finish_erasures(folder: Folder) -> bool:
     gone = pl.concat(erasure.versions for erasure in erasures)
     journal.bury(versions_of(gone.filter(~pl.col("item").is_in(erased["item"]))))
     back = previous.path if previous else None
-    if previous and erasures[1].filters:
+    if previous and erasures[1].touched:
         folder.replace_previous(back := erasures[1].write(folder, is_current=False))
-    if current.filters:
+    if current.touched:
         folder.switch(current.write(folder, is_current=True), back)
     if clean := folder.sweep() & LaterFiles(folder, folder.generation()).erase(erased):
         folder.events.clean()
@@ -58,17 +58,20 @@ class Erasure:
     fitted: FittedModel | None
     erased: Erased
     rows: list[Array]  # In each of its segments
-    filters: dict[str, pl.Expr]  # The rows to keep, in each file that has others
+    touched: set[str]  # The generation's files that have any
     versions: pl.DataFrame  # The reviews that go
 
     @classmethod
     def of(cls, folder: Folder, generation: Generation, erased: Erased) -> Self:
-        """Its fitted model says which files to read. Without one, all are read."""
-        parts, rows = generation.parts, []
-        if fitted := folder.fitted(generation):
-            rows = [rows_to_erase(segment, fitted.catalog, erased) for segment in fitted.all_segments]
-            parts = [parts[file] for file in derived.files_of(fitted, rows)]
-        return cls(generation, fitted, erased, rows, *generation.find(erased, parts))
+        """Its fitted model says which reviews go, and where they are. Without one, every file is read."""
+        if not (fitted := folder.fitted(generation)):
+            return cls(generation, None, erased, [], *generation.find(erased, generation.parts))
+        touched, retired = generation.find(erased, [])
+        rows = [rows_to_erase(segment, fitted.catalog, erased) for segment in fitted.all_segments]
+        touched |= {generation.parts[file] for file in derived.files_of(fitted, rows)}
+        pairs = zip(fitted.all_segments, rows, strict=True)
+        gone = [segment.archive.take(own.tolist(), fitted.catalog) for segment, own in pairs]
+        return cls(generation, fitted, erased, rows, touched, pl.concat([retired, *gone], how="diagonal"))
 
     def earlier_ids(self) -> set[str]:
         """Ids that the erased reviews had before the site gave them its own."""
@@ -81,9 +84,9 @@ class Erasure:
     def write(self, folder: Folder, is_current: bool) -> Path:
         """Write a generation without the erased. A previous one is fitted only if a rollback needs that."""
         with folder.new_generation() as path:
-            generation = self.generation.rewrite(self.filters, len(self.versions), path)
+            generation, located = self.generation.rewrite(self.touched, self.erased, len(self.versions), path)
             if scrubbed := self._scrubbed():
-                scrubbed = derived.paged_again(scrubbed, self.rows, generation)
+                scrubbed = derived.paged_again(scrubbed, self.rows, located)
                 folder.write_derived(generation, scrubbed, taken_from=self.generation)
             elif is_current:
                 folder.write_derived(generation, derived.rebuild(generation))

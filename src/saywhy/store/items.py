@@ -61,7 +61,10 @@ def changed(
 
 def has_new_text(before: Catalog, after: Catalog, changes: list[Change]) -> bool:
     """Whether the changes brought an item, or touched a field of text."""
-    kinds = {after.table.schema[field] for field in {field for _, field, _ in changes} - {"item"}}
+    fields = {field for _, field, _ in changes} - {"item"}
+    kinds = {
+        table[field].dtype for table in (before.table, after.table) for field in fields if field in table
+    }
     return len(before) != len(after) or not kinds <= {pl.Float64(), pl.Boolean()}
 
 

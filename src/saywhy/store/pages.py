@@ -99,8 +99,8 @@ class PagedTexts(Stored):
         return replace(self, places=tuple(chunks), copies=copies)
 
 
-def parquet(reviews: pl.DataFrame) -> bytes:
-    """A file of reviews, laid out for `locate`."""
+def write(reviews: pl.DataFrame) -> tuple[bytes, Located]:
+    """A Parquet file of reviews, and where its texts are."""
     table = reviews.select("text", pl.exclude("text")).rechunk()
     table.write_parquet(
         content := BytesIO(),
@@ -110,7 +110,7 @@ def parquet(reviews: pl.DataFrame) -> bytes:
         row_group_size=len(table) or None,
         data_page_size=PAGE_BYTES,
     )
-    return content.getvalue()
+    return content.getvalue(), locate(content.getvalue(), table["text"])
 
 
 def locate(content: bytes, texts: pl.Series) -> Located:

@@ -25,8 +25,8 @@ from saywhy.mining.domain_files import BUILT_IN, read_domain, to_toml
 from saywhy.mining.lexicon import Lexicon
 from saywhy.store import files, pages
 from saywhy.store.pages import PagedTexts
-from saywhy.store.tombstones import KINDS, Erased, erased_events, erased_rows
-from saywhy.store.versions import COLUMNS, LIVE
+from saywhy.store.tombstones import KINDS, Erased, erased_rows
+from saywhy.store.versions import COLUMNS
 from saywhy.workers import map_in_order, offload
 
 FORMAT = 2
@@ -216,48 +216,37 @@ class Generation:
         parts = (self._table(name, ["review"])["review"] for name in self.parts if reviews)
         return {review for ids in parts for review in ids.filter(ids.is_in(reviews))}
 
-    def find(self, erased: Erased, parts: list[str]) -> tuple[dict[str, pl.Expr], pl.DataFrame]:
-        """The rows to keep in each file that has erased ones, and the reviews that go.
+    def find(self, erased: Erased, parts: list[str]) -> tuple[set[str], pl.DataFrame]:
+        """The files that have something erased, and the reviews that go. Of the parts, it reads these."""
+        found, touched, held = [COLUMNS.to_frame()], set(), self.manifest["files"]
+        for name in [*parts, *held.keys() & {RETIRED, EVENTS}, *[ITEMS] * bool(erased["item"])]:
+            if len(rows := pl.scan_parquet(self.content(name)).filter(_erased_in(name, erased)).collect()):
+                touched.add(name)
+                found += [rows] if name == RETIRED or name in parts else []
+        return touched, pl.concat(found, how="diagonal").select(COLUMNS.names())
 
-        Of the files of reviews, only `parts` are read.
+    def rewrite(
+        self, touched: set[str], erased: Erased, count: int, path: Path
+    ) -> tuple[Self, dict[int, pages.Located]]:
+        """Write a generation like this one, without so many erased reviews. It shares the untouched files.
+
+        Also gives the texts' places in each file of reviews that it wrote, by the file's number.
         """
-        found, filters, gone, held = [COLUMNS.to_frame()], {}, erased_rows(erased), self.manifest["files"]
-        if erased["item"] and self._table(ITEMS, ["item"])["item"].is_in(erased["item"]).any():
-            filters[ITEMS] = ~pl.col("item").is_in(erased["item"])
-        if (
-            EVENTS in held
-            and self._table(EVENTS, ["user", "item"]).select(erased_events(erased).any()).item()
-        ):
-            filters[EVENTS] = ~erased_events(erased)
 
-        def erased_in(name: str) -> pl.DataFrame | None:
-            content = self.content(name)
-            if pl.read_parquet(content, columns=[*KINDS]).select(gone.any()).item():
-                return pl.read_parquet(content).filter(gone)
-            return None
+        def rewritten(name: str) -> tuple[dict[str, int], pages.Located | None]:
+            table = self._table(name).filter(~_erased_in(name, erased))
+            content, located = pages.write(table) if name in self.parts else (_parquet(table), None)
+            return _write(path / name, content), located
 
-        names = [*parts, *[RETIRED] * (RETIRED in held)]
-        for name, rows in zip(names, map_in_order(erased_in, names), strict=True):
-            if rows is not None:
-                filters[name] = ~gone
-                found.append(
-                    rows if name == RETIRED else rows.drop("received").with_columns(status=pl.lit(LIVE))
-                )
-        return filters, pl.concat(found, how="diagonal")
-
-    def rewrite(self, filters: dict[str, pl.Expr], erased: int, path: Path) -> Self:
-        """Write a generation like this one, with some tables filtered. It shares the other files."""
-
-        def rewritten(name: str) -> tuple[str, dict[str, int]]:
-            table = self._table(name).filter(filters[name])
-            return name, _write(path / name, pages.parquet(table) if name in self.parts else _parquet(table))
-
-        for name in self.manifest["files"].keys() - filters:
+        entries, names, located = dict(self.manifest["files"]), [*touched], {}
+        for name in entries.keys() - touched:
             files.link(f"{self.path}/{name}", path / name)
-        entries = self.manifest["files"] | dict(map_in_order(rewritten, [*filters]))
-        return type(self)(
-            path, self.manifest | {"files": entries, "erased_since": self.erased_since + erased}
-        )._sealed()
+        for name, (entry, places) in zip(names, map_in_order(rewritten, names), strict=True):
+            entries[name] = entry
+            if places:
+                located[self.parts.index(name)] = places
+        manifest = self.manifest | {"files": entries, "erased_since": self.erased_since + count}
+        return type(self)(path, manifest)._sealed(), located
 
     @cached_property
     def parts(self) -> list[str]:
@@ -288,13 +277,16 @@ def damaged(model: Path, cause: object) -> StorageError:
     return StorageError(f"the model {model} is damaged ({cause}); restore it from a backup, or fit it again")
 
 
+def _erased_in(name: str, erased: Erased) -> pl.Expr:
+    return erased_rows(erased, {ITEMS: ("item",), EVENTS: ("user", "item")}.get(name, KINDS))
+
+
 def _marked(table: pl.DataFrame, received: pl.Series) -> pl.DataFrame:
     return table.with_columns(received=pl.col("review").is_in(received.implode()))
 
 
 def _part(part: tuple[pl.DataFrame, Partition]) -> tuple[bytes, pages.Located]:
-    table = part[0].hstack(part[1]())
-    return (content := pages.parquet(table)), pages.locate(content, table["text"])
+    return pages.write(part[0].hstack(part[1]()))
 
 
 def _parquet(table: pl.DataFrame) -> bytes:

@@ -21,14 +21,9 @@ def digest(kind: str, id: str) -> bytes:
     return hashlib.sha256(f"{kind}:{id}".encode()).digest()
 
 
-def erased_rows(erased: Erased) -> pl.Expr:
-    """Whether a review's id, user or item is among the erased."""
-    return pl.any_horizontal(pl.col(kind).is_in(erased[kind]).fill_null(False) for kind in KINDS)
-
-
-def erased_events(erased: Erased) -> pl.Expr:
-    """Whether an event's user or item is among the erased."""
-    return pl.col("user").is_in(erased["user"]) | pl.col("item").is_in(erased["item"])
+def erased_rows(erased: Erased, kinds: Collection[str]) -> pl.Expr:
+    """Whether a row names something that is erased, in the column of one of these kinds."""
+    return pl.any_horizontal(pl.col(k).is_in(erased[k]).fill_null(False) for k in kinds)
 
 
 def content_digests(erased: Iterable[Version]) -> Iterator[tuple[bytes, str]]:
