@@ -170,13 +170,14 @@ def _narrow(strings: S) -> S:
 
 def _totals(item: Array, rating: Array) -> tuple[Array, Array]:
     """The distinct items, and for each its reviews, those that have a rating, and the sum of the ratings."""
-    items = pl.Series(item).unique().sort().to_numpy()
-    totals, places = np.zeros((len(items), 3)), np.empty(item.max(initial=0) + 1, np.int32)
-    places[items] = np.arange(len(items))
+    is_reviewed = np.zeros(item.max(initial=0) + 1, bool)
+    is_reviewed[item] = True
+    items, places = np.flatnonzero(is_reviewed).astype(np.int32), np.empty(len(is_reviewed), np.int32)
+    places[items], totals = np.arange(len(items)), np.zeros((len(items), 3))
     for chunk in chunks(len(item)):
-        stars = rating[chunk]
-        for column, weights in enumerate((None, ~np.isnan(stars), np.nan_to_num(stars))):
-            totals[:, column] += np.bincount(places[item[chunk]], weights, len(items))
+        own, is_rated = places[item[chunk]], ~np.isnan(rating[chunk])
+        for column, weights in enumerate((None, is_rated, np.where(is_rated, rating[chunk], 0))):
+            totals[:, column] += np.bincount(own, weights, len(items))
     return items, totals
 
 

@@ -47,7 +47,7 @@ def write(value: Any, path: Path, *, whole: bool = False, in_place: bool = False
         if not (content[:4096].any() or content.any()):
             continue
         if whole or len(content) < LARGE:
-            entry["place"] = len(packed), len(packed) + len(content)
+            entry["span"] = len(packed), len(packed) + len(content)
             packed += content.data
             packed += bytes(-len(packed) % _ALIGNMENT)
             continue
@@ -88,17 +88,18 @@ def read(path: Path) -> Any:
             raise ValueError(f"{entry.get('file', path.name)} has changed since it was written")
 
     def load(entry: dict[str, Any]) -> Array:
-        if "place" in entry:
-            content = packed[slice(*entry["place"])]
-        elif name := entry.get("file"):
+        shape, dtype, order = entry["shape"], entry["type"], entry["order"]
+        if "span" in entry:
+            return typed(packed[slice(*entry["span"])], dtype).reshape(shape, order=order)
+        if name := entry.get("file"):
             rows, values = patches.get(name, (None, None))
-            content = map_file(os.path.join(folder, os.path.basename(name)), rows)
+            content = map_file(f"{folder}/{os.path.basename(name)}", rows)
             if values is not None:
                 content.reshape(-1, values.shape[1])[rows] = values
             check(content, entry, LARGE)
+            array = typed(content, dtype).reshape(shape, order=order)
         else:
-            content = np.zeros(np.prod(entry["shape"], dtype=int), entry["type"]).view(np.uint8)
-        array = typed(content, entry["type"]).reshape(entry["shape"], order=entry["order"])
+            array = np.zeros(shape, dtype)
         array.flags.writeable = False
         return array
 

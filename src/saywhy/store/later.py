@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 import polars as pl
 
-from saywhy.arrays import Array, Stored, owners
+from saywhy.arrays import Array, Stored, owners, stable_order
 from saywhy.data import Catalog, Reviews
 from saywhy.index.segment import Segment
 from saywhy.ranking.fitted import FittedModel
@@ -17,7 +17,7 @@ from saywhy.store.versions import LIVE
 
 # A new run takes in the short ones before it, since every run adds to every query. It is mined again at each
 # merge and at an erasure, so none grows long.
-SHORT_RUN, LONG_RUN = 32, 8_192
+SHORT_RUN, LONG_RUN = 32, 16_384
 NO_ROWS = np.zeros(0, np.int64)
 
 
@@ -81,9 +81,7 @@ def is_whole(name: str, journal: Journal) -> bool:
 def spans_after(held: list[Span], new: Span) -> list[Span]:
     """The spans of all runs, once there are new entries."""
     held = [*held]
-    while new.size and held and held[-1].size < max(SHORT_RUN, 2 * new.size):
-        if new.through - held[-1].after > LONG_RUN:
-            break
+    while new.size and held and held[-1].size < min(max(SHORT_RUN, 2 * new.size), LONG_RUN):
         new = Span(held.pop().after, new.through)
     return held + [Span(n, min(n + LONG_RUN, new.through)) for n in range(*new, LONG_RUN)]
 
@@ -138,11 +136,12 @@ def discounted_rows(fitted: Segment, runs: list[Run], gone: list[Array]) -> list
     """The discounted rows of the fitted segment and then of each run, given the rows that are gone."""
     from saywhy.index.discounting import SKETCH_BYTES, copied, repeated
 
-    history, first = np.unique(np.concatenate([run.history for run in runs]), return_index=True)
-    stands = fitted.archive.kept[history] & ~np.isin(history, gone[0])
+    history = np.concatenate([run.history for run in runs])
+    history = history[order := stable_order(history)]
+    stands = (np.diff(history, prepend=-1) > 0) & fitted.archive.kept[history] & ~np.isin(history, gone[0])
     rows = [history[stands]]
     rows += [np.delete(np.arange(len(run.numbers)), own) for run, own in zip(runs, gone[1:], strict=True)]
-    writers = [np.concatenate([run.history_writers for run in runs])[first[stands]]]
+    writers = [np.concatenate([run.history_writers for run in runs])[order[stands]]]
     sketches = [np.zeros((len(rows[0]), SKETCH_BYTES), np.uint8)]
     for run, own in zip(runs, rows[1:], strict=True):
         writers.append(np.append(run.writers, 0)[run.segment.archive.user[own]])
