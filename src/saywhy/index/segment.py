@@ -5,7 +5,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Self
 
-from saywhy.arrays import Array, Groups, Stored, bounds_of
+import numpy as np
+from scipy.sparse import csr_array
+
+from saywhy.arrays import Array, Groups, Stored, bounds_of, gather
 from saywhy.data.archive import Archive
 from saywhy.index.corpus import Corpus, Records
 from saywhy.index.opinions import OpinionIndex
@@ -13,6 +16,7 @@ from saywhy.index.passages import Quote, quote_of
 from saywhy.index.quote_scores import quote_scores
 from saywhy.index.words import WordIndex
 from saywhy.mapping import patched
+from saywhy.spool import Column, chunks
 
 CACHED_QUOTES = 8_192
 
@@ -34,6 +38,31 @@ class KeptGroups(Groups):
 
 
 @dataclass(frozen=True)
+class NarrowMatrix(Stored):
+    """A `csr_array`'s parts, which `Records.take` reads, with narrower columns than SciPy allows."""
+
+    data: Array
+    indices: Array
+    indptr: Array
+    shape: tuple[int, int]
+
+    @classmethod
+    def of(cls, matrix: csr_array) -> Self:
+        indices = matrix.indices
+        if matrix.shape[1] <= 1 << 16:
+            column = Column(np.uint16)
+            for chunk in chunks(len(indices)):
+                column.add(indices[chunk].astype(np.uint16))
+            indices = column.finish()
+        return cls(matrix.data, indices, matrix.indptr, matrix.shape)
+
+    def without(self, rows: Array) -> Self:
+        """A copy with zeros in these rows, all in the first column."""
+        cells, _ = gather(self.indptr, rows)
+        return replace(self, data=patched(self.data, cells, 0), indices=patched(self.indices, cells, 0))
+
+
+@dataclass(frozen=True)
 class Segment(Stored):
     archive: Archive
     records: Records
@@ -45,7 +74,11 @@ class Segment(Stored):
     def of(cls, archive: Archive, corpus: Corpus) -> Self:
         archive = replace(archive, item=corpus.records.item, language=corpus.evidence.language)
         opinions = OpinionIndex.of(corpus, quote_scores(corpus))
-        return cls(archive, corpus.records, corpus.by_user, opinions, WordIndex.of(corpus))
+        records = corpus.records
+        records = replace(
+            records, terms=NarrowMatrix.of(records.terms), topics=NarrowMatrix.of(records.topics)
+        )
+        return cls(archive, records, corpus.by_user, opinions, WordIndex.of(corpus))
 
     def rows_of(self, user: str) -> Array:
         return self.by_user[self.archive.users.find(user)]

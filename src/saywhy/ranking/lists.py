@@ -65,7 +65,7 @@ def rank_similar(state: ModelState, item: int, query: Query) -> Ranking:
     if item < state.fitted_items:
         scores = embeddings.vectors @ embeddings.vectors[item]
     else:
-        written = [segment.records.terms[segment.records.item == item] for segment in state.segments]
+        written = [s.records.take(np.flatnonzero(s.records.item == item)).terms for s in state.segments]
         scores = embeddings.vectors @ embeddings.fold_in(vstack(written, format="csr"))
         scores += SHARED_FIELDS * _shared_fields(state.catalog.table, item)[: len(scores)]
         resolved.notices.append("This item is new, so it is compared by its fields and its reviews so far.")

@@ -6,7 +6,6 @@ from functools import reduce
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from saywhy.arrays import Array, gather
 from saywhy.data import Catalog
@@ -78,20 +77,13 @@ def _scrubbed(segment: Segment, rows: Array) -> tuple[Segment, list[str]]:
         rating=patched(records.rating, rows, np.nan),
         day=patched(records.day, rows, np.nan),
         opinions=patched(records.opinions, rows, 0),
-        terms=_emptied(records.terms, rows),
-        topics=_emptied(records.topics, rows),
+        terms=records.terms.without(rows),
+        topics=records.topics.without(rows),
     )
     patches, lost = segment.words.erasure(rows)
     words = reduce(lambda index, patch: _patch(index, *patch), patches, segment.words)
     archive = archive.scrub(rows, users[np.diff(by_user.take(users)[1]) == 0])
     return replace(segment, archive=archive, records=records, by_user=by_user, words=words), lost
-
-
-def _emptied(matrix: csr_array, rows: Array) -> csr_array:
-    cells, _ = gather(matrix.indptr, rows)
-    return csr_array(
-        (patched(matrix.data, cells, 0), patched(matrix.indices, cells, 0), matrix.indptr), matrix.shape
-    )
 
 
 def _patch(value: Any, field: str, rows: Array, values: Array) -> Any:
