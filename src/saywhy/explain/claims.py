@@ -97,7 +97,7 @@ class ClaimReasons:
             for source in filter(personal.stars.__contains__, claim.items):
                 text = claim.text.format(items=wording.liked(personal.name(source), personal.stars[source]))
                 return Reason(claim.kind, capital(text), weight, [])
-        return personal.like(item, claim.items, claim.kind, weight)
+        return personal.like(item, [(source, 1) for source in claim.items], claim.kind, weight)
 
     def _plain(self, claim: Claim) -> str:
         """The claim's own text, with names and words in place of their numbers."""

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from itertools import pairwise
 from math import nan
 
-import numpy as np
-
 from saywhy.explain.results import Reason
 from saywhy.explain.shared import shared
 from saywhy.explain.topics import Entry
@@ -18,11 +16,11 @@ from saywhy.ranking.state import ModelState
 
 @dataclass(frozen=True)
 class PersonalSettings:
-    alike: float = 0.3  # The least cosine of two items' embeddings
+    related: float = 0.1  # The least cosine of the embeddings of two items that share a topic,
+    alike: float = 0.4  # and of two that share only themes
     unnamed: float = 0.15  # Taken off the cosine of an item that has no name to show
-    tried: int = 2  # Liked items, from the most alike
+    tried: int = 3  # Liked items, from the most alike
     habit_lift: float = 1.5  # A habit is a topic of several reviews, and this many times as often as usual.
-    rare: float = 0.05  # A topic in under this share of all reviews is telling even in one.
     reviews: int = 50  # The most reviews of a history that are read for its topics
 
 
@@ -39,23 +37,25 @@ class PersonalReasons:
         # For each topic that they write about: in how many reviews, and a liked item that they praised for it
         self.written: dict[int, tuple[int, int | None]] = {}
         self.told: dict[int, float] = {}  # See `shared`.
-        self._alike: list[list[int]] | None = None
+        self._alike: list[list[tuple[int, float]]] | None = None
         if len(ranking.history):
             self._read_history()
 
-    def alike(self, place: int) -> list[int]:
-        """The liked items that are most like an entry."""
+    def alike(self, place: int) -> list[tuple[int, float]]:
+        """The liked items that are most like an entry, with their cosines."""
         if self._alike is None:
             self._alike = self._nearest()
         return self._alike[place]
 
-    def like(self, item: int, sources: Iterable[int], kind: str, weight: float) -> Reason | None:
+    def like(
+        self, item: int, sources: Iterable[tuple[int, float]], kind: str, weight: float
+    ) -> Reason | None:
         """The first of these that the visitor liked, with what it shares with the item, if that is enough."""
-        for source in sources:
+        for source, cosine in sources:
             if source != item and source in self.stars:
                 topics, themes = shared(self._state, item, source, self.told)
                 themes = themes if self._wording.language == "en" else ()
-                if topics or len(themes) > 1:
+                if topics or (len(themes) > 1 and cosine >= SETTINGS.alike):
                     text = self._wording.like(self.name(source), self.stars[source], topics, themes)
                     return Reason(kind, text, weight, [], topic=topics[0] if topics else None)
         return None
@@ -95,22 +95,19 @@ class PersonalReasons:
                 if signs[cell] > 0 and item in self.stars:
                     praised[topics[cell]] = item
         usual, least = state.fitted.topic_stats.usual, SETTINGS.habit_lift * (len(bounds) - 1)
+        specific = state.fitted.word_classes.specific  # Praise of such a topic is telling even in one review.
         self.written = {
             topic: (count, praised.get(topic))
             for topic, count in counts.items()
-            if (
-                count >= least * usual[topic]
-                if count > 1
-                else topic in praised and usual[topic] < SETTINGS.rare
-            )
+            if (count >= least * usual[topic] if count > 1 else topic in praised and topic in specific)
         }
 
-    def _nearest(self) -> list[list[int]]:
+    def _nearest(self) -> list[list[tuple[int, float]]]:
         vectors, items, liked = self._state.fitted.embeddings.vectors, self._ranking.items, [*self.stars]
-        if not liked:
-            return [[] for _ in items]
         cosines = vectors.take(items, 0, mode="clip") @ vectors[liked].T
-        cosines[cosines < SETTINGS.alike] = -np.inf
-        cosines -= [0 if self.name(item) else SETTINGS.unnamed for item in liked]
-        best = (-cosines).argsort(kind="stable")[:, : SETTINGS.tried].tolist()
-        return [[liked[n] for n in row if cosines.item(place, n) > -1] for place, row in enumerate(best)]
+        unnamed = [0 if self.name(item) else SETTINGS.unnamed for item in liked]
+        best = (unnamed - cosines).argsort(kind="stable")[:, : SETTINGS.tried].tolist()
+        return [
+            [(liked[n], cosine) for n in row if (cosine := cosines.item(place, n)) >= SETTINGS.related]
+            for place, row in enumerate(best)
+        ]

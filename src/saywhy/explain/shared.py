@@ -4,14 +4,12 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from saywhy.explain.highlights import highlights
-from saywhy.index.word_classes import SPECIFIC
 from saywhy.matrices import entries
 from saywhy.ranking.state import ModelState
 
 
 @dataclass(frozen=True)
 class SharedSettings:
-    specific: float = 0.6  # The least probability that a shared topic is specific
     themes: int = 10  # An item's most distinctive themes, which it may share
     faintest: float = 0.045  # A theme's least value in the item's unit vector of terms
     genre: float = 1.5  # A genre says this much more than another theme.
@@ -60,9 +58,7 @@ def _traits(state: ModelState, item: int) -> dict[int, tuple[float, str]]:
     traits = {
         option.topic: (option.worth, fitted.miner.topics[option.topic])
         for option in highlights(state, [item])[0].strengths
-        if option.stands_out
-        and option.praise > 1
-        and classes.topics.item(option.topic, SPECIFIC) >= SETTINGS.specific
+        if option.stands_out and option.praise > 1 and option.topic in classes.specific
     }
     if item < state.fitted_items and len(classes.themes):
         terms, values = entries(fitted.embeddings.terms, item)

@@ -22,7 +22,7 @@ class ReasonSettings:
     strengths: int = 2  # In an entry, or one beside what was asked for
     repeated: float = 0.7  # A topic's worth falls by this for each entry above that told it,
     same_aspect: float = 0.6  # and by this where the entry has told of its aspect.
-    written: float = 1.6  # It rises by this if the visitor writes about it.
+    written: float = 2.2  # It rises by this if the visitor writes about it.
 
 
 SETTINGS = ReasonSettings()

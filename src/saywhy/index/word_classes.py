@@ -25,11 +25,12 @@ SPECIFIC, GENERAL, GENRE, NAME, VAGUE = range(5)
 @dataclass(frozen=True)
 class ClassSettings:
     main_topics: int = 40  # Their mean vector stands for the domain.
-    nouns: int = 5_000  # Only the commonest can be themes,
+    nouns: int = 3_000  # Only the commonest can be themes,
     theme: float = 0.7  # at this probability of being specific or a genre.
+    specific: float = 0.6  # The least probability of a topic that is taken to be specific
     synonyms: float = 0.71  # The least cosine of two words that say the same
     general: float = 0.85  # The interest of a general topic, against a specific one
-    least_interest: float = 0.25
+    least_interest: float = 0.12
 
 
 SETTINGS = ClassSettings()
@@ -58,6 +59,7 @@ class WordClasses(Stored):
         likely = np.flatnonzero(known.any(1) & (classes[:, SPECIFIC] + classes[:, GENRE] > SETTINGS.theme))
         kept = [row for row in likely.tolist() if fold(words[row]) not in faults]
         own = _classify(inputs(topics, vectors, domain))
+        own[~vectors.any(1)] = np.eye(own.shape[1])[GENERAL]  # Nothing speaks against an unknown word.
         return cls(
             topics=own,
             themes=nouns[kept].astype(np.int32),
@@ -66,6 +68,10 @@ class WordClasses(Stored):
                 topics, np.vstack([vectors, known[kept]]), np.flatnonzero(own.argmax(1) == VAGUE)
             ),
         )
+
+    @cached_property
+    def specific(self) -> frozenset[int]:
+        return frozenset(np.flatnonzero(self.topics[:, SPECIFIC] >= SETTINGS.specific).tolist())
 
     @cached_property
     def interest(self) -> Array:
