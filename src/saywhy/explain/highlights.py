@@ -14,7 +14,7 @@ from saywhy.ranking.state import ModelState
 
 @dataclass(frozen=True)
 class HighlightSettings:
-    kept: int = 8_192  # Items, each with a set of contexts
+    kept: int = 16_384  # Items, each with a set of contexts. One takes about 4 kB.
     tried: int = 12  # Topics on a side, of which some may lack a convincing quote
     in_context: float = 2.0  # What reviewers in the asked context say is worth this much more.
     distinctive: float = (
