@@ -11,9 +11,10 @@ import os
 import random
 import re
 import subprocess
+import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from urllib.parse import urlencode
+from urllib.parse import parse_qsl, urlencode
 
 from measuring import TOKEN, served
 
@@ -61,6 +62,17 @@ def varied_paths(model, cases):
         query = {"user": user, "context": context}
         query |= {name: value for share, name, value in extras if chance.random() < share}
         yield "/recommend?" + urlencode({name: value for name, value in query.items() if value})
+
+
+def library_ms(model, paths):
+    """The CPU time of each query with no server, once as many others have filled the caches."""
+    recommend = saywhy.load(model).recommend
+    queries = [dict(parse_qsl(path.partition("?")[2])) for path in paths]
+    for half in queries[::2], queries[1::2]:
+        start = time.process_time()
+        for query in half:
+            recommend(**query | {"diversity": float(query.get("diversity", 0))})
+    return 1e3 * (time.process_time() - start) / len(half)
 
 
 def usage(pid):
@@ -114,7 +126,9 @@ def main():
     workers = ["--workers", options.workers] if options.workers else []
     with TemporaryDirectory() as folder:
         paths, script = Path(folder, "paths"), Path(folder, "varied.lua")
-        paths.write_text("\n".join(varied_paths(options.model, options.cases)))
+        asked = list(varied_paths(options.model, options.cases))
+        paths.write_text("\n".join(asked))
+        print(f"The library alone: {library_ms(options.model, asked[:4_000]):.2f} CPU ms each")
         script.write_text(SCRIPT)
         environment = os.environ | {"SAYWHY_TOKEN": TOKEN, "PATHS": str(paths)}
         with served(options.model, *workers) as (pid, url):

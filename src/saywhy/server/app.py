@@ -12,10 +12,10 @@ from fastapi.staticfiles import StaticFiles
 
 import saywhy
 from saywhy.server.access import Access
-from saywhy.server.answers import Problem
 from saywhy.server.endpoint import Endpoint
-from saywhy.server.gate import Gate
 from saywhy.server.metrics import Metrics, add_monitoring
+from saywhy.server.middleware import Guard
+from saywhy.server.outputs import Problem
 from saywhy.server.reading import add_reading
 from saywhy.server.writing import add_writing
 
@@ -55,7 +55,7 @@ def create_app(folder: str | os.PathLike[str], access: Access | None = None) -> 
     _add_page(app, "/docs", "docs.html")
     app.mount("/page", StaticFiles(directory=PAGE))
     app.mount("/docs", StaticFiles(packages=[("fastapi_offline", "static")]))  # Swagger UI
-    app.add_middleware(Gate, access, metrics)
+    app.add_middleware(Guard, access, metrics)
     return app
 
 

@@ -36,8 +36,8 @@ class Endpoint(APIRoute):
         form = next((hint for name, hint in get_type_hints(self.endpoint).items() if name != "return"), None)
         encode, writes = TypeAdapter(self.response_model).dump_json, CHANGES in self.tags
 
-        def answer(*ask: BaseModel) -> Response:
-            result = self.endpoint(*ask)
+        def answer(*given: BaseModel) -> Response:
+            result = self.endpoint(*given)
             if isinstance(result, Response):
                 return result
             return Response(encode(result), media_type="application/json")
@@ -59,15 +59,15 @@ class Endpoint(APIRoute):
             else:
                 body, parse = bytearray(), partial(form.model_validate, _parameters(request))
             small = len(body) <= SMALL_BODY_BYTES
-            ask = parse() if small else await in_thread(parse)
+            given = parse() if small else await in_thread(parse)
             if writes:
-                return await in_thread(answer, ask)
-            if ask.names_user:
+                return await in_thread(answer, given)
+            if given.names_user:
                 state.access.check_user_named(authorization)
             # A plain query is over sooner than a thread could take it, unless it must wait for a write.
-            if small and ask.quick and state.model.settled:
-                return answer(ask)
-            return await in_thread(answer, ask)
+            if small and given.quick and state.model.settled:
+                return answer(given)
+            return await in_thread(answer, given)
 
         return handle
 

@@ -15,8 +15,8 @@ from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 
 from saywhy.model import Model
-from saywhy.server.answers import Health
 from saywhy.server.endpoint import OPEN
+from saywhy.server.outputs import Health
 from saywhy.server.upkeep import age_seconds
 
 SHARED = "PROMETHEUS_MULTIPROC_DIR"

@@ -23,15 +23,14 @@ from saywhy import limits
 from saywhy.arrays import one_blas_thread
 from saywhy.errors import SaywhyError
 from saywhy.progress import log
-from saywhy.server import gate, metrics, upkeep
+from saywhy.server import metrics, middleware, upkeep
 from saywhy.server.access import Access
 from saywhy.server.app import create_app
 from saywhy.server.protocol import BoundedProtocol
 
-USUAL_WORKERS = 4  # The most that start unasked
-CONNECTION_SECONDS = (
-    1  # A connection stays with one worker, so it is renewed this often to even out their load.
-)
+DEFAULT_WORKERS = 4  # At most; fewer on fewer cores
+CONNECTION_SECONDS = 1  # A connection stays with one worker, so it is renewed this often to even the load.
+YOUNG_OBJECTS = 20_000  # Between garbage collections. At Python's 700, they take 3% of a query's time.
 
 
 def serve(
@@ -45,7 +44,7 @@ def serve(
 ) -> None:
     """Answer until SIGINT or SIGTERM. A model that has changes is refitted once it is `refit_seconds` old."""
     access = access or Access()
-    workers = min(_cores(), USUAL_WORKERS) if workers is None else workers
+    workers = min(_cores(), DEFAULT_WORKERS) if workers is None else workers
     if not 1 <= workers <= limits.HTTP_WORKERS:
         raise SaywhyError(f"workers must be from 1 to the limit of {limits.HTTP_WORKERS}, not {workers}")
     saywhy.load(folder)  # A bad folder is reported here, once and in a line.
@@ -101,6 +100,7 @@ def _start_worker(folder: str | os.PathLike[str], access: Access, refit_seconds:
     # or its files would stay mapped for good.
     gc.collect()
     gc.freeze()
+    gc.set_threshold(YOUNG_OBJECTS)
     app = create_app(folder, access)
     app.state.model.recommend(text=review["text"])
     upkeep.start(app.state.model, Path(folder).absolute(), refit_seconds)
@@ -108,7 +108,7 @@ def _start_worker(folder: str | os.PathLike[str], access: Access, refit_seconds:
 
 
 def _end_with(parent: BaseProcess) -> None:
-    """A worker that outlived a killed server would keep its port."""
+    """Exit when the parent does: a worker that outlived a killed server would keep its port."""
     parent.join()
     os._exit(1)
 
@@ -121,5 +121,5 @@ def _logging(requests: bool) -> dict[str, Any]:
     settings = deepcopy(uvicorn.config.LOGGING_CONFIG)
     settings["loggers"]["uvicorn.error"]["level"] = "WARNING"
     level = "INFO" if requests else "WARNING"
-    settings["loggers"][gate.log.name] = {"handlers": ["default"], "level": level, "propagate": False}
+    settings["loggers"][middleware.log.name] = {"handlers": ["default"], "level": level, "propagate": False}
     return settings

@@ -12,9 +12,9 @@ from saywhy.explain.questions import Testimony
 from saywhy.explain.suggestions import Suggestions
 from saywhy.index.passages import Quote
 from saywhy.model import Model
-from saywhy.server import asks
-from saywhy.server.answers import Document, Entry
+from saywhy.server import inputs
 from saywhy.server.endpoint import OPEN
+from saywhy.server.outputs import Document, Entry
 
 VISITOR = {"context": ["family"], "care": {"value": 2}, "n": 3}
 BATCH = {"queries": [{"query": "a", "context": ["family"]}, {"query": "b", "context": ["business"]}], "n": 3}
@@ -25,69 +25,69 @@ def add_reading(app: FastAPI, model: Model) -> None:
     post = partial(app.post, tags=["Lists"], openapi_extra=OPEN)
 
     @get("/recommend", tags=["Lists"], response_model=Document)
-    def recommend(ask: Annotated[asks.PlainQuery, Query()]) -> Any:
+    def recommend(given: Annotated[inputs.PlainQuery, Query()]) -> Any:
         """A ranked list with reasons and quotes. Repeat a parameter to give it several values."""
-        return model.recommend(**ask.said).document
+        return model.recommend(**given.keywords).document
 
     @post("/recommend", response_model=Document)
-    def recommend_for_a_visitor(ask: Annotated[asks.Query, Body(examples=[VISITOR])]) -> Any:
+    def recommend_for_a_visitor(given: Annotated[inputs.Query, Body(examples=[VISITOR])]) -> Any:
         """The same, for a query that may carry a visitor's own reviews."""
-        return model.recommend(**ask.said).document
+        return model.recommend(**given.keywords).document
 
     @post("/recommend/batch", response_model=list[Entry])
-    def recommend_batch(ask: Annotated[asks.Batch, Body(examples=[BATCH])]) -> Any:
+    def recommend_batch(given: Annotated[inputs.Batch, Body(examples=[BATCH])]) -> Any:
         """Many lists at once, with reasons if asked."""
-        return model.recommend_batch(**ask.said).to_dicts()
+        return model.recommend_batch(**given.keywords).to_dicts()
 
     @get("/similar", tags=["Lists"], response_model=Document)
-    def similar(ask: Annotated[asks.Similar, Query()]) -> Any:
+    def similar(given: Annotated[inputs.Similar, Query()]) -> Any:
         """The items that reviewers describe most like this one."""
-        return model.similar(**ask.said).document
+        return model.similar(**given.keywords).document
 
     @get("/search")
-    def search(ask: Annotated[asks.Search, Query()]) -> list[Match]:
+    def search(given: Annotated[inputs.Search, Query()]) -> list[Match]:
         """Items by name, the closest first."""
-        return model.search(ask.name, ask.n)
+        return model.search(given.name, given.n)
 
     @get("/item")
-    def item(ask: Annotated[asks.ItemInContext, Query()]) -> ItemProfile:
+    def item(given: Annotated[inputs.ItemInContext, Query()]) -> ItemProfile:
         """An item's pros and cons, and what reviewers say of it by aspect and context, with quotes."""
-        return model.item(**ask.said)
+        return model.item(**given.keywords)
 
     @get("/ask")
-    def ask(ask: Annotated[asks.Question, Query()]) -> Testimony:
+    def ask(given: Annotated[inputs.Question, Query()]) -> Testimony:
         """How many of an item's reviewers say yes and no to a question, with quotes of each side."""
-        return model.ask(**ask.said)
+        return model.ask(**given.keywords)
 
     @get("/quotes")
-    def quotes(ask: Annotated[asks.Quotes, Query()]) -> list[Quote]:
+    def quotes(given: Annotated[inputs.Quotes, Query()]) -> list[Quote]:
         """A page of an item's quotes on a topic or an aspect."""
-        return model.quotes(**ask.said)
+        return model.quotes(**given.keywords)
 
     @get("/excerpt")
-    def excerpt(ask: Annotated[asks.OneQuote, Query()]) -> Excerpt:
+    def excerpt(given: Annotated[inputs.OneQuote, Query()]) -> Excerpt:
         """The sentences before and after a quote, as far as they may be quoted too."""
-        return model.excerpt(ask.review, ask.text)
+        return model.excerpt(given.review, given.text)
 
     @get("/suggestions")
-    def suggestions(ask: Annotated[asks.InLanguage, Query()]) -> Suggestions:
+    def suggestions(given: Annotated[inputs.InLanguage, Query()]) -> Suggestions:
         """Example requests and common contexts, for a search page to offer."""
-        return model.suggestions(ask.language)
+        return model.suggestions(given.language)
 
     @get("/items")
-    def items(ask: Annotated[asks.Items, Query()]) -> list[ItemProfile]:
+    def items(given: Annotated[inputs.Items, Query()]) -> list[ItemProfile]:
         """Several items' profiles, without quotes."""
-        return [model.item(item, quotes=0) for item in ask.item]
+        return [model.item(item, quotes=0) for item in given.item]
 
     @get("/user")
-    def user(ask: Annotated[asks.OneUser, Query()]) -> UserProfile:
+    def user(given: Annotated[inputs.OneUser, Query()]) -> UserProfile:
         """A user's reviews, and how much each aspect weighs in their ratings."""
-        return model.user(ask.user)
+        return model.user(given.user)
 
     @get("/context")
-    def context(ask: Annotated[asks.OneContext, Query()]) -> ContextProfile:
+    def context(given: Annotated[inputs.OneContext, Query()]) -> ContextProfile:
         """What matters in a context."""
-        return model.context(ask.context)
+        return model.context(given.context)
 
     @get("/summary")
     def summary() -> Summary:

@@ -15,7 +15,7 @@ from saywhy.errors import SaywhyError, StorageError
 from saywhy.model import Model
 
 log = logging.getLogger("uvicorn.error")
-LOOK_SECONDS = 5.0
+POLL_SECONDS = 5.0
 
 
 def refit(folder: Path) -> None:
@@ -48,9 +48,11 @@ def age_seconds(fitted_at: datetime) -> float:
 
 
 def start(model: Model, folder: Path, refit_seconds: float | None) -> None:
-    def look_after() -> None:
+    """Do the upkeep in a background thread."""
+
+    def poll() -> None:
         while True:
-            time.sleep(min(LOOK_SECONDS, refit_seconds or LOOK_SECONDS))
+            time.sleep(min(POLL_SECONDS, refit_seconds or POLL_SECONDS))
             try:
                 model.tidy()
                 if refit_seconds:
@@ -60,4 +62,4 @@ def start(model: Model, folder: Path, refit_seconds: float | None) -> None:
                 log.error(error if isinstance(error, SaywhyError | OSError) else type(error).__name__)
                 time.sleep(min(refit_seconds or 60, 600))
 
-    threading.Thread(target=look_after, name="upkeep", daemon=True).start()
+    threading.Thread(target=poll, name="upkeep", daemon=True).start()

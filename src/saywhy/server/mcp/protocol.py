@@ -14,9 +14,9 @@ from mcp.shared.exceptions import MCPError
 from pydantic import TypeAdapter
 
 from saywhy.model import Model
+from saywhy.server.errors import explain_error
 from saywhy.server.mcp.results import QUOTED
 from saywhy.server.mcp.tools import tools_of
-from saywhy.server.problems import explain_error
 
 INSTRUCTIONS = (
     "Recommends items from their customers' reviews, and tells what reviewers say of each. Answer from the "

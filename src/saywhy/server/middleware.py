@@ -10,8 +10,8 @@ from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from saywhy.server.access import Access
+from saywhy.server.errors import problem
 from saywhy.server.metrics import Metrics
-from saywhy.server.problems import problem
 
 log = logging.getLogger("saywhy.requests")
 
@@ -31,7 +31,7 @@ HEADERS = [
 
 
 @dataclass
-class Gate:
+class Guard:
     app: ASGIApp
     access: Access
     metrics: Metrics

@@ -35,7 +35,7 @@ Length = Annotated[int, Field(ge=1, le=limits.LIST_LENGTH, description="How many
 Item = Annotated[Id, Field(description="An item's id.")]
 
 
-class Ask(BaseModel):
+class Input(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True)
 
     @property
@@ -48,12 +48,12 @@ class Ask(BaseModel):
         return False
 
     @property
-    def said(self) -> dict[str, Any]:
+    def keywords(self) -> dict[str, Any]:
         """The fields that were given, as the library's keywords."""
         return self.model_dump(exclude_unset=True)
 
 
-class Review(Ask, extra="allow"):
+class Review(Input, extra="allow"):
     """Any other field is read as a file's column would be."""
 
     __pydantic_extra__: dict[str, Cell]
@@ -73,7 +73,7 @@ class Review(Ask, extra="allow"):
     """Such as spam or rejected, which takes the review down, or published, which restores it."""
 
 
-class Event(Ask):
+class Event(Input):
     user: Annotated[Id, Field(min_length=1)]
     item: Annotated[Item, Field(min_length=1)]
     kind: Id | None = None
@@ -82,7 +82,7 @@ class Event(Ask):
     """By default, now."""
 
 
-class Listing(Ask, extra="allow"):
+class Listing(Input, extra="allow"):
     """Any other field is one to filter on. A field that is left out keeps its value."""
 
     __pydantic_extra__: dict[str, Cell | list[str]]
@@ -93,7 +93,7 @@ class Listing(Ask, extra="allow"):
     """An item that is not available is never recommended."""
 
 
-class Steered(Ask):
+class Controls(Input):
     """The controls that every list takes."""
 
     where: Texts = EMPTY
@@ -110,7 +110,7 @@ class Steered(Ask):
     """Items to promote, as CONDITION:STRENGTH, such as brand=Acme:1."""
 
 
-class Listed(Steered):
+class ListOptions(Controls):
     """A request for one list with reasons, whose cost follows its length."""
 
     n: Length = 10
@@ -122,7 +122,7 @@ class Listed(Steered):
         return self.offset + self.n <= QUICK_LENGTH and len(self.boost) <= QUICK_BOOSTS
 
 
-class Wish(Steered):
+class QueryFields(Controls):
     """What single and batch queries share."""
 
     user: Id | None = None
@@ -147,12 +147,12 @@ class Wish(Steered):
     """Whether items in the history may be recommended."""
 
 
-class PlainQuery(Listed, Wish):
+class PlainQuery(ListOptions, QueryFields):
     explain: bool = False
     """Whether each pick lists every part of its score."""
 
 
-class Mappings(Ask):
+class Mappings(Input):
     """JSON can also give conditions and priorities as objects."""
 
     where: dict[str, Cell | list[Cell]] | Texts = EMPTY
@@ -176,12 +176,12 @@ class Query(Mappings, PlainQuery):  # type: ignore[misc]
         return super().quick and not self.reviews
 
 
-class BatchQuery(Mappings, Wish):  # type: ignore[misc]
+class BatchQuery(Mappings, QueryFields):  # type: ignore[misc]
     query: Id | None = None
     """What to call its list; by default its place, from 0."""
 
 
-class Batch(Ask):
+class Batch(Input):
     queries: list[BatchQuery] = Field(max_length=limits.HTTP_BATCH)
     n: Length = 10
     reasons: bool = False
@@ -200,21 +200,21 @@ class Batch(Ask):
         return any(query.names_user for query in self.queries)
 
 
-class Similar(Listed):
+class Similar(ListOptions):
     item: Item
 
 
-class Search(Ask):
+class Search(Input):
     name: str = Field("", max_length=limits.REQUEST_CHARACTERS)
     """A name, or part of one. Slips and extra words are forgiven."""
     n: Length = 10
 
 
-class OneItem(Ask):
+class OneItem(Input):
     item: Item
 
 
-class InLanguage(Ask):
+class InLanguage(Input):
     language: str | None = Field(None, max_length=2)
     """Of the answer, and of the quotes where there is a choice: en, fr, de, es or nl."""
 
@@ -249,27 +249,27 @@ class Quotes(InLanguage, OneItem):
     """Quotes to skip, for a later page."""
 
 
-class OneQuote(Ask):
+class OneQuote(Input):
     review: Id
     """A quote's review."""
     text: str = Field(max_length=limits.REQUEST_CHARACTERS)
     """Its text, whole."""
 
 
-class Items(Ask):
+class Items(Input):
     item: Ids = Field(max_length=limits.HTTP_ITEMS)
     """Items' ids."""
 
 
-class OneUser(Ask):
+class OneUser(Input):
     user: Id
 
 
-class OneContext(Ask):
+class OneContext(Input):
     context: str
 
 
-class Erasure(Ask):
+class Erasure(Input):
     """Any number of each."""
 
     user: Ids = EMPTY
@@ -277,7 +277,7 @@ class Erasure(Ask):
     review: Ids = EMPTY
 
 
-class Withholding(Ask):
+class Withholding(Input):
     review: Id
     """The id that a quote carries."""
     text: str | None = Field(None, max_length=limits.REVIEW_CHARACTERS)

@@ -1,6 +1,6 @@
 import pytest
 
-from saywhy.server.wording import without_flags
+from saywhy.server.advice import without_flags
 
 
 @pytest.mark.parametrize("time", ["soon", "01/02/2024", "01/02/03"])

@@ -9,7 +9,7 @@ from starlette.requests import ClientDisconnect
 from starlette.responses import JSONResponse
 
 from saywhy.errors import SaywhyError, StorageError, UnknownError
-from saywhy.server.wording import without_flags
+from saywhy.server.advice import without_flags
 
 log = logging.getLogger("uvicorn.error")
 SHOWN_CHARACTERS = 1_000
