@@ -130,3 +130,10 @@ def test_the_command_names_the_extra_that_it_needs(run, fitted_folder, monkeypat
         "",
         "saywhy: this needs the MCP SDK; install saywhy with its `mcp` extra\n",
     )
+
+
+def test_the_item_tool_passes_on_its_language(server):
+    assert (
+        "unknown language"
+        in ask(server, "call_tool", "item", {"item": "h1", "language": "xx"}).content[0].text
+    )

@@ -76,7 +76,7 @@ def among(given: dict[str, Any], options: list[Option]) -> dict[str, Any]:
 
 
 def check_destination(path: Path, *inputs: str | None) -> None:
-    """Refuse now what would fail, or do harm, after the long work."""
+    """Refuse an output path that cannot be written or is an input, before the long work."""
     if path.is_dir() or not path.parent.is_dir():
         raise SaywhyError(f"cannot write {path}: name a file in a folder that exists")
     sources = [Path(source).resolve() for source in inputs if source]

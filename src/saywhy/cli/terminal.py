@@ -31,7 +31,7 @@ def sizes(summary: "Summary") -> str:
 
 
 def say(text: str = "", indent: int = 0, **style: Any) -> None:
-    """One line of results. Only a terminal gets it wrapped and styled."""
+    """Print one line of results, wrapped and styled only on a terminal."""
     text, margin = safe(text), " " * indent
     if not sys.stdout.isatty():
         click.echo(margin + text)
@@ -45,7 +45,7 @@ def notice(text: str) -> None:
 
 
 def table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
-    """The first column stands to the left, and the others to the right."""
+    """Print a table, with the first column aligned left and the others right."""
     cells = [[safe(cell) for cell in row] for row in (header, *rows)]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     for number, (first, *rest) in enumerate(cells):
@@ -58,7 +58,7 @@ def print_json(value: Any) -> None:
 
 
 def _plain(value: Any) -> Any:
-    """As the server writes it."""
+    """A value that `json` cannot encode, in the form that the server gives it."""
     if isinstance(value, datetime):
         return value.isoformat().replace("+00:00", "Z")
     return asdict(value) if is_dataclass(value) else str(value)  # type: ignore[arg-type]

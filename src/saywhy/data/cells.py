@@ -62,7 +62,7 @@ class Cells:
         return self.most(sum(self.sample.str.contains(pattern)))
 
     def words(self) -> bool:
-        """Language, however short, and not codes, links, flags or ratings."""
+        """Whether the cells are words, however few, and not codes, links, flags or ratings."""
         is_flag = self.most(sum(self.sample.is_in(YES + NO)))
         return self.like(r"^[\P{N}&&[^/_@]]+$|\p{L}\S*\s+\S") and not (is_flag or self.ratings())
 
@@ -71,7 +71,7 @@ class Cells:
         return words > SETTINGS.prose_words * len(self.sample) and not self.like(r"^(\[['\"{(]|\{|http)")
 
     def labels(self) -> bool:
-        """What could be names or ids."""
+        """Whether the cells could be names or ids."""
         return not self.like(r"^(true|false|yes|no|-?\d+[.,]\d*[1-9]0*)$|^.{300}")
 
     def numbers(self) -> bool:
@@ -81,7 +81,7 @@ class Cells:
         return bool(self.parsed_ratings)
 
     def out_of(self) -> bool:
-        """Ratings that state their scale, such as 4/5."""
+        """Whether the cells are ratings that state their scale, such as 4/5."""
         return {top for _, top in self.parsed_ratings} in ({5}, {10})
 
     def thumbs(self) -> bool:

@@ -33,7 +33,7 @@ FACTS = {"user", "email", "review", "count", "rating", "score", "time", "period"
 
 
 class RoleDetector:
-    """Looks at one batch. `roles` holds the columns that are settled, and gains those that are found."""
+    """Assigns roles to the columns of one batch. `roles` holds those settled, and gains those found."""
 
     def __init__(self, source: str, batch: pl.DataFrame, roles: dict[str, str]) -> None:
         self.source, self.batch, self.roles = source, batch, roles
@@ -80,7 +80,7 @@ class RoleDetector:
 
 
 class Column(Cells):
-    """A column among the others of its batch, which adds to what its own cells show."""
+    """A column with the checks that need the other columns of its batch. `roles.toml` names them."""
 
     def __init__(self, column: pl.Series, table: RoleDetector) -> None:
         super().__init__(column)
@@ -130,7 +130,7 @@ class Column(Cells):
         return self.shows("labels !dates") and not (is_constant or is_own_link or is_row_number or is_measure)
 
     def lumps_items(self) -> bool:
-        """It has one value, as a shop's own id has, while another column could tell items apart."""
+        """Whether it has one value, as a shop's own id has, while another column could tell items apart."""
         others = (column for column in self.table.columns.values() if column is not self)
         return self.text.n_unique() == 1 and any(c.repeats() and c.could_name_items() for c in others)
 
@@ -142,33 +142,33 @@ class Column(Cells):
         return several.group_by("item").agg(pl.n_unique("value"))["value"] == 1
 
     def varies(self) -> bool:
-        """The reviews of an item differ in it."""
+        """Whether the reviews of an item differ in this column."""
         return self._agreement.sum() < SETTINGS.constant * len(self._agreement)
 
     def shared(self) -> bool:
-        """The reviews of an item agree on it. Where no item has two, it neither varies nor is shared."""
+        """Whether an item's reviews agree on it. If no item has two, it neither varies nor is shared."""
         return len(self._agreement) > 0 and not self.varies()
 
     def averages(self) -> bool:
         return any(value % 0.5 for value, _ in self.parsed_ratings) and self.shared()
 
     def outer(self) -> bool:
-        """It stands outside a nested list of reviews."""
+        """Whether the column stands outside a nested list of reviews."""
         return self.table.is_nested and not is_nested(self.name)
 
     def qualified(self) -> bool:
-        """Its name says that it is of something else, as `review_id` and `id.label` do."""
+        """Whether its name says that it is of something else, as `review_id` and `id.label` do."""
         return bool(self.said & OPTIONAL) or (len(words_of(self.name)) > 1 and "?" not in self.said)
 
     def on_shelf(self) -> bool:
-        """The rows are books or one person's list."""
+        """Whether the rows are books or one person's list."""
         return any(SHELF.intersection(words_of(name)) and roles_of(name) for name in self.table.columns)
 
     def beside_users(self) -> bool:
         return any("user" in column.said for column in self.table.columns.values())
 
     def review_ids(self) -> bool:
-        """A `review` is an id beside a `text`, and beside a `status`, since a takedown needs no more."""
+        """Whether a column named `review` holds ids, as it does beside a `text` or a takedown's `status`."""
         return self.said == {"review"} and (
             not self.prose()
             if "text" in self.table.columns
@@ -176,7 +176,7 @@ class Column(Cells):
         )
 
     def item_titles(self) -> bool:
-        """It names the items that another column gives as codes."""
+        """Whether it names the items that another column gives as codes."""
         if self.varies() or not meanings(self.table.roles.get("item", "")) & CODES:
             return False
         # Two reviews may share a title by chance, and many items may have reviews with one title.
@@ -189,7 +189,7 @@ class Column(Cells):
         return is_author and self.shows("on_shelf !varies")
 
     def guest_ids(self) -> bool:
-        """The id 0 goes with several names or addresses, as it does where guests have no account."""
+        """Whether the id 0 goes with several names or addresses, as where guests have no account."""
         guests = (self.text == "0").fill_null(False)
         users = (column for name, column in self.table.columns.items() if is_plain(name, "user"))
         return guests.any() and any(column.text.filter(guests).n_unique() > 1 for column in users)

@@ -54,7 +54,7 @@ def check_format(path: str | Path) -> str:
 
 
 def write_table(table: pl.DataFrame | Iterable[pl.DataFrame], path: str | Path) -> None:
-    """In the format of the extension, or as CSV on standard output for "-". A file is whole or absent.
+    """Write a table, atomically, in the format of the extension; or as CSV on standard output for "-".
 
     A table may come in pieces, of which there is at least one. Each is written before the next is asked for.
     """
@@ -87,7 +87,7 @@ def write_table(table: pl.DataFrame | Iterable[pl.DataFrame], path: str | Path) 
 
 
 def _write_parquet(pieces: Iterator[pl.DataFrame], file: BinaryIO, folder: Path) -> None:
-    """Polars cannot append to a Parquet file, so the pieces wait on disk, and are streamed into one."""
+    """Write the pieces as one Parquet file. Polars cannot append, so they wait on disk first."""
     with TemporaryDirectory(prefix=".saywhy-", dir=folder) as waiting:
         paths = []
         for number, piece in enumerate(pieces):
@@ -109,7 +109,7 @@ def _delimited(pieces: Iterator[pl.DataFrame], separator: str) -> Iterator[str]:
 
 
 def _flat(frame: pl.DataFrame) -> pl.DataFrame:
-    """With a list of records as JSON, and any other list joined by commas."""
+    """The frame with lists of records as JSON, and any other list joined by commas."""
     records = pl.selectors.list(pl.selectors.struct()).list.eval(pl.element().struct.json_encode())
     frame = frame.with_columns(("[" + records.list.join(",") + "]").name.keep())
     lists = pl.selectors.list().cast(pl.List(pl.String)).list.join(",")
@@ -117,7 +117,7 @@ def _flat(frame: pl.DataFrame) -> pl.DataFrame:
 
 
 def _defused(frame: pl.DataFrame) -> pl.DataFrame:
-    """With an apostrophe before text that a spreadsheet would take for a formula."""
+    """The frame with an apostrophe before text that a spreadsheet would take for a formula."""
 
     def defuse(text: pl.Series) -> pl.Series:
         risky = text.str.contains(FORMULA) & ~text.str.contains(HARMLESS)
@@ -129,7 +129,7 @@ def _defused(frame: pl.DataFrame) -> pl.DataFrame:
 
 
 def _workbook(pieces: Iterator[pl.DataFrame]) -> bytes:
-    """Text goes into text cells, which no spreadsheet runs, so it needs no apostrophe."""
+    """The bytes of an Excel file. Text goes into text cells, which no spreadsheet runs."""
     import xlsxwriter
 
     options = {"constant_memory": True, "remove_timezone": True, "default_date_format": "yyyy-mm-dd"}

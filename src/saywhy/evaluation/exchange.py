@@ -16,7 +16,7 @@ from saywhy.plurals import counted
 
 
 def write_fold(fold: Fold, folder: Path) -> None:
-    """Write what a method may know. The held-out items are not part of it."""
+    """Write a fold's training reviews, catalogue and queries, without the held-out items."""
     folder.mkdir(parents=True, exist_ok=True)
     write_table(fold.train.collect(), folder / "train.parquet")
     write_table(fold.corpus.catalog.table, folder / "items.parquet")
@@ -32,7 +32,7 @@ class ExternalLists:
 
     @classmethod
     def read(cls, name: str, source: Any) -> Self:
-        """From a table of `query` and `item`, in the order of its `rank`, or else `score`, or else rows."""
+        """Read a table of `query` and `item`, ordered by its `rank`, or else `score`, or else its rows."""
         table = read_table(source)
         table = table.rename({column: column.strip().lower() for column in table.columns})
         if missing := {"query", "item"} - {*table.columns}:
@@ -52,7 +52,7 @@ class ExternalLists:
         return cls(name, table)
 
     def ranked(self, fold: Fold, n: int) -> Array:
-        """Queries × n, padded with -1. As for any method, a user's own training items are passed over."""
+        """The lists as queries × n item codes, padded with -1, less each user's training items."""
         numbered = fold.queries.select("query").with_row_index("row")
         table = self.table.join(numbered, "query", maintain_order="left").sort("row", maintain_order=True)
         if table.is_empty():
@@ -70,7 +70,7 @@ class ExternalLists:
         return lists
 
     def notes(self, queries: Sequence[pl.Series], items: pl.Series, n: int) -> Iterator[str]:
-        """What counts against these lists, given each fold's query ids."""
+        """Warnings of missing or short lists and unknown items, given each fold's query ids."""
         asked, lengths = pl.concat(queries), self.table["query"].value_counts()
         if len(foreign := lengths.filter(~pl.col("query").is_in(asked.implode()))):
             raise SaywhyError(f"the lists of {self.name} answer an unknown query, {foreign['query'].min()!r}")

@@ -60,7 +60,7 @@ class Fold:
 
     @classmethod
     def of(cls, reviews: Reviews, items: Any, split: Split, mining: Mining, plan: Plan) -> Self:
-        """Nothing but the cases is made from the held-out reviews."""
+        """Mine a split's training reviews, and make its cases. Nothing else reads the held-out reviews."""
         train, everyone = reviews.filter(split.train), reviews.user_codes.astype(np.int64)
         catalog = read_catalog(items, train)
         discounted = discounted_rows(train)
@@ -105,7 +105,7 @@ class Fold:
 
     @cached_property
     def queries(self) -> pl.DataFrame:
-        """`query`, `user` and `context`. An id holds a digest of the split, so no other split has it."""
+        """A table of `query`, `user` and `context`. An id holds a hash of the split, so it fits no other."""
         domain = self.miner.domain
         named = [",".join(domain.context_names(bits)) or None for bits in self.contexts.tolist()]
         table = pl.DataFrame({"user": self.user_ids, "context": pl.Series(named, dtype=pl.String)})
@@ -115,7 +115,7 @@ class Fold:
 
     @cached_property
     def vectors(self) -> Array:
-        """Items × dimensions: what the diversity of a list is measured by."""
+        """The item embeddings, by which a list's diversity is measured."""
         return self.corpus.embeddings.vectors
 
     def shuffled(self, seed: int) -> Corpus:

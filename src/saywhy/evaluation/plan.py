@@ -91,7 +91,7 @@ class Plan:
         return [splits.per_user(reviews, liked, self.seed)]
 
     def _likes(self, reviews: Reviews) -> Array:
-        """To review an item without rating it is to have chosen it, which counts as a like."""
+        """A mask of the liked reviews. One with no rating counts as a like."""
         rating = pl.col("rating").cast(pl.Float64)
         liked = rating >= LIKED
         if self.liked == "own-mean":

@@ -66,7 +66,7 @@ def _tests(found: Results) -> Table:
 
 
 def _image(figure: Figure) -> str:
-    """A data address. As an image, an SVG can run nothing."""
+    """Draw a figure as an SVG data URL. In an image element, an SVG can run no script."""
     with matplotlib.rc_context(STYLE):
         canvas, svg = matplotlib.figure.Figure((WIDTH, figure.height), layout="constrained"), BytesIO()
         figure.draw(canvas)

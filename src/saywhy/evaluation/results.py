@@ -80,7 +80,7 @@ class Results:
         )
 
     def table(self, title: str, columns: dict[str, tuple[str, int, str]], note: str = "") -> Table:
-        """A row per method. A column is a metric, a length and a segment, under its heading."""
+        """A table with a row per method. `columns` maps each heading to a metric, a length and a segment."""
 
         def cell(method: str, metric: str, n: int, segment: str) -> str:
             mark = " ▲▼"[self.lead(method, BASELINE, metric, n, segment, SIGNIFICANCE)]
@@ -112,7 +112,7 @@ class Results:
         return [self.summary(), self.by_segment(), *(e for e in self.exhibits if isinstance(e, Table))]
 
     def notes(self) -> list[str]:
-        """How the figures came about."""
+        """Lines that describe the data, the protocol and the cases."""
         plan, cutoff, miner = self.plan, self.plan.cutoff, self.fold.miner
         start = f"the first {cutoff:.0%} in time" if isinstance(cutoff, float) else f"those before {cutoff}"
         protocol = {

@@ -1,4 +1,4 @@
-"""From users' values to figures with intervals, and differences with their significance."""
+"""Confidence intervals and paired significance tests over users."""
 
 from collections.abc import Sequence
 

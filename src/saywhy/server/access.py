@@ -1,4 +1,4 @@
-"""Who may ask what: the token, and the names that the server answers to."""
+"""Access control: the tokens, and the host names that the server answers to."""
 
 import hmac
 from dataclasses import dataclass, field

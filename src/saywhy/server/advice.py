@@ -1,4 +1,4 @@
-"""The library's advice, for a caller who sends JSON and has no command line."""
+"""Rewording the library's errors for HTTP callers, who have fields and no command-line options."""
 
 import re
 
@@ -13,7 +13,7 @@ ADVICE = re.compile(r"; [^;'\"]*--(?:dates|scale|column)\b[^;'\"]*?(?=\. |$)")
 
 
 def without_flags(message: str) -> str:
-    """A message whose advice names a field of the request, where the library's names an option of `fit`."""
+    """Replace advice that names an option of `fit` with advice that names a field of the request."""
 
     def remedy(advice: re.Match[str]) -> str:
         return "; " + next(text for flags, text in REMEDIES.items() if re.search(flags, advice[0]))

@@ -1,4 +1,4 @@
-"""What each endpoint takes. These settle types only: the library checks meaning, as it does for every caller.
+"""The endpoints' input models. They check only types and sizes; the library checks the values.
 
 Tables are always lists of objects, since the library would take a text for a path or a database's URL.
 """
@@ -17,7 +17,7 @@ EMPTY: Any = ()  # A default of [] would be deep-copied for each request.
 
 
 def _digits(value: Any) -> Any:
-    """A whole number of any size is an id too. One with a point is not, since it may have lost digits."""
+    """An integer as its digits, so that it can be an id. A float cannot: it may have lost digits."""
     return str(value) if type(value) is int else value
 
 
@@ -54,7 +54,7 @@ class Input(BaseModel):
 
 
 class Review(Input, extra="allow"):
-    """Any other field is read as a file's column would be."""
+    """A review. Any other field is read as a file's column would be."""
 
     __pydantic_extra__: dict[str, Cell]
 
@@ -83,7 +83,7 @@ class Event(Input):
 
 
 class Listing(Input, extra="allow"):
-    """Any other field is one to filter on. A field that is left out keeps its value."""
+    """An item's fields. Any other is one to filter on, and one that is left out keeps its value."""
 
     __pydantic_extra__: dict[str, Cell | list[str]]
 
@@ -153,7 +153,7 @@ class PlainQuery(ListOptions, QueryFields):
 
 
 class Mappings(Input):
-    """JSON can also give conditions and priorities as objects."""
+    """The fields of a query that JSON can also give as objects."""
 
     where: dict[str, Cell | list[Cell]] | Texts = EMPTY
     """Conditions, as ["price<=150"] or {"city": ["Bonn", "Kiel"], "price<=": 150}."""
@@ -232,7 +232,7 @@ class ItemInContext(InLanguage, OneItem):
 
 
 class Quotes(InLanguage, OneItem):
-    """With either a topic or an aspect."""
+    """A request for an item's quotes, on either a topic or an aspect."""
 
     topic: str | None = Field(None, max_length=limits.REQUEST_CHARACTERS)
     """As in the item's pros and cons."""
@@ -270,7 +270,7 @@ class OneContext(Input):
 
 
 class Erasure(Input):
-    """Any number of each."""
+    """The users, items and reviews to erase: any number of each."""
 
     user: Ids = EMPTY
     item: Ids = EMPTY

@@ -25,7 +25,7 @@ SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.02, 0.05, 0.1, 0.25, 1, 5, 30)
 
 @contextmanager
 def shared_by_workers() -> Iterator[None]:
-    """Processes started meanwhile keep their counts in one folder, where any of them can add them up."""
+    """Give the workers started in this block one folder for their metrics, so that any can add them up."""
     with TemporaryDirectory(prefix="saywhy-metrics-") as folder:
         os.environ[SHARED] = folder
         try:

@@ -1,4 +1,4 @@
-"""What every request passes through: the Host check, protective headers, errors, and the count."""
+"""Middleware for every request: the Host check, security headers, error responses and metrics."""
 
 import logging
 import time

@@ -1,4 +1,4 @@
-"""Listening, and the processes that answer."""
+"""The listening socket and Uvicorn's worker processes."""
 
 import gc
 import logging
