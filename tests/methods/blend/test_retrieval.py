@@ -15,7 +15,12 @@ ITEMS, TOWNS = 900, 30
 @pytest.fixture(scope="module", autouse=True)
 def shrunk():
     with pytest.MonkeyPatch.context() as patch:
-        for name, value in {"whole_catalogue": 100, "shortlist": 50, "cluster_items": 8}.items():
+        for name, value in {
+            "whole_catalogue": 100,
+            "shortlist": 50,
+            "linked_items": 100,
+            "cluster_items": 8,
+        }.items():
             patch.setitem(vars(SETTINGS), name, value)
         yield
 
@@ -56,7 +61,7 @@ def test_few_items_are_scored(model):
     state = model._state
     queries, allowed = gather(state, [ResolvedQuery.of(state, saywhy.Query(user=5))])
     items = state.fitted.scorer.retrieve(queries, allowed[0]).items
-    assert 50 <= len(items) <= 150
+    assert 50 <= len(items) <= 200
     assert allowed[0, items].all()
 
 

@@ -6,7 +6,7 @@ from typing import ClassVar, Self
 import numpy as np
 
 from saywhy.arrays import Array, unpack_bits
-from saywhy.methods.blend.batch import Batch
+from saywhy.methods.blend.batch import Batch, laid_out
 from saywhy.methods.blend.settings import SETTINGS
 from saywhy.methods.blend.signal import Describer, Features, Signal, Weight, Weights
 from saywhy.methods.blend.training import TrainingSet
@@ -37,7 +37,9 @@ class AspectSignal(Signal):
         context_lift = 2 * np.log((named.T @ mentioned / usual + 20) / (named.sum(axis=0) + 20)[:, None])
         # Reviews that name a context are longer, and so speak more of everything.
         return cls(
-            opinions, usual, context_lift - context_lift.sum(axis=1, keepdims=True) / max(len(usual), 1)
+            laid_out(opinions),
+            usual,
+            context_lift - context_lift.sum(axis=1, keepdims=True) / max(len(usual), 1),
         )
 
     def importance(self, batch: Batch) -> Array:

@@ -8,6 +8,12 @@ from scipy.sparse import csr_array
 from saywhy.arrays import Array, gather, owners
 from saywhy.index.corpus import Records
 from saywhy.methods.blend.feedback import DISLIKE, feedback_kinds
+from saywhy.methods.blend.settings import SETTINGS
+
+
+def laid_out(table: Array) -> Array:
+    """A table with a column per item. Where queries read shortlists, an item's numbers lie together."""
+    return np.asarray(table, order="F" if table.shape[1] > SETTINGS.whole_catalogue else "C")
 
 
 class Batch:
@@ -40,7 +46,9 @@ class Batch:
 
     def columns(self, table: Array) -> Array:
         """The scored items' entries, from a table whose last axis has every item."""
-        return table if self.items is None else table[..., self.items]
+        if self.items is None:
+            return table
+        return table.T.take(self.items, 0).T if table.flags.f_contiguous else table.take(self.items, -1)
 
     def count(self, owner: Array, keys: Array, values: Array, width: int) -> Array:
         """Queries × keys: the sum of the values in each cell."""
@@ -49,10 +57,11 @@ class Batch:
         return totals.reshape(len(self), width)
 
     def combine(self, weights: Array, table: Array) -> Array:
-        """Queries × items: `weights @ table`, reading only the rows that have a weight."""
+        """Queries × items: `weights @ table`, reading only the scored items, or the rows with a weight."""
+        if table.flags.f_contiguous:
+            return weights.dot(self.columns(table))
         [used] = np.nonzero(weights[0] if len(self) == 1 else weights.any(axis=0))
-        rows = table.take(used, 0) if self.items is None else table[used[:, None], self.items]
-        return weights.take(used, 1).dot(rows)
+        return weights.take(used, 1).dot(self.columns(table.take(used, 0)))
 
     def follow(self, links: csr_array, sources: Array, weight: Array, owner: Array) -> Array:
         """Queries × items: for each query, the sum of its sources' rows of links, each times its weight."""

@@ -12,7 +12,7 @@ from scipy.sparse import csr_array, hstack
 from saywhy.arrays import Array, gather, owners
 from saywhy.matrices import idf, tally, unit_rows
 from saywhy.methods.base import Claim
-from saywhy.methods.blend.batch import Batch
+from saywhy.methods.blend.batch import Batch, laid_out
 from saywhy.methods.blend.neighbours import contributors, targets
 from saywhy.methods.blend.settings import SETTINGS
 from saywhy.methods.blend.signal import Describer, Features, Signal, Weight, Weights, escape_braces
@@ -67,7 +67,7 @@ class _LabelSignal(Signal):
             scale *= batch.confidence
         return [batch.follow(self.holders, labels, weight * scale.take(owner), owner)]
 
-    def linked(self, batch: Batch) -> list[Array]:
+    def linked(self, batch: Batch, weights: Weights) -> list[Array]:
         return [targets(self.holders, self._history_labels(batch)[0])]
 
     def describer(self, batch: Batch) -> Describer:
@@ -141,7 +141,7 @@ class LeaningSignal(Signal):
         claims = [
             (f"low {escape_braces(values.name)}", f"high {escape_braces(values.name)}") for values in amounts
         ]
-        return cls(traits.astype(np.float32), (("little reviewed", "much reviewed"), *claims))
+        return cls(laid_out(traits.astype(np.float32)), (("little reviewed", "much reviewed"), *claims))
 
     def features(self, batch: Batch, weights: Weights) -> Features:
         leaning, traits = batch.shares.dot(self.traits.T[batch.history.item]), batch.columns(self.traits)

@@ -8,7 +8,7 @@ import numpy as np
 from saywhy.arrays import Array, unpack_bits
 from saywhy.methods.base import Claim
 from saywhy.methods.blend.audience import ridge_predict
-from saywhy.methods.blend.batch import Batch
+from saywhy.methods.blend.batch import Batch, laid_out
 from saywhy.methods.blend.settings import SETTINGS
 from saywhy.methods.blend.signal import Describer, Features, Signal, Weight, Weights, escape_braces
 from saywhy.methods.blend.training import TrainingSet
@@ -45,7 +45,7 @@ class ContextSignal(Signal):
         prior = np.clip(usual + alike, usual / 3, (1 + usual) / 2)
         chance = (counts + SETTINGS.context_damping * prior) / (likes + SETTINGS.context_damping)
         present, absent = np.log(chance / usual), np.log((1 - chance) / (1 - usual))
-        return cls(names, present, absent, counts, likes, tuple(usual.ravel().tolist()))
+        return cls(names, laid_out(present), laid_out(absent), counts, likes, tuple(usual.ravel().tolist()))
 
     def features(self, batch: Batch, weights: Weights) -> Features:
         if not np.count_nonzero(batch.contexts):

@@ -76,8 +76,9 @@ class CoReviewSignal(AudienceSignal):
             batch.follow_items(self.pairs, 1 / batch.weights.dot(self.unknown[batch.history.item]))
         )
 
-    def linked(self, batch: Batch) -> list[Array]:
-        return [targets(links, batch.history.item) for links in (self.pairs, self.ease)]
+    def linked(self, batch: Batch, weights: Weights) -> list[Array]:
+        tables = zip((self.pairs, self.ease), weights, strict=False)
+        return [targets(links, batch.history.item) for links, weight in tables if weight]
 
     def describer(self, batch: Batch) -> Describer:
         history, leading = (

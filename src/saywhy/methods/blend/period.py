@@ -8,7 +8,7 @@ import numpy as np
 from saywhy.arrays import Array
 from saywhy.matrices import affordable
 from saywhy.methods.base import Claim
-from saywhy.methods.blend.batch import Batch
+from saywhy.methods.blend.batch import Batch, laid_out
 from saywhy.methods.blend.settings import SETTINGS
 from saywhy.methods.blend.signal import Describer, Features, Signal, Weight, Weights
 from saywhy.methods.blend.training import TrainingSet
@@ -34,9 +34,8 @@ class PeriodSignal(Signal):
         place = np.arange(periods, dtype=np.float32) / periods
         nearby = np.exp(-abs(place[:, None] - place) / SETTINGS.period_smoothing) @ counts
         share = nearby.sum(axis=1, keepdims=True) / len(day)
-        return cls(
-            edges, (nearby / share + SETTINGS.period_damping) / (counts.sum(axis=0) + SETTINGS.period_damping)
-        )
+        lifts = (nearby / share + SETTINGS.period_damping) / (counts.sum(axis=0) + SETTINGS.period_damping)
+        return cls(edges, laid_out(lifts))
 
     def _periods(self, batch: Batch) -> Array:
         """Queries × periods: each one's share of the history's dates."""

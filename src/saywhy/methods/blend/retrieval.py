@@ -48,13 +48,12 @@ class Retriever(Stored):
 
     def _linked(self, parts: Sequence[Part], batch: Batch, allowed: Array) -> Array:
         """The items that the history links to. Of too many, those with good priors and several links."""
-        linked = np.concatenate([np.zeros(0, np.int32), *(i for p in parts for i in p.signal.linked(batch))])
+        found = [items for part in parts if part.weights for items in part.signal.linked(batch, part.weights)]
+        linked, most = np.concatenate([np.zeros(0, np.int32), *found]), SETTINGS.linked_items
         items, links = np.unique(linked[allowed[linked]], return_counts=True)
-        if len(items) <= SETTINGS.shortlist:
+        if len(items) <= most:
             return items
-        return items[
-            (self.prior[items] + np.log(links)).argpartition(-SETTINGS.shortlist)[-SETTINGS.shortlist :]
-        ]
+        return items[(self.prior[items] + 2 * np.log(links)).argpartition(-most)[-most:]]
 
 
 def _audiences(parts: Sequence[Part]) -> list[tuple[AudienceSignal, float]]:

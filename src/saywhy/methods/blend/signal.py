@@ -45,8 +45,8 @@ class Signal(Stored, ABC):
         """The others, each times its weight, which costs least on the query's side of a product."""
         return ()
 
-    def linked(self, batch: Batch) -> Sequence[Array]:
-        """The few items that one history leads to by sparse links, which a shortlist should have."""
+    def linked(self, batch: Batch, weights: Weights) -> Sequence[Array]:
+        """The few items that one history leads to by links that have a weight, for a shortlist."""
         return ()
 
     @abstractmethod

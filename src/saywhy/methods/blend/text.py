@@ -63,8 +63,8 @@ class DescriptionSignal(AudienceSignal):
             near *= rare * batch.confidence
         return near, *self._discriminant(batch, *audience)
 
-    def linked(self, batch: Batch) -> list[Array]:
-        return [targets(self.pairs, batch.history.item)]
+    def linked(self, batch: Batch, weights: Weights) -> list[Array]:
+        return [targets(self.pairs, batch.history.item)] if weights[0] else []
 
     def describer(self, batch: Batch) -> Describer:
         history = batch.history.item
@@ -126,20 +126,23 @@ class WordSignal(AudienceSignal):
         (damped, relative, *audience), written = weights, batch.history.terms
         if not written.nnz:
             return [None] * len(weights)
-        row = owners(written.indptr)
-        weight, owner = batch.weight.take(row), batch.owner.take(row)
-        rare = batch.follow(self.postings, written.indices, weight, owner)
-        usual = np.bincount(owner, self.usual.take(written.indices) * weight**2, len(batch)).astype(
-            np.float32
-        )
+        rare = self._rare(batch, damped, relative) if damped or relative else (None, None)
+        return *rare, *self._discriminant(batch, *audience)
+
+    def _rare(self, batch: Batch, damped: float, relative: float) -> Features:
+        terms, row = batch.history.terms.indices, owners(batch.history.terms.indptr)
+        [rare] = (usual := self.usual.take(terms)).nonzero()
+        row = row[rare]
+        weight, owner = batch.weight[row], batch.owner[row]
+        hits = batch.follow(self.postings, terms[rare], weight, owner)
+        usual = batch.count(owner, np.zeros(len(row), np.intp), usual[rare] * weight**2, 1)
         return (
-            np.log1p(rare * (3 * batch.size**-0.5)) * (damped * batch.confidence),
-            rare * (relative * batch.confidence * (usual[:, None] + 1e-8) ** -0.5),
-            *self._discriminant(batch, *audience),
+            np.log1p(hits * (3 * batch.size**-0.5)) * (damped * batch.confidence),
+            hits * (relative * batch.confidence * (usual + 1e-8) ** -0.5),
         )
 
-    def linked(self, batch: Batch) -> list[Array]:
-        return [targets(self.postings, batch.history.terms.indices)]
+    def linked(self, batch: Batch, weights: Weights) -> list[Array]:
+        return [targets(self.postings, batch.history.terms.indices)] if any(weights[:2]) else []
 
     def describer(self, batch: Batch) -> Describer:
         written = batch.history.terms.indices

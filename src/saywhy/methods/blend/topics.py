@@ -7,7 +7,7 @@ import numpy as np
 
 from saywhy.arrays import Array, owners, unit
 from saywhy.methods.base import Claim
-from saywhy.methods.blend.batch import Batch
+from saywhy.methods.blend.batch import Batch, laid_out
 from saywhy.methods.blend.settings import SETTINGS
 from saywhy.methods.blend.signal import Describer, Features, Signal, Weight, Weights
 from saywhy.methods.blend.training import TrainingSet
@@ -43,7 +43,7 @@ class TopicSignal(Signal):
         row[topics] = np.arange(len(topics))
         salience = np.log1p(judged.sum() / judged)
         salience /= np.average(salience, weights=judged)
-        return cls(topics, row, salience, np.arcsinh(excess / (excess.std() + 1e-9)))
+        return cls(topics, row, salience, laid_out(np.arcsinh(excess / (excess.std() + 1e-9))))
 
     def preferences(self, batch: Batch) -> Array:
         """Queries × rows: how much the history dwells on each topic; negative where tastes differ."""
