@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
-from saywhy.matrices import idf, largest, top, truncated_svd
+from saywhy.matrices import idf, largest, take_rows, top, truncated_svd
 
 
 @pytest.mark.parametrize("shape", [(60, 200), (200, 60), (5, 3)])
@@ -50,3 +50,21 @@ def test_top_without_ranking_keeps_the_same_cells_even_among_ties(seed):
 def test_idf_is_the_logarithm_of_rows_and_one_over_the_rows_with_the_column():
     counts = csr_array(np.array([[2, 1, 0], [1, 0, 0], [5, 0, 0]]))
     assert idf(counts) == pytest.approx(np.log([4 / 3, 4, 4]))
+
+
+@pytest.mark.parametrize("rows", [[], [2], [3, 0, 3]])
+def test_taken_rows_are_a_matrix_like_scipys_own(rows):
+    matrix = csr_array(np.random.default_rng(0).integers(3, size=(5, 7)).astype(np.uint8))
+    taken, own = take_rows(matrix, np.array(rows, int)), matrix[np.array(rows, int)]
+    taken.check_format()
+    assert vars(taken).keys() == vars(own).keys()
+    assert taken.shape == own.shape
+    assert (taken @ np.eye(7) == own.toarray()).all()
+
+
+@pytest.mark.parametrize("n", [1, 5, 12])
+def test_top_gives_one_row_what_it_gives_it_among_others(n):
+    scores = np.random.default_rng(0).choice(np.float32([-np.inf, 0, 1, 2]), (8, 12))
+    rows, columns = top(scores, n)
+    for row in range(8):
+        assert top(scores[[row]], n)[1].tolist() == columns[rows == row].tolist()

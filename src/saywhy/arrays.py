@@ -126,6 +126,8 @@ def bounds_of(lengths: Array | list[int]) -> Array:
 
 def owners(bounds: Array) -> Array:
     """The run that each position belongs to."""
+    if len(bounds) == 2:  # As for one query, where each call of NumPy counts
+        return np.zeros(bounds.item(1) - bounds.item(0), np.int32)
     return np.arange(len(bounds) - 1, dtype=index_type(len(bounds))).repeat(bounds[1:] - bounds[:-1])
 
 
@@ -149,6 +151,9 @@ def turns(keys: Array) -> Array:
 
 def gather(bounds: Array, runs: Array) -> tuple[Array, Array]:
     """The positions in the chosen runs, end to end, and their new bounds."""
+    if len(runs) == 1:
+        start, end = bounds.item(runs.item()), bounds.item(runs.item() + 1)
+        return np.arange(start, end), np.array([0, end - start])
     starts = bounds[runs]
     lengths = bounds[runs + 1] - starts
     taken = bounds_of(lengths)

@@ -5,11 +5,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from saywhy.arrays import Array, column_counts, one_blas_thread, owners, turns
+from saywhy.arrays import Array, column_counts, gather, index_type, one_blas_thread, owners, turns
 from saywhy.workers import map_in_order
 
 CELLS = 8_000_000  # The most numbers in a table with a row per item, so that large catalogues stay quick.
 WORTH_A_THREAD = 200_000  # Entries of a sparse matrix
+_EMPTY = vars(csr_array((0, 0)))
 
 
 def affordable(wanted: int, items: int) -> int:
@@ -68,6 +69,11 @@ def top(
     # Negated, since NumPy partitions a row of many ties far sooner from that end.
     negated = -scores
     negated.partition(n - 1, axis=1)
+    if (
+        len(scores) == 1 and ranked and not rng and (least := -negated.item(n - 1)) > above
+    ):  # One query, in few calls
+        [columns] = (scores[0] >= least).nonzero()
+        return np.zeros(n, np.intp), columns[(-scores[0].take(columns)).argsort(kind="stable")[:n]]
     least = np.maximum(-negated[:, n - 1, None], np.nextafter(above, np.inf, dtype=scores.dtype))
     rows, columns = np.divmod(np.flatnonzero(scores >= least), scores.shape[1])
     if not ranked and np.bincount(rows).max(initial=0) <= n:
@@ -86,6 +92,20 @@ def entries(matrix: csr_array, row: int) -> tuple[Array, Array]:
     """One row's columns and values."""
     cells = slice(matrix.indptr.item(row), matrix.indptr.item(row + 1))
     return matrix.indices[cells], matrix.data[cells]
+
+
+def take_rows(matrix: csr_array, rows: Array) -> csr_array:
+    """`matrix[rows]`. SciPy's indexing, and even its constructor's checks, take longer than a small query."""
+    cells, bounds = gather(matrix.indptr, rows)
+    taken, kind = csr_array.__new__(csr_array), index_type(len(cells))
+    vars(taken).update(
+        _EMPTY,
+        data=matrix.data.take(cells),
+        indices=matrix.indices.take(cells).astype(kind, copy=False),
+        indptr=bounds.astype(kind),
+        _shape=(len(rows), matrix.shape[1]),
+    )
+    return taken
 
 
 def lengths(matrix: csr_array, rows: Array) -> Array:

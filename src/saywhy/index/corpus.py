@@ -8,11 +8,12 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array, vstack
 
-from saywhy.arrays import Array, Groups, Stored, bounds_of, gather, index_type, owners
+from saywhy.arrays import Array, Groups, Stored, bounds_of, index_type, owners
 from saywhy.data.catalog import Catalog
 from saywhy.data.reviews import Reviews
 from saywhy.index.embeddings import ItemEmbeddings
 from saywhy.index.events import Events
+from saywhy.matrices import take_rows
 from saywhy.mining.evidence import CLEAR, Evidence
 from saywhy.spool import Column
 from saywhy.workers import map_in_order
@@ -61,7 +62,7 @@ class Records(Stored):
     @property
     def liked(self) -> Array:
         """Four stars or more. A review with no rating is liked unless its opinions are negative."""
-        return np.where(np.isnan(self.rating), self.opinions.sum(axis=1) >= 0, self.rating >= LIKED)
+        return self.stars >= LIKED
 
     @property
     def disliked(self) -> Array:
@@ -71,7 +72,10 @@ class Records(Stored):
     @property
     def stars(self) -> Array:
         """Each review's rating. One with none gets four stars if it is liked, and two if not."""
-        return np.where(np.isnan(self.rating), np.where(self.liked, np.float32(LIKED), DISLIKED), self.rating)
+        if not np.count_nonzero(unrated := np.isnan(self.rating)):
+            return self.rating
+        guessed = np.where(self.opinions.sum(axis=1) >= 0, np.float32(LIKED), DISLIKED)
+        return np.where(unrated, guessed, self.rating)
 
     def take(self, rows: Array) -> "Records":
         return Records(
@@ -80,8 +84,8 @@ class Records(Stored):
             self.day[rows],
             self.contexts[rows],
             self.opinions[rows],
-            _take(self.terms, rows),
-            _take(self.topics, rows),
+            take_rows(self.terms, rows),
+            take_rows(self.topics, rows),
             self.kind[rows],
         )
 
@@ -124,13 +128,6 @@ def _sums(evidence: Evidence, block: tuple[slice, slice]) -> tuple[Array, csr_ar
     sums = csr_array((np.sign(score[clear]), cells), (count, len(evidence.topics)))
     sums.data = sums.data.clip(-127, 127).astype(np.int8)
     return opinions.astype(np.float32), sums
-
-
-def _take(matrix: csr_array, rows: Array) -> csr_array:
-    # SciPy's row indexing takes longer than the rest of a small query.
-    cells, bounds = gather(matrix.indptr, rows)
-    taken = matrix.data[cells], matrix.indices[cells], bounds.astype(matrix.indptr.dtype)
-    return csr_array(taken, shape=(len(rows), matrix.shape[1]))
 
 
 @dataclass(frozen=True)

@@ -22,11 +22,13 @@ def gather(state: ModelState, resolved: Sequence[ResolvedQuery]) -> tuple[Querie
             pieces.append((segment.records.take(rows), owners(bounds)))
     pieces += [(own, np.full(len(own), row)) for row, query in enumerate(resolved) for own in query.own]
     pieces += _events(state, resolved)
-    history = reduce(Records.extend, (records for records, _ in pieces))
+    history = reduce(Records.extend, [records for records, _ in pieces])
     owner = np.concatenate([owner for _, owner in pieces])
 
     candidates = np.array([query.allowed for query in resolved])
-    seen = ~np.array([query.include_seen for query in resolved])[owner] & (history.item >= 0)
+    seen = history.item >= 0
+    if any(query.include_seen for query in resolved):
+        seen &= ~np.array([query.include_seen for query in resolved])[owner]
     candidates[owner[seen], history.item[seen]] = False
 
     if len(pieces) > 1:
@@ -36,8 +38,9 @@ def gather(state: ModelState, resolved: Sequence[ResolvedQuery]) -> tuple[Querie
         if history.kind.any():
             rows = rows[_is_telling(history, owner)[rows]]
         history, owner = history.take(rows), owner[rows]
+        bounds = bounds_of(np.bincount(owner, minlength=len(resolved)))
     contexts = np.array([query.contexts for query in resolved], np.uint32)
-    return Queries(history, bounds_of(np.bincount(owner, minlength=len(resolved))), contexts), candidates
+    return Queries(history, bounds, contexts), candidates
 
 
 def _events(state: ModelState, resolved: Sequence[ResolvedQuery]) -> Iterator[tuple[Records, Array]]:

@@ -38,7 +38,7 @@ class Audience(Stored):
     centre: Array
     # The product of these two is each audience, times the inverse covariance, over its length.
     projection: Array  # dimensions × fewer
-    directions: Array  # items × those fewer, whose columns are orthogonal, with a mean square of 1
+    directions: Array  # Those fewer × items. The rows are orthogonal, with a mean square of 1
     lengths: Array  # How unusual each audience is: its Mahalanobis distance from the centre
 
     @classmethod
@@ -94,7 +94,7 @@ class Audience(Stored):
         energy, axes = np.linalg.eigh((directions.T @ directions).astype(np.float64) / items)
         kept = slice(-SETTINGS.audience_dimensions, None)
         spread, axes = np.sqrt(energy[kept].clip(1e-8)).astype(np.float32), axes[:, kept].astype(np.float32)
-        return cls(centre, axes * spread, directions @ (axes / spread), lengths)
+        return cls(centre, axes * spread, (directions @ (axes / spread)).T, lengths)
 
     def project(self, vectors: Array) -> Array:
         """Rows in the space of `directions`."""
@@ -118,10 +118,10 @@ class AudienceSignal(Signal):
     def _discriminant(self, batch: Batch, linear: float, angle: float) -> tuple[Array | None, Array]:
         """Its linear term, and the angle alone with a mean square of 1 over the catalogue; both weighted."""
         taste = batch.shares.dot(self._projected(batch))
-        aligned = taste.dot(batch.columns(self.audience.directions.T))
+        aligned = taste.dot(batch.columns(self.audience.directions))
         if batch.has_dislikes:
             aligned *= batch.confidence
-        scale = angle * (np.vecdot(taste, taste)[:, None] + 1e-8) ** -0.5
+        scale = angle / np.sqrt(np.vecdot(taste, taste) + 1e-8)[:, None]
         return aligned * (batch.columns(self.audience.lengths) * linear) if linear else None, aligned * scale
 
     def taste(self, batch: Batch) -> Array:
@@ -138,7 +138,7 @@ class AudienceSignal(Signal):
 
 def _centred(vectors: Array, centre: Array) -> Array:
     """Rows less the centre. A row of zeros, as for an event or a review with no text, says nothing."""
-    return np.subtract(vectors, centre, out=np.zeros_like(vectors), where=vectors.any(axis=1, keepdims=True))
+    return vectors - np.sign(np.vecdot(vectors, vectors))[:, None] * centre
 
 
 def _others(vectors: Array, weight: Array, bounds: Array) -> tuple[Array, Array]:

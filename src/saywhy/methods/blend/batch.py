@@ -60,7 +60,7 @@ class Batch:
         """Queries × items: `weights @ table`, reading only the scored items, or the rows with a weight."""
         if table.flags.f_contiguous:
             return weights.dot(self.columns(table))
-        [used] = np.nonzero(weights[0] if len(self) == 1 else weights.any(axis=0))
+        [used] = (weights[0] if len(self) == 1 else np.abs(weights).sum(axis=0)).nonzero()
         return weights.take(used, 1).dot(self.columns(table.take(used, 0)))
 
     def follow(self, links: csr_array, sources: Array, weight: Array, owner: Array) -> Array:

@@ -17,7 +17,11 @@ SAMPLE = 30_000  # Rows enough for a few weights.
 def feedback_kinds(records: Records) -> Array:
     """LIKE, LUKEWARM or DISLIKE for each review, and a later number for each event."""
     reviewed = DISLIKE - _LEAST_STARS.searchsorted(records.stars, "right")
-    return np.where(records.kind, records.kind + DISLIKE, reviewed)
+    return (
+        np.where(records.kind, records.kind + DISLIKE, reviewed)
+        if np.count_nonzero(records.kind)
+        else reviewed
+    )
 
 
 def learn_feedback_weights(records: Records, by_user: Groups, vectors: Array, event_kinds: int) -> Array:

@@ -28,7 +28,7 @@ class Retriever(Stored):
             sum((part.prior for part in parts if part.prior is not None), np.zeros(n_items, np.float32))
             for parts in (cold_start, personal)
         ]
-        vectors = [signal.audience.directions * weight for signal, weight in _audiences(personal)]
+        vectors = [signal.audience.directions.T * weight for signal, weight in _audiences(personal)]
         clusters = Clusters.of(np.hstack(vectors), SETTINGS.cluster_items) if vectors else None
         return cls(tuple((-p).argsort(kind="stable").astype(np.int32) for p in priors), priors[1], clusters)
 

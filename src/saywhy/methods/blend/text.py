@@ -132,6 +132,8 @@ class WordSignal(AudienceSignal):
     def _rare(self, batch: Batch, damped: float, relative: float) -> Features:
         terms, row = batch.history.terms.indices, owners(batch.history.terms.indptr)
         [rare] = (usual := self.usual.take(terms)).nonzero()
+        if not len(rare):
+            return None, None
         row = row[rare]
         weight, owner = batch.weight[row], batch.owner[row]
         hits = batch.follow(self.postings, terms[rare], weight, owner)
