@@ -50,9 +50,9 @@ def build(data: Path, work: Path) -> None:
 
 
 @torch.inference_mode()
-def encode(words: list[str]) -> np.ndarray:
+def encode(words: list[str], encoder: str = ENCODER) -> np.ndarray:
     """Each word's vector, as a sentence of its own."""
-    tokenizer, model = AutoTokenizer.from_pretrained(ENCODER), AutoModel.from_pretrained(ENCODER).bfloat16()
+    tokenizer, model = AutoTokenizer.from_pretrained(encoder), AutoModel.from_pretrained(encoder).bfloat16()
     pieces = tokenizer(words)["input_ids"]
     lengths = np.array([len(ids) for ids in pieces])
     vectors = np.zeros((len(words), model.config.hidden_size), np.float32)

@@ -28,8 +28,8 @@ def test_a_phrase_matches_where_a_plain_search_finds_it(seed):
     apart = {s: words["view"] - words["sea"] for s, words in enumerate(places) if len(words) == 2}
     assert gaps(index, "sea", "view").tolist() == list(apart.values())
     found = match(index, (Slot(("sea",)), Slot(("view",))))
-    assert found.sentence.tolist() == [s for s, gap in apart.items() if -4 <= gap <= 2]
-    assert found.spread.tolist() == [abs(gap) - 1 for gap in apart.values() if -4 <= gap <= 2]
+    assert found.sentence.tolist() == [s for s, gap in apart.items() if -3 <= gap <= 2]
+    assert found.spread.tolist() == [abs(gap) - 1 for gap in apart.values() if -3 <= gap <= 2]
 
 
 @pytest.mark.parametrize(
@@ -45,4 +45,9 @@ def test_a_phrase_matches_where_a_plain_search_finds_it(seed):
 def test_a_phrase_has_one_stance(first, stances, joint, opposed, reworded):
     index = index_of([(first, 7, 1, stances[0]), ("room", 7, 2, stances[1])])
     found = match(index, (Slot(("big",), ("large",), ("small",)), Slot(("room",))))
-    assert [column.tolist() for column in found[:4]] == [[7], [joint], [opposed], [reworded]]
+    assert [column.tolist() for column in (found.sentence, *found[2:5])] == [
+        [7],
+        [joint],
+        [opposed],
+        [reworded],
+    ]

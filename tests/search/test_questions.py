@@ -94,6 +94,19 @@ def test_a_mention_of_a_thing_is_told_but_is_no_yes(faulty):
     assert (answer.positive, answer.negative, answer.quotes) == (0, 0, [])
 
 
+@pytest.mark.parametrize(
+    ("question", "text"),
+    [
+        ("is the pool lovely?", "Pool lovely: 1 says so."),
+        ("how is the pool?", "Pool: 1 reviewer praises it."),
+        ("how far is it from the beach?", "Near the beach: no review says so."),
+        ("is it better than the last?", "No review says."),
+    ],
+)
+def test_a_question_asks_one_thing(faulty, question, text):
+    assert faulty.ask("lucky", question).text == text
+
+
 def test_an_unknown_item_and_an_overlong_question_are_refused(inn):
     with pytest.raises(saywhy.SaywhyError, match="unknown item"):
         saywhy.load(inn).ask("nowhere", "Is it quiet?")

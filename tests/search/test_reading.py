@@ -201,3 +201,7 @@ def test_requests_are_cut_as_reviews_are(text):
 
 def test_accents_are_dropped():
     assert unaccented("café") == unaccented("cafe\u0301") == "cafe"
+
+
+def test_a_word_that_other_languages_share_is_read_as_english(hotels):
+    assert hotels.recommend(text="sauna").reading.language is None

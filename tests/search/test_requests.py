@@ -4,6 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import saywhy
+from saywhy.search import request
 
 
 def picks_of(model, text, **query):
@@ -183,3 +184,57 @@ def test_the_thing_asked_for_comes_first_and_is_no_reason_beside_a_quality():
     pick = fit_on(said, 6).recommend(text="a capo that is easy to move")[0]
     assert (pick.item, pick.unmet) == ("capo", [])
     assert [reason.topic for reason in pick.reasons if reason.kind == "request"] == ["easy to move"]
+
+
+def test_an_unwanted_phrase_counts_against_items_that_are_said_to_be_so_in_other_words():
+    said = {"sheer": ["It is completely sheer and transparent."], "opaque": ["It is never see-through."]}
+    assert ranked(fit_on(said | {"other": ["I can see it."]}, 6), "not see-through") == [
+        "opaque",
+        "other",
+        "sheer",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "sure", "unsure"),
+    [
+        ("small rooms", "The room was very small.", "The room had a small desk."),
+        ("rude staff", "The staff were rude.", "They were rude to staff."),
+        ("no bugs", "There are no bugs.", "No trouble from the bugs."),
+        ("a sauna", "We loved the sauna.", "We loved the sauna at other hotels."),
+        ("cheap", "This hotel is cheap.", "We took a cheap taxi."),
+        ("good for kids", "It is great for the kids.", "We came with the kids in a lovely coach."),
+    ],
+)
+def test_words_that_say_something_else_are_no_evidence(text, sure, unsure):
+    model = fit_on({"sure": [sure], "unsure": [unsure]}, 4, method="popular")
+    assert picks_of(model, text)["unsure"].unmet
+    assert model.ask("unsure", text).quotes == []
+    assert model.ask("sure", text).positive == 4
+
+
+def test_a_wish_against_a_thing_is_contradicted_by_its_adjective():
+    picks = picks_of(
+        fit_on({"slog": ["It is very grindy, sadly."], "brisk": ["There is no grind."]}, 4), "no grind"
+    )
+    assert {item: about(pick, "no grind").kind for item, pick in picks.items()} == {
+        "brisk": "request",
+        "slog": "drawback",
+    }
+
+
+@pytest.mark.parametrize(
+    "text", ["quiet, near the beach", "a good breakfast, no smoke", "free parking, cafe"]
+)
+def test_reading_only_the_leaders_changes_no_reason_or_notice(hotels, text, monkeypatch):
+    def told():
+        picks = hotels.recommend(text=text, n=50)
+        said = {
+            pick.item: (pick.unmet, {r.text for r in pick.reasons if r.topic and r.topic in text})
+            for pick in picks
+        }
+        return said, picks.notices
+
+    whole = told()
+    monkeypatch.setattr(request, "SETTINGS", request.Settings(leaders=2, few=0, enough=0))
+    assert told() == whole

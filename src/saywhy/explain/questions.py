@@ -11,6 +11,8 @@ from saywhy.explain.wording import Wording
 from saywhy.index.passages import Quote
 from saywhy.ranking.query import Id, check_language
 from saywhy.ranking.state import ModelState
+from saywhy.search.answers import WishSearch
+from saywhy.search.wishes import Praise
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,17 +36,33 @@ def ask(
     if len(question) > limits.REQUEST_CHARACTERS:
         raise SaywhyError(f"the question is over the limit of {limits.REQUEST_CHARACTERS:,} characters")
     check_language(language)
-    asked_in, found = state.searcher.ask(state.code(item), question)
-    wording, told, quotes = Wording.of(state, language or asked_in), [], []
-    tallies = [tally for _, tally, is_answer in found if is_answer]
-    for answer, tally, _ in found:
-        counts = len(tally.favour), len(tally.against)
-        told.append(wording.wish(answer.wish.text, *counts, counts[0] >= counts[1], answer.is_thing))
+    code, searcher = state.code(item), state.searcher
+    asked_in, questions = searcher.parser.parse_question(question)
+    wording, told, answering = Wording.of(state, language or asked_in), [], []
+    for whole, subject, is_answered_by_subject in questions:
+        for wish in filter(None, (whole, subject)):
+            search = searcher.search(wish)
+            _, yes, no, _, evidence = search.answer((code,)).tally(code)
+            if wish is whole or yes or no:
+                told.append(_told(wording, search, yes, no, wish is whole))
+            if yes or no:
+                answering += [evidence] * (wish is whole or is_answered_by_subject)
+                break
+    quotes, counts = [], []
     for favour in True, False:
-        in_turn = chain.from_iterable(zip_longest(*(tally.quotes(favour) for tally in tallies)))
+        counts.append(len({who for evidence in answering for who in evidence.reviewers(code, favour)}))
+        in_turn = chain.from_iterable(zip_longest(*(evidence.quotes(code, favour) for evidence in answering)))
         for quote in distinct(preferring(wording.language, filter(None, in_turn)), most_quotes):
             values = {field.name: getattr(quote, field.name) for field in fields(quote)}
             quotes.append(SidedQuote(**values, side="for" if favour else "against"))
-    positive = len({reviewer for tally in tallies for reviewer in tally.favour})
-    negative = len({reviewer for tally in tallies for reviewer in tally.against})
+    positive, negative = counts
     return Testimony(". ".join(told or [wording.say("untold")]) + ".", positive, negative, quotes)
+
+
+def _told(wording: Wording, search: WishSearch, yes: int, no: int, is_asked: bool) -> str:
+    wish = search.wish
+    if wish.praise == Praise.OF_IT and (yes or no) and wish.text.lower() == " ".join(wish.words):
+        return wording.topic(wish.text, yes < no, yes, no, None)  # "Food: 9 reviewers praise it"
+    if search.is_thing and yes and not (is_asked and no):
+        return wording.wish(wish.text, yes, 0, True, True)  # "Pool: 9 mention it"
+    return wording.wish(wish.text, yes, no, yes >= no)

@@ -4,7 +4,7 @@ from saywhy.explain.quotes import distinct, preferring
 from saywhy.explain.results import Reason
 from saywhy.explain.wording import Wording, capital
 from saywhy.ranking.lists import Ranking
-from saywhy.search.request import Answer
+from saywhy.search.answers import Answer
 
 
 def wish_reasons(ranking: Ranking, place: int, wording: Wording, quoted: set[str]) -> list[Reason]:
@@ -23,17 +23,15 @@ def wish_reasons(ranking: Ranking, place: int, wording: Wording, quoted: set[str
 
 
 def _reason(answer: Answer, item: int, weight: float, wording: Wording, quoted: set[str]) -> Reason | None:
-    topic, evidence = answer.wish.text, answer.evidence
-    if evidence.met[item] or evidence.denied[item]:
-        tally, met = evidence.tally(item), evidence.met[item]
-        positive, negative = len(tally.favour), len(tally.against)
-        text = wording.wish(topic, positive, negative, met, answer.is_thing)
+    topic, (verdict, positive, negative, is_met, evidence) = answer.wish.text, answer.tally(item)
+    if verdict:
+        met = verdict > 0
+        text = wording.wish(topic, positive, negative, met, answer.search.is_thing)
         # Where one sentence proves two wishes, it is quoted for both.
-        quotes = distinct(preferring(wording.language, tally.quotes(met)), 1, quoted) or distinct(
-            tally.quotes(met), 1
-        )
+        quotes = distinct(preferring(wording.language, evidence.quotes(item, met)), 1, quoted)
+        quotes = quotes or distinct(evidence.quotes(item, met), 1)
         kind = "request" if met else "drawback"
         return Reason(kind, text, weight, quotes, None, positive, negative, topic)
-    if answer.met[item]:
+    if is_met:
         return Reason("request", wording.say("wish_listed", wish=capital(topic)), weight, [], topic=topic)
     return None

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from saywhy.arrays import Array, bounds_of
-from saywhy.index.words import POSITION_MASK, POSITION_SHIFT, SENTENCE_SHIFT
+from saywhy.index.postings import POSITION_MASK, POSITION_SHIFT, SENTENCE_SHIFT
 from saywhy.text.kernels import kernel
 
 

@@ -1,6 +1,6 @@
 """The shipped word vectors, adapted to a corpus by the sentences that its words stand in."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count
 from typing import Self
@@ -9,10 +9,12 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from saywhy.arrays import Array, Stored, Strings, column_counts, unit
+from saywhy.index.embeddings import ItemEmbeddings
 from saywhy.index.words import WordIndex
 from saywhy.matrices import top
-from saywhy.mining.evidence import Evidence
-from saywhy.text.vectors import word_vectors
+from saywhy.mining.evidence import Evidence, Vocabulary
+from saywhy.text.forms import lookup
+from saywhy.text.search_vectors import search_vectors
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,8 @@ class Settings:
     smoothing: float = 1e-3  # A word with this share of all tokens counts half in a sentence's vector.
     context: float = 0.5  # The length of the context vector beside the shipped one, which has length 1
     context_damping: int = 10  # With this many uses, a word's context has half of that length.
+    common: float = 0.02  # The share of all terms at which one has an idf of log 2
+    item_damping: float = 0.3  # Added to the length of each item's vector, as a share of the median
 
 
 SETTINGS = Settings()
@@ -35,7 +39,8 @@ class WordVectors(Stored):
     """
 
     words: Strings
-    vectors: Array  # float16, in unit rows
+    vectors: Array  # int8, in rows of about the same length
+    by_item: Array  # float16: for each fitted item, the sum over the terms that set it apart
 
     @classmethod
     def of(cls, evidence: Evidence) -> Self:
@@ -45,17 +50,29 @@ class WordVectors(Stored):
         _, rows = top(uses[None].astype(np.float32), SETTINGS.words, above=0)
         words, uses = [evidence.words[row] for row in rows.tolist()], uses[rows].astype(np.float32)
         cells = csr_array((np.ones(cells.nnz, np.float32), cells.indices, cells.indptr), cells.shape)[:, rows]
-        shipped, share = word_vectors(words), uses / max(uses.sum(), 1)
+        shipped, share = unit(search_vectors(words)), uses / max(uses.sum(), 1)
         weighted = (shipped - share @ shipped) / (1 + share / SETTINGS.smoothing)[:, None]
         context = (cells.T @ (cells @ weighted)) / uses[:, None] - weighted
         length = SETTINGS.context * uses / (uses + SETTINGS.context_damping)
         adapted = unit(shipped + length[:, None] * unit(context - share @ context))
-        return cls(Strings.of(words), adapted.astype(np.float16))
+        return cls(Strings.of(words), np.round(256 * adapted).clip(-127, 127).astype(np.int8), adapted[:0])
+
+    def with_items(self, embeddings: ItemEmbeddings, vocabulary: Vocabulary) -> Self:
+        rows, table = self._table
+        row = lookup(vocabulary.words.tolist(), rows, -1)
+        [known] = (row >= 0).nonzero()
+        idf = np.log1p(SETTINGS.common / (embeddings.shares[known] + 1e-9), dtype=np.float32)
+        sums = embeddings.terms[:, known] @ (table[row[known]] * idf[:, None])
+        has_text = sums.any(axis=1)
+        sums[has_text] -= sums.sum(axis=0) / max(has_text.sum(), 1)
+        lengths = np.linalg.norm(sums, axis=1, keepdims=True)
+        sums /= lengths + SETTINGS.item_damping * np.median(lengths) + 1e-9
+        return replace(self, by_item=sums.astype(np.float16))
 
     def within(self, index: WordIndex) -> Self:
         """A copy with only the words that an index still has."""
         rows = [row for row, word in enumerate(self.listed) if index.uses(word)]
-        return type(self)(Strings.of([self.listed[row] for row in rows]), self.vectors[rows])
+        return replace(self, words=Strings.of([self.listed[row] for row in rows]), vectors=self.vectors[rows])
 
     @cached_property
     def listed(self) -> list[str]:
@@ -64,12 +81,20 @@ class WordVectors(Stored):
 
     @cached_property
     def _table(self) -> tuple[dict[str, int], Array]:
-        return dict(zip(self.listed, count())), self.vectors.astype(np.float32)
+        return dict(zip(self.listed, count())), unit(self.vectors.astype(np.float32))
 
-    def neighbours(self, word: str, n: int, above: float) -> dict[str, float]:
-        """The n nearest words with their cosines, nearest first. The word need not be in the corpus."""
+    @cached_property
+    def items(self) -> Array:
+        return self.by_item.astype(np.float32)
+
+    def vector(self, text: str) -> Array:
+        """The unit vector of a word or a phrase, which need not be in the corpus; or zeros."""
         rows, table = self._table
-        cosines = table @ (table[rows[word]] if word in rows else word_vectors([word])[0])
+        return table[rows[text]] if text in rows else unit(search_vectors([text]))[0]
+
+    def neighbours(self, text: str, n: int, above: float) -> dict[str, float]:
+        """The n nearest words with their cosines, nearest first."""
+        cosines = self._table[1] @ self.vector(text)
         [near] = (cosines > above).nonzero()
         near = near[(-cosines[near]).argsort(kind="stable")[:n]]
         return {self.listed[row]: cosines.item(row) for row in near.tolist()}

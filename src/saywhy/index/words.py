@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import NamedTuple, Self
 
@@ -11,12 +11,10 @@ import numpy as np
 from saywhy.arrays import Array, Groups, Stored, Strings, bounds_of, gather, index_type, owners
 from saywhy.index.corpus import Corpus
 from saywhy.index.passages import Passage
+from saywhy.index.postings import SENTENCE_SHIFT
 from saywhy.spool import Column, release
 from saywhy.workers import map_in_order
 
-# A posting is a word's first use in a sentence. From its high bits down it has the sentence's number, the
-# word's position and its stance, as mining/stances.py defines them.
-SENTENCE_SHIFT, POSITION_SHIFT, POSITION_MASK, STANCE_MASK = 14, 8, 63, 255
 BLOCK = 1 << 32 - SENTENCE_SHIFT  # Sentences are indexed this many at a time, so a stored one has 32 bits.
 CACHED_WORDS = 1_024
 _SPAN = "start", "length", "appeal"
@@ -212,11 +210,3 @@ class WordIndex(Stored):
         lengths = np.bincount(run[is_kept], minlength=len(runs))
         new[turn < lengths[run]] = old[is_kept]
         return runs, lengths, places[new != old], new[new != old]
-
-    def without(self, gone: Array) -> Self:
-        """A copy without the reviews where a Boolean array is true, nor any word that only they used."""
-        arrays = {name: np.array(getattr(self, name)) for name in ("stored", "run_length", *_SPAN)}
-        arrays["words.data"] = np.array(self.words.data)
-        for field, positions, values in self.erasure(np.flatnonzero(gone))[0]:
-            arrays[field][positions] = values
-        return replace(self, words=replace(self.words, data=arrays.pop("words.data")), **arrays)  # type: ignore[arg-type]

@@ -12,7 +12,7 @@ from saywhy.mining.batches import Batch
 from saywhy.mining.evidence import CLEAR, Opinions
 from saywhy.text.forms import Forms
 from saywhy.text.kernels import helper, kernel, scratch
-from saywhy.text.stopwords import PARTICLES, STOP_WORDS
+from saywhy.text.stopwords import KINDS, PARTICLES, STOP_WORDS
 from saywhy.text.tokens import Tag, Tokens
 
 TAGS = len(Tag)
@@ -20,20 +20,30 @@ TAGS = len(Tag)
 _PLACE_WORDS = dict.fromkeys(("near", "opposite", "across", "beside"), Tag.ADVERB)
 _STOP_WORDS, _PARTICLES = dict.fromkeys(STOP_WORDS, True), dict.fromkeys(PARTICLES, True)
 _LONGEST_WORD, _LONGEST_NUMBER = 30, 4
+_SURE = 0.75  # The least confidence of an opinion that gives its words a side
 _FIRST_IDEOGRAPH = "\u4e00"
 
-_JOINS, _TURNS, _SUPPOSES, _DENIES, _ASKS, _ARTICLE, _HYPHEN, _LIKES, _POINTS = range(1, 10)
+_JOINS, _TURNS, _SUPPOSES, _DENIES, _ASKS, _ARTICLE, _HYPHEN, _LIKES = range(1, 9)
+_POINTS, _IT, _THIS, _KIND, _OTHER, _COMPARES, _TO, _OFFERED = range(9, 17)
 _CUE_WORDS = {  # Model-labelled
     _JOINS: "and or / & ( ) , : --",
     _TURNS: "; ... but although though however",
     _SUPPOSES: "if unless whether wish wished would 'd should hope hoped hoping expect expected expecting "
-    "might want wanted needed prefer preferably supposed advertised than unlike instead",
+    "might want wanted needed prefer preferably supposed advertised than unlike instead requested asked "
+    "imagine told read compared looking",
     _DENIES: "not n't never",
     _ASKS: "?",
     _ARTICLE: "the",
     _HYPHEN: "-",
     _LIKES: "like love adore enjoy fan",
-    _POINTS: "this these that those it its their them how",
+    _POINTS: "that those its their them how",
+    _IT: "it they",
+    _THIS: "this these",
+    _KIND: " ".join(f"{kind} {kind}s" for kind in [*KINDS, "place", "product", "room"]),
+    _OTHER: "other another previous",
+    _COMPARES: "as such only more better",
+    _TO: "to",
+    _OFFERED: "allowed permitted available included provided offered",
 }
 _CUES = {word: cue for cue, words in _CUE_WORDS.items() for word in words.split()}
 
@@ -88,8 +98,8 @@ def _kinds(words: Forms) -> tuple[Array, Array]:
 
 
 def _judged(opinions: Opinions, sentences: int) -> tuple[Array, Array]:
-    """The clear opinions by sentence: their bounds, and a row of side, target and cue for each."""
-    rows = np.flatnonzero(np.abs(opinions.score) >= CLEAR)
+    """The sure opinions by sentence: their bounds, and a row of side, target and cue for each."""
+    rows = np.flatnonzero((opinions.confidence >= _SURE) & (np.abs(opinions.score) >= CLEAR))
     rows = rows[opinions.sentence[rows].argsort(kind="stable")]
     side = np.where(opinions.score > 0, stances.PRAISED, stances.CRITICISED)
     columns = side, opinions.start, opinions.end, opinions.cue_start, opinions.cue_end
@@ -131,20 +141,32 @@ def _count(
 
 
 @helper
-def _role(tag: Array, capital: Array, t: int, first: int, end: int, after_article: bool) -> int:
-    if capital[t] and t > first:
-        return stances.NAME
+def _role(cues: Array, word: Array, tag: Array, t: int, first: int, end: int, of_item: bool) -> int:
+    """`of_item` tells whether the clause so far speaks of the item itself."""
+    cue, following = (cues[word[t + 1]], tag[t + 1]) if t + 1 < end else (0, 0)
     if tag[t] == Tag.NOUN.value:
-        if t + 1 < end and tag[t + 1] == Tag.NOUN.value:
+        if following == Tag.NOUN.value or cue == _HYPHEN:
             return stances.MODIFIER
-        return (
-            stances.HEAD
-            if t > first and Tag.NOUN.value <= tag[t - 1] <= Tag.ADJECTIVE.value
-            else stances.NOUN
-        )
-    if tag[t] == Tag.ADJECTIVE.value:  # The tagger takes "in the safe." for one too.
-        return stances.NOUN if after_article and t + 2 >= end else stances.ADJECTIVE
-    return stances.VERB if tag[t] == Tag.VERB.value else stances.OTHER
+        is_head = t > first and Tag.NOUN.value <= tag[t - 1] <= Tag.ADJECTIVE.value
+        return stances.HEAD if is_head else stances.NOUN
+    if tag[t] != Tag.ADJECTIVE.value:
+        return stances.OTHER
+    if t > first and cues[word[t - 1]] == _ARTICLE and t + 2 >= end:
+        return stances.NOUN  # The tagger takes "in the safe." for an adjective.
+    if cue == _KIND:
+        return stances.OF_ITEM
+    if Tag.NOUN.value <= following <= Tag.ADJECTIVE.value:
+        return stances.ATTRIBUTE
+    return stances.OF_ITEM if of_item and cue != _TO else stances.PREDICATE  # Not "it is hard to say"
+
+
+@helper
+def _names_rival(cues: Array, word: Array, first: int, end: int) -> bool:
+    """Whether a sentence has "other hotels" or "another puzzle game"."""
+    for t in range(first, end - 2):
+        if cues[word[t]] == _OTHER and (cues[word[t + 1]] == _KIND or cues[word[t + 2]] == _KIND):
+            return True
+    return False
 
 
 @kernel
@@ -156,34 +178,53 @@ def _list_words(
     listed = 0
     for s in range(len(sentence_side)):
         first, end = sentence_bounds[s], sentence_bounds[s + 1]
-        asked, supposed, general, position = cues[word[end - 1]] == _ASKS, False, False, 0
+        aside = cues[word[end - 1]] == _ASKS or _names_rival(cues, word, first, end)
+        supposed, general, unsure, of_item, position = False, False, False, True, 0
         for t in range(first, end):
-            cue = cues[word[t]]
+            cue, is_noun = cues[word[t]], tag[t] == Tag.NOUN.value
+            before, after_noun = (
+                (cues[word[t - 1]], tag[t - 1] == Tag.NOUN.value) if t > first else (0, False)
+            )
             supposed = cue == _SUPPOSES or (supposed and cue != _TURNS)
+            # A negation surely reaches its first noun, and no further: "no trouble with parking". Nor does
+            # "not as quiet" deny much.
+            unsure = negated[t] and (
+                unsure or cue == _COMPARES or (after_noun and not is_noun and cue != _JOINS)
+            )
+            if cue == _IT:
+                of_item |= t == first or tag[t - 1] != Tag.VERB.value
+            elif is_noun:
+                of_item = cue == _KIND or before == _THIS
             # "I love spicy food" and "like a palace" say nothing of this item, as "I love the food" does.
             if cue == _LIKES and t + 1 < end:
-                general = cues[word[t + 1]] not in (_ARTICLE, _POINTS)
+                general = cues[word[t + 1]] not in (_ARTICLE, _POINTS, _IT, _THIS)
             general &= not _JOINS <= cue <= _TURNS
             position += stances.BREAK if _JOINS <= cue <= _TURNS else cue != _HYPHEN
             if place[word[t]] < 0:
                 continue
             side, offset = sentence_side[s], start[t] - start[first]
+            praised = criticised = False  # Both, in "the food was fine, but dear"
             for o in range(judged_bounds[s], judged_bounds[s + 1]):
                 if judged[o, 3] <= offset < judged[o, 4]:
                     side = stances.CRITICAL if judged[o, 0] == stances.CRITICISED else judged[o, 0]
                 elif judged[o, 1] <= start[t] < judged[o, 2]:
                     side = judged[o, 0]
+                    praised, criticised = (
+                        praised or side == stances.PRAISED,
+                        criticised or side == stances.CRITICISED,
+                    )
             # "Dogs are not allowed", but not "clean and not noisy"
             denied = t + 2 < end and cues[word[t + 2]] == _DENIES and not cues[word[t + 1]]
-            denied |= t + 1 < end and cues[word[t + 1]] == _DENIES and tag[t] == Tag.NOUN.value
-            doubtful = (
-                asked or supposed or general or (denied and stances.CRITICISED < side < stances.PRAISED)
+            denied |= t + 1 < end and cues[word[t + 1]] == _DENIES and is_noun
+            absent = denied and is_noun and t + 3 < end and cues[word[t + 3]] == _OFFERED
+            denied &= not absent and stances.CRITICISED < side < stances.PRAISED
+            stance = side + stances.NEGATED * (negated[t] or absent)
+            stance += stances.DOUBTFUL * (
+                aside or supposed or general or unsure or denied or (praised and criticised)
             )
-            stance = side + stances.NEGATED * negated[t] + stances.DOUBTFUL * doubtful
-            stance += (
-                _role(tag, capital, t, first, end, t > first and cues[word[t - 1]] == _ARTICLE)
-                << stances.ROLE_SHIFT
-            )
+            is_name = capital[t] and t > first
+            role = stances.NAME if is_name else _role(cues, word, tag, t, first, end, of_item)
+            stance += role << stances.ROLE_SHIFT
             cells[listed], columns[listed] = stance << 8 | position & 255, place[word[t]]
             listed += 1
         bounds[s + 1] = listed

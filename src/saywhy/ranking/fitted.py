@@ -73,7 +73,7 @@ class FittedModel(Stored):
             ),
             events=Events.of(SCHEMA.to_frame(), corpus.catalog) if corpus.events is None else corpus.events,
             embeddings=embeddings,
-            word_vectors=word_vectors.result(),
+            word_vectors=offload(word_vectors.result().with_items, embeddings, evidence.vocabulary),
             population=population.result(),
             context_weights=weights.result(),
         )

@@ -4,14 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
-import numpy as np
-
 from saywhy.arrays import Array
 from saywhy.mining import Domain
 from saywhy.ranking.query import Query, ids
 from saywhy.ranking.state import ModelState
 from saywhy.search.reading import Reading, ReadWish
-from saywhy.search.request import Request
+from saywhy.search.request import Request, Searcher
 
 NAMED_CHOICES = 3  # Listed in the notice for a name that several items have
 
@@ -28,8 +26,7 @@ class AppliedRequest:
     def of(cls, state: ModelState, query: Query, text: str, contexts: int, allowed: Array) -> Self:
         """`contexts` and `allowed` are what the query's own fields give."""
         ignored = frozenset(ids(query.ignore))
-        request = state.searcher.request(text, ignored)
-        parsed, given = request.parsed, state.filters.fields_in(query.where)
+        parsed, given = state.searcher.parse(text, ignored), state.filters.fields_in(query.where)
         where = [
             f"{field}{sign}{value}"
             for (field, sign), values in parsed.conditions.items()
@@ -63,8 +60,9 @@ class AppliedRequest:
             notices.insert(0, f"Read the request as: {summary}.")
         elif not parsed.wishes:
             notices.insert(0, "Found nothing to look for in the request, so the list does not depend on it.")
-        notices += _shortfalls(request, allowed)
-        return cls(request, reading, contexts | stated, allowed & request.allowed, notices)
+        request = state.searcher.request(parsed.wishes, allowed)
+        notices += _shortfalls(state.searcher, request, allowed)
+        return cls(request, reading, contexts | stated, request.allowed, notices)
 
 
 def _of_same_kind(domain: Domain, contexts: int) -> int:
@@ -74,11 +72,11 @@ def _of_same_kind(domain: Domain, contexts: int) -> int:
     return sum(1 << context for context, kind in enumerate(kinds) if kind in given) & ~contexts
 
 
-def _shortfalls(request: Request, allowed: Array) -> Iterator[str]:
-    met = {answer.wish.text: answer.met & allowed for answer in request.answers if answer.wish.stated}
-    if not (met and allowed.any()):
+def _shortfalls(searcher: Searcher, request: Request, allowed: Array) -> Iterator[str]:
+    stated = [answer for answer in request.answers if answer.wish.stated]
+    if not (stated and allowed.any()) or allowed[searcher.meeting_all(stated)].any():
         return
-    if missed := [f'"{text}"' for text, items in met.items() if not items.any()]:
+    if missed := [f'"{answer.wish.text}"' for answer in stated if not searcher.can_meet([answer], allowed)]:
         yield f"No item has evidence for {' or '.join(missed)}."
-    elif not np.logical_and.reduce([*met.values()]).any():
+    elif not searcher.can_meet(stated, allowed):
         yield "No item has evidence for all of the wishes at once."

@@ -8,13 +8,15 @@ from typing import NamedTuple
 import numpy as np
 
 from saywhy.arrays import Array
+from saywhy.index.postings import STANCE_MASK
 from saywhy.index.word_vectors import WordVectors
-from saywhy.index.words import STANCE_MASK, WordIndex
+from saywhy.index.words import WordIndex
 from saywhy.mining import stances
 from saywhy.mining.lexicon import own_lexicon
-from saywhy.search.grammar import CHEAP, FAR, KINDS, NEAR, PRAISE, VERY, is_content
+from saywhy.search.grammar import CHEAP, FAR, NEAR, PRAISE, VERY, is_content
 from saywhy.search.matching import Slot, gaps
 from saywhy.text.stems import stem
+from saywhy.text.stopwords import KINDS
 from saywhy.text.vectors import word_vectors
 
 
@@ -22,8 +24,9 @@ from saywhy.text.vectors import word_vectors
 class Settings:
     """Cosines are of the shipped vectors, except for `related`."""
 
-    neighbours: int = 10
-    related: float = 0.45  # The least cosine of adapted vectors at which a word counts towards the ranking
+    neighbours: int = 20
+    related: float = 0.4  # The least cosine of adapted vectors at which a word counts towards the ranking
+    falloff: float = 1.3  # Above that, its weight grows to 1 as this power.
     inflection: float = 0.62  # Within a stem: "slipping" is "slip", but "controls" is no "controller".
     synonym: float = 0.74
     substitute: float = 0.55  # Enough in a long phrase, whose other words confirm the sense
@@ -35,6 +38,7 @@ class Settings:
     broader: float = 1.5  # A near word with this many times the uses is no synonym: "drinks" for "cocktails",
     identical: float = 0.85  # unless its cosine is this high.
     kind: float = 0.1  # The least uses per review of the word for what the items are
+    ubiquitous: float = 1.2  # A noun with this many uses per review goes without saying: "soundproof rooms".
     sampled: int = 2_000  # Uses of a word that its statistics are taken from
     cached: int = 4_096
 
@@ -49,7 +53,7 @@ _TRAITS = np.array(
         stances.SIDE == stances.CRITICISED,
         stances.IS_OPINION,
         stances.IS_NOUN,
-        stances.ROLE == stances.ADJECTIVE,
+        stances.IS_ADJECTIVE,
         stances.ROLE == stances.NAME,
         _PLAIN * (stances.SIDE == stances.CRITICAL)
         + (stances.SIDE == stances.PRAISED) * np.where(stances.IS_NEGATED, 1, -1),
@@ -75,6 +79,10 @@ class Usage(NamedTuple):
         return (self.noun > 0.5 and self.adjective < 0.2) or self.name > 0.9
 
     @property
+    def is_quality(self) -> bool:
+        return self.adjective > 0.5
+
+    @property
     def is_gloomy(self) -> bool:
         """Whether it darkens its sentences by itself, as "scary" does, and is not just much criticised."""
         return self.valence < SETTINGS.gloomy and self.criticised < 0.5
@@ -91,21 +99,32 @@ class Dictionary:
     def __init__(self, indexes: Sequence[WordIndex], vectors: WordVectors, domain: str) -> None:
         self.indexes, self.vectors, self._domain = indexes, vectors, domain
         self.reviews = max(sum(int(index.item_reviews.sum()) for index in indexes), 1)
+        self._uses = lru_cache(SETTINGS.cached)(self._count)
         self.usage = lru_cache(SETTINGS.cached)(self._usage)
         self.meaning = lru_cache(SETTINGS.cached)(self._meaning)
 
     def uses(self, *words: str) -> int:
-        return sum(index.uses(word) for index in self.indexes for word in words)
+        return sum(map(self._uses, words))
 
     def rate(self, word: str) -> float:
         """The sentences per review that have the word, or one that means the same."""
         return self.uses(*self.meaning(word).slot.same) / self.reviews
+
+    def is_ubiquitous(self, word: str) -> bool:
+        return self.rate(word) >= SETTINGS.ubiquitous and self.usage(word).noun > 0.5
 
     def is_fault(self, word: str) -> bool:
         """Whether it is bad in itself, as "bugs" and "noisy" are, and a much criticised pool is not."""
         usage = self.usage(word)
         is_blamed = word in own_lexicon().negative or usage.blame >= SETTINGS.fault
         return is_blamed and usage.valence <= 0 and word not in CHEAP  # Asked, "cheap" is about the price.
+
+    def paraphrases(self, phrase: str) -> dict[str, float]:
+        """The words that hint at a known phrase, as `Meaning.related` has them: "sheer" for "see through"."""
+        own = stem(phrase.split())
+        near = self.vectors.neighbours(phrase, SETTINGS.neighbours, SETTINGS.related)
+        others = (word for word, its in zip(near, stem([*near]), strict=True) if its not in own)
+        return {word: _weight(near[word]) for word in others if is_content(word)}
 
     def gaps(self, first: str, second: str) -> Array:
         """How far the second word lies after the first, in each sentence that has both."""
@@ -119,8 +138,13 @@ class Dictionary:
         kinds = [self._domain] if self._domain in KINDS else [kind for kind in KINDS if uses[kind] >= least]
         return {kind + ending for kind in kinds for ending in ("", "s")}
 
+    def _count(self, word: str) -> int:
+        return sum(index.uses(word) for index in self.indexes)
+
     def _usage(self, word: str) -> Usage:
         uses = self.uses(word)
+        if not uses and self.uses(other := word[:-1] if word.endswith("s") else word + "s"):
+            return self.usage(other)._replace(uses=0)
         sample = [
             index.postings(word)[:: uses // SETTINGS.sampled + 1] & STANCE_MASK for index in self.indexes
         ]
@@ -154,7 +178,7 @@ class Dictionary:
                 is_synonym = cosine >= (SETTINGS.identical if broader else SETTINGS.synonym)
                 (synonyms if is_synonym and other not in family else substitutes).append(other)
             if other in near:
-                related[other] = (near[other] - SETTINGS.related) / (1 - SETTINGS.related)
+                related[other] = _weight(near[other])
         slot = Slot(forms, tuple(synonyms), tuple(opposites))
         return Meaning(slot, tuple(substitutes), related | dict.fromkeys(slot.same, 1.0))
 
@@ -180,6 +204,10 @@ class Dictionary:
         listed = int(np.count_nonzero(np.abs(self.gaps(word, other)) == stances.BREAK + 1))
         alike = abs(one.valence - another.valence) < SETTINGS.contrast and abs(one.name - another.name) < 0.5
         return alike and listed <= SETTINGS.coordinated * min(one.uses, another.uses)
+
+
+def _weight(cosine: float) -> float:
+    return ((min(cosine, 1) - SETTINGS.related) / (1 - SETTINGS.related)) ** SETTINGS.falloff
 
 
 def _is_form(word: str, other: str, cosine: float) -> bool:

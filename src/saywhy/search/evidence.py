@@ -1,23 +1,21 @@
 """The sentences that surely speak for or against a wish. Only these are counted and quoted."""
 
-import heapq
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property, partial
-from typing import NamedTuple, Self
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from saywhy.arrays import Array
-from saywhy.index.passages import Quote, quote_of
+from saywhy.index.passages import Passage, Quote, quote_of
 from saywhy.index.segment import Segment
-from saywhy.index.words import SENTENCE_SHIFT
 from saywhy.mining import stances
-from saywhy.mining.stances import ROLE, SIDE
+from saywhy.search import votes
 from saywhy.search.dictionary import Dictionary
-from saywhy.search.grammar import ACCLAIM
-from saywhy.search.matching import Slot, has_any, match
+from saywhy.search.grammar import SUITS
+from saywhy.search.matching import Matches, Slot, follow, match, sizes
 from saywhy.search.wishes import Praise, Wish
 from saywhy.text.glossing import gloss
 from saywhy.text.phrases import split
@@ -25,214 +23,176 @@ from saywhy.text.phrases import split
 
 @dataclass(frozen=True)
 class Settings:
-    counted: float = 0.4  # The least vote that counts a reviewer for or against,
-    quoted: float = 0.6  # and that makes a sentence a quote,
-    least_merit: float = 30  # if it has this much of appeal × vote², out of 255.
-    proof: float = 60  # A claim needs quotes with this much in all: one good one, or two.
-    reworded: float = 0.7  # Merit falls by this for each word that is not the request's,
+    least_score: float = 40  # A quote's score is its sentence's appeal × vote², out of 255.
+    proof: float = 60  # A claim needs quotes that score this much in all: one good one, or two.
+    worst: float = 0.5  # No quote is shown that has less than this share of the best one's score.
+    reworded: float = 0.7  # The score falls by this for each word that is not the request's,
     spread: float = 4  # and by half with this many tokens between its words.
-    majority: float = 1.5  # A wish is met where so many times as many reviews speak for it as against.
+    majority: float = 1.5  # A wish is met where so many times as many reviewers speak for it as against.
     long: int = 3  # Words in a phrase that may have substitutes
-    ubiquitous: float = 1.2  # A noun with this many uses per review goes without saying: "soundproof rooms",
-    telling: float = 0.02  # if the wish has a word with fewer than this.
+    telling: float = 0.02  # Beside a word with fewer uses per review, a ubiquitous noun is not looked for.
+    suits: int = 3  # The most tokens from "great" to "kids", where it is "great for the kids"
 
 
 SETTINGS = Settings()
 _WORD = re.compile(r"\w+")
 
 
-class Tally(NamedTuple):
-    """What one item's reviewers say of a wish. Quotes come surest first, and are made when asked for."""
-
-    favour: set[object]  # Reviewers
-    against: set[object]
-    quotes: Callable[[bool], Iterator[Quote]]  # Those for it, given True, or those against
-
-
 class _Votes(NamedTuple):
-    """The sentences of one segment that take a side, in ascending order."""
+    """A row per sentence that takes a side."""
 
-    segment: Segment
+    item: Array
+    is_against: Array
+    reviewer: Array  # A number that is the same in every segment
+    score: Array  # As a quote; 0 for one that is not sure enough, or must not be shown
+    segment: Array
     sentence: Array
-    vote: Array  # From -1 to 1
-    merit: Array  # As a quote; 0 for one that is not sure enough, or must not be shown
+    review: Array
 
 
-@dataclass(frozen=True)
+class Phrase:
+    """A wish as sentences must have it."""
+
+    def __init__(self, wish: Wish, dictionary: Dictionary, segments: Sequence[Segment]) -> None:
+        self.wish, self.segments, self.slots = wish, segments, _slots(wish, dictionary)
+        self.words = frozenset(word for slot in self.slots for word in slot.words)
+        self._table = votes.vote_table(wish, [slot.forms[0] for slot in self.slots], dictionary).ravel()
+        self.postings = sum(min(sizes(segment.words, self.slots)) for segment in segments)  # To read, in all
+
+    def evidence(self, items: Array | None = None) -> "WishEvidence":
+        """That of some ascending items, or of all."""
+        later: dict[object, int] = {}
+        found = [self._votes(number, items, later) for number in range(len(self.segments))]
+        if len(found) == 1:
+            return WishEvidence(self, found[0])
+        columns = [*map(np.concatenate, zip(*reversed(found), strict=True))]  # The newest come first.
+        order = columns[0].argsort(kind="stable")
+        return WishEvidence(self, _Votes(*(column.take(order) for column in columns)))
+
+    def _votes(self, number: int, items: Array | None, later: dict[object, int]) -> _Votes:
+        index, archive = self.segments[number].words, self.segments[number].archive
+        matches = match(index, self.slots, items)
+        vote = self._vote(number, matches)
+        strength = np.abs(vote)
+        score = index.appeal.take(matches.sentence) * vote**2 / (1 + matches.spread / SETTINGS.spread)
+        score *= (SETTINGS.reworded ** np.arange(len(self.slots) + 1)).take(matches.reworded)
+        score *= (strength >= votes.QUOTED) & (score >= SETTINGS.least_score)
+        review = index.review_of(matches.sentence)
+        [rows] = ((strength >= votes.COUNTED) & archive.kept.take(review)).nonzero()
+        review = review.take(rows).astype(np.int64)
+        user = archive.user.take(review)
+        reviewer = np.where(user < 0, -1 - review, user)  # A review with no user is its own.
+        if number:
+            reviewer = np.array([self._as_fitted(number, own, later) for own in reviewer.tolist()], np.int64)
+        columns = vote.take(rows) < 0, reviewer, score.take(rows), np.full(len(rows), number)
+        return _Votes(archive.item.take(review), *columns, matches.sentence.take(rows), review)
+
+    def _vote(self, number: int, matches: Matches) -> Array:
+        vote = self._table.take(matches.stance + 256 * matches.opposed)
+        if self.wish.praise == Praise.FOR_IT:  # That the kids came along does not make it good for them.
+            is_sure = follow(self.segments[number].words, SUITS, matches, SETTINGS.suits)
+            is_sure |= stances.IS_OPINION.take(matches.stance)
+            vote = np.where(is_sure, vote, vote.clip(0, votes.COUNTED))
+        if len(self.slots) == 1:  # "Hard to master, and easy to learn" takes no side.
+            [torn] = ((vote[1:] * vote[:-1] < 0) & (matches.sentence[1:] == matches.sentence[:-1])).nonzero()
+            vote[torn], vote[torn + 1] = 0, 0
+        return vote
+
+    def _as_fitted(self, number: int, reviewer: int, later: dict[object, int]) -> int:
+        """A later segment's reviewer as the first numbers them, or else as `later` does."""
+        users = self.segments[0].archive.users
+        name = self.segments[number].archive.users[reviewer] if reviewer >= 0 else None
+        known = -1 if name is None else users.find(name)
+        return known if known >= 0 else later.setdefault(name or (number, reviewer), len(users) + len(later))
+
+
 class WishEvidence:
-    words: frozenset[str]  # To mark in quotes
-    preferred: set[str]  # A quote that has one of these is surer: "hotel" for "cheap", "superb" for "good".
-    votes: list[_Votes]
-    reviews: Array  # (for, against) × items: reviews that take the side
-    quotable: Array  # (for, against) × items: whether one of them can be quoted
+    """The reviewers for and against a wish, for the items that have any. Each counts once for a side."""
 
-    @classmethod
-    def of(cls, wish: Wish, dictionary: Dictionary, segments: Sequence[Segment], items: int) -> Self:
-        slots = slots_of(wish, dictionary)
-        table = _vote_table(wish.wanted, wish.praise, any(dictionary.usage(w).is_gloomy for w in wish.words))
-        preferred = {*ACCLAIM} if wish.praise == Praise.OF_IT else set()
-        if len(slots) > 1 and all(dictionary.usage(word).name < 0.5 for word in wish.words):
-            table = table * np.tile(ROLE != stances.NAME, 2)  # "Another Sad Love Song" is a title.
-        elif len(slots) == 1:
-            word = slots[0].forms[0]
-            table = table * np.tile(sense_weights(word, wish, dictionary), 2)
-            if wish.wanted and not (wish.article or wish.owned or dictionary.usage(word).is_thing):
-                preferred = preferred or dictionary.kinds
-                if dictionary.usage(word).noun + dictionary.usage(word).adjective < 0.3:
-                    slots = (slots[0]._replace(synonyms=()),)  # A verb's synonyms depend on its object.
-                # Alone, a quality is sure only as an opinion: "the puzzles are fair", not "a fair amount".
-                table = np.where(np.tile(stances.IS_OPINION, 2), table, table.clip(None, SETTINGS.counted))
-        found, reviews, quotable = [], np.zeros((2, items), np.float32), np.zeros((2, items), bool)
-        for segment in segments:
-            index, matches = segment.words, match(segment.words, slots)
-            vote = table.take(matches.stance + 256 * matches.opposed)
-            [rows] = (np.abs(vote) >= SETTINGS.counted).nonzero()
-            review = index.review_of(matches.sentence.take(rows))
-            rows, review = (column[segment.archive.kept.take(review)] for column in (rows, review))
-            sentence, vote = matches.sentence.take(rows), vote.take(rows)
-            merit = index.appeal.take(sentence) * vote**2 * SETTINGS.reworded ** matches.reworded.take(rows)
-            merit /= 1 + matches.spread.take(rows) / SETTINGS.spread
-            merit *= (np.abs(vote) >= SETTINGS.quoted) & (merit >= SETTINGS.least_merit)
-            found.append(_Votes(segment, sentence, vote, merit))
-            for side, taken in enumerate((vote > 0, vote < 0)):
-                [own] = taken.nonzero()
-                firsts = np.diff(review.take(own), prepend=-1) != 0
-                reviews[side] += index.by_item(
-                    sentence.take(own) << SENTENCE_SHIFT, firsts.astype(np.float32), items
-                )
-                quotable[side] |= (
-                    index.by_item(sentence.take(own) << SENTENCE_SHIFT, merit.take(own), items)
-                    >= SETTINGS.proof
-                )
-        words = frozenset(word for slot in slots for word in slot.words)
-        return cls(words, preferred, found, reviews, quotable)
+    def __init__(self, phrase: Phrase, found: _Votes) -> None:
+        self._phrase, self._votes = phrase, found
+        is_first = np.ones(len(found.item), bool)
+        np.not_equal(found.item[1:], found.item[:-1], out=is_first[1:])
+        self.items, self._starts = found.item[is_first], is_first.nonzero()[0]
+        cell, cells = 2 * is_first.cumsum() - 2 + found.is_against, 2 * len(self.items)
+        pairs = (cell << 33) + found.reviewer + (1 << 32)
+        pairs.sort()
+        is_first[1:] = pairs[1:] != pairs[:-1]
+        self.counts = np.bincount(pairs[is_first] >> 33, minlength=cells).reshape(-1, 2)  # For, against
+        is_proved = np.bincount(cell, found.score, cells).reshape(-1, 2) >= SETTINGS.proof
+        prevails = self.counts[:, 0] > SETTINGS.majority * self.counts[:, 1]
+        # 1 where clearly more speak for it than against, and -1 where not, given a quote; else 0
+        self.verdicts = np.where(prevails, is_proved[:, 0], -1 * is_proved[:, 1])
 
     @cached_property
-    def met(self) -> Array:
-        """Per item: whether clearly more reviews speak for the wish than against, with a quote."""
-        return self.quotable[0] & (self.reviews[0] > SETTINGS.majority * self.reviews[1])
+    def _places(self) -> dict[int, int]:
+        return dict(zip(self.items.tolist(), range(len(self.items)), strict=True))
 
-    @cached_property
-    def denied(self) -> Array:
-        return self.quotable[1] & (self.reviews[0] <= SETTINGS.majority * self.reviews[1])
+    def tally(self, item: int) -> tuple[int, int, int]:
+        """An item's verdict, and its numbers of reviewers for and against."""
+        place = self._places.get(item)
+        return (0, 0, 0) if place is None else (self.verdicts.item(place), *self.counts[place].tolist())
 
-    def tally(self, item: int) -> Tally:
-        """A reviewer counts once for a side, however often they take it."""
-        reviewers: tuple[set[object], set[object]] = set(), set()
-        own = []
-        for number, votes in enumerate(self.votes):
-            index, archive = votes.segment.words, votes.segment.archive
-            if item + 1 >= len(index.item_sentences):
-                continue
-            rows = slice(*votes.sentence.searchsorted(index.item_sentences[item : item + 2]).tolist())
-            own.append(_Votes(votes.segment, *(column[rows] for column in votes[1:])))
-            review = index.review_of(own[-1].sentence)
-            user = archive.user.take(review)
-            who = np.where(user < 0, -1 - review, user)
-            for side, taken in zip(reviewers, (own[-1].vote > 0, own[-1].vote < 0), strict=True):
-                side.update(self._identities(number, who[taken].tolist()))
-        return Tally(*reviewers, partial(self._quotes, own))
+    def reviewers(self, item: int, favour: bool) -> set[int]:
+        rows = self._rows(item)
+        return {*self._votes.reviewer[rows][self._votes.is_against[rows] != favour].tolist()}
 
-    def _identities(self, number: int, users: list[int]) -> list[object]:
-        """Users as the first segment numbers them, or else by id. A review with no user is its own."""
-        if not number:
-            return [*users]
-        names, fitted = (self.votes[n].segment.archive.users for n in (number, 0))
-        known = {user: fitted.find(names[user]) for user in users if user >= 0}
-        return [
-            (number, user) if user < 0 else known[user] if known[user] >= 0 else names[user] for user in users
-        ]
+    def quotes(self, item: int, favour: bool) -> Iterator[Quote]:
+        """Those of one side, surest first, and newest first among equals."""
+        rows, found, least = self._rows(item), self._votes, 0.0
+        scores = found.score[rows] * (found.is_against[rows] != favour)
+        while len(scores) and (score := scores.item(best := int(scores.argmax()))) > least:
+            scores[best], row = 0, rows.start + best
+            segment, sentence = self._phrase.segments[found.segment.item(row)], found.sentence.item(row)
+            start = segment.words.start.item(sentence)
+            passage = Passage(found.review.item(row), start, start + segment.words.length.item(sentence))
+            if quote := quote_of(segment.archive, passage):
+                least = least or SETTINGS.worst * score
+                yield Quote(quote.text, quote.review, quote.date, self._marks(quote.text), quote.language)
 
-    def _quotes(self, own: list[_Votes], favour: bool) -> Iterator[Quote]:
-        def best_first(votes: _Votes) -> Iterator[tuple[float, int, Segment]]:
-            merit = votes.merit * ((votes.vote > 0) == favour)
-            if self.preferred:
-                merit *= 1 + has_any(votes.segment.words, self.preferred, votes.sentence)
-            for row in (-merit).argsort(kind="stable")[: np.count_nonzero(merit)]:
-                yield -merit.item(row), votes.sentence.item(row), votes.segment
-
-        # Of equals, the newest comes first.
-        for _, sentence, segment in heapq.merge(*map(best_first, reversed(own)), key=lambda entry: entry[0]):
-            if quote := quote_of(segment.archive, segment.words.passage(sentence)):
-                yield replace(quote, marks=self._marks(quote.text))
+    def _rows(self, item: int) -> slice:
+        if (place := self._places.get(item)) is None:
+            return slice(0, 0)
+        return slice(*[*self._starts[place : place + 2].tolist(), len(self._votes.item)][:2])
 
     def _marks(self, text: str) -> tuple[tuple[int, int], ...]:
-        if marks := tuple(word.span() for word in _WORD.finditer(text) if word[0].lower() in self.words):
+        sought = self._phrase.words
+        if marks := tuple(word.span() for word in _WORD.finditer(text) if word[0].lower() in sought):
             return marks
         tokens = split(text)  # The words have accents, or are in another language.
         words = [token.text for token in tokens]
-        if self.words.isdisjoint(words):
+        if sought.isdisjoint(words):
             words = gloss([token.typed.lower() for token in tokens])[1]
-        return tuple((t.start, t.end) for t, word in zip(tokens, words, strict=True) if word in self.words)
+        return tuple((t.start, t.end) for t, word in zip(tokens, words, strict=True) if word in sought)
 
 
-def slots_of(wish: Wish, dictionary: Dictionary) -> tuple[Slot, ...]:
+def _slots(wish: Wish, dictionary: Dictionary) -> tuple[Slot, ...]:
     """The words that a sentence must have."""
     rates = [dictionary.rate(word) for word in wish.words]
     slots, skipped = [], 0
-    for place, (word, gap, rate) in enumerate(zip(wish.words, wish.gaps, rates, strict=True)):
-        understood = rate >= SETTINGS.ubiquitous and dictionary.usage(word).noun > 0.5
-        if understood and 0 < min(rates) < SETTINGS.telling:
+    for place, (word, gap) in enumerate(zip(wish.words, wish.gaps, strict=True)):
+        usage = dictionary.usage(word)
+        if dictionary.is_ubiquitous(word) and 0 < min(rates) < SETTINGS.telling:
             skipped += gap
         else:
             # "Wifi fast" is said as "the wifi was very fast", and "near beach" as "close to the beach".
-            is_predicate = dictionary.usage(word).adjective > 0.5 and place == len(rates) - 1
+            is_predicate = usage.is_quality and place == len(rates) - 1
             gap = max(gap, 3) if is_predicate or wish.words[place - 1] == "near" else gap
             gap = 0 if place and wish.words[place - 1] == "very" else gap + skipped
-            slots.append(dictionary.meaning(word).slot._replace(gap=gap))
+            slot = dictionary.meaning(word).slot
+            slots.append(
+                Slot(
+                    slot.forms,
+                    slot.synonyms,
+                    slot.opposites,
+                    gap,
+                    usage.is_quality and word != "near",
+                    usage.is_thing,
+                )
+            )
             skipped = 0
+    if len(slots) == 1 and (usage := dictionary.usage(slots[0].forms[0])).noun + usage.adjective < 0.3:
+        return (replace(slots[0], synonyms=()),)  # A verb's synonyms depend on its object.
     if len(slots) - wish.words.count("very") < SETTINGS.long:
         return tuple(slots)
-    return tuple(s._replace(synonyms=s.synonyms + dictionary.meaning(s.forms[0]).substitutes) for s in slots)
-
-
-def sense_weights(word: str, wish: Wish, dictionary: Dictionary) -> Array:
-    """By stance: how surely a lone word is used in the sense that the wish has."""
-    usage, weights = dictionary.usage(word), np.ones(256, np.float32)
-    if usage.name < 0.9 or wish.owned:  # "The Barking Dog" is no dog, but "Louvre" is the Louvre.
-        weights[ROLE == stances.NAME] = 0.2
-    if usage.adjective > 0.2 and not wish.article:  # "Safe" is not the safe in the room.
-        weights[stances.IS_NOUN] = 0.2 if usage.noun > 0.1 else 0.7
-    elif 2 * usage.noun > 1 - usage.name or wish.article or wish.owned:
-        weights[ROLE == stances.MODIFIER] = 0.5
-        weights[ROLE == stances.HEAD] = 0.1 if wish.owned or usage.name > 0.5 else 0.9
-        weights[(ROLE == stances.VERB) | (ROLE == stances.ADJECTIVE)] = 0.5
-    return weights
-
-
-@cache
-def _vote_table(wanted: bool, praise: Praise, gloomy: bool) -> Array:
-    """The vote of each stance, from -1 to 1; and then that of each stance of an opposite word."""
-
-    def by_side(*votes: float) -> Array:
-        """For CRITICISED, the five polarities of a word's sentence, PRAISED and CRITICAL."""
-        return np.array(votes, np.float32)[SIDE]
-
-    denial = by_side(1, 0.8, 0.7, 0.6, 0, 0, 0, 1)  # "Not quiet", "noisy"
-    relief = by_side(0, 0, 0, 0.6, 0.8, 0.9, 1, 0)  # "Not noisy", "no grind"
-    if not wanted:
-        plain, negated = -by_side(1, 0.8, 0.7, 0.6, 0.4, 0.4, 0.4, 1), relief
-    elif praise == Praise.OF_IT:
-        plain, negated = by_side(-1, 0, 0, 0, 0.4, 0.5, 1, -1), -by_side(1, 0, 0, 0, 0, 0, 0, 1)
-    elif praise == Praise.FOR_IT:
-        plain, negated = by_side(-1, 0, 0, 0, 0.5, 0.8, 1, -1), -by_side(1, 0.8, 0.6, 0, 0, 0, 0, 1)
-    elif praise == Praise.IGNORED:
-        plain, negated = by_side(0.6, 0.4, 0.4, 0.7, 0.8, 0.8, 1, 0.6), -denial
-    elif praise == Praise.DENIES:
-        gloomy, negated = True, -relief
-        # Praise of "bugs" is of their absence, but "small" can be praise in itself.
-        plain = (
-            by_side(1, 0.8, 0.7, 0.6, 0.4, 0.4, 0, 1) - by_side(0, 0, 0, 0, 0, 0, 0.8, 0) * stances.IS_NOUN
-        )
-    elif gloomy:
-        plain, negated = (
-            by_side(-1, 0.5, 0.6, 0.7, 0.8, 0.8, 1, 0.7),
-            -by_side(1, 0.8, 0.8, 0.7, 0.7, 0.7, 0.7, 1),
-        )
-    else:
-        plain, negated = by_side(-1, 0, 0, 0.6, 0.7, 0.8, 1, 0), -denial
-    # The opposite of what is wanted is a complaint, unless the wish is for what others complain of.
-    opposite, not_opposite = (relief, denial) if gloomy else (denial, relief)
-    sign = 1 if wanted else -1
-    rows = (plain, negated), (-sign * opposite, sign * not_opposite)
-    return np.concatenate([np.where(stances.IS_NEGATED, no, yes) * ~stances.IS_DOUBTFUL for yes, no in rows])
+    return tuple(replace(s, synonyms=s.synonyms + dictionary.meaning(s.forms[0]).substitutes) for s in slots)

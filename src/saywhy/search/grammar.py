@@ -17,15 +17,26 @@ ACCLAIM = _set(
     terrific exceptional beautiful stunning gorgeous"""
 )
 PRAISE = ACCLAIM | _set("good nice decent better ideal")
+SUITS = (
+    "good",
+    "great",
+    "perfect",
+    "ideal",
+    "excellent",
+    "fun",
+    "best",
+    "wonderful",
+    "fantastic",
+    "suitable",
+)
 VERY = ("very", "really", "extremely", "incredibly", "super", "intensely")
+WORKS = _set("work works")
 REQUIRES = _set("must required essential mandatory necessary")
 PREFERS = _set("ideally preferably maybe perhaps optionally hopefully")
 OWNS = _set("my our allow allows allowed accept accepts take takes bring welcome welcomes")  # "My dog"
 NEAR, FAR = ("near", "close", "nearby", "next", "walk", "walking", "walkable", "steps"), ("far",)
 _AFTER_NEAR = _set("to from of by distance away")
 CHEAP, DEAR = _set("cheap cheaper inexpensive affordable budget"), _set("expensive pricey costly")
-# "A hotel with a restaurant": the one that reviews use most is what the items are, and the others are wishes.
-KINDS = _set("hotel restaurant game album book beer wine film movie app")
 USES = {
     "hotel": _set("stay stays staying accommodation accommodations"),
     "game": _set("play"),

@@ -43,6 +43,8 @@ class TextIndex:
 
     def having(self, choices: list[tuple[str, ...]]) -> Array:
         """The texts with a word from each of these sets."""
+        if not all(any(map(self._number.__contains__, words)) for words in choices):
+            return self._row[:0]
         return reduce(
             np.intersect1d, [np.unique(np.concatenate([self[w] for w in words])) for words in choices]
         )
@@ -89,7 +91,8 @@ class Labels:
 
     def listing(self, choices: list[tuple[str, ...]]) -> Array:
         """The items with a short value, such as an amenity, that has a word from each set and denies none."""
-        rows = self.values.having(choices)
+        if not len(rows := self.values.having(choices)):
+            return rows
         rows = np.setdiff1d(rows[self.values.lengths[rows] <= LONGEST_VALUE], self._denials)
         return np.unique(self._details["item"].to_numpy()[rows])
 

@@ -1,44 +1,53 @@
 """The sentences that have all the words of a phrase, close together."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from saywhy.arrays import Array
-from saywhy.index.words import POSITION_MASK, POSITION_SHIFT, SENTENCE_SHIFT, STANCE_MASK, WordIndex
-from saywhy.mining.stances import (
-    CRITICAL,
-    CRITICISED,
-    DOUBTFUL,
-    NAME,
-    NEGATED,
-    PRAISED,
-    ROLE_SHIFT,
-    SIDE_BITS,
-)
+from saywhy.index.postings import POSITION_MASK, POSITION_SHIFT, SENTENCE_SHIFT, STANCE_MASK
+from saywhy.index.words import WordIndex
+from saywhy.mining import stances
+from saywhy.mining.stances import ATTRIBUTE, CRITICAL, CRITICISED, NAME, PRAISED, ROLE_SHIFT
 
-SLACK = 1  # Two words may lie this many tokens further apart than in the request,
-REVERSED = 4  # or this far apart the other way round: "the rooms were very big".
-LONGER_SLACK = 2  # More for each word past two: they confirm each other.
+
+@dataclass(frozen=True)
+class Settings:
+    """In tokens."""
+
+    slack: int = 1  # Two words may lie this much further apart than in the request,
+    reversed: int = 3  # or this far apart the other way round: "view of the sea",
+    predicate: int = 4  # or this far, for a quality after its thing: "the rooms were all very big".
+    longer: int = 2  # More for each word past two: they confirm each other.
+
+
+SETTINGS = Settings()
 FORM, SYNONYM, OPPOSITE = range(3)
+# A use is a posting followed by two bits for its kind of word.
 _KIND_BITS, _KIND_MASK = 2, 3
+_SENTENCE = SENTENCE_SHIFT + _KIND_BITS
 
 
-class Slot(NamedTuple):
+@dataclass(frozen=True)
+class Slot:
     """One word of a phrase, as the words that may stand in its place."""
 
     forms: tuple[str, ...]  # The word itself comes first.
     synonyms: tuple[str, ...] = ()
     opposites: tuple[str, ...] = ()
     gap: int = 1  # Its distance in tokens from the word before; 0 if it must follow that at once
+    is_quality: bool = False
+    is_thing: bool = False
 
     @property
     def same(self) -> tuple[str, ...]:
         return self.forms + self.synonyms
 
-    @property
+    @cached_property
     def words(self) -> dict[str, int]:
         """Each word, as a FORM, a SYNONYM or an OPPOSITE."""
         kinds = {FORM: self.forms, SYNONYM: self.synonyms, OPPOSITE: self.opposites}
@@ -46,51 +55,75 @@ class Slot(NamedTuple):
 
 
 class Matches(NamedTuple):
-    """A row per sentence with the phrase, in ascending order."""
+    """A row per sentence with the phrase, in ascending order. One with a word and its opposite has two."""
 
     sentence: Array
-    stance: Array  # The phrase's. One of several words has no role but NAME.
+    position: Array  # Of its first word
+    stance: Array  # The phrase's. One of several words has no role but NAME; "very X" has that of X.
     opposed: Array  # bool: "noisy" for "quiet"
     reworded: Array  # How many of its words are not forms of the request's
-    spread: Array  # How many more tokens it takes than in the request
+    spread: Array | int  # How many more tokens it takes than in the request
 
 
-def match(index: WordIndex, slots: tuple[Slot, ...]) -> Matches:
-    sizes = [sum(len(index.postings(word)) for word in slot.words) for slot in slots]
-    rarest, *others = sorted(range(len(slots)), key=sizes.__getitem__)
-    found = {rarest: _uses(index, slots[rarest])}
+def sizes(index: WordIndex, slots: Iterable[Slot]) -> list[int]:
+    """The number of each slot's postings."""
+    return [sum(len(index.postings(word)) for word in slot.words) for slot in slots]
+
+
+def match(index: WordIndex, slots: tuple[Slot, ...], items: Array | None = None) -> Matches:
+    """In the reviews of some ascending items, or of all."""
+    rarest, *others = sorted(range(len(slots)), key=sizes(index, slots).__getitem__)
+    found = {rarest: _uses(index, slots[rarest], items)}
     for number in others:
-        uses = _uses_in(index, slots[number], found[rarest] >> _KIND_BITS + SENTENCE_SHIFT)
+        uses = _uses_in(index, slots[number].words, found[rarest] >> _SENTENCE)
         [kept] = (uses >= 0).nonzero()
         found = {slot: rows.take(kept) for slot, rows in (found | {number: uses}).items()}
     uses = np.array([found[number] for number in range(len(slots))])
-    sentence, kind, uses = uses[0] >> _KIND_BITS + SENTENCE_SHIFT, uses & _KIND_MASK, uses >> _KIND_BITS
+    sentence, kind, uses = uses[0] >> _SENTENCE, uses & _KIND_MASK, uses >> _KIND_BITS
     stance, position = uses & STANCE_MASK, uses >> POSITION_SHIFT
     if not others:
-        return Matches(
-            sentence, stance[0], kind[0] == OPPOSITE, kind[0] != FORM, np.zeros(len(sentence), np.int8)
-        )
-    close, spread = np.ones(len(sentence), bool), np.zeros(len(sentence), np.int64)
-    slack = SLACK + LONGER_SLACK * (len(slots) - 2)
-    for slot, (before, after) in zip(slots[1:], pairwise(position), strict=True):
-        gap = _gap(before, after)
-        close &= (gap != 0) & (gap <= slot.gap + slack) & (gap >= -REVERSED - slack + SLACK)
-        close &= (gap == 1) | (slot.gap > 0)
-        spread += (np.abs(gap) - max(slot.gap, 1)).clip(0)
-    stance, opposed, reworded = stance[:, close], kind[:, close] == OPPOSITE, (kind[:, close] != FORM).sum(0)
-    return Matches(sentence[close], _joint(stance, opposed), opposed.any(axis=0), reworded, spread[close])
+        return Matches(sentence, position[0], stance[0], kind[0] == OPPOSITE, kind[0] != FORM, 0)
+    close, spread = _belong_together(slots, position, stance >> ROLE_SHIFT)
+    [rows] = close.nonzero()
+    stance, kind = stance.take(rows, axis=1), kind.take(rows, axis=1)
+    opposed = kind == OPPOSITE
+    return Matches(
+        sentence.take(rows),
+        position[0].take(rows),
+        _joint(slots, stance, opposed),
+        opposed.any(axis=0),
+        (kind != FORM).sum(axis=0),
+        spread.take(rows),
+    )
 
 
-def has_any(index: WordIndex, words: Iterable[str], sentence: Array) -> Array:
-    """Whether each of some ascending sentences has one of the words."""
-    return _uses_in(index, Slot(tuple(words)), sentence) >= 0
+def follow(index: WordIndex, words: Iterable[str], matches: Matches, most: int) -> Array:
+    """Whether each match begins at most this many tokens after one of the words."""
+    uses = _uses_in(index, dict.fromkeys(words, FORM), matches.sentence)
+    gap = _gap(uses >> _KIND_BITS + POSITION_SHIFT, matches.position)
+    return (uses >= 0) & (gap > 0) & (gap <= most)
 
 
 def gaps(index: WordIndex, first: str, second: str) -> Array:
     """How many tokens the second word lies after the first, in each sentence that has both."""
-    one, other = index.postings(first), index.postings(second)
-    rows, others = _common(one >> SENTENCE_SHIFT, other >> SENTENCE_SHIFT)
-    return _gap(one[rows] >> POSITION_SHIFT, other[others] >> POSITION_SHIFT)
+    one, other = _together(index.postings(first), index.postings(second))
+    return _gap(one >> POSITION_SHIFT, other >> POSITION_SHIFT)
+
+
+def adjacent(index: WordIndex, first: str, second: str) -> Array:
+    """The first word's postings where the second follows it at once."""
+    one, other = _together(index.postings(first), index.postings(second))
+    return one[_gap(one >> POSITION_SHIFT, other >> POSITION_SHIFT) == 1]
+
+
+def _together(one: Array, other: Array) -> tuple[Array, Array]:
+    """Two words' postings in the sentences that have both. The shorter list is looked up in the longer."""
+    if len(one) > len(other):
+        return _together(other, one)[::-1]
+    sentence = one >> SENTENCE_SHIFT
+    found = other.take(other.searchsorted(sentence << SENTENCE_SHIFT), mode="clip")
+    [rows] = (found >> SENTENCE_SHIFT == sentence).nonzero()
+    return one.take(rows), found.take(rows)
 
 
 def _gap(before: Array, after: Array) -> Array:
@@ -99,38 +132,64 @@ def _gap(before: Array, after: Array) -> Array:
     return ((after - before + half) & POSITION_MASK) - half
 
 
-def _uses(index: WordIndex, slot: Slot) -> Array:
-    """The postings of all its words, ascending, each followed by the bits of its kind of word."""
-    uses = np.concatenate([index.postings(word) << _KIND_BITS | kind for word, kind in slot.words.items()])
+def _uses(index: WordIndex, slot: Slot, items: Array | None) -> Array:
+    """The uses of all of a slot's words, ascending."""
+    lists = [index.postings(word) for word in slot.words]
+    if items is not None:
+        edges = index.item_edges.take(np.add.outer(items, (0, 1)), mode="clip")
+        starts, ends = np.array([postings.searchsorted(edges) for postings in lists]).reshape(-1, 2).T
+        totals = (ends - starts).cumsum()
+        rows = np.arange(totals[-1]) + (ends - totals).repeat(ends - starts)
+        cuts = pairwise([0, *totals[len(items) - 1 :: len(items)].tolist()])
+        lists = [postings.take(rows[a:b]) for postings, (a, b) in zip(lists, cuts, strict=True)]
+    uses = np.concatenate(lists) << _KIND_BITS
+    uses |= np.array([*slot.words.values()]).repeat([*map(len, lists)])
     uses.sort()
     return uses
 
 
-def _uses_in(index: WordIndex, slot: Slot, sentence: Array) -> Array:
-    """The same for each of some sentences, with -1 for one that has none of the words."""
+def _uses_in(index: WordIndex, words: dict[str, int], sentence: Array) -> Array:
+    """The use of one of the words in each of some sentences, or -1."""
     uses, least = np.full(len(sentence), -1), sentence << SENTENCE_SHIFT
-    for word, kind in reversed(slot.words.items()):  # The request's own word comes last, and stands.
+    for word, kind in reversed(words.items()):  # The request's own word comes last, and stands.
         if len(postings := index.postings(word)):
             found = postings.take(postings.searchsorted(least), mode="clip")
             np.copyto(uses, found << _KIND_BITS | kind, where=found >> SENTENCE_SHIFT == sentence)
     return uses
 
 
-def _common(one: Array, other: Array) -> tuple[Array, Array]:
-    """The rows at which two ascending arrays are equal. The shorter is looked up in the longer."""
-    if len(one) > len(other):
-        return _common(other, one)[::-1]
-    places = other.searchsorted(one)
-    [rows] = (other.take(places, mode="clip") == one).nonzero()
-    return rows, places[rows]
+def _belong_together(slots: tuple[Slot, ...], position: Array, role: Array) -> tuple[Array, Array]:
+    """Whether the words of each sentence make the phrase, and how many more tokens they take."""
+    close, spread = np.ones(position.shape[1], bool), np.zeros(position.shape[1], np.int64)
+    more = SETTINGS.longer * (len(slots) - 2)
+    for number, (before, slot) in enumerate(pairwise(slots)):
+        gap = _gap(position[number], position[number + 1])
+        back = SETTINGS.predicate if before.is_quality else SETTINGS.reversed
+        is_near = (gap != 0) & (gap <= slot.gap + SETTINGS.slack + more) & (gap >= -back - more)
+        close &= is_near if slot.gap else gap == 1
+        # A quality stands before its thing or is said of it: no "room with a small bath" is a small room,
+        # nor are guests who are "rude to staff" rude staff.
+        if before.is_quality and slot.is_thing and slot.gap == 1:
+            close &= _describes(gap, role[number])
+        elif before.is_thing and slot.is_quality:
+            close &= _describes(-gap, role[number + 1])
+        spread += np.maximum(np.abs(gap) - max(slot.gap, 1), 0)
+    return close, spread
 
 
-def _joint(stance: Array, opposed: Array) -> Array:
+def _describes(lead: Array, role: Array) -> Array:
+    """Whether an adjective in this role describes a noun that lies `lead` tokens after it."""
+    return (lead == 1) | ((lead > 0) == (role == ATTRIBUTE))
+
+
+def _joint(slots: tuple[Slot, ...], stance: Array, opposed: Array) -> Array:
     """One stance from those of a phrase's words: an opinion on any of them is one on the phrase."""
-    sides = stance & SIDE_BITS
+    sides, roles = stance & stances.SIDE_BITS, stance >> ROLE_SHIFT
     least, most = sides.min(axis=0), sides.max(axis=0)
     side = np.where((most == CRITICAL) | ((most == PRAISED) & (least != CRITICISED)), most, least)
     # Only its own negation turns an opposite round: "far from the beach" may well deny the beach.
-    negated = np.bitwise_or.reduce(stance * (opposed == opposed.any(axis=0))) & NEGATED
-    named = (stance >> ROLE_SHIFT == NAME).any(axis=0) * np.int16(NAME << ROLE_SHIFT)
-    return side | named | negated | np.bitwise_and.reduce(stance) & DOUBTFUL
+    negated = np.bitwise_or.reduce(stance * (opposed == opposed.any(axis=0))) & stances.NEGATED
+    role = np.where((roles == NAME).any(axis=0), NAME, stances.OTHER)
+    if slots[0].forms[0] == "very" and len(slots) == 2:
+        role = roles[1]
+    return side | role << ROLE_SHIFT | negated | np.bitwise_and.reduce(stance) & stances.DOUBTFUL

@@ -1,6 +1,6 @@
 """From a request's text to filters, named items, contexts and wishes."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import lru_cache, partial
 
 import polars as pl
@@ -11,18 +11,16 @@ from saywhy.search.dictionary import SETTINGS, Dictionary
 from saywhy.search.labels import Labels
 from saywhy.search.names import Named, named_items
 from saywhy.search.quantities import limits_in
+from saywhy.search.questions import Question, question, reworded
 from saywhy.search.spelling import correction
 from saywhy.search.translation import translate
 from saywhy.search.values import ValueFinder
-from saywhy.search.wishes import Praise, Wish, WishReader
+from saywhy.search.wishes import Wish, WishReader
 from saywhy.text.phrases import Token, unaccented
 
 MOST_WISHES = 12
 ENGLISH_RATE = 0.002  # The uses per review from which a word is surely no foreign one
 MOST_VALUES = 200  # That the words of one request may stand for
-# "How is the breakfast?" asks for opinions, and "is there a breakfast?" for none.
-_QUESTIONS = dict.fromkeys(("how is", "how are", "how was", "how 's"), Praise.OF_IT)
-_QUESTIONS |= dict.fromkeys(("is there", "are there", "do they have", "does it have"), Praise.IGNORED)
 
 
 @dataclass
@@ -67,34 +65,12 @@ class Parser:
         parsed.unknown, parsed.notices = [*dict.fromkeys(parsed.unknown)], [*dict.fromkeys(parsed.notices)]
         return parsed
 
-    def parse_question(self, text: str) -> tuple[str | None, list[list[Wish]]]:
-        """The language of a question about one item, and each wish followed by its subject, if it has one."""
+    def parse_question(self, text: str) -> tuple[str | None, list[Question]]:
+        """The language of a question about one item, and each thing that it asks."""
         language, text, tokens = translate(text, self._is_english, self._is_name)
-        # "Too loud" in a request asks for quiet, but yes to "is it too loud?" means loud.
-        tokens = self._correct([token for token in tokens if token.text != "too"], text, Parsed())
-        wishes = self._wishes.read(tokens, language or "en")[0][:MOST_WISHES]
-        opening = " ".join(token.text for token in tokens[:3]) + " "
-        asked = next(
-            (kind for words, kind in _QUESTIONS.items() if opening.startswith(words + " ")), Praise.NONE
-        )
-        typed = {token.text: token.typed for token in tokens}
-        return language, [self._with_subject(replace(w, praise=w.praise or asked), typed) for w in wishes]
-
-    def _with_subject(self, wish: Wish, typed: dict[str, str]) -> list[Wish]:
-        """The wish as it is asked, then its main word: "noisy" of "noisy at night", "pool" of "roof pool"."""
-        faults = [*filter(self.dictionary.is_fault, wish.words)]
-        if faults and wish.wanted and wish.praise in (Praise.NONE, Praise.IGNORED):
-            wish = replace(wish, praise=Praise.DENIES)
-        if len(wish.words) == 1 or not wish.wanted:
-            return [wish]
-        heads = [
-            word
-            for word, after, gap in zip(wish.words, [*wish.words[1:], ""], [*wish.gaps[1:], 0], strict=True)
-            if word not in ("near", "very") and not (gap == 1 and self.dictionary.usage(after).is_thing)
-        ]
-        subjects = faults if wish.praise == Praise.DENIES else heads
-        praise = Praise.DENIES if wish.praise == Praise.DENIES else Praise.NONE
-        return [wish, *(Wish(typed.get(word, word), (word,), (1,), praise=praise) for word in subjects[:1])]
+        tokens = self._correct(reworded(tokens), text, Parsed())
+        wishes = self._wishes.read(tokens, language or "en", is_question=True)[0][:MOST_WISHES]
+        return language, [question(wish, tokens, self.dictionary) for wish in wishes]
 
     def _is_english(self, word: str) -> bool:
         common = self.dictionary.uses(word) > ENGLISH_RATE * self.dictionary.reviews

@@ -1,48 +1,89 @@
 """Score every item for a request's wishes. Loose evidence counts here, though it is never quoted."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from saywhy.arrays import Array, gather
 from saywhy.index.embeddings import ItemEmbeddings
-from saywhy.index.words import STANCE_MASK
-from saywhy.matrices import top
+from saywhy.index.postings import STANCE_MASK
 from saywhy.mining import stances
 from saywhy.search.dictionary import Dictionary
-from saywhy.search.evidence import sense_weights
+from saywhy.search.matching import adjacent
+from saywhy.search.votes import sense_weights
 from saywhy.search.wishes import Wish
+from saywhy.text.search_vectors import known_phrases, search_vectors
 
 
 @dataclass(frozen=True)
 class Settings:
-    damping: float = 30  # Reviews added to each item's, so that a few of its own move it little
+    """Weights are on a scale on which the leading items score 1 for the request's words."""
+
+    damping: float = 15  # Reviews added to each item's, so that a few of its own move it little,
+    typical: float = 0.6  # with this share of the median item's.
     hearsay: float = 0.1  # Mentions added to each count, so that a lone voice counts little
     per_review: float = 1.5  # The most mentions that count, for each review
-    warmth: float = 0.7  # A mention counts this much more if it is praise, and less if it is a complaint.
-    commoner: float = 0.25  # A related word with k times the uses of the word itself counts k ** -this.
+    warmth: float = 1  # A mention counts this much more if it is praise, and less if it is a complaint.
+    commoner: float = 0.1  # A related word with k times the uses of the word itself counts k ** -this.
     most_commoner: float = 30  # Past this k it is left out.
+    sampled: int = 40  # Of a word's postings, at most about this many for each item are read.
     unwanted: float = 0.5  # What the mentions of an unwanted thing count for
-    phrase: float = 0.5  # What sure evidence counts for beside the loose,
-    met: float = 0.35  # and what met wishes add in all, where the leading items score 1.
-    together: float = 1.5  # They add this much more for an item that meets every one of several.
-    saturation: float = 2.0  # A wish's score levels off at this many times that of its leading items.
+    phrase: float = 0.5  # What a known phrase counts for beside its words
+    saturation: float = 0.8  # A word's score levels off at this share of that of its leading items.
+    contrast: float = 0.7  # A word counts as the score of its leading items, to this power.
     leaders: float = 0.005  # The share of items that set the scale
-    feedback: float = 1  # What an item gains at most by being described as the best matches are,
-    feedback_items: int = 10  # which are at most this many,
-    feedback_terms: int = 200  # with this many of their terms.
-    cached: int = 256
+    latent: float = 0.4  # For being like the items whose reviews have the words, by item embeddings
+    semantic: float = 0.3  # For having terms whose vectors are like the words'
+    feedback: float = 1  # For having the terms of the best matches,
+    latent_feedback: float = 0.7  # and for being like them.
+    feedback_items: int = 12  # They are at most this many,
+    feedback_terms: int = 80  # with this many of their terms,
+    feedback_power: float = 5  # and each counts as its score to this power.
+    cached: int = 512
 
 
 SETTINGS = Settings()
 
 
+class _Term(NamedTuple):
+    """A word or a known phrase, and how a wish takes it."""
+
+    text: str
+    warm: bool | None  # Whether praise counts more; None for wherever the word is not gloomy in itself
+    sense: tuple[bool, bool] | None  # For a lone word, its wish's `article` and `owned`
+
+
 class Relevance:
     def __init__(self, dictionary: Dictionary, embeddings: ItemEmbeddings, items: int) -> None:
         self.dictionary, self.embeddings, self.items = dictionary, embeddings, items
-        self._mentions = lru_cache(min(SETTINGS.cached, (1 << 24) // items + 1))(self._find_mentions)
+        self._signals = lru_cache(min(SETTINGS.cached, (1 << 23) // items + 1))(self._find_signals)
+
+    def scores(self, wishes: Sequence[Wish]) -> Array:
+        """Wishes × items, in which a column adds up to 1 for the best match."""
+        parts, wanted = np.zeros((len(wishes), self.items), np.float32), np.zeros((3, self.items), np.float32)
+        for part, wish in zip(parts, wishes, strict=True):
+            for term in _terms(wish):
+                signals = self._signals(term)
+                if wish.wanted:
+                    part += signals[0]
+                    wanted += signals
+                else:
+                    part -= SETTINGS.unwanted * np.maximum(signals[0], 0)  # Silence is no merit.
+        if not wanted[0].any():
+            return parts / (_lead(-parts.sum(axis=0)) or 1)
+        own, latent, semantic = (lead or 1 for lead in map(_lead, wanted))
+        parts /= own
+        smooth = SETTINGS.latent / latent * wanted[1] + SETTINGS.semantic / semantic * wanted[2]
+        total = parts.sum(axis=0) + smooth
+        smooth += _lead(total) * self._feedback(total)
+        # What belongs to no one word is shared among the wishes.
+        rows = [place for place, wish in enumerate(wishes) if wish.wanted]
+        parts[rows] += smooth / len(rows)
+        return parts / (parts[rows].sum(axis=0).max() or 1)
 
     @cached_property
     def _sizes(self) -> tuple[Array, Array, Array]:
@@ -51,92 +92,122 @@ class Relevance:
         for index in self.dictionary.indexes:
             sentences[: len(index.item_reviews)] += np.diff(index.item_sentences)
             reviews[: len(index.item_reviews)] += index.item_reviews
-        return (
-            sentences / max(sentences.sum(), 1),
-            np.sqrt(reviews + SETTINGS.damping),
-            SETTINGS.per_review * reviews,
-        )
+        damping = SETTINGS.damping + SETTINGS.typical * float(np.median(reviews))
+        share = sentences / max(sentences.sum(), 1)
+        return share, np.sqrt(reviews + damping), SETTINGS.per_review * reviews
 
-    def scores(self, wishes: Sequence[Wish], reviews: Sequence[Array], met: Sequence[Array]) -> Array:
-        """Wishes × items, in which a column adds up to about 1 for the leading items.
+    @cached_property
+    def _variances(self) -> Array:
+        """Of the item embeddings, along each dimension."""
+        vectors = self.embeddings.vectors
+        return np.einsum("ij,ij->j", vectors, vectors) + 1e-6
 
-        For each wish, `reviews` has each item's reviews for and against, and `met` its verdict.
+    def _find_signals(self, term: _Term) -> Array:
+        """3 × items: how far their reviews use a term, are like those that do, and have terms like it.
+
+        The first rests on (√mentions − √expected mentions) / √(reviews + damping). All are weighted by the
+        term's idf and salience.
         """
-        parts = np.array([self._score(wish, counts) for wish, counts in zip(wishes, reviews, strict=True)])
-        wanted = np.array([wish.wanted for wish in wishes])
-        parts /= _lead(parts[wanted].sum(axis=0) if wanted.any() else np.abs(parts.sum(axis=0))) or 1
-        if wanted.any():
-            parts[wanted] += self._feedback(parts.sum(axis=0)) / np.count_nonzero(wanted)
-        verdicts, stated = np.array(met), [wish.stated for wish in wishes]
-        if sum(stated) > 1:
-            verdicts *= 1 + SETTINGS.together * (verdicts[stated].min(axis=0) > 0)
-        return parts + verdicts * np.float32(SETTINGS.met / max(sum(stated), 1))
+        (share, size, most), mentions = self._sizes, self._mentions(term)
+        signals, total = np.zeros((3, self.items), np.float32), float(mentions.sum())
+        excess = np.sqrt(np.minimum(mentions, most) + SETTINGS.hearsay)
+        excess = (excess - np.sqrt(total * share + SETTINGS.hearsay)) / size
+        if not (lead := _lead(excess)):
+            return signals
+        # It levels off, so that an item that has every word beats one that excels at a single one.
+        signals[0] = lead**SETTINGS.contrast * np.tanh(excess / (SETTINGS.saturation * lead))
+        vectors, words = self.embeddings.vectors, self.dictionary.vectors
+        fitted = len(vectors)
+        # Folded in as a term is in latent semantic analysis
+        direction = np.maximum(excess[:fitted], 0) @ vectors / self._variances
+        signals[1, :fitted] = _centred(vectors @ direction) / (np.linalg.norm(direction) or 1)
+        signals[2, :fitted] = _centred(words.items @ words.vector(term.text))
+        salience = np.linalg.norm(search_vectors([term.text])) or 1
+        idf = np.log(1 + self.dictionary.reviews / (total + 1))
+        return signals * np.float32(idf * salience * (SETTINGS.phrase if " " in term.text else 1))
 
-    def _score(self, wish: Wish, reviews: Array) -> Array:
-        """The sum over its words of idf × (√mentions − √expected mentions) / √(reviews + damping)."""
-        share, size, most = self._sizes
-        score = np.zeros(self.items, np.float32)
-        # The words of an unwanted phrase are harmless apart: "see", "through".
-        for word in wish.words if wish.wanted or len(wish.words) == 1 else ():
-            mentions = self._mentions(word, wish if len(wish.words) == 1 else None, bool(wish.praise))
-            total = mentions.sum()
-            score += self._idf(total) * _excess(np.minimum(mentions, most), total * share)
-        score *= 1 if wish.wanted else -SETTINGS.unwanted
-        if wish.stated:
-            score += SETTINGS.phrase * self._idf(reviews.sum()) * _excess(*reviews)
-        score /= size
-        # It levels off, so that an item that meets every wish beats one that excels at a single one.
-        level = SETTINGS.saturation * _lead(np.abs(score))
-        return level * np.tanh(score / level) if level else score
-
-    def _idf(self, uses: float) -> float:
-        return float(np.log(1 + self.dictionary.reviews / (uses + 1)))
-
-    def _find_mentions(self, word: str, alone: Wish | None, praised: bool) -> Array:
-        """Each item's uses of the word and of those related to it, weighted by stance."""
-        dictionary, meaning = self.dictionary, self.dictionary.meaning(word)
-        usage, own = dictionary.usage(word), dictionary.uses(*meaning.slot.same) + 30
+    def _mentions(self, term: _Term) -> Array:
+        """Each item's uses of a term and of the words related to it, weighted by stance."""
+        dictionary, words = self.dictionary, term.text.split()
+        usage, mentions = dictionary.usage(words[0]), np.zeros(self.items, np.float32)
         # "Scary" darkens its sentences by itself, which is no objection if it is wished for.
-        warmth = SETTINGS.warmth * (praised or not usage.is_gloomy)
-        if alone and not alone.wanted:
-            warmth = 0
-        weights = (1 + warmth * stances.POLARITY) * ~stances.IS_NEGATED / (1 + stances.IS_DOUBTFUL)
-        if alone:
-            weights *= sense_weights(word, alone, dictionary)
-        mentions = np.zeros(self.items, np.float32)
-        for other, likeness in meaning.related.items():
-            if (times := max(dictionary.uses(other) / own, 1)) > SETTINGS.most_commoner:
-                continue
-            table = (weights * likeness * times**-SETTINGS.commoner).astype(np.float32)
-            for index in dictionary.indexes:
-                postings = index.postings(other)
-                mentions += index.by_item(postings, table.take(postings & STANCE_MASK), self.items)
+        is_warm = not usage.is_gloomy if term.warm is None else term.warm
+        weights = 1 + SETTINGS.warmth * is_warm * stances.POLARITY
+        weights = weights * ~stances.IS_NEGATED / (1 + stances.IS_DOUBTFUL)
+        if term.sense:
+            weights *= sense_weights(usage, *term.sense)
+        weights = weights.astype(np.float32)
+
+        def count(lists: list[Array], weight: float) -> None:
+            for index, postings in zip(dictionary.indexes, lists, strict=True):
+                step = len(postings) // (SETTINGS.sampled * max(self.items, 1_000)) + 1
+                postings = np.ascontiguousarray(postings[::step])
+                found = index.by_item(postings, weights.take(postings & STANCE_MASK), self.items)
+                np.add(mentions, found * np.float32(weight * step), mentions)
+
+        if len(words) == 1:
+            meaning = dictionary.meaning(term.text)
+            related, own = meaning.related, dictionary.uses(*meaning.slot.same)
+        else:
+            lists = [adjacent(index, *words) for index in dictionary.indexes]
+            related, own = dictionary.paraphrases(term.text), sum(map(len, lists))
+            count(lists, 1)
+        for other, similarity in related.items():
+            if (times := max(dictionary.uses(other) / (own + 30), 1)) <= SETTINGS.most_commoner:
+                lists = [index.postings(other) for index in dictionary.indexes]
+                count(lists, similarity * times**-SETTINGS.commoner)
         return mentions
 
     def _feedback(self, scores: Array) -> Array:
-        """Pseudo-relevance feedback: how far each item has the terms that set the best matches apart."""
-        terms, gains = self.embeddings.terms, np.zeros(self.items, np.float32)
-        fitted = terms.shape[0]
+        """Pseudo-relevance feedback: how far each item is described as the best matches are."""
+        terms, vectors, gains = (
+            self.embeddings.terms,
+            self.embeddings.vectors,
+            np.zeros(self.items, np.float32),
+        )
+        fitted = len(vectors)
         # In a small catalogue, the best few are all that match.
-        _, best = top(scores[None, :fitted], min(SETTINGS.feedback_items, fitted // 25), above=0)
+        best = _best(scores[:fitted], min(SETTINGS.feedback_items, fitted // 25))
         if len(best):
+            weights = (scores[best] / scores[best].max()) ** SETTINGS.feedback_power
             cells, bounds = gather(terms.indptr, best)
-            weights = terms.data[cells] * (scores[best] ** 3).repeat(np.diff(bounds))
-            query = np.bincount(terms.indices[cells], weights)
-            _, chosen = top(query[None], SETTINGS.feedback_terms, above=0)
-            by_term = self.embeddings.by_term
-            cells, bounds = gather(by_term.indptr, chosen)
-            weights = by_term.data[cells] * query[chosen].repeat(np.diff(bounds))
-            likeness = np.bincount(by_term.indices[cells], weights, fitted)
-            gains[:fitted] = (likeness - likeness.mean()) / (likeness.max() - likeness.mean() or 1)
-        return SETTINGS.feedback * gains
+            used, column = np.unique(terms.indices[cells], return_inverse=True)
+            query = np.bincount(column, terms.data[cells] * weights.repeat(np.diff(bounds)))
+            chosen, by_term = _best(query, SETTINGS.feedback_terms), self.embeddings.by_term
+            cells, bounds = gather(by_term.indptr, used[chosen])
+            shared = by_term.data[cells] * query[chosen].repeat(np.diff(bounds))
+            for weight, similarity in (
+                (SETTINGS.feedback, np.bincount(by_term.indices[cells], shared, fitted)),
+                (SETTINGS.latent_feedback, vectors @ (weights @ vectors[best])),
+            ):
+                similarity = _centred(similarity)
+                gains[:fitted] += weight / (similarity.max() or 1) * similarity
+        return gains
 
 
-def _excess(count: Array, usual: Array) -> Array:
-    return np.sqrt(count + SETTINGS.hearsay) - np.sqrt(usual + SETTINGS.hearsay)
+def _terms(wish: Wish) -> Iterator[_Term]:
+    warm = False if not wish.wanted else True if wish.praise else None
+    if len(wish.words) == 1:
+        yield _Term(wish.words[0], warm, (wish.article, wish.owned))
+    elif wish.wanted:  # The words of an unwanted phrase are harmless apart: "see", "through".
+        yield from (_Term(word, warm, None) for word in wish.words)
+    for pair, gap in zip(pairwise(wish.words), wish.gaps[1:], strict=True):
+        if gap == 1 and " ".join(pair) in known_phrases():
+            yield _Term(" ".join(pair), warm, None)
+
+
+def _centred(scores: Array) -> Array:
+    return scores - scores.sum() / max(len(scores), 1)
+
+
+def _best(scores: Array, count: int) -> Array:
+    """The places of at most this many of the highest scores that are above 0, in no order."""
+    count = min(count, len(scores))
+    places = scores.argpartition(-count)[-count:] if count else np.arange(0)
+    return places[scores[places] > 0]
 
 
 def _lead(scores: Array) -> float:
     """The mean score of the leading items."""
     count = min(max(int(SETTINGS.leaders * min(len(scores), 10_000)), 2), len(scores))
-    return max(float(np.partition(scores, -count)[-count:].mean()), 0)
+    return max(float(np.partition(scores, -count)[-count:].sum()) / count, 0)

@@ -1,8 +1,9 @@
-"""Answer a request in words: what each item's reviews and details say of each wish, and its scores."""
+"""Answer a request in words: score every item, and then read the sentences of the leading ones."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from operator import or_
 
 import numpy as np
 import polars as pl
@@ -12,22 +13,27 @@ from saywhy.index.embeddings import ItemEmbeddings
 from saywhy.index.segment import Segment
 from saywhy.index.word_vectors import WordVectors
 from saywhy.mining.domain import Domain
+from saywhy.search.answers import Answer, WishSearch
 from saywhy.search.dictionary import Dictionary
-from saywhy.search.evidence import Tally, WishEvidence, slots_of
 from saywhy.search.grammar import CHEAP, DEAR
 from saywhy.search.labels import Labels
 from saywhy.search.parser import Parsed, Parser
 from saywhy.search.relevance import Relevance
-from saywhy.search.wishes import Praise, Wish
+from saywhy.search.wishes import Wish
 
 
 @dataclass(frozen=True)
 class Settings:
-    strength: float = 10  # A leading item gains this many spreads of the method's scores.
+    strength: float = 16  # The best match gains this many spreads of the method's scores.
     tail: float = 2  # The best of those scores counts as at most this many spreads above their mean.
-    named: float = 0.1  # What a wish's words in an item's name add, where a leading item scores 1;
+    met: float = 0.25  # What met wishes add in all, where the best match scores 1
+    together: float = 1.5  # They add this much more for an item that meets every one of several.
+    named: float = 0.05  # What a wish's words in an item's name add,
     unreviewed: float = 1  # and what they add in its name or details, if no review has them.
-    price: float = 0.25  # What the lowest price adds to "cheap"
+    price: float = 0.12  # What the lowest price adds to "cheap"
+    leaders: int = 32  # The items whose sentences are read for a wish,
+    few: int = 1_500  # unless it has at most this many postings in all,
+    enough: int = 3  # or fewer than this many of them meet it.
     cached: int = 32
 
 
@@ -35,41 +41,13 @@ SETTINGS = Settings()
 
 
 @dataclass(frozen=True)
-class Answer:
-    """What is known of one wish."""
-
-    wish: Wish
-    evidence: WishEvidence
-    listed: Array  # The items whose details have its words
-    named: Array  # The items whose names have them
-    met: Array  # bool per item
-    is_thing: bool  # Whether it asks only that something be there: "a balcony"
-
-    @property
-    def verdicts(self) -> Array:
-        """Per item: 1 if it meets the wish, -1 if reviews deny that, and else 0."""
-        return (self.met.astype(np.float32) - self.evidence.denied) * self.wish.stated
-
-
-@dataclass(frozen=True)
 class Request:
-    parsed: Parsed
     answers: list[Answer]
     scores: Array  # Wishes × items
-
-    @property
-    def allowed(self) -> Array | bool:
-        """Per item: whether it meets every required wish, or one of those that "or" joins."""
-        groups: list[Array] = []
-        for answer in self.answers:
-            if answer.wish.required and answer.wish.alternative and groups:
-                groups[-1] = groups[-1] | answer.met
-            elif answer.wish.required:
-                groups.append(answer.met)
-        return np.logical_and.reduce(groups) if groups else True
+    allowed: Array  # Per item: whether it passes the filters, and meets every required wish
 
     def unmet(self, item: int) -> list[str]:
-        return [answer.wish.text for answer in self.answers if answer.wish.stated and not answer.met[item]]
+        return [a.wish.text for a in self.answers if a.wish.stated and not a.tally(item).is_met]
 
     def parts(self, scores: Array) -> Array:
         """Wishes × items, on the scale of a method's scores."""
@@ -94,44 +72,71 @@ class Searcher:
         self.dictionary = Dictionary([segment.words for segment in segments], vectors, domain.name)
         self.parser = Parser(self.dictionary, labels, domain, fields)
         self.relevance = Relevance(self.dictionary, embeddings, self.items)
-        self.request = lru_cache(SETTINGS.cached)(self._request)
-        self._answer = lru_cache(SETTINGS.cached)(self._find_answer)
+        self.parse = lru_cache(SETTINGS.cached)(self._parse)
+        self.search = lru_cache(SETTINGS.cached)(self._search)
+        self._scores = lru_cache(SETTINGS.cached)(self._find_scores)
 
-    def ask(self, item: int, question: str) -> tuple[str | None, list[tuple[Answer, Tally, bool]]]:
-        """A question's language, and what one item's reviewers say of each wish, or else of its subject.
+    def request(self, wishes: Sequence[Wish], allowed: Array) -> Request:
+        """`allowed` tells the items that pass the filters."""
+        if not wishes:
+            return Request([], np.zeros((0, self.items), np.float32), allowed)
+        searches, scores = [*map(self.search, wishes)], self._scores(tuple(wishes))
+        # An item's words say little of what it lacks, so such wishes alone cannot choose the leaders.
+        is_led = any(wish.wanted for wish in wishes)
+        is_whole = [not is_led or s.wish.required or s.phrase.postings <= SETTINGS.few for s in searches]
+        allowed = allowed & self._meet_required([s.answer() for s in searches if s.wish.required])
+        gain = np.float32(SETTINGS.met / max(sum(wish.stated for wish in wishes), 1))
+        while True:
+            known = [
+                search.answer() if whole else None for search, whole in zip(searches, is_whole, strict=True)
+            ]
+            leaders = (
+                () if all(is_whole) else _leaders(_with_verdicts(scores, known, gain).sum(axis=0), allowed)
+            )
+            answers = [
+                answer or search.answer(leaders) for answer, search in zip(known, searches, strict=True)
+            ]
+            # Common words may make a rare phrase, whose items are then not among the leaders.
+            enough = SETTINGS.enough if len(leaders) == SETTINGS.leaders else 0
+            is_lacking = [a.wish.stated and a.wish.wanted and len(a.met) < enough for a in answers]
+            if all(whole or not lacks for whole, lacks in zip(is_whole, is_lacking, strict=True)):
+                break
+            is_whole = [*map(or_, is_whole, is_lacking)]
+        scores = _with_verdicts(scores, answers, gain)
+        if len(stated := [place for place, wish in enumerate(wishes) if wish.stated]) > 1:
+            scores[np.array(stated)[:, None], self.meeting_all(answers)] += SETTINGS.together * gain
+        return Request(answers, scores, allowed)
 
-        The flag tells whether they answer the question: to mention a pool is not to say that it is heated.
-        """
-        language, wishes = self.parser.parse_question(question)
-        found = []
-        for whole, *subject in wishes:
-            for wish in whole, *subject:
-                answer = self._answer(wish)
-                tally = answer.evidence.tally(item)
-                is_told = bool(tally.favour or tally.against)
-                if wish is whole or is_told:
-                    is_quality = (
-                        wish.praise == Praise.DENIES or self.dictionary.usage(wish.words[0]).adjective > 0.5
-                    )
-                    found.append((answer, tally, wish is whole or is_quality))
-                if is_told:
-                    break
-        return language, found
+    def meeting_all(self, answers: list[Answer]) -> Array:
+        """The items that are known to meet every stated wish."""
+        met = [answer.met for answer in answers if answer.wish.stated]
+        items = np.sort(np.concatenate(met))
+        return items[len(met) - 1 :][items[len(met) - 1 :] == items[: max(len(items) - len(met) + 1, 0)]]
 
-    def _request(self, text: str, ignored: frozenset[str] = frozenset()) -> Request:
-        parsed = self._without(self.parser.parse(text), ignored)
-        answers = [*map(self._answer, parsed.wishes)]
-        if not answers:
-            return Request(parsed, [], np.zeros((0, self.items), np.float32))
-        met = [answer.verdicts for answer in answers]
-        scores = self.relevance.scores(parsed.wishes, [answer.evidence.reviews for answer in answers], met)
-        for row, answer in zip(scores, answers, strict=True):
-            self._add_labels(row, answer)
-        return Request(parsed, answers, scores)
+    def can_meet(self, answers: list[Answer], allowed: Array) -> bool:
+        """Whether any allowed item meets all of these stated wishes. It reads more sentences if it must."""
+        if allowed[self.meeting_all(answers)].any():
+            return True
+        items = allowed.nonzero()[0]
+        for answer in sorted(answers, key=lambda answer: (answer.read is not None, len(answer.met))):
+            if answer.read is not None and len(items):
+                answer = answer.search.answer(tuple(items.tolist()) if 4 * len(items) < self.items else None)
+            items = np.intersect1d(items, answer.met, assume_unique=True)
+        return len(items) > 0
 
-    def _without(self, parsed: Parsed, ignored: frozenset[str]) -> Parsed:
-        """Less these wishes and contexts. A context takes along the words that only stated it."""
-        domain = self.parser.domain
+    def _meet_required(self, answers: list[Answer]) -> Array | bool:
+        """Per item: whether it meets all of these wishes, or one of those that "or" joins."""
+        groups: list[Array] = []
+        for answer in answers:
+            groups += [] if answer.wish.alternative and groups else [np.zeros(self.items, bool)]
+            groups[-1][answer.met] = True
+        return np.logical_and.reduce(groups) if groups else True
+
+    def _parse(self, text: str, ignored: frozenset[str]) -> Parsed:
+        """Less the ignored wishes and contexts. A context takes along the words that only stated it."""
+        parsed, domain = self.parser.parse(text), self.parser.domain
+        if not ignored:
+            return parsed
         gone = domain.context_bits(ignored.intersection(domain.contexts))
         wishes = [
             wish
@@ -141,27 +146,33 @@ class Searcher:
         ]
         return replace(parsed, wishes=wishes, contexts=parsed.contexts & ~gone)
 
-    def _find_answer(self, wish: Wish) -> Answer:
-        evidence = WishEvidence.of(wish, self.dictionary, self.segments, self.items)
-        words = [slot.same for slot in slots_of(wish, self.dictionary)]
-        listed, named, met = self.labels.listing(words), self.labels.naming(words), evidence.met.copy()
-        if (
-            wish.wanted and wish.praise != Praise.OF_IT
-        ):  # An amenity is there, unless reviewers say otherwise.
-            met[listed] |= evidence.reviews[1, listed] <= evidence.reviews[0, listed]
-        plain = (
-            wish.wanted
-            and wish.praise in (Praise.NONE, Praise.IGNORED)
-            and wish.text.lower() == " ".join(wish.words)
-        )
-        is_thing = plain and all(self.dictionary.usage(word).is_thing for word in wish.words)
-        return Answer(wish, evidence, listed, named, met, is_thing)
+    def _search(self, wish: Wish) -> WishSearch:
+        return WishSearch(wish, self.dictionary, self.segments, self.labels)
 
-    def _add_labels(self, scores: Array, answer: Answer) -> None:
-        wish, sign = answer.wish, 1 if answer.wish.wanted else -1
-        weight = SETTINGS.named if answer.evidence.reviews.any() else SETTINGS.unreviewed
-        scores[np.union1d(answer.named, answer.listed)] += sign * weight
-        if (dear := len(DEAR & {*wish.words}) - len(CHEAP & {*wish.words})) and len(wish.words) == 1:
-            scores += (
-                0 if self.labels.dearness is None else sign * dear * SETTINGS.price * self.labels.dearness
-            )
+    def _find_scores(self, wishes: tuple[Wish, ...]) -> Array:
+        """Wishes × items, from the words of their reviews, names and details."""
+        scores = self.relevance.scores(wishes)
+        for row, wish in zip(scores, wishes, strict=True):
+            search, sign = self.search(wish), 1 if wish.wanted else -1
+            weight = SETTINGS.named if search.phrase.postings else SETTINGS.unreviewed
+            row[np.concatenate([search.named, search.listed])] += sign * weight
+            dear = len(DEAR & {*wish.words}) - len(CHEAP & {*wish.words})
+            if dear and len(wish.words) == 1 and self.labels.dearness is not None:
+                row += sign * dear * SETTINGS.price * self.labels.dearness
+        return scores
+
+
+def _with_verdicts(scores: Array, answers: Sequence[Answer | None], gain: np.float32) -> Array:
+    scores = scores.copy()
+    for row, answer in zip(scores, answers, strict=True):
+        if answer and answer.wish.stated:
+            row[answer.met] = np.maximum(row[answer.met], 0) + gain
+            row[answer.denied] = row.min() - gain  # However much they mention it
+    return scores
+
+
+def _leaders(scores: Array, allowed: Array) -> tuple[int, ...]:
+    """The allowed items with the best scores, ascending. There is at least one item, allowed or not."""
+    count = min(SETTINGS.leaders, len(scores))
+    best = np.argpartition(np.where(allowed, -scores, np.inf), count - 1)[:count]
+    return tuple(sorted(best[allowed[best]].tolist())) or (0,)

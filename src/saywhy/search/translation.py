@@ -1,6 +1,6 @@
 """Put a French, German, Spanish or Dutch request into English word for word, as reviews are."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from saywhy.text.glossing import gloss
@@ -75,8 +75,13 @@ def _language(words: list[Token], strange: list[str]) -> str:
     if language in DENIALS and language != "en":
         return language
     # A word or two are too few for the identifier: "accueil chaleureux".
-    knowing = (other for other in list(DENIALS)[1:] if all(map(glossary(other).get, strange)))
+    knowing = (other for other in list(DENIALS)[1:] if _translates(glossary(other), strange))
     return next(knowing, "en") if len(strange) == len(words) else "en"
+
+
+def _translates(glosses: Mapping[str, str], words: list[str]) -> bool:
+    """Whether a glossary has all the words, and not just as English has them, like "sauna"."""
+    return all(map(glosses.get, words)) and any(glosses[word] != word for word in words)
 
 
 def _gloss_limits(tokens: list[Token], glosses: list[str], language: str) -> None:

@@ -72,12 +72,14 @@ class WishReader:
         self._aliases = {words_of(alias) for words in listed for alias in words.aliases}
         self._unless = {words_of(phrase) for words in listed for phrase in expand(words.unless)}
 
-    def read(self, tokens: list[Token], language: str) -> tuple[list[Wish], int]:
+    def read(self, tokens: list[Token], language: str, is_question: bool = False) -> tuple[list[Wish], int]:
         """The wishes, and the set of contexts."""
         wishes: dict[tuple[str, ...], Wish] = {}
         contexts = 0
         for phrase in (
-            phrase for clause in _clauses(tokens) for phrase in self._phrases(grammar.normalised(clause))
+            phrase
+            for clause in _clauses(tokens)
+            for phrase in self._phrases(grammar.normalised(clause), is_question)
         ):
             found, telling = self._contexts(phrase)
             contexts |= found
@@ -93,7 +95,7 @@ class WishReader:
             )
         return listed, contexts
 
-    def _phrases(self, clause: list[Token]) -> Iterator[_Phrase]:
+    def _phrases(self, clause: list[Token], is_question: bool) -> Iterator[_Phrase]:
         spelled = [token.text for token in clause]
         # "A pool is a must" says so at its end.
         phrase = _Phrase(required=spelled[-1] in grammar.REQUIRES)
@@ -105,7 +107,7 @@ class WishReader:
                 within and self.dictionary.usage(after).adjective < 0.5
             )
             is_use = word in self._uses and not phrase.words  # "Where to stay", but not "a long stay"
-            if phrase.words and (is_kind or self._begins(phrase, spelled[place:], before)):
+            if phrase.words and (is_kind or self._begins(phrase, spelled[place:], before, is_question)):
                 yield phrase
                 # "No pool and a gym" ends the negation, but "no pool or gym" does not.
                 lasts = word in ("or", "nor") or (is_content(word) and word != "near")
@@ -123,15 +125,17 @@ class WishReader:
             elif word in ("very", "well"):  # "Very hot", "well made"
                 qualifies = (is_content(after) or after == "-") and not phrase.negated
                 phrase.words += [len(phrase.tokens)] * qualifies
-            elif (is_content(word) and not is_kind and not is_use) or (
-                is_particle(word) and (phrase.words or after == "-")
+            elif (
+                (is_content(word) and not is_kind and not is_use)
+                or (before, word) == ("in", "place")
+                or (is_particle(word) and (phrase.words or after == "-"))
             ):
                 phrase.words.append(len(phrase.tokens))
             phrase.tokens.append(token)
         if phrase.words:
             yield phrase
 
-    def _begins(self, phrase: _Phrase, rest: list[str], before: str) -> bool:
+    def _begins(self, phrase: _Phrase, rest: list[str], before: str, is_question: bool) -> bool:
         """Whether the first of the remaining words begins another wish."""
         word, last = rest[0], phrase.tokens[phrase.words[-1]].text
         if "-" in (word, before):
@@ -139,8 +143,11 @@ class WishReader:
         # "Safe for kids" and "fun with friends" are whole, but "quiet with a pool" is not.
         for_whom = word == "for" or (word == "with" and self.domain.contexts_in(" ".join(rest[1:3])))
         described = phrase.tokens[phrase.words[0]].text if last in self._uses else last
-        if for_whom and before == last and self.dictionary.usage(described).adjective > 0.2:
+        usage = self.dictionary.usage(described)
+        if for_whom and before == last and usage.adjective > 0.2:
             return False
+        if word in ("for", "with") and before in (last, "well") and last in grammar.WORKS:
+            return False  # "Works with my amp"
         if word == "for":  # One word says too little alone: "a power supply for pedals".
             purpose = [*filter(is_content, takewhile(lambda word: word not in _BEGINS, rest[1:]))]
             return len(purpose) != 1 or bool(self.domain.contexts_in(purpose[0]))
@@ -152,12 +159,14 @@ class WishReader:
             return not self.dictionary.kinds
         if word in _DISTANCES:
             return last != "near" and any(map(is_content, rest[1:]))  # "A cafe nearby" ends with it.
+        if is_question:  # "Are the pictures blurry?" asks one thing.
+            return False
         if before != last or not is_content(word) or last in _DISTANCES:
             return word in grammar.PRAISE and before == last
         one, other = self.dictionary.usage(last), self.dictionary.usage(word)
         if one.adjective > 0.5:  # "Quiet clean hotel" is two wishes, and "charming old building" one.
             things = [word for word in rest[1:2] if is_content(word) and word not in self.dictionary.kinds]
-            return other.adjective > 0.5 and not things
+            return other.adjective > 0.5 and not things and phrase.tokens[0].text != "with"
         if one.noun < 0.5:
             return False
         # Keywords run together: "pool gym free parking". Reviewers list such words, and do not join them.
@@ -189,6 +198,8 @@ class WishReader:
     def _wish(self, phrase: _Phrase, language: str, contexts: int) -> Wish | None:
         spelled = [token.text for token in phrase.tokens]
         places = [p for p in phrase.words if not (contexts and spelled[p] in _OUTINGS)]
+        if places[1:] and spelled[places[0]] in grammar.WORKS and "for" in spelled[places[0] : places[1]]:
+            places = places[1:]  # "Works well for groups" asks about groups.
         # "Walking distance to" and "close by" are one word each.
         places = [
             p for p in places if not (spelled[p] == "near" and p - 1 in places and spelled[p - 1] == "near")

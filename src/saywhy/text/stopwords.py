@@ -16,5 +16,7 @@ _WORDS = """
     when where whether which while who whom whose why will with within without wo would wouldn yet you
     your yours yourself"""
 STOP_WORDS = frozenset(_WORDS.split())
+# What items often are
+KINDS = frozenset("hotel restaurant game album book beer wine film movie app".split())  # noqa: SIM905
 # Those that can be part of what is asked for: "see-through", "swim-up bar", "adults only", "very hot"
 PARTICLES = frozenset("through up down out off over only own all very really".split())  # noqa: SIM905

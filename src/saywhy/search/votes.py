@@ -1,0 +1,88 @@
+"""What a sentence with a wish's words says of the wish, by the stance of those words."""
+
+from functools import cache
+
+import numpy as np
+
+from saywhy.arrays import Array
+from saywhy.mining import stances
+from saywhy.mining.stances import ROLE, SIDE
+from saywhy.search.dictionary import Dictionary, Usage
+from saywhy.search.wishes import Praise, Wish
+
+COUNTED = 0.4  # The least vote that counts a reviewer for or against,
+QUOTED = 0.6  # and that makes a sentence a quote
+_ELSEWHERE = 0.62  # The most, for an opinion that a lone quality is that of some part: "the pool was quiet"
+
+
+def vote_table(wish: Wish, words: list[str], dictionary: Dictionary) -> Array:
+    """The vote of each stance, from -1 to 1; and then that of each stance of an opposite word.
+
+    `words` are those of the wish that a sentence must have.
+    """
+    usages = [dictionary.usage(word) for word in words if word != "very"] or [dictionary.usage("very")]
+    is_gloomy, has_quality = any(u.is_gloomy for u in usages), not all(u.is_thing for u in usages)
+    table = _by_stance(wish.wanted, wish.praise, is_gloomy, has_quality)
+    if len(usages) > 1:  # "Another Sad Love Song" is a title.
+        return table * (ROLE != stances.NAME) if all(usage.name < 0.5 for usage in usages) else table
+    table = table * sense_weights(usages[0], wish.article, wish.owned)
+    if wish.article or wish.owned or usages[0].is_thing:
+        return table
+    is_plain = stances.IS_OPINION | stances.IS_NEGATED
+    if usages[0].is_quality:  # Alone, it is sure only as the item's: "it is fair", and not "a fair amount".
+        most = np.where(is_plain & (ROLE != stances.ATTRIBUTE), _ELSEWHERE, COUNTED)
+    else:
+        most = np.where(is_plain | (not wish.wanted), 1, COUNTED)
+    most[ROLE == stances.OF_ITEM] = 1
+    return table.clip(-most, most)
+
+
+def sense_weights(usage: Usage, article: bool, owned: bool) -> Array:
+    """By stance: how surely a lone word is used in the sense that a wish has. `Wish` defines the flags."""
+    weights = np.ones(256, np.float32)
+    if usage.name < 0.9 or owned:  # "The Barking Dog" is no dog, but "Louvre" is the Louvre.
+        weights[ROLE == stances.NAME] = 0.2
+    if usage.adjective > 0.2 and not article:  # "Safe" is not the safe in the room.
+        weights[stances.IS_NOUN] = 0.2 if usage.noun > 0.1 else 0.7
+    elif 2 * usage.noun > 1 - usage.name or article or owned:
+        weights[ROLE == stances.MODIFIER] = 0.5
+        weights[ROLE == stances.HEAD] = 0.1 if owned or usage.name > 0.5 else 0.8
+        weights[ROLE == stances.OTHER] = 0.5
+        weights[stances.IS_ADJECTIVE] = 0.5 if article or owned else 1  # "Grindy" tells of grind.
+    return weights
+
+
+@cache
+def _by_stance(wanted: bool, praise: Praise, gloomy: bool, has_quality: bool) -> Array:
+    def by_side(*votes: float) -> Array:
+        """For CRITICISED, the five polarities of a word's sentence, PRAISED and CRITICAL."""
+        return np.array(votes)[SIDE]
+
+    denial = by_side(1, 0.8, 0.7, 0.6, 0, 0, 0, 1)  # "Not quiet", "noisy"
+    relief = by_side(0, 0, 0, 0.6, 0.8, 0.9, 1, 0)  # "Not noisy", "no grind"
+    # A bed that is "comfortable but broken" is criticised, yet nobody has denied that it is comfortable.
+    complaint = 0 if has_quality else -1
+    if not wanted:
+        plain, negated = -by_side(1, 0.8, 0.6, 0.4, 0.4, 0, 0, 1), relief
+    elif praise == Praise.OF_IT:
+        plain, negated = by_side(-1, 0, 0, 0, 0, 0.4, 1, -1), -by_side(1, 0, 0, 0, 0, 0, 0, 1)
+    elif praise == Praise.FOR_IT:
+        plain, negated = by_side(-1, 0, 0, 0, 0.7, 0.9, 1, 0), -by_side(1, 0.8, 0.6, 0, 0, 0, 0, 1)
+    elif praise == Praise.IGNORED:
+        plain, negated = by_side(0.7, 0.6, 0.6, 0.7, 0.8, 0.8, 1, 0.8), -denial
+    elif praise == Praise.DENIES:
+        gloomy, negated = True, -relief
+        # Praise of "bugs" is of their absence, but "small" can be praise in itself.
+        plain = (
+            by_side(1, 0.8, 0.7, 0.6, 0.4, 0.4, 0, 1) - by_side(0, 0, 0, 0, 0, 0, 0.8, 0) * stances.IS_NOUN
+        )
+    elif gloomy:
+        plain = by_side(complaint, 0.5, 0.6, 0.7, 0.8, 0.8, 1, 0.7)
+        negated = -by_side(1, 0.8, 0.8, 0.7, 0.7, 0.7, 0.7, 1)
+    else:
+        plain, negated = by_side(complaint, 0, 0, 0.6, 0.7, 0.8, 1, 0), -denial
+    # The opposite of what is wanted is a complaint, unless the wish is for what others complain of.
+    opposite, not_opposite = (relief, denial) if gloomy else (denial, relief)
+    sign = 1 if wanted else -1
+    rows = (plain, negated), (-sign * opposite, sign * not_opposite)
+    return np.array([np.where(stances.IS_NEGATED, no, yes) * ~stances.IS_DOUBTFUL for yes, no in rows])
