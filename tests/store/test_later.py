@@ -53,16 +53,27 @@ def test_what_is_lost_is_mined_again_alike(model, tmp_path, lost):
         assert sorted(items, key=repr) == sorted(answers(model)[2], key=repr)
 
 
-def test_an_erasure_removes_the_runs_that_had_it_and_keeps_the_others(model, tmp_path, monkeypatch):
+def test_an_erasure_leaves_the_runs_without_mining_them_again(model, tmp_path, monkeypatch):
     monkeypatch.setattr(forgetting, "REFIT_UP_TO_REVIEWS", 0)
     monkeypatch.setattr(forgetting, "REFIT_FROM_SHARE", 1)
     other, [second] = saywhy.load(tmp_path / "model"), tmp_path.glob("model/derived/*/*/later/4-8-*")
+    other.recommend()
+    monkeypatch.delattr(FittedModel, "mine")
     assert b"word0x" in everything_in(tmp_path)  # The version before the edit
     assert model.forget(user=["writer0", "guest3"]) == 2
     assert [trace for trace in (b"word0x", b"writer0", b"guest3") if trace in everything_in(tmp_path)] == []
     assert list(tmp_path.glob(f"model/derived/*/*/later/{second.name}"))
     assert answers(other) == answers(model) == answers(saywhy.load(tmp_path / "model"))
     assert {v.aspect: (v.positive, v.negative) for v in model.item("h0").verdicts}["facility"] == (1, 1)
+
+
+def test_a_fitted_review_that_was_edited_stays_replaced_after_anothers_erasure(model, monkeypatch):
+    monkeypatch.setattr(forgetting, "REFIT_UP_TO_REVIEWS", 0)
+    monkeypatch.setattr(forgetting, "REFIT_FROM_SHARE", 1)
+    model.add_reviews([small.OTHERS[2] | {"text": "The pool was dirty."}])
+    model.forget(user="guest5")
+    assert small.texts(model, "guest2") == ["The pool was dirty."]
+    assert (model.item("h2").reviews, small.texts(model, "guest1")) == (3, [])
 
 
 def test_a_process_that_mined_before_an_erasure_does_not_save_after_it(model, tmp_path, monkeypatch):

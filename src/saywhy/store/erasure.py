@@ -38,7 +38,7 @@ def without_items_and_events(fitted: FittedModel, erased: Erased) -> FittedModel
 def scrub(fitted: FittedModel, erased: Erased) -> tuple[FittedModel, list[str]]:
     """The model without what is erased, and the words that it thereby loses. Learned weights stay."""
     rows = [rows_to_erase(segment, fitted.catalog, erased) for segment in fitted.all_segments]
-    (segment, lost), *discounted = map(_scrubbed, fitted.all_segments, rows)
+    (segment, lost), *discounted = map(scrub_rows, fitted.all_segments, rows)
     vocabulary, vectors = fitted.vocabulary, fitted.word_vectors
     if lost:
         used = np.unique(fitted.segment.records.take(rows[0]).terms.indices).tolist()
@@ -64,7 +64,8 @@ def has_learned(scrubbed: FittedModel, lost: list[str], labels: set[str]) -> boo
     return not {folded for word in lost for folded in words_of(word)}.isdisjoint(learned)
 
 
-def _scrubbed(segment: Segment, rows: Array) -> tuple[Segment, list[str]]:
+def scrub_rows(segment: Segment, rows: Array) -> tuple[Segment, list[str]]:
+    """The segment with these reviews overwritten, and the words that only they used."""
     if not len(rows):
         return segment, []
     segment = segment.hide(rows, *segment.opinions.counts_of(rows, segment.archive.item[rows]))

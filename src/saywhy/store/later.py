@@ -2,7 +2,8 @@
 
 import hashlib
 import uuid
-from dataclasses import dataclass, field
+from copy import deepcopy
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -11,12 +12,13 @@ import polars as pl
 from saywhy.arrays import Array, Stored, owners, stable_order
 from saywhy.data import Catalog, Reviews
 from saywhy.index.segment import Segment
+from saywhy.mapping import patched
 from saywhy.ranking.fitted import FittedModel
+from saywhy.store.erasure import scrub_rows
 from saywhy.store.journal import Journal
-from saywhy.store.versions import LIVE
 
-# A new run takes in the short ones before it, since every run adds to every query. It is mined again at each
-# merge and at an erasure, so none grows long.
+# A new run takes in the short ones before it, since every run adds to every query. They are mined again then,
+# so none grows long.
 SHORT_RUN, LONG_RUN = 32, 16_384
 NO_ROWS = np.zeros(0, np.int64)
 
@@ -36,7 +38,8 @@ class Span(NamedTuple):
 class Run(Stored):
     """The reviews of a span that stood when it was mined."""
 
-    name: str  # The span, its count of entries, and what sets it apart from another process's
+    name: str  # The span, and what sets it apart from another process's run of it
+    entries: int  # How many the span had, which only an erasure changes
     numbers: Array  # Each review's, in the journal
     segment: Segment
     sketches: Array
@@ -45,12 +48,10 @@ class Run(Stored):
     history_writers: Array
 
     @classmethod
-    def of(cls, span: Span, entries: pl.DataFrame, fitted: FittedModel, catalog: Catalog) -> Self | None:
-        """From the span's entries, unless none of them stands."""
+    def of(cls, span: Span, entries: int, live: pl.DataFrame, fitted: FittedModel, catalog: Catalog) -> Self:
+        """From the count of the span's entries, and those that stand."""
         from saywhy.index.discounting import sketches
 
-        if (live := entries.filter(status=LIVE)).is_empty():
-            return None
         reviews = Reviews.of(live)
         users = reviews.users.to_list()
         writers = np.frombuffer(
@@ -59,7 +60,8 @@ class Run(Stored):
         known = np.array([*map(fitted.segment.archive.users.find, users)], int)
         history, bounds = fitted.segment.by_user.take(known)
         return cls(
-            f"{span.after}-{span.through}-{len(entries)}-{uuid.uuid4().hex[:8]}",
+            f"{span.after}-{span.through}-{uuid.uuid4().hex[:8]}",
+            entries,
             live["number"].to_numpy(),
             fitted.segment_of(reviews, catalog),
             sketches(reviews),
@@ -68,14 +70,33 @@ class Run(Stored):
             writers[owners(bounds)],
         )
 
+    def without_erased(self, journal: Journal) -> Self:
+        """Itself, or a copy without the entries that the journal has lost, which holds no file open."""
+        if journal.count(*(span := span_of(self.name))) == self.entries:
+            return self
+        numbers = journal.entries(*span)["number"].to_numpy()
+        rows = np.flatnonzero(self.segment.archive.kept & ~np.isin(self.numbers, numbers))
+        segment, _ = scrub_rows(self.segment, rows)
+        writers = self.writers * np.isin(np.arange(len(self.writers)), segment.archive.user)
+        stays = np.isin(self.history_writers, writers)
+        scrubbed = replace(
+            self,
+            entries=len(numbers),
+            segment=segment,
+            sketches=patched(self.sketches, rows, 0),
+            writers=writers,
+            history=self.history[stays],
+            history_writers=self.history_writers[stays],
+        )
+        return deepcopy(scrubbed)
+
+    def standing(self, gone: Array) -> Array:
+        """The rows that are neither erased nor among these."""
+        return np.flatnonzero(patched(self.segment.archive.kept, gone, False))
+
 
 def span_of(name: str) -> Span:
     return Span(*map(int, name.split("-")[:2]))
-
-
-def is_whole(name: str, journal: Journal) -> bool:
-    """Whether no entry of a run has been erased."""
-    return journal.count(*span_of(name)) == int(name.split("-")[2])
 
 
 def spans_after(held: list[Span], new: Span) -> list[Span]:
@@ -94,17 +115,26 @@ class Hidden(Stored):
     discounted: Array = field(default_factory=lambda: NO_ROWS)
     cells: Array = field(default_factory=lambda: NO_ROWS)
     amounts: Array = field(default_factory=lambda: np.zeros((0, 3), np.int64))
+    is_counted: bool = True
 
     @property
     def rows(self) -> Array:
         return np.concatenate([self.gone, self.discounted])
 
+    def after_erasure(self) -> "Hidden":
+        """For a segment whose counts an erasure has changed: `changed` then looks every row up again."""
+        return replace(self, is_counted=False)
+
     def changed(self, segment: Segment, gone: Array, discounted: Array) -> "Hidden":
         """With these rows instead. Only those that are newly hidden are looked up, unless one is restored."""
-        if np.array_equal(gone, self.gone) and np.array_equal(discounted, self.discounted):
+        if (
+            self.is_counted
+            and np.array_equal(gone, self.gone)
+            and np.array_equal(discounted, self.discounted)
+        ):
             return self
         rows = np.concatenate([gone, discounted])
-        before = self if np.isin(self.rows, rows).all() else Hidden()
+        before = self if self.is_counted and np.isin(self.rows, rows).all() else Hidden()
         new = np.setdiff1d(rows, before.rows)
         found, added = segment.opinions.counts_of(new, segment.archive.item[new])
         cells, places = np.unique(np.concatenate([before.cells, found]), return_inverse=True)
@@ -140,7 +170,7 @@ def discounted_rows(fitted: Segment, runs: list[Run], gone: list[Array]) -> list
     history = history[order := stable_order(history)]
     stands = (np.diff(history, prepend=-1) > 0) & fitted.archive.kept[history] & ~np.isin(history, gone[0])
     rows = [history[stands]]
-    rows += [np.delete(np.arange(len(run.numbers)), own) for run, own in zip(runs, gone[1:], strict=True)]
+    rows += [run.standing(own) for run, own in zip(runs, gone[1:], strict=True)]
     writers = [np.concatenate([run.history_writers for run in runs])[order[stands]]]
     sketches = [np.zeros((len(rows[0]), SKETCH_BYTES), np.uint8)]
     for run, own in zip(runs, rows[1:], strict=True):

@@ -1,5 +1,6 @@
 """A generation's fitted model, with the journal's later entries laid over it."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -20,7 +21,6 @@ from saywhy.store.later import (
     Run,
     Span,
     discounted_rows,
-    is_whole,
     span_of,
     spans_after,
 )
@@ -39,11 +39,8 @@ def state_of(fitted: FittedModel, source: Source | Generation) -> ModelState:
 
 class Overlay:
     def __init__(self, folder: Folder, generation: Generation, fitted: FittedModel) -> None:
-        self._generation, self._journal, self._files = (
-            generation,
-            folder.journal,
-            LaterFiles(folder, generation),
-        )
+        self._generation, self._journal = generation, folder.journal
+        self._files, self._is_saved = LaterFiles(folder, generation), True
         self._base = self._fitted = fitted  # The second lacks the items and events that are being erased.
         self._catalog = fitted.catalog
         self._items_through = generation.items_included  # The last change that the catalogue has
@@ -83,8 +80,8 @@ class Overlay:
         is_stale = later.erasures != marks.erasures or later.generation != self._generation.path.name
         if is_stale or not is_read or marks.is_erasing or later.through < marks.reviews:
             self._advance(marks, is_stale)
-            if marks.reviews > self._generation.included:
-                self._files.save(self._later, self._runs)
+            self._is_saved = marks.reviews == self._generation.included
+        self._is_saved = self._is_saved or self._files.save(self._later, self._runs)
 
     def _adopt(self, saved: Later) -> bool:
         """Go on from a saved state. Whether all its runs could be read."""
@@ -97,52 +94,51 @@ class Overlay:
 
     def _advance(self, marks: Marks, is_stale: bool) -> None:
         """Take in the journal's new entries; and if the state `is_stale`, its erasures."""
-        journal, before = self._journal, self._later
-        erased, entries = journal.unfinished(), journal.entries(before.through, marks.reviews)
+        before, erased = self._later, self._journal.unfinished()
         self._fitted = fitted = without_items_and_events(self._fitted, erased)
-        catalog = items.without(self._catalog, [self._catalog.code.get(item, -1) for item in erased["item"]])
+        self._catalog = items.without(self._catalog, [self._catalog.code.get(i, -1) for i in erased["item"]])
+        count, ids = (
+            len(fitted.all_segments),
+            set(self._journal.entries(before.through, marks.reviews)["review"]),
+        )
 
-        held = {span_of(name): name for name in before.runs}
-        spans = spans_after([*held], Span(before.through, marks.reviews))
-        kept = {
-            span: self._runs.get(name)
-            for span, name in held.items()
-            if not is_stale or is_whole(name, journal)
-        }
-        runs = []
-        for span in spans:
-            if not (run := kept.get(span)):
-                versions = journal.versions(*span)
-                reviewed = versions.filter(status=LIVE)["item"].unique(maintain_order=True)
-                catalog = items.changed(catalog, [], reviewed, unlisted=self._generation.has_catalog)
-                run = Run.of(span, versions, fitted, catalog)
-            runs += [run] if run else []
-
-        count = len(fitted.all_segments)
-        hidden = dict(zip([*range(count), *before.runs], before.hidden, strict=True))
-        keys = [*range(count), *(run.name for run in runs)]
-        segments = [*fitted.all_segments, *(run.segment for run in runs)]
-        earlier = [hidden.get(key, Hidden()) for key in keys]
-        ids = set(entries["review"])
-        named, replaced = erased | {"review": erased["review"] | ids}, journal.replaced(ids) if kept else []
+        earlier = [*before.hidden[:count]]
+        if before.generation != self._generation.path.name:
+            earlier = [hidden.after_erasure() for hidden in earlier]
+        named = erased | {"review": erased["review"] | ids}
         found = [rows_to_erase(segment, self._base.catalog, named) for segment in fitted.all_segments]
-        found += [np.flatnonzero(np.isin(run.numbers, replaced)) for run in runs]
-        gone = [
-            _kept(s, np.union1d(old.gone, new)) for s, old, new in zip(segments, earlier, found, strict=True)
-        ]
-        discounted = [NO_ROWS] * len(segments)
+        runs, replaced = [], self._journal.replaced(ids) if before.runs else []
+        for run, hidden in self._runs_through(marks.reviews, is_stale):
+            runs.append(run)
+            earlier.append(hidden)
+            found.append(np.flatnonzero(np.isin(run.numbers, replaced)))
+
+        segments = [*fitted.all_segments, *(run.segment for run in runs)]
+        gone, discounted = [*map(_gone, segments, earlier, found)], [NO_ROWS] * len(segments)
         if runs:
             discounted[0], *discounted[count:] = discounted_rows(
                 fitted.segment, runs, [gone[0], *gone[count:]]
             )
-        if before.generation != self._generation.path.name:
-            earlier[:count] = [Hidden()] * count  # An erasure has since changed the fitted counts.
-        now = tuple(map(Hidden.changed, earlier, segments, gone, discounted))
-
-        self._runs, self._catalog = {run.name: run for run in runs}, catalog
         self._drop_unreviewed(runs, gone[count:])
-        name = self._generation.path.name
+        now = tuple(map(Hidden.changed, earlier, segments, gone, discounted))
+        self._runs, name = {run.name: run for run in runs}, self._generation.path.name
         self._later = Later(name, marks.reviews, marks.erasures, (*self._runs,), now, (*self._later_items(),))
+
+    def _runs_through(self, number: int, is_stale: bool) -> Iterator[tuple[Run, Hidden]]:
+        """The runs up to a number, with what each had hidden. New ones add their items to the catalogue."""
+        before, journal = self._later, self._journal
+        pairs = zip(before.runs, before.hidden[len(self._fitted.all_segments) :], strict=True)
+        held = {span_of(name): (self._runs.get(name), hidden) for name, hidden in pairs}
+        for span in spans_after([*held], Span(before.through, number)):
+            run, hidden = held.get(span, (None, Hidden()))
+            if run and is_stale:
+                yield run.without_erased(journal), hidden.after_erasure()
+            elif run:
+                yield run, hidden
+            elif len(live := (entries := journal.versions(*span)).filter(status=LIVE)):
+                reviewed = live["item"].unique(maintain_order=True)
+                self._catalog = items.changed(self._catalog, [], reviewed, self._generation.has_catalog)
+                yield Run.of(span, len(entries), live, self._fitted, self._catalog), Hidden()
 
     def _later_items(self) -> list[str | None]:
         return self._catalog.table["item"][len(self._fitted.catalog) :].to_list()
@@ -151,7 +147,7 @@ class Overlay:
         """Take out each item that only a review brought, if it has none left."""
         codes = np.arange(len(self._fitted.catalog), len(self._catalog))
         for run, rows in zip(runs, gone, strict=True):
-            codes = np.setdiff1d(codes, np.delete(run.segment.archive.item, rows)) if len(codes) else codes
+            codes = np.setdiff1d(codes, run.segment.archive.item[run.standing(rows)]) if len(codes) else codes
         if ids := set(self._catalog.table["item"].gather(codes).drop_nulls()):
             ids -= self._journal.changed_among(ids, self._generation.items_included)
             self._catalog = items.without(self._catalog, [self._catalog.code[item] for item in ids])
@@ -172,7 +168,8 @@ class Overlay:
         return {"segments": tuple(counted), "discounted": discounted}
 
 
-def _kept(segment: Segment, rows: Array) -> Array:
+def _gone(segment: Segment, before: Hidden, found: Array) -> Array:
+    rows = np.union1d(before.gone, found)
     return rows[segment.archive.kept[rows]]
 
 
