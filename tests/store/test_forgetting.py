@@ -11,7 +11,7 @@ from store.small import without
 from store.traces import everything_in
 
 import saywhy
-from saywhy.store import forgetting
+from saywhy.store import forgetting, later
 from saywhy.store.folder import Folder
 
 CANARY = {
@@ -71,6 +71,17 @@ def test_what_is_forgotten_leaves_every_file_and_stays_gone(path, kind, arrival,
         assert [trace for trace in traces if trace in everything_in(path)] == []
         assert ("canary-item" in [pick.item for pick in model.recommend()]) == (kind != "item")
     assert model.add_reviews([CANARY]).erased == 1
+
+
+@pytest.mark.parametrize("is_fitted", [False, True])
+@pytest.mark.parametrize("kind", ["user", "review"])
+def test_an_earlier_version_goes_too_though_it_lacked_what_is_forgotten(path, kind, is_fitted, monkeypatch):
+    monkeypatch.setattr(later, "LONG_RUN", 1)  # So that the first version's run is not merged with the next
+    model = small.fit(path, [without(CANARY, kind)] * is_fitted, ids=kind == "user")
+    model.add_reviews([without(CANARY, kind)])
+    assert model.add_reviews([CANARY | {"text": "Rude."}]).edited == 1
+    assert model.forget(**{kind: CANARY[kind]}) == 1
+    assert [trace for trace in (b"zyzzyva", b"canary-review") if trace in everything_in(path)] == []
 
 
 def test_any_number_and_mix_is_erased(path, run):

@@ -3,6 +3,7 @@
 import shutil
 import tempfile
 from pathlib import Path
+from unittest import mock
 
 from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
@@ -12,6 +13,7 @@ from store.killing import crash_states
 from store.traces import everything_in
 
 import saywhy
+from saywhy.store import forgetting
 
 IDS = st.integers(0, 3)
 # A review's user and item follow from its id. Reviews 0 and 2 are two visits of one user to one item.
@@ -95,9 +97,10 @@ class Lifecycle(RuleBasedStateMachine):
         named = self.received | {row["id"] for row in batch}
         self.held = {id: held for id, held in self.held.items() if id in named or not held["live"]}
 
-    @rule(id=IDS, by_user=st.booleans(), killed_at=st.none() | st.integers(0, 100))
-    def forget(self, id, by_user, killed_at):
-        with crash_states(self.folder, self.home, every=15) as states:
+    @rule(id=IDS, by_user=st.booleans(), in_place=st.booleans(), killed_at=st.none() | st.integers(0, 100))
+    def forget(self, id, by_user, in_place, killed_at):
+        sizes = mock.patch.multiple(forgetting, REFIT_UP_TO_REVIEWS=0 if in_place else 99, REFIT_FROM_SHARE=1)
+        with sizes, crash_states(self.folder, self.home, every=15) as states:
             self.model.forget(**({"user": user_of(id)} if by_user else {"review": f"r{id}"}))
         self.resume(states, killed_at)
         self.erased |= {

@@ -112,16 +112,16 @@ class Journal(Database):
     def erase(self, erased: Erased) -> None:
         """Record erasures as unfinished, and delete what the journal holds of them."""
         with self.writing() as db:
-            rows = [(digest(kind, id), kind, id) for kind, ids in erased.items() for id in ids]
-            db.executemany("REPLACE INTO erasures VALUES (?, ?, ?)", rows)
             where = " OR ".join(f"{kind} {LISTED}" for kind in KINDS)
             ids = [json.dumps(list(erased[kind])) for kind in KINDS]
             gone = [Version(*row) for row in db.execute(f"SELECT {NAMES} FROM reviews WHERE {where}", ids)]
-            # A generation may hold an earlier version of each, which names no user.
-            reviews = [(digest("review", version.review), "review", version.review) for version in gone]
-            db.executemany("REPLACE INTO erasures VALUES (?, ?, ?)", reviews)
+            # An earlier version of each, here or in a generation, may name no user or have another id.
+            reviews = erased["review"] | {version.review for version in gone} | _renamed(db, gone)
+            named = erased | {"review": reviews}
+            rows = [(digest(kind, id), kind, id) for kind in KINDS for id in named[kind]]
+            db.executemany("REPLACE INTO erasures VALUES (?, ?, ?)", rows)
             _bury(db, [version for version in gone if version.item not in erased["item"]])
-            db.execute(f"DELETE FROM reviews WHERE {where}", ids)
+            db.execute(f"DELETE FROM reviews WHERE review {LISTED}", [json.dumps([*reviews])])
             db.execute(f"DELETE FROM items WHERE item {LISTED}", ids[-1:])
 
     def ids(self) -> pl.DataFrame:
@@ -172,6 +172,17 @@ def copy_last_number(db: sqlite3.Connection, table: str) -> None:
     """Go on from the attached journal's last number, whose row may have been erased."""
     db.execute("DELETE FROM main.sqlite_sequence WHERE name = ?", [table])
     db.execute("INSERT INTO main.sqlite_sequence SELECT * FROM other.sqlite_sequence WHERE name = ?", [table])
+
+
+def _renamed(db: sqlite3.Connection, versions: list[Version]) -> set[str]:
+    """The ids that these versions had before the site gave them its own."""
+    query = (
+        f"SELECT review, user, item, digest FROM reviews AS old WHERE digest {LISTED} "
+        "AND NOT EXISTS (SELECT 1 FROM reviews WHERE review = old.review AND status != ?)"
+    )
+    keys = {(version.user, version.item, version.digest) for version in versions}
+    rows = db.execute(query, [json.dumps([key[-1] for key in keys]), REPLACED]) if keys else ()
+    return {row[0] for row in rows if row[1:] in keys}
 
 
 def _bury(db: sqlite3.Connection, erased: list[Version]) -> None:
