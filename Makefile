@@ -13,7 +13,7 @@ lint: .venv/installed-dev
 
 # A file's tests stay in one process, to share its fixtures. Idle BLAS threads would spin on the other's core.
 test: lint
-	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
 wheel: | $(BIN)/python
 	rm -rf dist

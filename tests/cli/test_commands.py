@@ -101,6 +101,7 @@ def test_mine_writes_a_row_per_opinion(run, fitted_folder, tmp_path, with_model)
 
 def test_update_and_forget(run, folder, tmp_path):
     (tmp_path / "new.csv").write_text("user,item,rating,text\nann,h1,5,Lovely staff.\n")
+    assert "name their file" in run("update", folder, "--scale", "1-10")[2]
     assert "Added 1 review" in run("update", folder, tmp_path / "new.csv")[2]
     assert run("show", folder, "--user", "ann")[0] == 0
     assert "Erased 1 review" in run("forget", folder, "--user", "ann")[2]

@@ -35,7 +35,11 @@ class InOrder(click.Group):
         return list(self.commands)
 
 
-@click.command(cls=InOrder, commands=COMMANDS, context_settings={"max_content_width": 110})
+@click.command(
+    cls=InOrder,
+    commands=COMMANDS,
+    context_settings={"max_content_width": 110, "help_option_names": ["-h", "--help"]},
+)
 @click.version_option(package_name="saywhy", message="saywhy %(version)s")
 def app() -> None:
     """Recommendations from reviews, each with its reasons in reviewers' own words."""

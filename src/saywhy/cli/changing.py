@@ -7,6 +7,7 @@ from click import Argument
 import saywhy
 from saywhy.cli.options import EVENTS, ITEMS, MODEL, READING, command, one, several
 from saywhy.cli.terminal import notice, sizes
+from saywhy.errors import SaywhyError
 from saywhy.plurals import counted
 
 
@@ -15,6 +16,10 @@ def update(
     model: str, reviews: tuple[str, ...] = (), items: str = "", events: str = "", **reading: Any
 ) -> None:
     """Add, edit or take down reviews, add events or change items, at once. With none, fit again."""
+    if not reviews and reading.keys() - ({"dates"} if events else set()):
+        raise SaywhyError(
+            "--column, --query, --scale and --dates say how to read new reviews; name their file"
+        )
     loaded = saywhy.load(model)
     if items:
         notice(f"Updated {counted(loaded.update_items(items), 'item')}.")

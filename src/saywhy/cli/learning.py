@@ -4,7 +4,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from click import BadParameter
+from click import UsageError
 
 import saywhy
 from saywhy.cli import options, serving
@@ -66,7 +66,7 @@ def fit(
         _print_preview(reviews, items, options.among(settings, options.READING))
         return
     if out is None:
-        raise BadParameter("name the model folder to write, or pass --check", param_hint="--out")
+        raise UsageError("Name the model folder to write with --out, or pass --check.")
     summary = saywhy.fit(reviews, items, out=out, **settings).summary()
     notice(f"Saved {out}: {sizes(summary)}.")
 
