@@ -51,7 +51,7 @@ class Strings(Stored):
     def of(cls, strings: pl.Series | list[str] | list[str | None]) -> Self:
         """None becomes the empty string."""
         series = pl.Series(strings, dtype=pl.String).fill_null("")
-        data = np.frombuffer(series.str.join("").cast(pl.Binary).item(), np.uint8)
+        data = series.cast(pl.Binary).cast(pl.List(pl.UInt8)).explode(empty_as_null=False).to_numpy()
         return cls(data, bounds_of(series.str.len_bytes().to_numpy()))
 
     @cached_property

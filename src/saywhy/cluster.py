@@ -71,7 +71,10 @@ class Cluster:
         written = [path := self.folder / uuid.uuid4().hex]
 
         def submit(task: T) -> Any:
-            return self.client.submit(_block, path, self._dumps(task, written), self.log_level, pure=False)
+            content = self._dumps(task, written)
+            if len(content) > 1 << 17:  # Probably copied from a mapped file
+                spool.release()
+            return self.client.submit(_block, path, content, self.log_level, pure=False)
 
         try:
             path.write_bytes(self._dumps(function, written))

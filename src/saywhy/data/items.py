@@ -25,7 +25,7 @@ PERSONAL = re.compile(r"email|^ip$|ipaddress")
 
 def read_catalog(items: Any | None, reviews: Reviews, events: pl.DataFrame | None = None) -> Catalog:
     """The listed items and the reviewed ones, in order of id. With no list, those of the events too."""
-    reviewed = reviews.table["item"].unique()
+    reviewed = reviews.item_ids
     given = None if items is None else read_items(items, reviewed)
     if given is not None:
         found = int(reviewed.is_in(given["item"].implode()).sum())

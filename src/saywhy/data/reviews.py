@@ -9,7 +9,8 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from saywhy.arrays import Array
+from saywhy.arrays import Array, bounds_of
+from saywhy.workers import offload
 
 SCHEMA = pl.Schema(
     {
@@ -60,6 +61,11 @@ class Reviews:
     def __len__(self) -> int:
         return len(self.table)
 
+    @property
+    def item_ids(self) -> pl.Series:
+        """The distinct ones."""
+        return offload(lambda table: table["item"].unique(), self.table)
+
     @cached_property
     def users(self) -> pl.Series:
         """Their ids, sorted."""
@@ -74,12 +80,12 @@ class Reviews:
 
     def filter(self, keep: Array) -> Self:
         """The reviews where a Boolean array is true. No text is loaded."""
-        masks = (keep[start:end] for start, end in pairwise(self.bounds))
+        masks = [keep[start:end] for start, end in pairwise(self.bounds)]
         partitions = tuple(
             partial(_filtered, p, mask) for p, mask in zip(self.partitions, masks, strict=True)
         )
-        bounds = np.append(0, np.cumsum(keep))[self.bounds]
-        return replace(self, table=self.table.filter(keep), partitions=partitions, bounds=bounds)
+        bounds = bounds_of([np.count_nonzero(mask) for mask in masks])
+        return replace(self, table=self.table.filter(keep) if keep.any() else self.table.clear(), partitions=partitions, bounds=bounds)
 
     def extend(self, later: "Reviews") -> Self:
         """These reviews, and then others."""

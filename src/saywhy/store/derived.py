@@ -28,7 +28,7 @@ def build(source: Source) -> FittedModel:
     recipe, reviews = source.recipe, source.reviews.compacted()
     if not reviews:  # Every step needs a review, so it gets a blank one, which is then erased.
         reviews = Reviews.of(frame_of([Version(review=" ", user=None, item=" ", text="")]))
-    catalog = items.changed(source.catalog, [], reviews.table["item"].unique(), unlisted=source.has_catalog)
+    catalog = items.changed(source.catalog, [], reviews.item_ids, unlisted=source.has_catalog)
     fitted = fitting.learn(
         reviews,
         replace(catalog, table=catalog.table.sort("item")),

@@ -215,6 +215,8 @@ def _retired(ledger: Ledger) -> pl.DataFrame:
 
 
 def _among(table: pl.DataFrame, ids: pl.Series) -> Array:
+    if table.is_empty() or ids.is_empty():  # Polars would still read the other, which may be on disk.
+        return np.zeros(len(table), bool)
     return table["review"].is_in(ids.implode()).to_numpy(writable=True)
 
 
