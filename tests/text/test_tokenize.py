@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from saywhy.text.phrases import split
 from saywhy.text.sentences import LONGEST_SENTENCE
 from saywhy.text.stems import stem
 from saywhy.text.tokenize import tokenize
@@ -154,3 +155,12 @@ def test_plain_text_loses_nothing_and_reads_the_same_when_escaped(text):
     tokens = tokenize([text])
     assert "".join(text[a:b] for a, b in zip(tokens.start, tokens.end, strict=True)) == text.replace(" ", "")
     assert forms(html.escape(text)) == forms(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Didn’t pay 4.50 at 9 a.m. in the U.S", "cant, cannot, o'clock, we've", "www.a.org/b, co\u00adop 日本"],
+)
+def test_a_request_has_the_words_that_a_review_would(text):
+    tokens = tokenize([text])
+    assert [token.text for token in split(text)] == [tokens.words[word] for word in tokens.word]

@@ -84,8 +84,13 @@ class Reviews:
         partitions = tuple(
             partial(_filtered, p, mask) for p, mask in zip(self.partitions, masks, strict=True)
         )
-        bounds = bounds_of([np.count_nonzero(mask) for mask in masks])
-        return replace(self, table=self.table.filter(keep) if keep.any() else self.table.clear(), partitions=partitions, bounds=bounds)
+        bounds = bounds_of([int(np.count_nonzero(mask)) for mask in masks])
+        return replace(
+            self,
+            table=self.table.filter(keep) if keep.any() else self.table.clear(),
+            partitions=partitions,
+            bounds=bounds,
+        )
 
     def extend(self, later: "Reviews") -> Self:
         """These reviews, and then others."""

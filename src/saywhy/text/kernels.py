@@ -2,20 +2,22 @@
 
 import os
 import stat
+import sys
 import tempfile
+import threading
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
-import numba
 import numpy as np
-from numba.extending import register_jitable
 
 from saywhy.arrays import Array
 
 F = TypeVar("F", bound=Callable)
 
+_unregistered: list[Callable] = []
+_registering = threading.Lock()
 _SMALL, _MAPPED = 1 << 20, 33 << 20  # bytes
 _OPTIONS: dict[str, Any] = {
     "nogil": True,
@@ -25,6 +27,9 @@ _OPTIONS: dict[str, Any] = {
 
 def kernel(function: Callable) -> Callable:
     """Compile a function that releases the GIL, and cache its code wherever this user can write."""
+    import numba
+
+    _register_helpers()
     with suppress(RuntimeError):  # Numba can write neither beside the source nor in the user's home.
         return numba.njit(cache=True, **_OPTIONS)(function)
     with suppress(OSError, RuntimeError):
@@ -47,7 +52,18 @@ def _private_temporary_folder() -> str:
 
 def helper(function: F) -> F:
     """Let kernels call a function that allocates nothing, and so can do without slow reference counts."""
-    return register_jitable(_nrt=False, error_model="numpy")(function)
+    _unregistered.append(function)
+    if "numba" in sys.modules:  # Otherwise it is a plain function until a kernel is defined.
+        _register_helpers()
+    return function
+
+
+def _register_helpers() -> None:
+    from numba.extending import register_jitable
+
+    with _registering:
+        while _unregistered:
+            register_jitable(_nrt=False, error_model="numpy")(_unregistered.pop())
 
 
 def scratch(length: int, dtype: type) -> Array:

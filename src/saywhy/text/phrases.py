@@ -2,20 +2,16 @@
 
 import re
 import unicodedata
-from typing import NamedTuple
+from functools import lru_cache
+from typing import Any, NamedTuple
 
-_CLITIC = r"'(?:s|re|ve|ll|d|m)\b"
-_AUXILIARY = "do|does|did|is|are|was|were|has|have|had|ca|could|wo|would|should|ai"
-# In Chinese and Japanese, each character is a token. Folding the case of that range is slow to compile.
-_LETTER = r"(?-i:[^\W_\u3040-\u9fff]|[\u0300-\u036f])"
-_TOKEN = re.compile(
-    rf"""n't\b | (?<=\w)nt\b | {_LETTER}+?(?=n't\b) | (?:{_AUXILIARY})(?=nt\b) | can(?=not\b)
-    | (?<=\w){_CLITIC}
-    | {_LETTER}+ (?: (?: (?<=\d)[.,:](?=\d) | (?!{_CLITIC})'(?!\d) ) {_LETTER}+ )*
-    | \S""",
-    re.IGNORECASE | re.VERBOSE,
-)
-_APOSTROPHES = str.maketrans(dict.fromkeys("‘’‚‛ʼ`´′", "'"))
+import numpy as np
+
+from saywhy.text.characters import APOSTROPHES, CAPITAL, DIGIT, IGNORED, MARK, described
+from saywhy.text.word_ends import clitic_end, is_not, word_end
+
+_STRAIGHT = str.maketrans(APOSTROPHES)
+_described = lru_cache(4_096)(described)
 ACCENTS = "[\u0300-\u036f]"
 
 
@@ -27,16 +23,27 @@ class Token(NamedTuple):
     typed: str = ""
 
 
+@np.errstate(over="ignore")  # Keys wrap around.
 def split(text: str) -> list[Token]:
-    """The words and marks of a text. "Didn't" is "did" and "n't"."""
-    tokens = []
-    for found in _TOKEN.finditer(text.translate(_APOSTROPHES)):
-        typed, form = found[0], found[0].lower()
-        tokens.append(
-            Token(
-                "n't" if form == "nt" else unaccented(form) or form, *found.span(), typed[0].isupper(), typed
-            )
+    """The words and marks of a text. "Didn't" is "did" and "n't". Each mark is a token, even in markup."""
+    characters = enumerate(map(_described, map(ord, text + "  ")))
+    columns: Any = zip(*[(place, *both) for place, both in characters if both[1] != IGNORED], strict=True)
+    places, codes, kinds = columns
+    plain, typed, tokens, end = "".join(map(chr, codes)), text.translate(_STRAIGHT), [], 0
+    for start, kind in enumerate(kinds):
+        if start < end or kind < MARK:
+            continue
+        end = start
+        while kinds[end] >= DIGIT:
+            end += 1
+        end = (
+            word_end(codes, kinds, start, end)
+            if kind > MARK
+            else max(clitic_end(codes, kinds, start), start + 1)
         )
+        form, first, last = plain[start:end], places[start], places[end - 1] + 1
+        form = "n't" if is_not(codes, start, end) else unaccented(form) or form
+        tokens.append(Token(form, first, last, kind == CAPITAL, typed[first:last]))
     return tokens
 
 

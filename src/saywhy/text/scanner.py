@@ -9,30 +9,23 @@ from saywhy.text.characters import (
     CAPITAL,
     DIGIT,
     EMPTY_KEY,
-    LETTER,
     MARK,
     NEWLINE,
     PARAGRAPH,
     character_tables,
-    decode,
     extended,
     key,
-    keys_of,
-    position,
 )
 from saywhy.text.forms import Forms
 from saywhy.text.kernels import helper, kernel, scratch
+from saywhy.text.markup import decode
+from saywhy.text.word_ends import clitic_end, is_not, word_end
 
-_APOSTROPHE, _DOT, _COMMA, _COLON, _SEMICOLON, _HYPHEN, _SLASH, _OPEN, _CLOSE, _N, _O, _T = b"'.,:;-/()not"
+_DOT, _COLON, _SEMICOLON, _HYPHEN, _OPEN, _CLOSE = b".:;-()"
 _END_OF_WORD = ord("\n")
 # One character stands for all spellings of each of these forms until the scan is over.
 _STAND_INS = {"\x01": "n't", "…": "...", "—": "--"}
 _NOT, _ELLIPSIS, _DASH = map(ord, _STAND_INS)
-
-_CLITICS = keys_of(["s", "re", "ve", "ll", "d", "m"])
-_BEFORE_NT = "do does did is are was were has have had ca could wo would should ai"  # As in "didnt"
-_AUXILIARIES = keys_of(_BEFORE_NT.split())
-_CANNOT, _WWW, _HTTP, _HTTPS = keys_of(["cannot", "www", "http", "https"])
 
 
 class Scan(NamedTuple):
@@ -66,81 +59,13 @@ def scan(texts: Strings) -> Scan:
 
 
 @helper
-def _word_end(codes: Array, kinds: Array, start: int, end: int) -> int:
-    """Where a word ends, given where its first letters do. One test lets nearly all words through."""
-    at = np.uint64(end)  # An unsigned index spares Numba's test for a negative one.
-    last, before = codes[np.uint64(end - 1)], codes[np.uint64(max(end - 2, 0))]
-    goes_on = (kinds[at] == MARK) & (kinds[np.uint64(end + 1)] >= MARK)
-    return (
-        _odd_word_end(codes, kinds, start)
-        if goes_on | (last == _T) & ((before == _N) | (before == _O))
-        else end
-    )
-
-
-@helper
-def _is_not(codes: Array, start: int, end: int) -> bool:
-    """Whether a word is "n't" or "nt"."""
-    ends_match = (codes[np.uint64(start)] == _N) & (codes[np.uint64(end - 1)] == _T)
-    return ends_match and (end - start == 2 or (end - start == 3 and codes[start + 1] == _APOSTROPHE))
-
-
-@helper
-def _odd_word_end(codes: Array, kinds: Array, start: int) -> int:
-    """A word ends after "4.50", "u.s.a", "o'clock" or a web address, and before "'s" or "n't"."""
-    end = part = start  # The last part is what follows the last mark inside the word.
-    while True:
-        while kinds[end] >= DIGIT:
-            end += 1
-        mark, following = codes[end], kinds[end + 1]
-        if kinds[end] != MARK:
-            break
-        if (mark == _COLON and codes[end + 1] == _SLASH) or (mark == _DOT and following >= DIGIT):
-            name = key(codes, start, end)
-            if name == _WWW or name == _HTTP or name == _HTTPS:  # noqa: SIM109
-                while kinds[end] >= MARK:
-                    end += 1
-                while kinds[end - 1] == MARK and codes[end - 1] != _SLASH:
-                    end -= 1
-                return end
-        if following == DIGIT:
-            joins = kinds[end - 1] == DIGIT and (mark == _DOT or mark == _COMMA or mark == _COLON)  # noqa: SIM109
-        elif following < DIGIT:
-            joins = False
-        elif mark == _DOT:
-            joins = end - part == 1 and kinds[part] >= LETTER and kinds[end + 2] < DIGIT
-        else:
-            joins = mark == _APOSTROPHE and _clitic_end(codes, kinds, end) < 0
-        if not joins:
-            break
-        end = part = end + 1
-    if end - start > 3 and codes[end - 1] == _T:
-        if codes[end - 2] == _APOSTROPHE and codes[end - 3] == _N:
-            return end - 3
-        if codes[end - 2] == _N and position(_AUXILIARIES, key(codes, start, end - 2)) >= 0:
-            return end - 2
-        if codes[end - 2] == _O and key(codes, start, end) == _CANNOT:
-            return end - 3
-    return end
-
-
-@helper
-def _clitic_end(codes: Array, kinds: Array, apostrophe: int) -> int:
-    end = apostrophe + 1
-    while kinds[end] >= DIGIT:
-        end += 1
-    return end if position(_CLITICS, key(codes, apostrophe + 1, end)) >= 0 else -1
-
-
-@helper
 def _mark_end(codes: Array, kinds: Array, start: int) -> tuple[int, int]:
     """Where a mark ends, and where its form does: "!!!" is one token, with the form "!"."""
     mark, end = codes[start], start + 1
     after_word = start > 0 and kinds[start - 1] >= DIGIT
-    if mark == _APOSTROPHE and after_word:
-        clitic = _clitic_end(codes, kinds, start)
-        if clitic >= 0:
-            return clitic, clitic
+    clitic = clitic_end(codes, kinds, start)
+    if clitic >= 0:
+        return clitic, clitic
     if mark == _COLON or mark == _SEMICOLON:  # noqa: SIM109
         mouth = end + (codes[end] == _HYPHEN)
         if (codes[mouth] == _OPEN or codes[mouth] == _CLOSE) and kinds[mouth + 1] < DIGIT:
@@ -178,8 +103,8 @@ def _scan(
             if kind == MARK:
                 after, form_end = _mark_end(codes, kinds, i)
             else:
-                after = form_end = _word_end(codes, kinds, i, letters)
-                if _is_not(codes, i, after):
+                after = form_end = word_end(codes, kinds, i, letters)
+                if is_not(codes, i, after):
                     codes[i], form_end, letters = _NOT, i + 1, i
             if form_end != letters:
                 name = key(codes, i, form_end)
