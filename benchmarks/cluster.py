@@ -14,6 +14,7 @@ from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
 
+import dask
 import polars as pl
 import psutil
 from distributed import Client, Nanny, Scheduler, SchedulerPlugin, SpecCluster
@@ -37,7 +38,7 @@ class KeepBlocksOffLarge(SchedulerPlugin):
 def start(workers):
     def worker(gigabytes):
         options = {"host": "127.0.0.1", "nthreads": 1, "memory_limit": gigabytes * 10**9, "dashboard": False}
-        return {"cls": Nanny, "options": options | {"dashboard_address": "127.0.0.1:0"}}
+        return {"cls": Nanny, "options": options | {"dashboard_address": "127.0.0.1:0", "silence_logs": 40}}
 
     scheduler = {"host": "127.0.0.1", "port": 0, "dashboard": False, "dashboard_address": "127.0.0.1:0"}
     specs = {"large": worker(16)} | {f"other {number}": worker(8) for number in range(workers)}
@@ -114,6 +115,7 @@ if __name__ == "__main__":
     parser.add_argument("--workers", type=int, default=2, help="besides the large one")
     parser.add_argument("--compare", action=argparse.BooleanOptionalAction, default=True)
     args = parser.parse_args()
+    dask.config.set({"distributed.worker.profile.enabled": False})  # It samples each stack every 10 ms.
     shares = "Driver", "Scheduler", "Large worker", "Other workers"
     header(
         "Reviews", "CPU", *shares, "Driver's memory", "Large worker's", "Another's", "Killed", "Same lists"

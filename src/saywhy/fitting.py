@@ -29,15 +29,20 @@ def prepare(
 
 
 def learn(
-    reviews: Reviews, catalog: Catalog, spec: str, mining: Mining, events: pl.DataFrame | None = None
+    reviews: Reviews,
+    catalog: Catalog,
+    spec: str,
+    mining: Mining,
+    events: pl.DataFrame | None = None,
+    with_text: bool = True,
 ) -> FittedModel:
+    """A model that will read its quotes from files need not be `with_text`."""
     method = parse_method(spec)
     counted, discounted = offload(_split, reviews)
-    # Copying the text mostly waits for the disk, which mining leaves idle.
     with Threads(1) as aside:
-        archive = aside.submit(offload, Archive.of, counted, catalog)
+        archive = aside.submit(offload, Archive.of, counted, catalog, with_text)
         miner, corpus = offload(_mined, counted, catalog, mining, method.reads_mentions, events)
-    fitted = FittedModel.of(archive.result(), miner, corpus, method)
+    fitted = FittedModel.of(counted, archive.result(), miner, corpus, method)
     if not discounted:
         return fitted
     return replace(fitted, discounted=(offload(fitted.segment_of, discounted, catalog),))

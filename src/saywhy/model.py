@@ -312,7 +312,7 @@ def fit(
         if folder:
             changes.fit(folder, source, force)
             return Model(folder)
-        return Model((source, state_of(derived.build(source), source)))
+        return Model((source, state_of(derived.build(source, with_text=True), source)))
 
 
 def mine(

@@ -13,9 +13,10 @@ import polars as pl
 
 from saywhy.arrays import Array, Stored, Strings, bounds_of, gather
 from saywhy.data.catalog import Catalog
-from saywhy.data.reviews import SCHEMA, TEXT_SCHEMA, Reviews
+from saywhy.data.reviews import SCHEMA, TEXT_SCHEMA, Partition, Reviews
 from saywhy.mapping import patched
 from saywhy.spool import Column, chunks
+from saywhy.workers import map_in_order
 
 S = TypeVar("S", bound=Strings)
 
@@ -56,8 +57,9 @@ class Archive(Stored):
     withheld: frozenset[bytes] | None = field(default=None, metadata={"stored": False})
 
     @classmethod
-    def of(cls, reviews: Reviews, catalog: Catalog) -> Self:
-        table, (titles, texts) = reviews.table, _spool(reviews)
+    def of(cls, reviews: Reviews, catalog: Catalog, with_text: bool = True) -> Self:
+        """It need not be `with_text` if it will be given other `texts`."""
+        table, (titles, texts) = reviews.table, _spool(reviews, with_text)
         item, rating = catalog.codes(table["item"]), table["rating"].to_numpy()
         return cls(
             _narrow(Strings.of(table["review"])),
@@ -181,11 +183,16 @@ def _totals(item: Array, rating: Array) -> tuple[Array, Array]:
     return items, totals
 
 
-def _spool(reviews: Reviews) -> list[Strings]:
+def _spool(reviews: Reviews, with_text: bool) -> list[Strings]:
     """All titles and all texts, a partition at a time."""
+
+    def encoded(partition: Partition) -> tuple[Strings, Strings]:
+        titles, texts = partition()
+        return Strings.of(titles), Strings.of(texts if with_text else [])
+
     columns = [(Column(), Column(np.int64)) for _ in TEXT_SCHEMA]
-    for partition in reviews.partitions:
-        for strings, (data, lengths) in zip(map(Strings.of, partition()), columns, strict=True):
+    for both in map_in_order(encoded, reviews.partitions):
+        for strings, (data, lengths) in zip(both, columns, strict=True):
             data.add(strings.data)
             lengths.add(np.diff(strings.bounds))
     return [Strings(data.finish(), bounds_of(lengths.finish())) for data, lengths in columns]

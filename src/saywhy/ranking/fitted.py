@@ -45,7 +45,7 @@ class FittedModel(Stored):
     discounted: tuple[Segment, ...] = ()  # Reviews that count only in their writers' histories
 
     @classmethod
-    def of(cls, archive: Archive, miner: Miner, corpus: Corpus, method: Method) -> Self:
+    def of(cls, reviews: Reviews, archive: Archive, miner: Miner, corpus: Corpus, method: Method) -> Self:
         evidence = corpus.evidence
         # Each step has parts that take one core, and so two run side by side.
         with one_blas_thread(), Threads(2) as steps:
@@ -55,7 +55,7 @@ class FittedModel(Stored):
             population = steps.submit(offload, fit_population, corpus)
             weights = steps.submit(offload, context_weights, evidence)
             aspect_stats = steps.submit(offload, AspectStats.of, corpus)
-            languages = steps.submit(offload, _languages, evidence, miner, archive)
+            languages = steps.submit(offload, _languages, evidence, miner, reviews)
         (scorer, embeddings), (segment, topic_stats) = ranker.result(), indexed.result()
         language, names = languages.result()
         return cls(
@@ -107,6 +107,6 @@ def _indexed(archive: Archive, corpus: Corpus) -> tuple[Segment, TopicStats]:
     return segment, TopicStats.of(corpus, segment.opinions)
 
 
-def _languages(evidence: Evidence, miner: Miner, archive: Archive) -> tuple[str, dict[str, dict[str, str]]]:
-    commonest = np.bincount(evidence.language, minlength=1)[: len(READABLE)].argmax()
-    return READABLE[commonest], topic_names(evidence, miner, archive)
+def _languages(evidence: Evidence, miner: Miner, reviews: Reviews) -> tuple[str, dict[str, dict[str, str]]]:
+    commonest = np.argmax([np.count_nonzero(evidence.language == n) for n in range(len(READABLE))])
+    return READABLE[commonest], topic_names(evidence, miner, reviews)

@@ -24,7 +24,8 @@ MODEL = "model.stored"
 DAMAGE = (FileNotFoundError, NotADirectoryError, ValueError, KeyError, TypeError, EOFError, BadZipFile)
 
 
-def build(source: Source) -> FittedModel:
+def build(source: Source, with_text: bool = False) -> FittedModel:
+    """Unless it is `with_text`, it must then be `paged`."""
     recipe, reviews = source.recipe, source.reviews.compacted()
     if not reviews:  # Every step needs a review, so it gets a blank one, which is then erased.
         reviews = Reviews.of(frame_of([Version(review=" ", user=None, item=" ", text="")]))
@@ -35,6 +36,7 @@ def build(source: Source) -> FittedModel:
         recipe.method,
         recipe.mining,
         source.events,
+        with_text or not source.reviews,
     )
     return fitted if source.reviews else scrub(fitted, {"review": set(), "user": set(), "item": {" "}})[0]
 

@@ -21,7 +21,7 @@ from saywhy.methods.blend.period import PeriodSignal
 from saywhy.methods.blend.popularity import PopularitySignal
 from saywhy.methods.blend.rating import RatingSignal
 from saywhy.methods.blend.scorer import BlendScorer, blocks
-from saywhy.methods.blend.signal import Features, Signal
+from saywhy.methods.blend.signal import Signal
 from saywhy.methods.blend.text import DescriptionSignal, WordSignal
 from saywhy.methods.blend.topics import DislikeSignal, TopicSignal
 from saywhy.methods.blend.training import TrainingSet
@@ -102,7 +102,7 @@ class Blend(Method):
         self, interactions: Interactions, held: Array, built_in: Array
     ) -> Iterator[tuple[TrainingPairs, Array]]:
         """Training pairs from signals that are fitted without these rows; and the rows' ranks by likes."""
-        records, rng = interactions.records, np.random.default_rng(held[0])
+        records = interactions.records
         training = TrainingSet.of(interactions, held)
         signals, feedback, likes = self._signals(training), training.feedback_weights, training.likes
         priors = {name: signal.priors() for name, signal in signals.items()}
@@ -110,7 +110,7 @@ class Blend(Method):
             np.where(training.kept_interactions, interactions.user, -1), interactions.n_users
         )
 
-        def score(cases: Array) -> tuple[Features, Array, Array]:
+        def pairs(cases: Array) -> tuple[TrainingPairs, Array]:
             rows, bounds = histories.take(interactions.user[cases])
             batch = Batch(records.take(rows), bounds, records.contexts[cases], feedback, training.n_items)
             target = records.item[cases]
@@ -128,8 +128,7 @@ class Blend(Method):
                     scores += feature * weight
             scores[batch.owner, batch.history.item] = -np.inf
             scores[np.arange(len(cases)), target] = -np.inf
-            return features, scores, target
-
-        for features, scores, target in map_in_order(score, blocks(held, training.n_items)):
             ahead = np.count_nonzero((likes >= likes[target, None]) & (scores > -np.inf), axis=1)
-            yield TrainingPairs.sample(features, scores, target, rng), ahead + 1
+            return TrainingPairs.sample(features, scores, target, np.random.default_rng(cases[0])), ahead + 1
+
+        return map_in_order(pairs, blocks(held, training.n_items))
