@@ -24,6 +24,13 @@ import saywhy
 
 HERE = Path(__file__).parent
 ROLES = "driver", "scheduler", "large", "others"
+# Dask's timers cost the same each second, and so would weigh more where processes wait for a core.
+QUIET = {
+    "distributed.worker.profile.enabled": False,
+    "distributed.worker.memory.monitor-interval": "2s",
+    "distributed.admin.tick.interval": "2s",
+    "distributed.admin.system-monitor.interval": "5s",
+}
 
 
 class KeepBlocksOffLarge(SchedulerPlugin):
@@ -61,7 +68,7 @@ def watch(driver, cluster, doomed_after):
                 if role == "others" and not killed and seconds[role, pid] > doomed_after:
                     process.kill()
                     killed = True
-        time.sleep(0.05)
+        time.sleep(0.1)
     totals = {role: sum(spent for (own, _), spent in seconds.items() if own == role) for role in ROLES}
     totals["scheduler"] = time.process_time() - time.thread_time() - before
     return totals, peaks, killed
@@ -115,7 +122,7 @@ if __name__ == "__main__":
     parser.add_argument("--workers", type=int, default=2, help="besides the large one")
     parser.add_argument("--compare", action=argparse.BooleanOptionalAction, default=True)
     args = parser.parse_args()
-    dask.config.set({"distributed.worker.profile.enabled": False})  # It samples each stack every 10 ms.
+    dask.config.set(QUIET)
     shares = "Driver", "Scheduler", "Large worker", "Other workers"
     header(
         "Reviews", "CPU", *shares, "Driver's memory", "Large worker's", "Another's", "Killed", "Same lists"

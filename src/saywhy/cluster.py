@@ -68,16 +68,18 @@ class Cluster:
             yield
 
     def map(self, function: Callable[[T], R], tasks: Sequence[T]) -> Iterator[R]:
-        written = [path := self.folder / uuid.uuid4().hex]
+        from saywhy.shipping import LARGE, dumps
+
+        written: list[Path] = []
 
         def submit(task: T) -> Any:
-            content = self._dumps(task, written)
-            if len(content) > 1 << 17:  # Probably copied from a mapped file
+            content = dumps(task, self.folder, written, LARGE)
+            if len(content) > LARGE // 8:  # Probably copied from a mapped file
                 spool.release()
             return self.client.submit(_block, path, content, self.log_level, pure=False)
 
         try:
-            path.write_bytes(self._dumps(function, written))
+            path = self.send(function, written)
             yield from map(_reported, workers.in_order(submit, tasks, 2 * self.threads + 1))
         finally:
             for file in written:
@@ -86,46 +88,51 @@ class Cluster:
     def call(self, step: Callable[[], R]) -> R:
         where = {"workers": self.largest, "allow_other_workers": True} if self.largest else {}
         future = self.client.submit(
-            _step, self._dumps(step, []), replace(self, client=None), pure=False, **where
+            _step, self.send(step, []), replace(self, client=None), pure=False, **where
         )
-        return pickle.loads(_reported(future.result()))
+        return _received(_reported(future.result()))
+
+    def send(self, value: Any, written: list[Path]) -> Path:
+        """Pickle a value to a file in the folder."""
+        from saywhy.shipping import dumps
+
+        written.append(path := self.folder / uuid.uuid4().hex)
+        try:
+            path.write_bytes(dumps(value, self.folder, written))
+        except OSError as error:
+            raise spool.no_room(error) from None
+        return path
 
     def can_read(self, paths: Sequence[Path]) -> bool:
         """Whether every worker has these very files at these paths."""
         own = _signatures(paths)
         return all(theirs == own for theirs in self.client.run(_signatures, paths).values())
 
-    def _dumps(self, value: Any, written: list[Path]) -> bytes:
-        from saywhy.shipping import dumps
 
-        try:
-            return dumps(value, self.folder, written)
-        except OSError as error:
-            raise spool.no_room(error) from None
-
-
-def _step(step: bytes, cluster: Cluster) -> tuple[bytes, list[str]]:
+def _step(step: Path, cluster: Cluster) -> tuple[Path, list[str]]:
     """Run a step in a worker. Its result stays in the folder until the fit ends."""
     from distributed import get_client, secede
 
     cluster = replace(cluster, client=get_client())
     secede()  # It may wait for blocks, which then need this worker's thread.
     with _running(cluster.log_level) as notices, cluster.in_use():
-        return cluster._dumps(pickle.loads(step)(), []), notices
+        return cluster.send(_received(step)(), []), notices
 
 
 def _block(function: Path, task: bytes, log_level: int) -> tuple[Any, list[str]]:
     with _running(log_level) as notices:
-        return _loaded(function)(pickle.loads(task)), notices
+        return _function(function)(pickle.loads(task)), notices
 
 
-@lru_cache(4)
-def _loaded(function: Path) -> Callable[[Any], Any]:
-    return pickle.loads(function.read_bytes())
+def _received(path: Path) -> Any:
+    return pickle.loads(path.read_bytes())
+
+
+_function = lru_cache(4)(_received)  # A map's blocks share one.
 
 
 def _forget() -> None:
-    _loaded.cache_clear()
+    _function.cache_clear()
 
 
 @contextmanager

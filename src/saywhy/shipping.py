@@ -14,16 +14,19 @@ import pyarrow as pa
 from saywhy.arrays import Array
 from saywhy.spool import chunks, mapped, release
 
-LARGE = 1 << 16  # Bytes. Anything smaller travels in the pickle.
+SMALL, LARGE = 1 << 10, 1 << 20  # Bytes. A small array travels in the pickle, and a large one never does.
 _ALIGNMENT = 64
 
 _open: weakref.WeakValueDictionary[str, np.memmap] = weakref.WeakValueDictionary()
 _tables: dict[int, str] = {}  # The file of each table that was received, by its `id`
 
 
-def dumps(value: Any, folder: Path, written: list[Path]) -> bytes:
-    """What is mapped from the folder already is only named. New files are added to `written`."""
-    pickler = _Pickler(content := io.BytesIO(), folder, written)
+def dumps(value: Any, folder: Path, written: list[Path], least: int = SMALL) -> bytes:
+    """An array that is mapped from the folder is only named, and another of `least` bytes is written there.
+
+    New files are added to `written`.
+    """
+    pickler = _Pickler(content := io.BytesIO(), folder, written, least)
     try:
         pickler.dump(value)
     finally:
@@ -33,30 +36,37 @@ def dumps(value: Any, folder: Path, written: list[Path]) -> bytes:
 
 
 class _Pickler(cloudpickle.Pickler):
-    def __init__(self, file: io.BytesIO, folder: Path, written: list[Path]) -> None:
+    def __init__(self, file: io.BytesIO, folder: Path, written: list[Path], least: int) -> None:
         super().__init__(file)
-        self._folder, self._written = folder, written
+        self._folder, self._written, self._least = folder, written, least
+        self._flushed: set[str] = set()
         self.arrays: io.BufferedWriter | None = None
 
     def reducer_override(self, value: Any) -> Any:
-        if type(value) is np.ndarray and value.nbytes >= LARGE and not value.dtype.hasobject:
-            return _array, self._place(value)
-        if isinstance(value, pl.DataFrame) and value.estimated_size() >= LARGE * 16:
+        if type(value) is np.ndarray and value.nbytes >= SMALL and not value.dtype.hasobject:
+            place = self._mapped(value) or (value.nbytes >= self._least and self._write(value))
+            return (_array, place) if place else NotImplemented
+        if isinstance(value, pl.DataFrame) and value.estimated_size() >= LARGE:
             if Path(path := _tables.get(id(value), "")).parent != self._folder:
                 value.write_ipc(path := str(self._new_file()), compression="uncompressed")
             return _table, (path,)
-        if isinstance(value, pl.Series) and value.estimated_size() >= LARGE * 16:
+        if isinstance(value, pl.Series) and value.estimated_size() >= LARGE:
             return pl.DataFrame.to_series, (value.to_frame(),)
         return super().reducer_override(value)
 
-    def _place(self, array: Array) -> tuple[Any, ...]:
+    def _mapped(self, array: Array) -> tuple[Any, ...] | None:
         whole = array
         while isinstance(whole.base, np.ndarray):
             whole = whole.base
         if isinstance(whole, np.memmap) and whole.filename and Path(whole.filename).parent == self._folder:
-            whole.flush()  # Another machine sees only what has reached the server.
+            if whole.filename not in _open and whole.filename not in self._flushed:
+                whole.flush()  # It was made here, and another machine sees only what has reached the server.
+                self._flushed.add(whole.filename)
             offset = array.ctypes.data - whole.ctypes.data
             return str(whole.filename), offset, array.shape, array.dtype, array.strides
+        return None
+
+    def _write(self, array: Array) -> tuple[Any, ...]:
         self.arrays = self.arrays or self._new_file().open("wb")
         offset = self.arrays.seek(-self.arrays.tell() % _ALIGNMENT, io.SEEK_CUR)
         order = "F" if np.isfortran(array) else "C"
