@@ -97,8 +97,9 @@ def test_a_mention_of_a_thing_is_told_but_is_no_yes(faulty):
 @pytest.mark.parametrize(
     ("question", "text"),
     [
-        ("is the pool lovely?", "Pool lovely: 1 says so."),
         ("how is the pool?", "Pool: 1 reviewer praises it."),
+        ("is the pool good?", "Pool: 1 reviewer praises it."),
+        ("is the lift slow?", "Lift slow: no review says so."),
         ("how far is it from the beach?", "Near the beach: no review says so."),
         ("is it better than the last?", "No review says."),
     ],

@@ -202,7 +202,7 @@ def test_an_unwanted_phrase_counts_against_items_that_are_said_to_be_so_in_other
         ("rude staff", "The staff were rude.", "They were rude to staff."),
         ("no bugs", "There are no bugs.", "No trouble from the bugs."),
         ("a sauna", "We loved the sauna.", "We loved the sauna at other hotels."),
-        ("cheap", "This hotel is cheap.", "We took a cheap taxi."),
+        ("cheap", "This hotel is cheap.", "The taxis were wonderfully cheap."),
         ("good for kids", "It is great for the kids.", "We came with the kids in a lovely coach."),
     ],
 )

@@ -14,6 +14,8 @@ from saywhy.ranking.state import ModelState
 from saywhy.search.answers import WishSearch
 from saywhy.search.wishes import Praise
 
+ENOUGH = 5  # With fewer reviewers of "noisy at night", those of "noisy" are told too.
+
 
 @dataclass(frozen=True, slots=True)
 class SidedQuote(Quote):
@@ -45,8 +47,8 @@ def ask(
             _, yes, no, _, evidence = search.answer((code,)).tally(code)
             if wish is whole or yes or no:
                 told.append(_told(wording, search, yes, no, wish is whole))
-            if yes or no:
-                answering += [evidence] * (wish is whole or is_answered_by_subject)
+            answering += [evidence] * (wish is whole or is_answered_by_subject)
+            if yes + no >= (ENOUGH if is_answered_by_subject else 1):
                 break
     quotes, counts = [], []
     for favour in True, False:

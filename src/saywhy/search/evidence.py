@@ -172,7 +172,12 @@ def _slots(wish: Wish, dictionary: Dictionary) -> tuple[Slot, ...]:
     slots, skipped = [], 0
     for place, (word, gap) in enumerate(zip(wish.words, wish.gaps, strict=True)):
         usage = dictionary.usage(word)
-        if dictionary.is_ubiquitous(word) and 0 < min(rates) < SETTINGS.telling:
+        is_where = gap > 2 and place == len(rates) - 1  # "A fridge in the room"
+        if (
+            dictionary.is_ubiquitous(word)
+            and min(rates) < rates[place]
+            and (is_where or 0 < min(rates) < SETTINGS.telling)
+        ):
             skipped += gap
         else:
             # "Wifi fast" is said as "the wifi was very fast", and "near beach" as "close to the beach".

@@ -1,9 +1,11 @@
 """Read a question about one item: what is asked, and what to tell if nobody speaks of just that."""
 
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 from saywhy.search.dictionary import Dictionary
+from saywhy.search.grammar import PRAISE
 from saywhy.search.wishes import Praise, Wish
 from saywhy.text.phrases import Token
 
@@ -31,24 +33,27 @@ def reworded(tokens: list[Token]) -> list[Token]:
 
 def question(wish: Wish, tokens: list[Token], dictionary: Dictionary) -> Question:
     spelled = [token.text for token in tokens]
-    opening, faults = " ".join(spelled[:3]) + " ", [*filter(dictionary.is_fault, wish.words)]
+    opening, (name, _, last) = " ".join(spelled[:3]) + " ", wish.text.rpartition(" ")
+    if wish.praise == Praise.OF_IT and last.lower() in PRAISE and name.lower() == " ".join(wish.words):
+        wish = replace(wish, text=name)  # "Is the food good?" asks how the food is.
     if not wish.praise and (opening.startswith(_OPINIONS) or wish.text.endswith(" well")):
         wish = replace(wish, praise=Praise.OF_IT)
     elif not wish.praise and wish.wanted:
         wish = replace(wish, praise=_sides(wish.words, opening.startswith(_EXISTENCE), dictionary))
     if len(wish.words) == 1 or not wish.wanted:
         return Question(wish, None, False)
-    heads = [
-        word
-        for word, after, gap in zip(wish.words, [*wish.words[1:], ""], [*wish.gaps[1:], 0], strict=True)
-        if word not in ("near", "very") and not (gap == 1 and dictionary.usage(after).is_thing)
-    ]
-    word = next(iter(faults if wish.praise == Praise.DENIES else heads), None)
-    if word is None or dictionary.is_ubiquitous(word):
-        return Question(wish, None, False)
+    first, *rest = wish.words
     # What is noisy is mostly so at night too, but what is safe need not be "safe to walk".
-    is_when = len(wish.words) == 2 and word == wish.words[0] and word in spelled[:-1]
-    is_when = is_when and spelled[spelled.index(word) + 1] in _WHEN and not dictionary.usage(word).is_thing
+    is_when = len(rest) == 1 and any(word == first and after in _WHEN for word, after in pairwise(spelled))
+    is_when &= not dictionary.usage(first).is_thing
+    things = (
+        word
+        for word, after, gap in zip(wish.words, [*rest, ""], [*wish.gaps[1:], 0], strict=True)
+        if dictionary.usage(word).is_thing and not (gap == 1 and dictionary.usage(after).is_thing)
+    )
+    word = first if is_when else next(things, None)
+    if word is None or dictionary.is_ubiquitous(word) or not (is_when or word == first or wish.gaps[1] == 1):
+        return Question(wish, None, False)
     typed = next((token.typed for token in tokens if token.text == word), word)
     return Question(wish, Wish(typed, (word,), (1,), praise=_sides((word,), True, dictionary)), is_when)
 

@@ -8,6 +8,7 @@ from saywhy.arrays import Array
 from saywhy.mining import stances
 from saywhy.mining.stances import ROLE, SIDE
 from saywhy.search.dictionary import Dictionary, Usage
+from saywhy.search.grammar import CHEAP, DEAR
 from saywhy.search.wishes import Praise, Wish
 
 COUNTED = 0.4  # The least vote that counts a reviewer for or against,
@@ -33,8 +34,14 @@ def vote_table(wish: Wish, words: list[str], dictionary: Dictionary) -> Array:
         most = np.where(is_plain & (ROLE != stances.ATTRIBUTE), _ELSEWHERE, COUNTED)
     else:
         most = np.where(is_plain | (not wish.wanted), 1, COUNTED)
+    if not (CHEAP | DEAR).isdisjoint(words):  # The price of a taxi or a drink says nothing of the item's.
+        most[:] = 0
     most[ROLE == stances.OF_ITEM] = 1
-    return table.clip(-most, most)
+    table = table.clip(-most, most)
+    # A noisy street keeps a room from being quiet, but a quiet pool keeps none from being noisy.
+    is_loose = (ROLE != stances.OF_ITEM) & ~np.isin(SIDE, (stances.CRITICISED, stances.CRITICAL))
+    table[1, is_loose] = table[1, is_loose].clip(-COUNTED, COUNTED)
+    return table
 
 
 def sense_weights(usage: Usage, article: bool, owned: bool) -> Array:
