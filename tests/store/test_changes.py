@@ -1,3 +1,6 @@
+import itertools
+import os
+
 import pytest
 
 import saywhy
@@ -29,6 +32,24 @@ def test_a_new_review_shows_at_once_in_every_open_model(folder):
     assert len(picks) == 35
     assert "h3" not in items(picks)
     assert NEW["text"] in complaints(reader)
+
+
+def test_a_model_that_has_been_idle_sees_each_kind_of_write_at_once(folder):
+    def after_idling(write):
+        os.utime(folder / "source", (0, next(times)))
+        before = reader._state
+        assert reader._state is before
+        write()
+
+    writer, reader, times = saywhy.load(folder), saywhy.load(folder), itertools.count(1)
+    after_idling(lambda: writer.add_events([{"user": "new", "item": "h1"}]))
+    assert "h1" not in items(reader.recommend("new", n=36))
+    after_idling(lambda: writer.update_items([{"item": "h1", "price": 5}]))
+    assert reader.item("h1").attributes["price"] == 5
+    after_idling(writer.refit)
+    assert reader.summary().pending == 0
+    after_idling(writer.rollback)
+    assert reader.summary().pending == 1
 
 
 def test_a_review_sent_twice_counts_once_even_after_a_refit(folder, invented):

@@ -97,7 +97,8 @@ def builds(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("name", "harm"), [("", shutil.rmtree), ("*/*/model.stored", flip), ("*/*/*.array", flip)]
+    ("name", "harm"),
+    [("", shutil.rmtree), ("*/*/model.stored", flip), ("*/*/*.array", lambda path: os.truncate(path, 40))],
 )
 def test_a_missing_or_damaged_index_is_built_once_and_alike(folder, model, builds, name, harm):
     harm(next((folder / "derived").glob(name)) if name else folder / "derived")

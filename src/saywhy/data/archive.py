@@ -28,7 +28,7 @@ class Texts(Protocol):
 
 
 @dataclass(frozen=True)
-class Names(Strings):
+class ErasedStrings(Strings):
     """Sorted strings, some of which may have been overwritten with NULs."""
 
     def find(self, string: str) -> int:
@@ -41,7 +41,7 @@ class Archive(Stored):
 
     ids: Strings
     by_id: Array  # The rows in the order of their ids.
-    users: Names
+    users: Strings  # Sorted
     user: Array  # An index in `users`, or -1
     item: Array  # A code in the catalogue
     rating: Array
@@ -64,7 +64,7 @@ class Archive(Stored):
         return cls(
             _narrow(Strings.of(table["review"])),
             table["review"].arg_sort().to_numpy(),
-            _narrow(Names.of(reviews.users)),
+            _narrow(Strings.of(reviews.users)),
             reviews.user_codes,
             item,
             rating,
@@ -135,7 +135,7 @@ class Archive(Stored):
         return replace(
             self,
             ids=_overwritten(self.ids, rows),
-            users=_overwritten(self.users, users),
+            users=_overwritten(ErasedStrings(self.users.data, self.users.bounds), users),
             user=patched(self.user, rows, -1),
             rating=patched(self.rating, rows, np.nan),
             time=patched(self.time, rows, np.datetime64("NaT")),

@@ -22,6 +22,8 @@ class EventLog(Database):
     CREATE TABLE IF NOT EXISTS kinds (kind TEXT PRIMARY KEY);
     """
 
+    may_exist = True  # Whoever watches the folder can spare each query a look for the file.
+
     def add(self, events: pl.DataFrame, journal: Journal) -> int:
         """Store those whose user and item were not erased, and count them. No time means now."""
         with self.writing() as db:
@@ -42,7 +44,7 @@ class EventLog(Database):
 
     def of_users(self, users: list[str]) -> pl.DataFrame | None:
         """Their events, or None if they have none."""
-        rows = self._read(f"SELECT * FROM events WHERE user {LISTED}", json.dumps(users))
+        rows = self.may_exist and self._read(f"SELECT * FROM events WHERE user {LISTED}", json.dumps(users))
         return _frame(rows) if rows else None
 
     def erase(self, erased: Erased) -> None:

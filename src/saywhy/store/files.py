@@ -58,6 +58,17 @@ def sync(folder: Path) -> None:
             os.close(descriptor)
 
 
+def modified(folder: str) -> int:
+    """When a folder's entries last changed, in nanoseconds. NFS answers from a cache unless it is opened."""
+    if os.name != "posix":
+        return os.stat(folder).st_mtime_ns
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        return os.fstat(descriptor).st_mtime_ns
+    finally:
+        os.close(descriptor)
+
+
 def link(existing: str, new: Path) -> None:
     """Give a file a second name, or copy it where the file system cannot."""
     try:

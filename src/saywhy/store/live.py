@@ -3,6 +3,7 @@
 import gc
 import os
 import threading
+import time
 import weakref
 from contextlib import suppress
 
@@ -11,6 +12,7 @@ from saywhy.errors import StorageError
 from saywhy.progress import log
 from saywhy.ranking.fitted import FittedModel
 from saywhy.ranking.state import ModelState
+from saywhy.store import files
 from saywhy.store.erasure import rows_to_erase
 from saywhy.store.folder import Folder
 from saywhy.store.forgetting import finish_erasures
@@ -20,16 +22,22 @@ from saywhy.store.tombstones import Erased
 
 class Live:
     def __init__(self, folder: Folder) -> None:
-        self.folder = folder
+        self.folder, self._source = folder, str(folder.source)
         self._lock = threading.Lock()
         self._version = 0
-        self._touched: int | None = None
+        self._touched: int | None = (
+            None  # Every write adds or renames a file in `source/`, and so sets its time.
+        )
+        self._trusted = -1  # The same time, if no later write could leave it unchanged
         self._open()
         self.tidy()
 
     def now(self) -> ModelState:
         with self._lock:
-            touched = self._last_touched()
+            if (touched := self._last_touched()) == self._trusted:
+                return self._overlay.state
+            trusted = touched if touched and _is_past(touched) else -1
+            self.folder.events.may_exist = self.folder.events.path.exists()
             if self.folder.current() != self._current:
                 old = _weak_parts(self.base[1])
                 self._open()
@@ -38,12 +46,12 @@ class Live:
             version = self.folder.journal.version()
             if version != self._version:
                 self._overlay.catch_up()
-            self._version, self._touched = version, touched
+            self._version, self._touched, self._trusted = version, touched, trusted
             return self._overlay.state
 
     @property
     def settled(self) -> bool:
-        """A hint that `now` has nothing to wait for. Every write adds or renames a file in `source/`."""
+        """A hint that `now` has nothing to wait for."""
         return not self._lock.locked() and self._touched is not None and self._touched == self._last_touched()
 
     def forget(self, erased: Erased) -> int:
@@ -72,7 +80,7 @@ class Live:
 
     def _last_touched(self) -> int | None:
         try:
-            return os.stat(self.folder.source).st_mtime_ns
+            return files.modified(self._source)
         except OSError:
             return None
 
@@ -81,6 +89,12 @@ class Live:
         generation, fitted = self.base = self.folder.read()
         self._current = self.folder.name_of(generation.path)
         self._overlay, self._version = Overlay(self.folder, generation, fitted), 0
+
+
+def _is_past(modified: int) -> bool:
+    """Whether a write from now on would get a later time. Windows may set a folder's time late."""
+    tick = 0.05e9 if modified % 10**9 else 2e9  # Some file systems count in whole seconds.
+    return os.name == "posix" and time.time_ns() - modified > tick
 
 
 def _weak_parts(fitted: FittedModel) -> list[weakref.ref]:
