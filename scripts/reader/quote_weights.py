@@ -18,12 +18,12 @@ from saywhy.arrays import owners
 from saywhy.data import read_reviews
 from saywhy.index import quote_scores
 from saywhy.mining import Mining
-from saywhy.mining.appeal import appeal
 from saywhy.mining.batches import batch_of, interleave
 from saywhy.mining.learned import plainness
 from saywhy.mining.learned.scores import scores_of
 from saywhy.mining.learned.terms import Terms
 from saywhy.mining.pipeline import sample
+from saywhy.mining.quotability import quotability
 from saywhy.mining.tagger.opinions import rows_of
 from saywhy.text.vectors import known_words, word_vectors
 
@@ -39,14 +39,14 @@ def examples(file: Path, labels: pl.DataFrame) -> tuple[pl.DataFrame, csr_array,
     (score, confidence, _), review = scores_of(tagged), batch.sentence_review[tagged.sentence]
     _, topic, _, naming = Terms(miner.domain).find(tokens, tagged)
     texts = interleave(labels["text"].clear(len(labels)), labels["text"])
-    appeals = appeal(texts, batch, owners(tokens.text_bounds))[tagged.sentence]
+    quotabilities = quotability(texts, batch, owners(tokens.text_bounds))[tagged.sentence]
     found = pl.DataFrame(
         {
             "claim": review,
             "target": tokens.start[tagged.first],
             "topic": np.array([*miner.topics, ""])[topic],
             "side": np.where(score < 0, "-", "+"),
-            **quote_scores.features(tagged.sentence, score, confidence, appeals, batch.rating[review]),
+            **quote_scores.features(tagged.sentence, score, confidence, quotabilities, batch.rating[review]),
             **plainness.features(tokens, tagged, naming),
         }
     ).with_row_index("opinion")

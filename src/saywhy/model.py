@@ -127,7 +127,7 @@ class Model(forking.Forwarding):
 
     def ask(
         self, item: Id, question: str, quotes: int = 3, *, language: str | None = None
-    ) -> questions.Testimony:
+    ) -> questions.QuestionAnswer:
         """What an item's reviewers say to a question such as "is it quiet?", with quotes of each side."""
         return questions.ask(self._state, item, question, quotes, language)
 

@@ -35,7 +35,7 @@ Partition = Callable[[], pl.DataFrame]
 
 @dataclass(frozen=True)
 class Reviews:
-    """Only `review` and `item` are never null."""
+    """A table of reviews, with its text in partitions. Only `review` and `item` are never null."""
 
     table: pl.DataFrame
     partitions: tuple[Partition, ...]
@@ -52,7 +52,7 @@ class Reviews:
 
     @classmethod
     def of(cls, frame: pl.DataFrame) -> Self:
-        """From a checked frame with the columns of SCHEMA and TEXT_SCHEMA."""
+        """Reviews from a checked frame with the columns of SCHEMA and TEXT_SCHEMA."""
         bounds = partition_bounds(len(frame))
         texts = frame.select(TEXT_SCHEMA.names())
         partitions = tuple(texts[start:end].clone for start, end in pairwise(bounds))
@@ -68,7 +68,7 @@ class Reviews:
 
     @cached_property
     def users(self) -> pl.Series:
-        """Their ids, sorted."""
+        """The users' ids, sorted."""
         return self.table["user"].drop_nulls().unique().sort()
 
     @cached_property

@@ -41,7 +41,7 @@ def texts(columns: dict[str, pl.Series], count: int) -> pl.DataFrame:
 
 
 def fields(columns: dict[str, pl.Series], count: int) -> pl.DataFrame:
-    """All but the text. `rating` is still as written, and a time is still a `day` and a `clock`."""
+    """Every field but the text. `rating` is still as written, and a time is a `day` and a `clock`."""
     found = {
         role: id_column(columns[role], role) if role in columns else nulls(count)
         for role in ("review", "user", "item")

@@ -18,7 +18,7 @@ REPEAT_REVIEWS = 5  # A user who has reviewed this many items is a repeat user; 
 
 @dataclass(frozen=True)
 class Split:
-    """Two Boolean arrays over the reviews."""
+    """Masks of the training reviews and of the test cases."""
 
     train: Array
     cases: Array
@@ -38,7 +38,7 @@ def items_reviewed(reviews: Reviews) -> Array:
 
 
 def per_user(reviews: Reviews, liked: Array, seed: int) -> Split:
-    """Chen & Chen's: one liked item of each new user and three of each repeat user, but never their last."""
+    """Chen & Chen's split: hold out one like of each new user and three of each repeat user, never all."""
     pair, reviewed = pair_codes(reviews), items_reviewed(reviews)
     rows = _last_of_pairs(reviews, pair, liked)
     quota = np.where(reviewed[rows] >= REPEAT_REVIEWS, 3, reviewed[rows] > 1)
@@ -47,7 +47,7 @@ def per_user(reviews: Reviews, liked: Array, seed: int) -> Split:
 
 
 def k_fold(reviews: Reviews, liked: Array, folds: int, seed: int) -> list[Split]:
-    """Each user's items are dealt out among the folds, from a random fold on."""
+    """K-fold splits, with each user's items dealt out among the folds, from a random fold on."""
     pair, user, rng = pair_codes(reviews), reviews.user_codes, np.random.default_rng(seed)
     author = user[_last_of_pairs(reviews, pair, pair >= 0)]
     dealt = (_turns(author, rng) + rng.integers(folds, size=user.max(initial=0) + 1)[author]) % folds

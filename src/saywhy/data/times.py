@@ -146,7 +146,7 @@ def _from_digits(days: pl.Series) -> pl.Series:
 
 
 def _from_epochs(counts: pl.Series) -> pl.Series:
-    """From seconds, or the smaller unit that each number's size shows."""
+    """Milliseconds from epoch seconds, or from the smaller unit that each number's size shows."""
     thousands = ((counts.abs().log10() - 8) // 3).clip(0, 3)
     return counts * 1_000 / 1_000.0**thousands
 

@@ -28,7 +28,7 @@ def sample(reviews: int = 3_000, seed: int = 0) -> tuple[pl.DataFrame, pl.DataFr
     chance = random.Random(seed)
     hotels = _hotels(phrases, chance)
     kinds = list(phrases["hotels"])
-    appeal = {
+    weights = {
         trip: [sum(h.quality.values()) ** 2 * (AT_HOME if h.kind == trip else 1) for h in hotels]
         for trip in kinds
     }
@@ -36,7 +36,7 @@ def sample(reviews: int = 3_000, seed: int = 0) -> tuple[pl.DataFrame, pl.DataFr
     for _ in range(reviews):
         guest = chance.randrange(max(reviews // 3, 1))
         trip = kinds[guest % len(kinds)] if chance.random() < 0.75 else chance.choice(kinds)
-        [hotel] = chance.choices(hotels, appeal[trip])
+        [hotel] = chance.choices(hotels, weights[trip])
         rating, text = _review(hotel, trip, phrases, chance)
         day = date(2024, 1, 1) + timedelta(chance.randrange(1_000))
         rows.append({"user": f"u{guest}", "item": hotel.item, "rating": rating, "text": text, "time": day})

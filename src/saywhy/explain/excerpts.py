@@ -42,7 +42,7 @@ def _sentences(segment: Segment, row: int) -> Iterator[str]:
     """A review's sentences in order, with an empty one for each that may not be quoted."""
     index = segment.words
     for sentence in index.sentences_of(row):
-        quote = quote_of(segment.archive, index.passage(sentence)) if index.appeal[sentence] else None
+        quote = quote_of(segment.archive, index.passage(sentence)) if index.quotability[sentence] else None
         yield quote.text if quote else ""
 
 

@@ -23,7 +23,7 @@ class SidedQuote(Quote):
 
 
 @dataclass(frozen=True)
-class Testimony:
+class QuestionAnswer:
     """The reviewers who say yes and no. Both counts are 0 where no review tells."""
 
     text: str  # The answer in words
@@ -34,7 +34,7 @@ class Testimony:
 
 def ask(
     state: ModelState, item: Id, question: str, most_quotes: int, language: str | None = None
-) -> Testimony:
+) -> QuestionAnswer:
     if len(question) > limits.REQUEST_CHARACTERS:
         raise SaywhyError(f"the question is over the limit of {limits.REQUEST_CHARACTERS:,} characters")
     check_language(language)
@@ -58,7 +58,7 @@ def ask(
             values = {field.name: getattr(quote, field.name) for field in fields(quote)}
             quotes.append(SidedQuote(**values, side="for" if favour else "against"))
     positive, negative = counts
-    return Testimony(". ".join(told or [wording.say("untold")]) + ".", positive, negative, quotes)
+    return QuestionAnswer(". ".join(told or [wording.say("untold")]) + ".", positive, negative, quotes)
 
 
 def _told(wording: Wording, search: WishSearch, yes: int, no: int, is_asked: bool) -> str:

@@ -17,7 +17,7 @@ LEAST_QUALITY = round(0.87 * 255), CONVINCING  # By side. Praise is plentiful, s
 INTERCEPT = -0.02
 WEIGHTS = {
     "sureness": 0.62,  # The log-odds of the opinion's confidence
-    "appeal": 0.21,  # The log of the sentence's
+    "quotability": 0.21,  # The log of the sentence's
     "complaint": 0.39,
     "mixed": -0.3,  # The sentence has an opinion on the other side too.
     "stars": 0.65,  # From -1 where the review's stars disagree to 1 where they agree
@@ -34,27 +34,27 @@ def quote_scores(corpus: Corpus) -> Array:
     def score(block: tuple[slice, slice]) -> Array:
         rows = block[1]
         sentence = opinions.sentence[rows]
-        review, appeal = sentences.review[sentence], sentences.appeal[sentence]
+        review, quotability = sentences.review[sentence], sentences.quotability[sentence]
         found = features(
-            sentence, opinions.score[rows], opinions.confidence[rows], appeal, records.rating[review]
+            sentence, opinions.score[rows], opinions.confidence[rows], quotability, records.rating[review]
         )
         logits = sum(np.float32(WEIGHTS[name]) * feature for name, feature in found.items())
         years = np.nan_to_num(latest - records.day[review]).clip(0) / 365
         odds = np.exp(
             (logits + INTERCEPT + opinions.plainness[rows] - AGE * years / (years + 2)).clip(max=20)
         )
-        return np.where(appeal > 0, (255 * odds / (1 + odds)).clip(1, 255), 0).astype(np.uint8)
+        return np.where(quotability > 0, (255 * odds / (1 + odds)).clip(1, 255), 0).astype(np.uint8)
 
     return np.concatenate([*map_in_order(score, corpus.evidence.blocks())])
 
 
 def features(
-    sentence: Array, score: Array, confidence: Array, appeal: Array, stars: Array
+    sentence: Array, score: Array, confidence: Array, quotability: Array, stars: Array
 ) -> dict[str, Array]:
     """What counts besides an opinion's `plainness`. Each argument has a row per opinion."""
     return {
         "sureness": np.log((confidence + 1e-3) / (1.01 - confidence)),
-        "appeal": np.log((appeal + np.float32(1)) / 256),
+        "quotability": np.log((quotability + np.float32(1)) / 256),
         "complaint": score < 0,
         "mixed": _mixed(sentence, score),
         "stars": np.nan_to_num((stars - 3) / 2 * np.sign(score), nan=UNRATED),

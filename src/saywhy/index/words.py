@@ -17,7 +17,7 @@ from saywhy.workers import map_in_order
 
 BLOCK = 1 << 32 - SENTENCE_SHIFT  # Sentences are indexed this many at a time, so a stored one has 32 bits.
 CACHED_WORDS = 1_024
-_SPAN = "start", "length", "appeal"
+_SPAN = "start", "length", "quotability"
 
 
 class Patch(NamedTuple):
@@ -48,8 +48,8 @@ class WordIndex(Stored):
     review_sentences: Array  # The bounds of those reviews' sentences
     places: Array  # Per row: its place in `reviews`
     start: Array  # Per sentence, as are the rest
-    length: Array  # uint8; meaningless where appeal is 0
-    appeal: Array
+    length: Array  # uint8; meaningless where quotability is 0
+    quotability: Array
 
     @classmethod
     def of(cls, corpus: Corpus) -> Self:
@@ -65,7 +65,7 @@ class WordIndex(Stored):
             rows = gather(by_review, order[low:high])[0][first - bounds[low] :][:BLOCK]
             start = sentences.start[rows]
             length = (sentences.end[rows] - start).astype(np.uint8)
-            return *invert(cells, rows), start.clip(0).astype(start_type), length, sentences.appeal[rows]
+            return *invert(cells, rows), start.clip(0).astype(start_type), length, sentences.quotability[rows]
 
         columns = [Column(dtype) for dtype in (np.int32, np.int32, np.uint32, start_type, np.uint8, np.uint8)]
         postings = []

@@ -78,7 +78,10 @@ def choose_domain(sample: Sample) -> Domain:
 
 
 def _judged(domain: Domain, sample: Sample) -> bool:
-    """Recipes share a restaurant's words, but nobody judges their service or their atmosphere."""
+    """Whether the reviews judge enough of a domain's aspects.
+
+    Recipes share a restaurant's words, but nobody judges their service or their atmosphere.
+    """
     targets = sample.tagged.last[sample.tagged.named & (sample.tagged.chance >= SURE)]
     words, counts = np.unique(sample.tokens.word[targets], return_counts=True)
     aspects = np.array([domain.aspect_of(sample.tokens.words[word]) for word in words], int)

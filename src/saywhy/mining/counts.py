@@ -50,7 +50,10 @@ _CUES = {word: cue for cue, words in _CUE_WORDS.items() for word in words.split(
 
 @dataclass(frozen=True)
 class Counts:
-    """A form is a word with a tag, numbered word * TAGS + tag. Terms are in the order of stem and tag."""
+    """One batch's term counts and searchable words.
+
+    A form is a word with a tag, numbered word * TAGS + tag. Terms are in the order of stem and tag.
+    """
 
     words: pl.Series  # The batch's words that can be searched for
     uses: Array  # per form: its tokens

@@ -55,7 +55,7 @@ class Domain(Stored):
 
     @cached_property
     def suitability_index(self) -> int:
-        """By default, the first aspect that is not an attribute."""
+        """The aspect that "good for families" judges: by default, the first that is not an attribute."""
         things = (name for name, words in self.aspect_words.items() if not words.attribute)
         return self.aspects.index(self.suitability or next(things, self.aspects[0]))
 

@@ -63,7 +63,7 @@ def _parse(path: Path) -> Domain:
 
 
 def _section(section: str, tables: Any, inherited: dict[str, T], empty: T, main: str) -> dict[str, T]:
-    """Aspects, contexts or topics. A bare list stands for the `main` one, which is the name if left out."""
+    """Read the aspects, contexts or topics. A bare list is the `main` one, which defaults to the name."""
     if not isinstance(tables, dict):
         raise ValueError(f"{section} must be a table, such as [{section}.NAME]")
     entries = dict(inherited)
@@ -80,7 +80,7 @@ def _section(section: str, tables: Any, inherited: dict[str, T], empty: T, main:
 
 
 def _extend(base: T, table: dict[str, Any], where: str) -> T:
-    """Lists are added to the base's, and other values replace them."""
+    """Merge a domain file over its base: lists are added to the base's, and other values replace them."""
     known = _settings(base)
     changes: dict[str, Any] = {}
     for key, value in table.items():

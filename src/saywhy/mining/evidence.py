@@ -26,7 +26,7 @@ class Sentences(Stored):
     end: Array
     contexts: Array  # uint32, with bit c for context c
     polarity: Array  # float32 from -1 to 1
-    appeal: Array  # uint8: how well it reads as a quote; 0 for one that must never be quoted
+    quotability: Array  # uint8: how well it reads as a quote; 0 for one that must never be quoted
 
 
 @dataclass(frozen=True)

@@ -31,7 +31,7 @@ def own_lexicon() -> Lexicon:
 
 
 def read_lexicon(source: str | PathLike[str]) -> Lexicon:
-    """MPQA's file, or either of Hu & Liu's two lists, which brings in the other from beside it."""
+    """Read MPQA's file, or either of Hu & Liu's two lists together with the other beside it."""
     path = Path(source)
     votes: Counter[str] = Counter()  # MPQA lists a word once for each part of speech.
     for word, polarity in _MPQA_ENTRY.findall(_text(path)):

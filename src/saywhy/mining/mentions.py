@@ -72,7 +72,7 @@ class Names:
         return cls(matcher, np.where(clear, list(items.values()), -1).astype(np.int32))
 
     def find(self, tokens: Tokens) -> Sightings:
-        """From tokens in which text 2r is the title of review r, and text 2r + 1 its body."""
+        """Find items' names in tokens, where text 2r is the title of review r, and text 2r + 1 its body."""
         matches = self.matcher.find(tokens)
         item, (use, whole) = self.item[matches.label], uses(tokens, matches)
         use[item < 0] = Use.UNCLEAR

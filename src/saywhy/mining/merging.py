@@ -43,7 +43,7 @@ class Matrix:
         self._lengths.add(np.diff(rows.indptr).astype(np.int32, copy=False))
 
     def finish(self, final: Array, width: int) -> csr_array:
-        """Cells whose final column is -1 are dropped."""
+        """The whole matrix, without the cells whose final column is -1."""
         data, indices, lengths = self._data.finish(), self._indices.finish(), self._lengths.finish()
         cells = _renumber(final, data, indices, lengths)
         if cells > CHUNK:  # A visitor's few reviews must not cost a loaded model its pages.

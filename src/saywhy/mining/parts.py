@@ -33,7 +33,7 @@ class Part:
 
 
 def parts_of(reviews: Reviews) -> list[Part]:
-    """At least one part, even of no reviews."""
+    """Split the reviews into parts: at least one, even of no reviews."""
     rating, context = reviews.table["rating"].to_numpy(), reviews.table["context"]
     parts = [
         Part(load, rating[start:end], context[start:end], start)

@@ -10,8 +10,8 @@ from scipy.sparse import csr_array
 from saywhy.arrays import index_type
 from saywhy.data.catalog import Catalog
 from saywhy.data.reviews import Reviews
+from saywhy.mining.batch_evidence import mine_part, tabulate
 from saywhy.mining.batches import Batch, batch_of
-from saywhy.mining.digest import digest, tabulate
 from saywhy.mining.evidence import Evidence, Opinions, Sentences, Vocabulary
 from saywhy.mining.mentions import Names, link
 from saywhy.mining.merging import Matrix, Table
@@ -69,8 +69,8 @@ def mine(
     sentences, opinions, contexts, language = Table(Sentences), Table(Opinions), Column(), Column()
     words, terms, sentence_words, sightings = WordTally(), Matrix(), Matrix(), []
     starts = []  # Each batch's first opinion and first sentence
-    for digests in map_in_order(partial(digest, miner, names), parts_of(reviews), "Reading reviews"):
-        for found in digests:
+    for mined in map_in_order(partial(mine_part, miner, names), parts_of(reviews), "Reading reviews"):
+        for found in mined:
             starts.append((opinions.length, sentences.length))
             opinions.add(found.opinions)
             sentences.add(found.sentences)
@@ -102,7 +102,7 @@ def mine(
 
 
 def _renumbered(opinions: Opinions, starts: list[tuple[int, int]], sentences: int) -> Opinions:
-    """With their sentences numbered across all batches, in as many bits as that takes."""
+    """The opinions with their sentences numbered across all batches, in as many bits as that takes."""
     numbers, (firsts, offsets) = Column(), zip(*starts, strict=True)
     for own, offset in zip(np.split(opinions.sentence, firsts[1:]), offsets, strict=True):
         numbers.add(own + index_type(sentences)(offset))

@@ -24,7 +24,7 @@ SEVERAL = 3  # A miner keeps no word of its own finding that fewer reviews use.
 
 @dataclass(frozen=True)
 class Sample(Batch):
-    """The reviews in a language that cannot be read have lost their text."""
+    """The tokens of the sampled reviews. Those in a language that cannot be read have no text."""
 
     @classmethod
     def of(cls, batches: list[Batch]) -> Self:
@@ -68,7 +68,7 @@ class Sample(Batch):
         return usual
 
     def spell(self, keys: Array, pairs: Array) -> list[str]:
-        """Keys number the words and then the pairs, where words a and b are a × the number of words + b."""
+        """The spelling of each key. Keys number the words, then the `pairs`, each a × vocabulary size + b."""
         words, size = self.tokens.words, len(self.tokens.words)
         return [
             " ".join(words[w] for w in ([key] if key < size else divmod(pairs[key - size], size)))

@@ -127,7 +127,7 @@ def _usable(sample: Sample, words: Array) -> Array:
 
 
 def _coordinated(sample: Sample, phrases: Array) -> Array:
-    """It is 0 for a phrase of several words."""
+    """How often each two one-word phrases are joined by "and", relative to the uses of the rarer."""
     tokens, size = sample.tokens, len(phrases)
     single, number = np.flatnonzero(phrases[:, -2] < 0), np.full(len(tokens.words), size)
     number[phrases[single, -1]] = single

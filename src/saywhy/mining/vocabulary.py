@@ -52,7 +52,7 @@ class WordTally:
         return numbers, forms
 
     def _number(self, words: pl.Series) -> Array:
-        """New words are numbered in the order that they come in, so nothing depends on the hash function."""
+        """Number words, the new ones in order of arrival, so that nothing depends on the hash function."""
         hashes, numbers = words.hash().to_numpy(), np.full(len(words), -1, np.int32)
         order = hashes.argsort()
         places = self._hashes.searchsorted(hashes[order])

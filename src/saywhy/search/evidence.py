@@ -23,7 +23,7 @@ from saywhy.text.phrases import split
 
 @dataclass(frozen=True)
 class Settings:
-    least_score: float = 40  # A quote's score is its sentence's appeal × vote², out of 255.
+    least_score: float = 40  # A quote's score is its sentence's quotability × vote², out of 255.
     proof: float = 60  # A claim needs quotes that score this much in all: one good one, or two.
     worst: float = 0.5  # No quote is shown that has less than this share of the best one's score.
     reworded: float = 0.7  # The score falls by this for each word that is not the request's,
@@ -74,7 +74,7 @@ class Phrase:
         matches = match(index, self.slots, items)
         vote = self._vote(number, matches)
         strength = np.abs(vote)
-        score = index.appeal.take(matches.sentence) * vote**2 / (1 + matches.spread / SETTINGS.spread)
+        score = index.quotability.take(matches.sentence) * vote**2 / (1 + matches.spread / SETTINGS.spread)
         score *= (SETTINGS.reworded ** np.arange(len(self.slots) + 1)).take(matches.reworded)
         score *= (strength >= votes.QUOTED) & (score >= SETTINGS.least_score)
         review = index.review_of(matches.sentence)

@@ -36,15 +36,15 @@ def search_names(names: TextIndex, query: str) -> Array:
     words, total = dict.fromkeys(words_in(pl.Series([query]))[0]), len(names.lengths)
     found, weight = np.zeros((2, total)), 0.0
     for word in words:
-        likeness = np.zeros(total)
+        similarity = np.zeros(total)
         for other in () if len(names[word]) else near_words(word, names.words):
-            likeness[names[other]] = SLIP
+            similarity[names[other]] = SLIP
         for other in (other for other in names.words if word in other):
-            likeness[names[other]] = np.maximum(likeness[names[other]], 1 if other == word else PART)
+            similarity[names[other]] = np.maximum(similarity[names[other]], 1 if other == word else PART)
         # A word that no name has is taken for an extra one, and counts little.
-        idf = np.log(1 + total / held) if (held := np.count_nonzero(likeness)) else 1.0
+        idf = np.log(1 + total / held) if (held := np.count_nonzero(similarity)) else 1.0
         idf *= 0.1 if word in STOP_WORDS else 1
-        found += idf * likeness, likeness > 0
+        found += idf * similarity, similarity > 0
         weight += idf
     score, whole = found[0] / (weight or 1), found[1] == len(words)
     kept = whole if whole.any() else score >= max(ENOUGH, CLOSE * score.max(initial=0))

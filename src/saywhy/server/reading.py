@@ -8,7 +8,7 @@ from fastapi import Body, FastAPI, Query
 from saywhy.explain.excerpts import Excerpt
 from saywhy.explain.item_profile import ItemProfile
 from saywhy.explain.profiles import ContextProfile, Match, Summary, UserProfile
-from saywhy.explain.questions import Testimony
+from saywhy.explain.questions import QuestionAnswer
 from saywhy.explain.suggestions import Suggestions
 from saywhy.index.passages import Quote
 from saywhy.model import Model
@@ -55,7 +55,7 @@ def add_reading(app: FastAPI, model: Model) -> None:
         return model.item(**given.keywords)
 
     @get("/ask")
-    def ask(given: Annotated[inputs.Question, Query()]) -> Testimony:
+    def ask(given: Annotated[inputs.Question, Query()]) -> QuestionAnswer:
         """How many of an item's reviewers say yes and no to a question, with quotes of each side."""
         return model.ask(**given.keywords)
 

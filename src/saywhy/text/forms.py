@@ -16,7 +16,7 @@ def lookup(
 
 
 class Forms(list[str]):
-    """A batch has tens of thousands and asks a score of things about them, so no pass is made twice."""
+    """A batch's distinct words, with each per-word computation cached, since there are many of both."""
 
     def __init__(self, words: Iterable[str]) -> None:
         super().__init__(words)

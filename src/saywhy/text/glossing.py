@@ -33,7 +33,7 @@ def gloss(words: list[str], language: str | None = None) -> tuple[str, list[str]
 
 
 def gloss_tokens(words: Forms, word: Array, sentence_bounds: Array, languages: Array) -> tuple[Forms, Array]:
-    """Change `word` in place. Gives the forms that it then refers to, and the tokens that were glossed."""
+    """Replace foreign words by their glosses, in place. Gives the new forms, and the glossed tokens."""
     foreign = np.unique(languages[(languages != ENGLISH) & readable(languages)]).tolist()
     if not foreign:
         return words, np.empty(0, np.int64)
@@ -60,7 +60,7 @@ def gloss_tokens(words: Forms, word: Array, sentence_bounds: Array, languages: A
 
 @lru_cache(1 << 15)
 def _gloss_of(word: str, language: str) -> str:
-    """By the word itself; else without an elided article, accents or an ending; else by a compound's head."""
+    """A word's gloss: as it is, or without an elided article, accents or an ending, or by its head."""
     if found := glossary(language).get(word):
         return found
     word = word.rpartition("'")[2]

@@ -14,7 +14,7 @@ from saywhy.text.tokens import Tokens
 
 
 def tokenize(texts: pl.Series | list[str | None] | Strings) -> Tokens:
-    """A null or blank text has no sentences, and no sentence is empty."""
+    """Cut, gloss and tag texts. A null or blank text has no sentences, and no sentence is empty."""
     found = scan(texts if isinstance(texts, Strings) else Strings.of(texts))
     sentence_bounds, text_bounds = split_sentences(found)
     language = identify(found.words, found.word, sentence_bounds, text_bounds)

@@ -17,7 +17,7 @@ class Tag(IntEnum):
 
 @dataclass(frozen=True)
 class Tokens:
-    """Punctuation marks are tokens, markup is not, and "didn't" is "did" and "n't"."""
+    """Tokenised texts. Punctuation marks are tokens, markup is not, and "didn't" is "did" and "n't"."""
 
     words: Forms  # In lower case, with straight quotes. A foreign word's form is its English gloss.
     stems: list[str]  # The Porter stem of each of `words`.

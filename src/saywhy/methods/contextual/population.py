@@ -88,7 +88,7 @@ def em_step(
 
 
 def _starts(regressions: UserRegressions, frequency: Array) -> Iterator[Population]:
-    """One ridge regression for everybody, with ever less of its error put down to users' differences.
+    """Starting points for EM: one ridge regression for all users, with ever less variance between them.
 
     Where most users have one review, EM would take thousands of steps to find the scale of Σ.
     """
@@ -103,7 +103,7 @@ def _starts(regressions: UserRegressions, frequency: Array) -> Iterator[Populati
 
 
 def _intercept(opinions: Array, rating: Array) -> float:
-    """That of one ridge regression on all these reviews."""
+    """The intercept of one ridge regression on all these reviews."""
     typical = opinions.mean(axis=0, dtype=np.float64)
     centred = opinions - typical
     slopes = np.linalg.solve(centred.T @ centred + np.eye(len(typical)), centred.T @ rating)
@@ -111,7 +111,7 @@ def _intercept(opinions: Array, rating: Array) -> float:
 
 
 def _expect(regressions: UserRegressions, population: Population) -> tuple[Array, Array, float, float]:
-    """Every W_u, the sum of V_u, the expected squared residual, and the marginal log-likelihood.
+    """The E step: each W_u, the sum of V_u, the expected squared residual, and the marginal log-likelihood.
 
     By Woodbury's identity these need only C = AΣAᵀ + σ²I, which is 1 × 1 for most users.
     """

@@ -38,7 +38,7 @@ class Preferences(Stored, ABC):
     mean: Array  # μ: the weights of a user of whom nothing is known.
 
     def weights(self, queries: Queries) -> Array:
-        """Queries × aspects, from each query's history."""
+        """Each query's preference weights, as queries × aspects, from its history."""
         rows = regression_rows(queries.history.opinions, queries.history.rating, self.centre)
         return self.solve(moments(rows, queries.bounds))
 

@@ -65,13 +65,13 @@ def ratio(top: Array, bottom: Array | float) -> Array:
 
 
 def mutual_information(counts: TermCounts) -> Array:
-    """Eq. 9, clipped at 0."""
+    """Mutual information (Eq. 9), clipped at 0."""
     lift = ratio(counts.holding_within * counts.sentences, counts.holding * counts.within)
     return np.log(np.maximum(lift, 1))
 
 
 def information_gain(counts: TermCounts) -> Array:
-    """Eq. 10."""
+    """Information gain (Eq. 10)."""
 
     def entropy(inside: Array, total: Array | float) -> Array:
         shares = ratio(np.stack([inside, total - inside]), total)
@@ -86,7 +86,7 @@ def information_gain(counts: TermCounts) -> Array:
 
 
 def chi_square(counts: TermCounts) -> Array:
-    """Eq. 11, with the paper's own definitions of its five counts."""
+    """Chi-square (Eq. 11), with the paper's own definitions of its five counts."""
     d1, d2 = counts.uses_within, counts.uses - counts.uses_within
     d3 = counts.within - counts.holding_within
     d4 = counts.sentences - counts.holding - d3
@@ -106,7 +106,10 @@ def aspect_frequencies(counts: TermCounts, aspects: int, weighting: Weighting) -
 
 
 def deviation_weights(frequencies: Array) -> Array:
-    """Eq. 8. A context in which no aspect is mentioned stays out of the mean, and its weights are 1."""
+    """Context weights by deviation from the mean (Eq. 8).
+
+    Eq. 8. A context in which no aspect is mentioned stays out of the mean, and its weights are 1.
+    """
     weights, occurs = np.ones_like(frequencies), frequencies.any(axis=0)
     if occurs.any():
         seen = frequencies[:, occurs]

@@ -22,7 +22,7 @@ def references(corpus: Corpus) -> csr_array:
 
 
 def pagerank(edges: csr_array, damping: float = 0.85, tolerance: float = 1e-9) -> Array:
-    """Ranks that sum to 1. A node with no edges of its own passes its rank to all."""
+    """PageRank, summing to 1. A node with no edges of its own passes its rank to all."""
     steps, count = unit_rows(edges, power=1).T, edges.shape[0]
     ranks, change = np.full(count, 1 / count), 1.0
     while change > tolerance:

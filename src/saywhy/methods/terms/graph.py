@@ -20,7 +20,7 @@ _BLOCK = 128  # The columns that walk together.
 
 
 def transitions(*blocks: csr_array) -> csr_array:
-    """Rows that sum to 1, from a node's blocks of M: each block that it has gets an equal share."""
+    """Transition probabilities from a node's blocks of M: each block that it has gets an equal share."""
     shares = hstack([unit_rows(block.tocsr(), power=1) for block in blocks], format="csr")
     return unit_rows(shares, power=1)
 
@@ -40,7 +40,7 @@ class ItemWalk(Stored):
         return ItemWalk(self.direct.T.tocsr(), self.from_users.T.tocsr(), self.to_users.T.tocsr())
 
     def length(self) -> int:
-        """The steps after which next to nothing is still walking, from whatever start."""
+        """The number of steps after which the remaining weight is negligible, from any start."""
         back, walking, steps = self.reversed(), np.ones(self.direct.shape[0], np.float32), 0
         while (walking := back.step(walking)).max() > SETTINGS.walk_tolerance and steps < SETTINGS.walk_steps:
             steps += 1
@@ -59,7 +59,7 @@ class ItemWalk(Stored):
 
 @dataclass(frozen=True)
 class FixedPoint(Stored):
-    """Nodes are numbered items first, then hubs, then users."""
+    """The walk's fixed point. Nodes are numbered items first, then hubs, then users."""
 
     walk: ItemWalk
     steps: int
@@ -69,7 +69,7 @@ class FixedPoint(Stored):
 
     @classmethod
     def of(cls, items: csr_array, hubs: csr_array, users: csr_array, damping: float) -> Self:
-        """From the `transitions` of each kind of node. Users' rows have no columns for users."""
+        """Solve for the fixed point, from each kind of node's `transitions`. No user links to a user."""
         from scipy.linalg import solve
 
         item, hub, user = (

@@ -22,7 +22,7 @@ BLOCK_ITEMS = 256
 
 @dataclass(frozen=True)
 class ItemNeighbours(Scorer):
-    """An item scores the sum of its similarities to the history's items, each weighted by its rating."""
+    """Item-based kNN: an item's score is its similarities to the history's items, weighted by rating."""
 
     # Row i holds the two summands of sim(i, j) = λ·cos(ratings) + (1 − λ)·cos(terms), for i's nearest j.
     by_ratings: csr_array

@@ -17,11 +17,11 @@ _TIE_BREAK = 1e-6
 class Reranker(Stored, ABC):
     @abstractmethod
     def factors(self, queries: Queries) -> Array:
-        """From 0 to 1, in a shape that broadcasts to queries × items."""
+        """The re-ranking factors, from 0 to 1, in a shape that broadcasts to queries × items."""
 
     @abstractmethod
     def describer(self, query: Queries) -> Callable[[int], Claim | None]:
-        """What an item's high factor says about it."""
+        """A function that gives the claim for an item with a high factor."""
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ from saywhy.progress import log
 
 @dataclass(frozen=True)
 class MergedRules(Scorer):
-    """An item scores λ times its most confident rule from users, plus 1 − λ times that from terms."""
+    """Scores an item as λ times its most confident rule from users, plus 1 − λ times that from terms."""
 
     by_users: RuleSet
     by_terms: RuleSet

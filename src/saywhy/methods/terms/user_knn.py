@@ -29,7 +29,7 @@ class Reviewers(Stored):
 
 @dataclass(frozen=True)
 class UserNeighbours(Scorer):
-    """An item scores the sum of the similarities of the nearest users who liked it."""
+    """User-based kNN: an item's score is the sum of the similarities of the nearest users who liked it."""
 
     reviewers: Reviewers
     space: TermSpace

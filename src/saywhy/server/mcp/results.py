@@ -10,7 +10,7 @@ from typing import Any, Self
 
 from saywhy.explain.item_profile import ItemProfile
 from saywhy.explain.profiles import Field, Match, Summary
-from saywhy.explain.questions import Testimony
+from saywhy.explain.questions import QuestionAnswer
 from saywhy.explain.results import Pick, Picks
 from saywhy.index.passages import Quote
 
@@ -112,7 +112,7 @@ class Answer:
     quotes_against: list[Citation]
 
     @classmethod
-    def of(cls, answer: Testimony) -> Self:
+    def of(cls, answer: QuestionAnswer) -> Self:
         yes, no = (_cited(q for q in answer.quotes if q.side == side) for side in ("for", "against"))
         return cls(QUOTED, answer.text, answer.positive, answer.negative, yes, no)
 

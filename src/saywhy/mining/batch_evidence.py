@@ -7,19 +7,19 @@ import numpy as np
 import polars as pl
 
 from saywhy.arrays import Array, Strings, gather, owners
-from saywhy.mining.appeal import appeal
 from saywhy.mining.counts import Counts, count_terms
 from saywhy.mining.evidence import Opinions, Sentences
 from saywhy.mining.mentions import Names, Sightings
 from saywhy.mining.miner import Findings, Miner
 from saywhy.mining.parts import Part
+from saywhy.mining.quotability import quotability
 from saywhy.text.language import LANGUAGES
 from saywhy.text.negation import negated
 from saywhy.text.tokens import Tokens
 
 
 @dataclass(frozen=True)
-class Digest:
+class BatchEvidence:
     """A batch's evidence. Its sentences and terms are numbered within the batch."""
 
     sentences: Sentences
@@ -30,8 +30,8 @@ class Digest:
     mentions: Sightings | None
 
 
-def digest(miner: Miner, names: Names | None, part: Part) -> list[Digest]:
-    digests, row = [], 0
+def mine_part(miner: Miner, names: Names | None, part: Part) -> list[BatchEvidence]:
+    mined, row = [], 0
     for texts, batch in part.batches():
         tokens, found = batch.tokens, miner.read(batch)
         text_of, bounds = owners(tokens.text_bounds), tokens.sentence_bounds
@@ -40,14 +40,16 @@ def digest(miner: Miner, names: Names | None, part: Part) -> list[Digest]:
             *_span(tokens, bounds[:-1], bounds[1:] - 1, text_of),
             found.sentence_contexts.astype(np.uint32, copy=False),
             found.sentence_polarity.astype(np.float32, copy=False),
-            appeal(texts, batch, text_of),
+            quotability(texts, batch, text_of),
         )
         opinions = _opinions(tokens, found, text_of)
         counts = count_terms(batch, negated(tokens), sentences.polarity, opinions)
         mentions = names.find(tokens) if names else None
-        digests.append(Digest(sentences, opinions, found.review_contexts, batch.language, counts, mentions))
+        mined.append(
+            BatchEvidence(sentences, opinions, found.review_contexts, batch.language, counts, mentions)
+        )
         row += len(batch.readable)
-    return digests
+    return mined
 
 
 def tabulate(miner: Miner, part: Part) -> pl.DataFrame:

@@ -32,7 +32,7 @@ _WORDS = {
 _ROLES = {word: role for role, words in _WORDS.items() for word in words.split()}
 
 
-def appeal(texts: pl.Series, batch: Batch, text_of: Array) -> Array:
+def quotability(texts: pl.Series, batch: Batch, text_of: Array) -> Array:
     """From 1 to 255 for each sentence, or 0 for one that must never be quoted. `text_of` gives its text."""
     tokens, bounds = batch.tokens, batch.tokens.sentence_bounds
     roles = tokens.words.lookup(_ROLES)

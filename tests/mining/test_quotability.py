@@ -2,15 +2,17 @@ import polars as pl
 import pytest
 
 from saywhy.arrays import owners
-from saywhy.mining.appeal import appeal
 from saywhy.mining.batches import batch_of
+from saywhy.mining.quotability import quotability
 
 GOOD = "The room was bright and the bed was soft."
 
 
-def appeals(text, title=None):
+def quotabilities(text, title=None):
     batch = batch_of([text], titles=[title])
-    return appeal(pl.Series([title, text], dtype=pl.String), batch, owners(batch.tokens.text_bounds)).tolist()
+    return quotability(
+        pl.Series([title, text], dtype=pl.String), batch, owners(batch.tokens.text_bounds)
+    ).tolist()
 
 
 @pytest.mark.parametrize(
@@ -34,7 +36,7 @@ def appeals(text, title=None):
     ],
 )
 def test_no_piece_of_a_sentence_with_contact_details_is_quoted(private):
-    first, *middle, last = appeals(f"{GOOD} {private} {GOOD}")
+    first, *middle, last = quotabilities(f"{GOOD} {private} {GOOD}")
     assert first == last == 255
     assert set(middle) == {0}
 
@@ -53,7 +55,7 @@ def test_no_piece_of_a_sentence_with_contact_details_is_quoted(private):
     ],
 )
 def test_a_sign_off_is_not_quoted(ending):
-    first, *rest = appeals(f"{GOOD} {ending}")
+    first, *rest = quotabilities(f"{GOOD} {ending}")
     assert first == 255
     assert set(rest) == {0}
 
@@ -68,14 +70,14 @@ def test_a_sign_off_is_not_quoted(ending):
     ],
 )
 def test_ordinary_sentences_may_be_quoted(text):
-    assert min(appeals(text)) > 0
+    assert min(quotabilities(text)) > 0
 
 
 def test_titles_other_languages_and_overlong_sentences_are_not_quoted():
-    assert appeals(GOOD, title=GOOD) == [0, 255]
-    assert appeals("La camera è molto bella e il letto è comodo.") == [0]
-    assert appeals(f"{GOOD} {GOOD} Questo è molto buono e anche più bello.") == [255, 255, 0]
-    assert appeals("It was " + "very " * 60 + "nice.") == [0]
+    assert quotabilities(GOOD, title=GOOD) == [0, 255]
+    assert quotabilities("La camera è molto bella e il letto è comodo.") == [0]
+    assert quotabilities(f"{GOOD} {GOOD} Questo è molto buono e anche più bello.") == [255, 255, 0]
+    assert quotabilities("It was " + "very " * 60 + "nice.") == [0]
 
 
 @pytest.mark.parametrize(
@@ -91,4 +93,4 @@ def test_titles_other_languages_and_overlong_sentences_are_not_quoted():
     ],
 )
 def test_a_plain_whole_sentence_reads_best(worse):
-    assert 0 < appeals(worse)[0] < appeals(GOOD)[0]
+    assert 0 < quotabilities(worse)[0] < quotabilities(GOOD)[0]
