@@ -24,9 +24,16 @@ from saywhy.progress import log
 
 MINERS: dict[str, type[Miner]] = {"learned": LearnedMiner, "paper": PaperMiner}
 DEFAULT_MINER = "learned"
-FITTING = 0.007  # A built-in domain fits when its markers are this share of the tokens,
-JUDGED = 0.01  # and half of its aspects each have this share of the opinions' targets.
-TELLING = 20  # Fewer targets than this cannot show that.
+
+
+@dataclass(frozen=True)
+class DomainSettings:
+    marker_share: float = 0.007  # A built-in domain fits when its markers are this share of the tokens,
+    aspect_share: float = 0.01  # and half of its aspects each have this share of the opinions' targets.
+    least_targets: int = 20  # Fewer than this cannot show that.
+
+
+SETTINGS = DomainSettings()
 
 
 @dataclass(frozen=True)
@@ -69,7 +76,11 @@ def choose_domain(sample: Sample) -> Domain:
 
     def share(name: str) -> float:
         markers = sample.tokens.words.lookup(dict.fromkeys(expand(read_domain(name).markers), 1))
-        return FITTING if name == "general" else np.dot(markers, sample.uses) / max(sample.uses.sum(), 1)
+        return (
+            SETTINGS.marker_share
+            if name == "general"
+            else np.dot(markers, sample.uses) / max(sample.uses.sum(), 1)
+        )
 
     ranked = sorted(BUILT_IN, key=share, reverse=True)
     name = next(name for name in ranked if name == "general" or _judged(read_domain(name), sample))
@@ -86,4 +97,4 @@ def _judged(domain: Domain, sample: Sample) -> bool:
     words, counts = np.unique(sample.tokens.word[targets], return_counts=True)
     aspects = np.array([domain.aspect_of(sample.tokens.words[word]) for word in words], int)
     shares = np.bincount(aspects + 1, counts, len(domain.aspects) + 1)[1:] / max(len(targets), 1)
-    return len(targets) < TELLING or bool(np.mean(shares >= JUDGED) >= 0.5)
+    return len(targets) < SETTINGS.least_targets or bool(np.mean(shares >= SETTINGS.aspect_share) >= 0.5)

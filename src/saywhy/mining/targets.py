@@ -16,19 +16,28 @@ from saywhy.text.vectors import word_vectors
 if TYPE_CHECKING:
     from saywhy.mining.tagger.opinions import Tagged
 
-MOST = 2000
-LONGEST = 3  # Tokens
 SURE = 0.5  # The least chance of an opinion that is counted
-NOUN_LIKE = 0.4  # A target's last word is tagged as a noun in at least this share of its uses.
-REACH, NEIGHBOURS = 4, 1500  # A target's company: the commonest content words, within a few tokens
-LANDMARKS, DIMENSIONS = 400, 100
-PLURAL = 1.5  # The extra weight of a plural spelling
-APART = 2.0
 # Nouns that name nothing in particular. Model-labelled.
 _VAGUE = """area aspect bit choice element experience factor fact feature guy idea issue item job kind line
 mode note number one option part people person piece place point problem rest result section selection set
 side spot stuff system time touch type use variety version way work"""
 VAGUE = frozenset(word + ending for word in _VAGUE.split() for ending in ("", "s"))
+
+
+@dataclass(frozen=True)
+class TargetSettings:
+    most: int = 2000  # Phrases
+    longest: int = 3  # Tokens
+    noun_share: float = 0.4  # A target's last word is tagged as a noun in at least this share of its uses.
+    window: int = 4  # Tokens on each side, within which words keep a target company
+    context_words: int = 1500  # The commonest content words, which alone are counted there
+    landmarks: int = 400  # The commonest phrases, whose principal components embed them all
+    dimensions: int = 100
+    plural: float = 1.5  # The extra weight of a plural spelling
+    coordination: float = 2.0  # The penalty on the similarity of phrases that are joined by "and"
+
+
+SETTINGS = TargetSettings()
 
 
 @dataclass(frozen=True)
@@ -47,15 +56,15 @@ class Targets:
     @classmethod
     def of(cls, sample: Sample) -> Self:
         tagged, tokens = sample.tagged, sample.tokens
-        sure = tagged.named & (tagged.chance >= SURE) & (tagged.last - tagged.first < LONGEST)
+        sure = tagged.named & (tagged.chance >= SURE) & (tagged.last - tagged.first < SETTINGS.longest)
         spans = tagged.take(sure & ~is_name(tokens, tagged))
-        at = spans.last[:, None] - np.arange(LONGEST)[::-1]
+        at = spans.last[:, None] - np.arange(SETTINGS.longest)[::-1]
         words = np.where(at >= spans.first[:, None], sample.usual[tokens.word[at.clip(0)]], -1)
         usable = np.flatnonzero(_usable(sample, words))
-        shape = (len(tokens.words) + 1,) * LONGEST
+        shape = (len(tokens.words) + 1,) * SETTINGS.longest
         keys, phrase = np.unique(np.ravel_multi_index(tuple(words[usable].T + 1), shape), return_inverse=True)
         reviews = sample.count_reviews(phrase, spans.sentence[usable], len(keys))
-        chosen = np.argsort(-reviews, kind="stable")[:MOST]
+        chosen = np.argsort(-reviews, kind="stable")[: SETTINGS.most]
         number = np.full(len(keys), -1)
         number[chosen] = np.arange(len(chosen))
         rows, phrase = usable[number[phrase] >= 0], number[phrase][number[phrase] >= 0]
@@ -81,7 +90,7 @@ class Targets:
             coordinated=_coordinated(sample, spelled),
         )
 
-    def similarity(self, rows: Array, apart: float = APART) -> Array:
+    def similarity(self, rows: Array, apart: float = SETTINGS.coordination) -> Array:
         """The sum of two cosines for each pair of these phrases, less a penalty for being coordinated.
 
         Writers seldom join two synonyms, but often two things of a kind: "music and graphics".
@@ -102,7 +111,7 @@ def _names(sample: Sample, phrase: Array, spellings: Array) -> list[list[str]]:
     words = sample.tokens.words
     plural = np.fromiter((word.endswith("s") for word in words), bool, len(words))
     uses = pl.DataFrame(
-        {"phrase": phrase, "words": spellings, "weight": 1 + PLURAL * plural[spellings[:, -1]]}
+        {"phrase": phrase, "words": spellings, "weight": 1 + SETTINGS.plural * plural[spellings[:, -1]]}
     )
     totals = uses.group_by("phrase", "words", maintain_order=True).sum()
     best = totals.sort("phrase", "weight", maintain_order=True).unique(
@@ -117,7 +126,7 @@ def _usable(sample: Sample, words: Array) -> Array:
     plain = tokens.words.each(str.isalpha) & ~tokens.words.lookup(dict.fromkeys(STOP_WORDS, True), bool)
     inner = np.append(plain | tokens.words.lookup({"-": True, "of": True, "in": True}, bool), True)
     nouns = np.bincount(sample.usual[tokens.word[tokens.tag == Tag.NOUN]], minlength=len(plain))
-    head = plain & (nouns >= NOUN_LIKE * np.bincount(sample.usual, sample.uses, len(plain)))
+    head = plain & (nouns >= SETTINGS.noun_share * np.bincount(sample.usual, sample.uses, len(plain)))
     vague = tokens.words.lookup(dict.fromkeys(VAGUE, True), bool)
     first = words[np.arange(len(words)), (words >= 0).argmax(1)]
     gerund = np.fromiter((word.endswith("ing") for word in tokens.words), bool, len(plain))  # "Voice acting"
@@ -142,12 +151,18 @@ def _coordinated(sample: Sample, phrases: Array) -> Array:
 def _company(sample: Sample, phrase: Array, first: Array, last: Array, size: int) -> Array:
     """Phrases × common words: how often they are near each other."""
     tokens = sample.tokens
-    rank = np.argsort(np.argsort(-sample.uses, kind="stable")).clip(max=NEIGHBOURS).astype(np.int16)
-    neighbour = np.where(tokens.tag != Tag.OTHER, rank[tokens.word], NEIGHBOURS)
-    near = (at for step in range(1, REACH + 1) for at in (first - step, last + step))
-    cells = np.concatenate([phrase * (NEIGHBOURS + 1) + neighbour.take(at, mode="clip") for at in near])
-    counts = np.bincount(cells, minlength=size * (NEIGHBOURS + 1)).reshape(size, NEIGHBOURS + 1)
-    return counts[:, :NEIGHBOURS].astype(np.float32)
+    rank = (
+        np.argsort(np.argsort(-sample.uses, kind="stable")).clip(max=SETTINGS.context_words).astype(np.int16)
+    )
+    neighbour = np.where(tokens.tag != Tag.OTHER, rank[tokens.word], SETTINGS.context_words)
+    near = (at for step in range(1, SETTINGS.window + 1) for at in (first - step, last + step))
+    cells = np.concatenate(
+        [phrase * (SETTINGS.context_words + 1) + neighbour.take(at, mode="clip") for at in near]
+    )
+    counts = np.bincount(cells, minlength=size * (SETTINGS.context_words + 1)).reshape(
+        size, SETTINGS.context_words + 1
+    )
+    return counts[:, : SETTINGS.context_words].astype(np.float32)
 
 
 def _embed(counts: Array) -> Array:
@@ -156,7 +171,7 @@ def _embed(counts: Array) -> Array:
         return counts[:, :1]
     expected = np.outer(counts.sum(1), counts.sum(0) / counts.sum())
     vectors = unit(np.log((counts + 1) / (expected + 1)).clip(0))
-    vectors -= vectors[:LANDMARKS].mean(0)
-    landmarks = vectors[:LANDMARKS]
-    axes = np.linalg.eigh(landmarks @ landmarks.T).eigenvectors[:, -DIMENSIONS:]
+    vectors -= vectors[: SETTINGS.landmarks].mean(0)
+    landmarks = vectors[: SETTINGS.landmarks]
+    axes = np.linalg.eigh(landmarks @ landmarks.T).eigenvectors[:, -SETTINGS.dimensions :]
     return unit(vectors @ unit(axes.T @ landmarks).T)

@@ -4,6 +4,7 @@ languages/ has a file for each language: a word on each line, the commonest firs
 rank gives its probability. In a .tsv file each has an English gloss, and that language can be read.
 """
 
+from dataclasses import dataclass
 from functools import cache
 from itertools import chain, count
 from pathlib import Path
@@ -20,10 +21,17 @@ _FILES = {file.stem: file for pattern in ("*.tsv", "*.txt") for file in sorted(F
 LANGUAGES = ("en", *_FILES, "und")  # ISO 639-1, or undetermined. Those that can be read come first.
 READABLE = LANGUAGES[: 1 + sum(file.suffix == ".tsv" for file in _FILES.values())]
 ENGLISH = 0
-RAREST = 20_000  # The rank of every word that a language's list lacks
-ENGLISH_PRIOR = 4.0  # Log-odds, so that "Excellent." is English
-TEXT_PRIOR = 8.0  # Log-odds that a sentence is in the language of its whole text
 _FIRST_NOT_LATIN = "\u0370"
+
+
+@dataclass(frozen=True)
+class LanguageSettings:
+    rarest: int = 20_000  # The rank of every word that a language's list lacks
+    english_prior: float = 4.0  # Log-odds, so that "Excellent." is English
+    text_prior: float = 8.0  # Log-odds that a sentence is in the language of its whole text
+
+
+SETTINGS = LanguageSettings()
 
 
 @cache
@@ -41,11 +49,14 @@ def readable(language: Array) -> Array:
 @cache
 def _log_odds() -> tuple[dict[str, int], Array]:
     """Each listed word's row, and rows × languages: its log-odds against a word that the language lacks."""
-    lists = [[*known_words()][:RAREST], *([*glossary(language)][:RAREST] for language in LANGUAGES[1:-1])]
+    lists = [
+        [*known_words()][: SETTINGS.rarest],
+        *([*glossary(language)][: SETTINGS.rarest] for language in LANGUAGES[1:-1]),
+    ]
     rows = dict(zip(dict.fromkeys(chain([""], *lists)), count()))
     odds, by_rank = (
         np.zeros((len(rows), len(LANGUAGES)), np.float32),
-        np.log(RAREST / (np.arange(RAREST) + 5.0)),
+        np.log(SETTINGS.rarest / (np.arange(SETTINGS.rarest) + 5.0)),
     )
     for language, words in enumerate(lists):
         odds[lookup(words, rows), language] = by_rank[: len(words)].clip(0)
@@ -58,7 +69,9 @@ def identify(words: Forms, word: Array, sentence_bounds: Array, text_bounds: Arr
     rows, table = _log_odds()
     odds = table.take(words.lookup(rows), axis=0)
     for index in np.flatnonzero(~words.each(str.isascii) & words.each(str.isalpha)).tolist():
-        odds[index, -1] = 2 * ENGLISH_PRIOR * (words[index] >= _FIRST_NOT_LATIN and len(words[index]) > 1)
+        odds[index, -1] = (
+            2 * SETTINGS.english_prior * (words[index] >= _FIRST_NOT_LATIN and len(words[index]) > 1)
+        )
         odds[index, -1] += words[index] >= _FIRST_NOT_LATIN
     languages, text = np.zeros(len(sentence_bounds) - 1, np.uint8), owners(text_bounds)
     # One sum for each sentence shows that most are English, whatever the rival.
@@ -71,7 +84,7 @@ def identify(words: Forms, word: Array, sentence_bounds: Array, text_bounds: Arr
             @ odds
         )
         totals = np.add.reduceat(scores, bounds[:-1])
-        totals[:, ENGLISH] += ENGLISH_PRIOR
-        scores[np.arange(len(scores)), totals.argmax(1)[owners(bounds)]] += TEXT_PRIOR
+        totals[:, ENGLISH] += SETTINGS.english_prior
+        scores[np.arange(len(scores)), totals.argmax(1)[owners(bounds)]] += SETTINGS.text_prior
         languages[sentences] = scores.argmax(1)
     return languages

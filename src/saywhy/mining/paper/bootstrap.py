@@ -1,6 +1,6 @@
 """Aspect terms grown from seeds by chi-square, as in Wang, Lu and Zhai (2010)."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -13,11 +13,18 @@ from saywhy.mining.sample import Sample
 from saywhy.mining.wording import expand, words_of
 from saywhy.text.stems import stem
 
-COMMON, LEAST_USES = 1e-4, 10  # Of a seed's other forms: their share of all tokens, and their number
-ROUNDS = 7
-TERMS_PER_ROUND = 5
-SIGNIFICANT = 10.83  # Chi-square with one degree of freedom, at the 0.001 level
-LIFT = 2.5  # How much likelier a term makes its aspect's seeds, at least
+
+@dataclass(frozen=True)
+class BootstrapSettings:
+    form_share: float = 1e-4  # Another form of a seed must be this share of all tokens,
+    form_uses: int = 10  # and be used this often.
+    rounds: int = 7
+    terms_per_round: int = 5
+    chi_square: float = 10.83  # With one degree of freedom, at the 0.001 level
+    lift: float = 2.5  # How much likelier a term makes its aspect's seeds, at least
+
+
+SETTINGS = BootstrapSettings()
 
 
 def bootstrap(domain: Domain, sample: Sample) -> Domain:
@@ -36,7 +43,9 @@ def bootstrap(domain: Domain, sample: Sample) -> Domain:
 def _add_inflections(seeds: list[list[str]], sample: Sample) -> None:
     """A seed stands for the common words with its stem: "cleaning" for "clean"."""
     tokens, aspect_of = sample.tokens, {s: listed for listed in seeds for s in stem(listed)}
-    common = np.flatnonzero((sample.uses >= COMMON * sample.uses.sum()) & (sample.uses >= LEAST_USES))
+    common = np.flatnonzero(
+        (sample.uses >= SETTINGS.form_share * sample.uses.sum()) & (sample.uses >= SETTINGS.form_uses)
+    )
     for word in np.unique(sample.usual[common]):
         listed = aspect_of.get(tokens.stems[word])
         if listed and words_of(tokens.words[word]) not in map(words_of, listed):
@@ -60,14 +69,18 @@ def _add_nouns(seeds: list[list[str]], sample: Sample) -> None:
 
     # A term must lean towards the seeds themselves, or "price" drifts to "night" and on to "september".
     scores, lift = dependence()
-    eligible = (scores == scores.max(1, keepdims=True)) & (scores > SIGNIFICANT) & (lift >= LIFT)
+    eligible = (
+        (scores == scores.max(1, keepdims=True)) & (scores > SETTINGS.chi_square) & (lift >= SETTINGS.lift)
+    )
     taken = {words_of(seed) for listed in seeds for seed in listed}
     # "Wine list" adds nothing to "wine".
     eligible[[bool(taken & {words, words[:1], words[1:]}) for words in map(words_of, nouns.names)]] = False
-    for _ in range(ROUNDS):
+    for _ in range(SETTINGS.rounds):
         for aspect, listed in enumerate(seeds):
             candidates = np.flatnonzero(eligible[:, aspect])
-            best = candidates[np.argsort(-scores[candidates, aspect], kind="stable")[:TERMS_PER_ROUND]]
+            best = candidates[
+                np.argsort(-scores[candidates, aspect], kind="stable")[: SETTINGS.terms_per_round]
+            ]
             listed += [nouns.names[noun] for noun in best]
             hits[:, aspect] += present[best].sum(0)
             eligible[best] = False

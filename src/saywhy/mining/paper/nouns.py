@@ -9,10 +9,17 @@ from saywhy.arrays import Array, owners
 from saywhy.mining.sample import SEVERAL, Sample
 from saywhy.text.tokens import Tag
 
-MOST, LONGEST = 2500, 25  # Candidates, and the letters of a word
-RARE = 100_000  # A candidate is in at least one sentence in so many.
-MOSTLY = 0.6  # A noun is tagged as one in at least this share of its uses.
-PAIRED = 0.1  # A noun phrase holds at least this share of the uses of one of its words.
+
+@dataclass(frozen=True)
+class NounSettings:
+    most: int = 2500  # Candidates
+    longest: int = 25  # Letters of a word
+    rarest: int = 100_000  # A candidate is in at least one sentence in so many.
+    noun_share: float = 0.6  # A noun is tagged as one in at least this share of its uses.
+    phrase_share: float = 0.1  # A noun phrase holds at least this share of the uses of one of its words.
+
+
+SETTINGS = NounSettings()
 
 
 @dataclass(frozen=True)
@@ -25,7 +32,7 @@ class Nouns:
     @classmethod
     def of(cls, sample: Sample) -> Self:
         tokens = sample.tokens
-        least = max(SEVERAL, len(tokens.sentence_bounds) / RARE)
+        least = max(SEVERAL, len(tokens.sentence_bounds) / SETTINGS.rarest)
         last = _noun_tokens(sample)
         key, sentence = sample.usual[tokens.word[last]], owners(tokens.sentence_bounds)[last]
         starts, pair, pairs = _phrases(key, last, sentence, len(tokens.words), 2 * least)
@@ -33,7 +40,7 @@ class Nouns:
         key, sentence = np.delete(key, starts), np.delete(sentence, starts)
 
         counts = sample.count_reviews(key, sentence, len(tokens.words) + len(pairs))
-        chosen = np.argsort(-counts, kind="stable")[: min(MOST, np.count_nonzero(counts >= least))]
+        chosen = np.argsort(-counts, kind="stable")[: min(SETTINGS.most, np.count_nonzero(counts >= least))]
         number = np.full(len(counts), -1, np.int32)
         number[chosen] = np.arange(len(chosen))
         kept = number[key] >= 0
@@ -43,8 +50,8 @@ class Nouns:
 def _noun_tokens(sample: Sample) -> Array:
     tokens = sample.tokens
     at, letters = np.flatnonzero(tokens.tag == Tag.NOUN), tokens.words.each(len)
-    common = tokens.words.each(str.isalpha) & (letters > 1) & (letters <= LONGEST) & ~sample.proper
-    common &= np.bincount(tokens.word[at], minlength=len(common)) >= MOSTLY * sample.uses
+    common = tokens.words.each(str.isalpha) & (letters > 1) & (letters <= SETTINGS.longest) & ~sample.proper
+    common &= np.bincount(tokens.word[at], minlength=len(common)) >= SETTINGS.noun_share * sample.uses
     return at[common[tokens.word[at]]]
 
 
@@ -58,5 +65,7 @@ def _phrases(word: Array, at: Array, sentence: Array, size: int, least: float) -
     keys = word[starts] * np.int64(size) + word[starts + 1]
     pairs, pair, uses = np.unique(keys, return_inverse=True, return_counts=True)
     alone = np.bincount(word, minlength=size)
-    bound = uses >= np.maximum(least, PAIRED * np.minimum(alone[pairs // size], alone[pairs % size]))
+    bound = uses >= np.maximum(
+        least, SETTINGS.phrase_share * np.minimum(alone[pairs // size], alone[pairs % size])
+    )
     return starts[bound[pair]], pair[bound[pair]], pairs
