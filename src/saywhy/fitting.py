@@ -15,6 +15,7 @@ from saywhy.mining import Mining
 from saywhy.mining.miner import Miner
 from saywhy.progress import log
 from saywhy.ranking.fitted import FittedModel
+from saywhy.spool import releasing
 from saywhy.workers import Threads, offload
 
 
@@ -87,7 +88,7 @@ def _mined(
 def _report(corpus: Corpus) -> None:
     evidence, count = corpus.evidence, len(corpus.records)
     opined = np.zeros(count, bool)
-    for _, rows in evidence.blocks():
+    for _, rows in releasing(evidence.blocks()):
         opined[evidence.review_of(rows)[evidence.opinions.score[rows] != 0]] = True
     with_context = np.count_nonzero(evidence.review_contexts)
     log.info(f"{opined.mean():.0%} of reviews gave an opinion, and {with_context / count:.0%} a context.")

@@ -2,17 +2,19 @@
 
 import mmap
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextvars import ContextVar
 from pathlib import Path
 from tempfile import NamedTemporaryFile, TemporaryFile
-from typing import IO, Any
+from typing import IO, Any, TypeVar
 from weakref import WeakSet
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from saywhy.errors import StorageError
+
+T = TypeVar("T")
 
 SPILL_BYTES = 4 << 20
 CHUNK = 1 << 20
@@ -78,9 +80,14 @@ def release() -> None:
                 mapping.madvise(mmap.MADV_DONTNEED)
 
 
-def chunks(length: int, size: int = CHUNK) -> Iterator[slice]:
-    """Slices for a pass over long arrays, during which little of them stays in memory."""
-    for start in range(0, length, size):
-        if start:
+def releasing(steps: Iterable[T]) -> Iterator[T]:
+    """The steps of a pass over long arrays, during which little of them stays in memory."""
+    for number, step in enumerate(steps):
+        if number:  # A visitor's few reviews must not cost a loaded model its pages.
             release()
-        yield slice(start, start + size)
+        yield step
+
+
+def chunks(length: int, size: int = CHUNK) -> Iterator[slice]:
+    """Slices for such a pass."""
+    return releasing(slice(start, start + size) for start in range(0, length, size))

@@ -1,6 +1,6 @@
 """Run a fit's work on threads, or on a cluster's workers while one is in use."""
 
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
@@ -9,10 +9,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
+import numpy as np
 import polars as pl
 
-from saywhy.arrays import one_blas_thread
+from saywhy.arrays import Array, one_blas_thread
 from saywhy.progress import track
+from saywhy.spool import Column, releasing
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -56,6 +58,35 @@ def map_in_order(function: Callable[[T], R], tasks: Sequence[T], description: st
         with one_blas_thread(), ThreadPoolExecutor(threads) as pool:
             results = in_order(lambda task: pool.submit(function, task), tasks, threads + 1)
             yield from track(results, description, len(tasks))
+
+
+def shuffle(
+    split: Callable[[T], list[tuple[Array, Array]]], tasks: Sequence[T], combine: Callable[..., R]
+) -> Iterator[R]:
+    """Regroup the rows of many tasks by bucket, through files, and give what `combine` makes of each bucket.
+
+    `split` gives arrays that are in the order of the buckets, each with the buckets' bounds. `combine` gets
+    one bucket's part of each, in the order of the tasks. Both then read memory in turn, and little at once.
+    """
+    columns: dict[int, tuple[Column, list[Array]]] = defaultdict(lambda: (Column(), []))
+    for arrays in releasing(map_in_order(split, tasks)):
+        for number, (values, bounds) in enumerate(arrays):
+            column, cuts = columns[number]
+            column.add(values)
+            cuts.append(bounds + (cuts[-1][-1] if cuts else 0))
+    spooled = [(column.finish(), np.transpose(cuts)) for column, cuts in columns.values()]
+
+    def bucket(number: int) -> R:
+        return combine(*(_slices(values, *cuts[number : number + 2]) for values, cuts in spooled))
+
+    return releasing(map_in_order(bucket, range(len(spooled[0][1]) - 1)))
+
+
+def _slices(values: Array, starts: Array, ends: Array) -> Array:
+    whole = values.view(f"V{values.itemsize}")  # NumPy joins records field by field.
+    return np.concatenate([whole[start:end] for start, end in zip(starts, ends, strict=True)]).view(
+        values.dtype
+    )
 
 
 def offload(function: Callable[..., R], *arguments: Any, **keywords: Any) -> R:

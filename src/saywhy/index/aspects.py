@@ -11,7 +11,6 @@ from saywhy.arrays import Array, Stored, unpack_bits
 from saywhy.index.corpus import Corpus
 from saywhy.index.opinions import ANY, COMPLAINT, PRAISE, OpinionIndex
 from saywhy.mining.evidence import CLEAR
-from saywhy.workers import map_in_order
 
 DAMPING = 10  # An item starts with this many typical opinions, so that a few of its own move it little.
 
@@ -36,7 +35,7 @@ class AspectStats(Stored):
             return tuple(np.unique(key, return_counts=True) for key in keys)
 
         sides, counts = np.zeros(aspects * items * 2), np.zeros((1 + contexts, aspects))
-        for (side, said), (cells, sizes) in map_in_order(count, evidence.blocks()):
+        for (side, said), (cells, sizes) in evidence.each_block(count):
             sides[side] += said
             members = np.column_stack([np.ones(len(cells)), unpack_bits(cells.astype(np.uint32), contexts)])
             np.add.at(counts.T, cells >> 32, members * sizes[:, None])

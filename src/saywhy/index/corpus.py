@@ -16,7 +16,6 @@ from saywhy.index.events import Events
 from saywhy.matrices import take_rows
 from saywhy.mining.evidence import CLEAR, Evidence
 from saywhy.spool import Column
-from saywhy.workers import map_in_order
 
 LIKED, DISLIKED = 4.0, 2.0  # The stars of a like and a dislike that have no rating
 
@@ -37,7 +36,7 @@ class Records(Stored):
     @classmethod
     def of(cls, reviews: Reviews, catalog: Catalog, evidence: Evidence) -> Self:
         table, opinions, topics = reviews.table, Column(np.float32), [Column() for _ in range(3)]
-        for sums, judged in map_in_order(partial(_sums, evidence), evidence.blocks()):
+        for sums, judged in evidence.each_block(partial(_sums, evidence)):
             opinions.add(sums.ravel())
             for column, values in zip(
                 topics, (judged.data, judged.indices, np.diff(judged.indptr)), strict=True

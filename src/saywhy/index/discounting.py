@@ -113,16 +113,18 @@ def _minhash(data: Array, bounds: Array, multipliers: Array) -> Array:
     sketch = np.zeros((len(bounds) - 1, SKETCH_BYTES), np.uint8)
     hashes, features = np.zeros(4 * SKETCHED_BYTES + 2, np.int64), np.empty(8 * SKETCHED_BYTES + 4, np.uint32)
     for text in range(len(sketch)):
-        word = words = wide = 0
-        for byte in data[bounds[text] : bounds[text + 1]]:  # With no branch, since words end unpredictably
-            is_letter = (byte >= 128) | (np.uint8((byte | 32) - 97) < 26)
-            is_wide = byte >= 0xE3  # The first byte of a character from a script without spaces
-            ends = int((word != 0) & ((not is_letter) | (wide + is_wide > 3)))
-            hashes[np.uint64(words + 1)] = word
-            words, wide = words + ends, (wide & ends - 1) + is_wide
-            word = ((word & ends - 1) * 131 + (byte | 32)) & 0x3FFFFFFF & -int(is_letter)
-        hashes[words + 1] = word
-        words += word != 0
+        word = words = wide = in_word = 0
+        for byte in data[bounds[text] : bounds[text + 1]]:  # Words end unpredictably, so that is no branch.
+            is_letter = int((byte >= 128) | (np.uint8((byte | 32) - 97) < 26))
+            hashes[np.uint64(words + 1)] = word & 0x3FFFFFFF
+            if byte >= 0xE3:  # The first byte of a character from a script without spaces
+                wide += 1
+                if wide > 3:
+                    word, words, wide = 0, words + 1, 1
+            words, wide, in_word = words + (in_word > is_letter), wide & -is_letter, is_letter
+            word = (word * 131 + (byte | 32)) & -is_letter
+        hashes[words + 1] = word & 0x3FFFFFFF
+        words += in_word
         for w in range(words):
             features[w] = hashes[w + 1] * 0x9E3779B1 >> 16
             features[words + w] = (hashes[w + 1] + 31 * hashes[w]) * 0x5BD1E995 >> 16

@@ -1,37 +1,42 @@
-"""Turn one block of sentences × words into postings by word, with a counting sort."""
+"""Turn sentences × words into postings by word."""
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from saywhy.arrays import Array, bounds_of
+from saywhy.arrays import Array
 from saywhy.index.postings import POSITION_MASK, POSITION_SHIFT, SENTENCE_SHIFT
 from saywhy.text.kernels import kernel
 
 
-def invert(cells: csr_array, rows: Array) -> tuple[Array, Array, Array]:
-    """The words of these rows, how many of the rows have each, and their postings, end to end."""
-    words, source = cells.shape[1], (cells.indptr, cells.indices, cells.data, rows)
-    counts = np.zeros(words, np.int64)
-    _scatter(*source, np.full(words, -1, np.int32), counts, np.empty(0, np.uint32))
-    bounds = bounds_of(counts)
-    postings = np.empty(bounds[-1], np.uint32)
-    _scatter(*source, np.full(words, -1, np.int32), bounds, postings)
-    used = np.flatnonzero(counts).astype(np.int32)
-    return used, counts[used].astype(np.int32), postings
+def keyed_postings(cells: csr_array, rows: Array, numbers: Array) -> tuple[Array, Array]:
+    """These rows' postings, with the rows so numbered and each word in the high 32 bits; and their bounds."""
+    size = cells.indptr[rows.max(initial=-1) + 1] - cells.indptr[rows.min(initial=cells.shape[0])]
+    keyed, bounds = np.empty(max(size, 0), np.int64), np.zeros(len(rows) + 1, np.int64)
+    _write(cells.indptr, cells.indices, cells.data, rows, numbers, keyed, bounds)
+    return keyed[: bounds[-1]], bounds
+
+
+def invert(keyed: Array) -> tuple[Array, Array, Array]:
+    """The words of one block, how many sentences have each, and their postings, end to end. Sorts `keyed`."""
+    keyed.sort()
+    word = (keyed >> 32).astype(np.int32)
+    starts = np.flatnonzero(np.diff(word, prepend=np.int32(-1)) != 0)
+    return word[starts], np.diff(starts, append=len(word)).astype(np.int32), keyed.astype(np.uint32)
 
 
 @kernel
-def _scatter(
-    indptr: Array, indices: Array, data: Array, rows: Array, latest: Array, cursor: Array, postings: Array
+def _write(
+    indptr: Array, indices: Array, data: Array, rows: Array, numbers: Array, keyed: Array, bounds: Array
 ) -> None:
-    """Write each word's postings from its cursor on; with no room, only count them."""
-    for number, row in enumerate(rows):
+    count, latest = 0, np.full(1024, -1, np.int64)  # The last sentence with a word that has these low bits
+    for place, row in enumerate(rows):
         for cell in range(indptr[row], indptr[row + 1]):
-            word = indices[cell]
-            if latest[word] == number:
-                continue
-            if len(postings):
-                position = (data[cell] & POSITION_MASK) << POSITION_SHIFT
-                postings[cursor[word]] = number << SENTENCE_SHIFT | position | data[cell] >> 8
-            latest[word] = number
-            cursor[word] += 1
+            word, is_repeat = np.int64(indices[cell]), False
+            if latest[word & 1023] == place:
+                for earlier in range(indptr[row], cell):
+                    is_repeat |= indices[earlier] == word
+            latest[word & 1023] = place
+            position = (data[cell] & POSITION_MASK) << POSITION_SHIFT
+            keyed[count] = word << 32 | numbers[place] << SENTENCE_SHIFT | position | data[cell] >> 8
+            count += not is_repeat
+        bounds[place + 1] = count

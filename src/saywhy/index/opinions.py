@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, fields, replace
 from functools import partial
-from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -24,7 +23,7 @@ from saywhy.index.passages import Passage
 from saywhy.mapping import patched
 from saywhy.mining.evidence import CLEAR, Evidence
 from saywhy.spool import Column, chunks
-from saywhy.workers import map_in_order
+from saywhy.workers import shuffle
 
 ANY = -1  # The context that holds every opinion
 PRAISE, COMPLAINT, RECENT_COMPLAINT = range(3)
@@ -77,22 +76,20 @@ class OpinionIndex(Stored):
         firsts = np.array([run[0] for run in runs(sizes, evidence.block_reviews)])
         edges = np.append(cell_keys(ANY, firsts, -1) * 2, np.iinfo(np.int64).max)
         rows_of = partial(_rows, evidence, item, quality, _recent(corpus), _row_type(evidence))
-        shuffled, cuts, count = Column(), [], 0
-        for rows in map_in_order(rows_of, evidence.blocks()):
-            shuffled.add(rows)
-            cuts.append(count + rows["key"].searchsorted(edges))
-            count += len(rows)
-        index = partial(_indexed, shuffled.finish(), len(evidence.contexts))
+
+        def split(block: tuple[slice, slice]) -> list[tuple[Array, Array]]:
+            return [(rows := rows_of(block), rows["key"].searchsorted(edges))]
+
         keys, counts = ([Column() for _ in range(ANY, len(evidence.contexts))] for _ in range(2))
         columns, lengths = [Column() for _ in fields(Postings)], Column()
-        for parts in map_in_order(index, [*pairwise(np.transpose(cuts))]):
+        for parts in shuffle(split, evidence.blocks(), partial(_indexed, len(evidence.contexts))):
             for column, values in zip([*keys, *counts, *columns, lengths], parts, strict=True):
                 column.add(values)
         postings = Postings(*(column.finish() for column in columns))
         return cls(
             _joined(keys),
             _joined(counts).reshape(-1, 3),
-            bounds_of(lengths.finish()).astype(index_type(count)),
+            bounds_of(lengths.finish()).astype(index_type(len(postings.review))),
             replace(postings, offsets=postings.offsets.reshape(-1, 5)),
         )
 
@@ -175,9 +172,8 @@ def _rows(
     return rows.take(stable_order(key))
 
 
-def _indexed(shuffled: Array, contexts: int, cuts: tuple[Array, Array]) -> list[Array]:
+def _indexed(contexts: int, rows: Array) -> list[Array]:
     """For a run of items: each context's keys, then its counts, the postings, and their number by side."""
-    rows = shuffled.take(gather(np.column_stack(cuts).ravel(), 2 * np.arange(len(cuts[0])))[0])
     order = stable_order(rows["key"])
     key, review, counted, sets, quality = (
         rows[name].take(order) for name in ("key", "review", "counted", "contexts", "quality")

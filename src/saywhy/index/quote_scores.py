@@ -8,7 +8,6 @@ import numpy as np
 from saywhy.arrays import Array
 from saywhy.index.corpus import Corpus
 from saywhy.mining.evidence import CLEAR
-from saywhy.workers import map_in_order
 
 # Scores are probabilities in 255ths. A passable quote will do for what was asked for, and for an entry's
 # only claim.
@@ -45,7 +44,7 @@ def quote_scores(corpus: Corpus) -> Array:
         )
         return np.where(quotability > 0, (255 * odds / (1 + odds)).clip(1, 255), 0).astype(np.uint8)
 
-    return np.concatenate([*map_in_order(score, corpus.evidence.blocks())])
+    return np.concatenate([*corpus.evidence.each_block(score)])
 
 
 def features(

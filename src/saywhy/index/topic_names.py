@@ -10,7 +10,6 @@ from saywhy.mining import Miner
 from saywhy.mining.evidence import Evidence
 from saywhy.mining.sample import SEVERAL
 from saywhy.text.language import ENGLISH, LANGUAGES
-from saywhy.workers import map_in_order
 
 SAMPLED = 40  # Opinions of each topic in each language
 
@@ -32,7 +31,7 @@ def topic_names(evidence: Evidence, miner: Miner, reviews: Reviews) -> dict[str,
         )
         return firsts(rows[(found.start[rows] >= 0) & (named[found.term[rows]] >= 0)])
 
-    rows = firsts(np.concatenate([*map_in_order(foreign, evidence.blocks())]))
+    rows = firsts(np.concatenate([*evidence.each_block(foreign)]))
     writer, wanted = evidence.review_of(rows), np.zeros(len(reviews), bool)
     wanted[writer] = True
     texts = dict(zip(np.unique(writer).tolist(), reviews.filter(wanted).collect()["text"], strict=True))

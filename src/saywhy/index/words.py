@@ -8,12 +8,12 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from saywhy.arrays import Array, Groups, Stored, Strings, bounds_of, gather, index_type, owners
+from saywhy.arrays import Array, Groups, Stored, Strings, bounds_of, gather, index_type, owners, stable_order
 from saywhy.index.corpus import Corpus
 from saywhy.index.passages import Passage
 from saywhy.index.postings import SENTENCE_SHIFT
-from saywhy.spool import Column, release
-from saywhy.workers import map_in_order
+from saywhy.spool import Column
+from saywhy.workers import shuffle
 
 BLOCK = 1 << 32 - SENTENCE_SHIFT  # Sentences are indexed this many at a time, so a stored one has 32 bits.
 CACHED_WORDS = 1_024
@@ -53,30 +53,42 @@ class WordIndex(Stored):
 
     @classmethod
     def of(cls, corpus: Corpus) -> Self:
-        from saywhy.index.inversion import invert
+        from saywhy.index.inversion import invert, keyed_postings
 
         records, sentences, cells = corpus.records, corpus.evidence.sentences, corpus.evidence.sentence_words
         by_review = sentences.review.searchsorted(np.arange(len(records) + 1, dtype=np.int32))
         order, sizes = np.lexsort((-records.day, records.item)).astype(np.int32), np.diff(by_review)
         bounds, start_type = bounds_of(sizes[order]), np.min_scalar_type(sentences.start.max(initial=0))
 
-        def block(first: int) -> tuple[Array, ...]:
-            low, high = bounds.searchsorted(first, "right") - 1, bounds.searchsorted(first + BLOCK)
-            rows = gather(by_review, order[low:high])[0][first - bounds[low] :][:BLOCK]
-            start = sentences.start[rows]
-            length = (sentences.end[rows] - start).astype(np.uint8)
-            return *invert(cells, rows), start.clip(0).astype(start_type), length, sentences.quotability[rows]
+        places, edges = np.empty_like(order), np.append(np.arange(0, bounds[-1], BLOCK), bounds[-1])
+        places[order] = np.arange(len(order))
+
+        def split(block: tuple[slice, slice]) -> list[tuple[Array, Array]]:
+            own = np.sort(places[block[0]])
+            rows, numbers = gather(by_review, order[own])[0], gather(bounds, own)[0]
+            cuts, start, within = numbers.searchsorted(edges), sentences.start.take(rows), numbers % BLOCK
+            keyed, ends = keyed_postings(cells, rows, within)
+            length = (sentences.end.take(rows) - start).astype(np.uint8)
+            spans = (
+                within.astype(np.int32),
+                start.clip(0).astype(start_type),
+                length,
+                sentences.quotability.take(rows),
+            )
+            return [(keyed, ends[cuts]), *((values, cuts) for values in spans)]
+
+        def combine(keyed: Array, numbers: Array, *spans: Array) -> tuple[Array, ...]:
+            in_order = stable_order(numbers)
+            return *invert(keyed), *(values.take(in_order) for values in spans)
 
         columns = [Column(dtype) for dtype in (np.int32, np.int32, np.uint32, start_type, np.uint8, np.uint8)]
         postings = []
-        for arrays in map_in_order(block, range(0, bounds[-1], BLOCK)):
+        for arrays in shuffle(split, corpus.evidence.blocks(), combine):
             for column, values in zip(columns, arrays, strict=True):
                 column.add(values)
             postings.append(len(arrays[2]))
-            release()
         word, length, stored, *by_sentence = (column.finish() for column in columns)
-        starts, places = bounds_of(length), np.empty_like(order)
-        places[order] = np.arange(len(order))
+        starts = bounds_of(length)
         return cls(
             corpus.evidence.words,
             Groups.by(word, len(corpus.evidence.words)),

@@ -1,16 +1,22 @@
 """Everything mined from a set of reviews, as arrays in the reviews' order."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise, starmap
+from typing import TypeVar
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from saywhy.arrays import Array, Stored, Strings
+from saywhy.spool import releasing
 from saywhy.text.forms import lookup
 from saywhy.text.language import readable
 from saywhy.text.tokens import Tag
+from saywhy.workers import map_in_order
+
+R = TypeVar("R")
 
 BLOCK_REVIEWS = 1 << 15  # A pass over the opinions takes so many reviews at a time,
 MOST_BLOCKS = 4_096  # or more where there would be more blocks than this.
@@ -108,6 +114,9 @@ class Evidence:
         reviews = np.append(np.arange(0, max(count, 1), self.block_reviews), count).astype(np.int32)
         opinions = found.searchsorted(self.sentences.review.searchsorted(reviews).astype(found.dtype))
         return [*zip(*(starmap(slice, pairwise(ends.tolist())) for ends in (reviews, opinions)), strict=True)]
+
+    def each_block(self, function: Callable[[tuple[slice, slice]], R]) -> Iterator[R]:
+        return releasing(map_in_order(function, self.blocks()))
 
     def review_of(self, opinions: Array | slice) -> Array:
         return self.sentences.review.take(self.opinions.sentence[opinions])

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from saywhy.arrays import Array, index_type
-from saywhy.spool import CHUNK, Column, chunks, release
+from saywhy.spool import Column, chunks
 from saywhy.text.kernels import kernel
 
 T = TypeVar("T")
@@ -45,9 +45,9 @@ class Matrix:
     def finish(self, final: Array, width: int) -> csr_array:
         """The whole matrix, without the cells whose final column is -1."""
         data, indices, lengths = self._data.finish(), self._indices.finish(), self._lengths.finish()
-        cells = _renumber(final, data, indices, lengths)
-        if cells > CHUNK:  # A visitor's few reviews must not cost a loaded model its pages.
-            release()
+        read = cells = 0
+        for rows in chunks(len(lengths)):
+            read, cells = _renumber(final, data, indices, lengths[rows], read, cells)
         indices = indices[:cells]
         if index_type(max(cells, len(lengths))) is np.int64:  # SciPy would widen them in memory.
             indices, lengths = _widened(indices), _widened(lengths)
@@ -63,8 +63,9 @@ def _widened(numbers: Array) -> Array:
 
 
 @kernel
-def _renumber(final: Array, data: Array, indices: Array, lengths: Array) -> int:
-    read = written = 0
+def _renumber(
+    final: Array, data: Array, indices: Array, lengths: Array, read: int, written: int
+) -> tuple[int, int]:
     for row in range(len(lengths)):
         first = written
         for cell in range(read, read + lengths[row]):
@@ -73,4 +74,4 @@ def _renumber(final: Array, data: Array, indices: Array, lengths: Array) -> int:
             written += column >= 0
         read += lengths[row]
         lengths[row] = written - first
-    return written
+    return read, written

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from saywhy.arrays import index_type
+from saywhy.arrays import Strings, index_type
 from saywhy.data.catalog import Catalog
 from saywhy.data.reviews import Reviews
 from saywhy.mining.batch_evidence import mine_part, tabulate
@@ -19,7 +19,7 @@ from saywhy.mining.miner import Miner
 from saywhy.mining.parts import Part, parts_of, sizes
 from saywhy.mining.vocabulary import WordTally
 from saywhy.spool import Column
-from saywhy.workers import map_in_order
+from saywhy.workers import Threads, map_in_order
 
 __all__ = ["batch_of", "mine", "opinions_table", "sample"]
 
@@ -80,9 +80,15 @@ def mine(
             terms.add(found.counts.terms, term_numbers)
             sentence_words.add(found.counts.sentence_words, word_numbers)
             sightings += [found.mentions] if found.mentions else []
-    if vocabulary is None:
-        vocabulary = words.vocabulary(len(reviews))
-    final, (spellings, spelled) = words.number(vocabulary), words.spellings()
+
+    def by_word() -> tuple[Strings, csr_array]:
+        spellings, spelled = words.spellings()
+        return spellings, sentence_words.finish(spelled, len(spellings))
+
+    with Threads(1) as aside:
+        listed = aside.submit(by_word)
+        vocabulary = words.vocabulary(len(reviews)) if vocabulary is None else vocabulary
+        counted = terms.finish(words.number(vocabulary), len(vocabulary))
     return Evidence(
         aspects=tuple(miner.domain.aspects),
         contexts=tuple(miner.domain.contexts),
@@ -92,9 +98,9 @@ def mine(
         review_contexts=contexts.finish(),
         language=language.finish(),
         vocabulary=vocabulary,
-        terms=terms.finish(final, len(vocabulary)),
-        words=spellings,
-        sentence_words=sentence_words.finish(spelled, len(spellings)),
+        terms=counted,
+        words=listed.result()[0],
+        sentence_words=listed.result()[1],
         mentions=link(sightings, catalog.codes(reviews.table["item"]), len(catalog))
         if names
         else csr_array((len(reviews), len(catalog)), dtype=np.uint8),

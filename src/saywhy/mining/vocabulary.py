@@ -87,7 +87,7 @@ class WordTally:
 
     def spellings(self) -> tuple[Strings, Array]:
         """All words, sorted and without accents, and the place among them of each provisional number."""
-        plain = self._words.str.normalize("NFD").str.replace_all(ACCENTS, "")
+        plain = self._words.clone().str.normalize("NFD").str.replace_all(ACCENTS, "")
         return Strings.of(plain.unique().sort()), plain.rank("dense").to_numpy().astype(np.int32) - 1
 
     def vocabulary(self, n_reviews: int) -> Vocabulary:

@@ -1,5 +1,6 @@
 """The fitted model: a method's scorer, and the indexes that every method shares."""
 
+from concurrent.futures import wait
 from dataclasses import dataclass
 from typing import Self
 
@@ -21,8 +22,11 @@ from saywhy.methods.base import Method, Scorer
 from saywhy.methods.contextual import Population, context_weights, fit_population
 from saywhy.mining.evidence import Evidence, Vocabulary
 from saywhy.mining.miner import Miner
+from saywhy.spool import release
 from saywhy.text.language import READABLE
 from saywhy.workers import Threads, offload, remote, setting
+
+LARGE = 2_000_000  # With more reviews, the method's memory is not added to that of the indexes.
 
 
 @dataclass(frozen=True)
@@ -49,13 +53,17 @@ class FittedModel(Stored):
         evidence = corpus.evidence
         # Each step has parts that take one core, and so two run side by side.
         with one_blas_thread(), Threads(2) as steps:
-            ranker = steps.submit(_ranker, corpus, method)
+            ranker = None if len(corpus.records) > LARGE else steps.submit(_ranker, corpus, method)
             indexed = steps.submit(offload, _indexed, archive, corpus)
             word_vectors = steps.submit(offload, WordVectors.of, evidence)
-            population = steps.submit(offload, fit_population, corpus)
             weights = steps.submit(offload, context_weights, evidence)
             aspect_stats = steps.submit(offload, AspectStats.of, corpus)
             languages = steps.submit(offload, _languages, evidence, miner, reviews)
+            if not ranker:
+                wait([indexed, word_vectors, weights, aspect_stats, languages])
+                release()
+                ranker = steps.submit(_ranker, corpus, method)
+            population = steps.submit(offload, fit_population, corpus)
         (scorer, embeddings), (segment, topic_stats) = ranker.result(), indexed.result()
         language, names = languages.result()
         return cls(
