@@ -2,7 +2,8 @@
 
     python benchmarks/serving.py MODEL CASES [--requests 100000] [--workers N]
 
-CASES is a table with the columns `user` and `context`. Needs Linux and wrk.
+CASES is a table with the columns `user` and `context`. Needs Linux and wrk. It first times the start of a
+command, and the same queries with no server. Any release can run it, on a model of its own.
 """
 
 import argparse
@@ -16,7 +17,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.parse import parse_qsl, urlencode
 
-from measuring import TOKEN, served
+from measuring import SAYWHY, TOKEN, median_run, served
 
 import saywhy
 from saywhy.data import read_table
@@ -128,6 +129,8 @@ def main():
         paths, script = Path(folder, "paths"), Path(folder, "varied.lua")
         asked = list(varied_paths(options.model, options.cases))
         paths.write_text("\n".join(asked))
+        start = median_run(11, SAYWHY, "recommend", options.model)
+        print(f"saywhy recommend, start to answer: {start.seconds:.2f} s")
         print(f"The library alone: {library_ms(options.model, asked[:4_000]):.2f} CPU ms each")
         script.write_text(SCRIPT)
         environment = os.environ | {"SAYWHY_TOKEN": TOKEN, "PATHS": str(paths)}
