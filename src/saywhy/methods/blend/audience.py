@@ -92,7 +92,7 @@ class Audience(Stored):
             directions += lean * _centred(own, own.mean(axis=0))
         # A query reads the whole table, so only the axes along which audiences differ most are kept.
         energy, axes = np.linalg.eigh((directions.T @ directions).astype(np.float64) / items)
-        kept = slice(-SETTINGS.audience_dimensions, None)
+        kept = slice(-max(SETTINGS.audience_dimensions, items // SETTINGS.items_per_dimension), None)
         spread, axes = np.sqrt(energy[kept].clip(1e-8)).astype(np.float32), axes[:, kept].astype(np.float32)
         return cls(centre, axes * spread, (directions @ (axes / spread)).T, lengths)
 

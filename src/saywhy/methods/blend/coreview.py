@@ -53,7 +53,12 @@ class CoReviewSignal(AudienceSignal):
         total = (reviewers @ chosen.sum(axis=1) - own).clip(0)
         damping, usual = 1 + 0.1 * total.mean(), (total + 1) / (total + 1).sum()
         pairs.data /= usual[pairs.indices] * (total + damping)[owners(pairs.indptr)]
-        audience = Audience.of(training, lambda rows: vectors[item[rows]], damping=5, shrinkage=0.5)
+        audience = Audience.of(
+            training,
+            lambda rows: vectors[item[rows]],
+            SETTINGS.co_review_damping,
+            SETTINGS.co_review_shrinkage,
+        )
         return cls(audience, pairs, damping / (total + damping), _ease(reviewers), audience.project(vectors))
 
     def _projected(self, batch: Batch) -> Array:

@@ -38,6 +38,8 @@ class Settings:
     # Co-review
     neighbours: int = 128  # Kept for each item
     co_review_dimensions: int = 128
+    co_review_damping: int = 10
+    co_review_shrinkage: float = 1.5
     ease_reviewers: int = 25  # EASE is solved for the items with at least so many,
     ease_items: int = 1_500  # and for at most so many items.
     ease_penalty: float = 300
@@ -48,7 +50,8 @@ class Settings:
     audience_damping: int = 30  # Towards the audience that the item's embedding predicts
     audience_shrinkage: float = 3  # Mean variances added to the covariance's diagonal
     own_direction: float = 0.4  # The weight of an item's own embedding, beside its audience's
-    audience_dimensions: int = 64
+    audience_dimensions: int = 64  # Kept of an audience's,
+    items_per_dimension: int = 48  # or more in a larger catalogue, whose audiences differ in more ways.
     word_dimensions: int = 64  # The leading ones of the embeddings, in which a user's words are read
     alike_cosine: float = 0.3  # The least at which two items are said to be described alike
 
