@@ -17,7 +17,7 @@ from saywhy.plurals import counted
 @dataclass(frozen=True)
 class RatingSignal(Signal):
     WEIGHTS: ClassVar = {
-        "stars": Weight(0.8, minimum=0.1, cold_start=1.2),
+        "stars": Weight(0.8, minimum=0.1, cold_start=0.6),
         "disliked": Weight(1, minimum=1, cold_start=1),
     }
 
