@@ -18,7 +18,11 @@ def planted(weights, cases, items=400, seed=0):
     target = (scores + rng.gumbel(size=scores.shape)).argmax(axis=1)
     guess = features[0].copy()
     guess[np.arange(cases), target] = -np.inf
-    return TrainingPairs.sample(list(features), guess, target, rng), scores, target
+    return (
+        TrainingPairs.sample(list(features), guess, target, np.ones(items, np.float32), rng),
+        scores,
+        target,
+    )
 
 
 def test_sampled_negatives_stand_for_the_whole_catalogue():

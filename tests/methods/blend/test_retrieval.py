@@ -25,8 +25,7 @@ def shrunk():
         yield
 
 
-@pytest.fixture(scope="module")
-def model(shrunk, tmp_path_factory):
+def fit(**options):
     """Guests who mostly keep to one town, of which their reviews speak."""
     rng = np.random.default_rng(0)
     user = rng.integers(1_000, size=4_000)
@@ -35,8 +34,12 @@ def model(shrunk, tmp_path_factory):
     text = [f"Stay {k} by the {'bcdfgh'[t % 6]}o{'klmnp'[t // 6]}art was good." for k, t in enumerate(town)]
     reviews = pl.DataFrame({"user": user, "item": item, "rating": rng.integers(3, 6, 4_000), "text": text})
     items = pl.DataFrame({"item": range(ITEMS), "price": rng.permutation(ITEMS)})
-    folder = tmp_path_factory.mktemp("large") / "model"
-    saywhy.fit(reviews, items, domain="hotel", miner="paper", out=folder)
+    return saywhy.fit(reviews, items, domain="hotel", miner="paper", **options)
+
+
+@pytest.fixture(scope="module")
+def model(shrunk, tmp_path_factory):
+    fit(out=(folder := tmp_path_factory.mktemp("large") / "model"))
     return saywhy.load(folder)
 
 
@@ -55,6 +58,15 @@ def test_a_shortlist_has_the_best_items_with_their_exact_scores(model, where):
         assert [found[item] for item in both] == pytest.approx([exact[item] for item in both], abs=1e-4)
         shared.append(len(both) / 10)
     assert np.mean(shared) >= (1 if where == "price<30" else 0.98)
+
+
+def test_learning_from_shortlists_finds_what_it_does_from_the_whole_catalogue(model, monkeypatch):
+    monkeypatch.setitem(vars(SETTINGS), "whole_catalogue", ITEMS)
+    listed, whole = model._state.fitted.scorer, fit()._state.fitted.scorer
+    assert not whole.shortlists
+    assert listed.quality == pytest.approx(whole.quality, rel=0.1)
+    for name in listed.signals:
+        assert listed.weights[name] == pytest.approx(whole.weights[name], abs=0.1, rel=0.2)
 
 
 def test_few_items_are_scored(model):

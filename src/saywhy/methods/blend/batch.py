@@ -10,6 +10,14 @@ from saywhy.index.corpus import Records
 from saywhy.methods.blend.feedback import DISLIKE, feedback_kinds
 from saywhy.methods.blend.settings import SETTINGS
 
+BLOCK_CELLS = 1 << 18  # Features are computed this many scores at a time, which the processor's cache holds.
+
+
+def blocks(rows: Array, items: int) -> list[Array]:
+    """Queries, as many at a time as suits a catalogue of this size."""
+    size = min(max(BLOCK_CELLS // items, 8), 256)
+    return [rows[start : start + size] for start in range(0, len(rows), size)]
+
 
 def laid_out(table: Array) -> Array:
     """A table with a column per item. Where queries read shortlists, an item's numbers lie together."""

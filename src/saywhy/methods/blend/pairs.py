@@ -29,8 +29,8 @@ def hold_out(interactions: Interactions) -> Iterator[Array]:
     if len(rows) < SETTINGS.least_cases:
         return
     rows = rows[np.argsort(user[rows], kind="stable")]
-    # Each case is scored against the whole catalogue: 7,000 cases for 2,000 items, 1,000 for 200,000.
-    wanted = int(np.clip(160_000 / corpus.n_items**0.42, 1_000, 12_000))
+    # A case costs more in a larger catalogue: 7,000 cases for 2,000 items, 2,000 for 200,000.
+    wanted = int(np.clip(160_000 / corpus.n_items**0.42, 2_000, 12_000))
     for _ in range(np.clip(SETTINGS.fold_reviews // len(records), 1, SETTINGS.most_folds)):
         turn = turns(user[rows])
         offered = np.flatnonzero(turn < np.minimum(written[rows] // 4 + 1, 3))
@@ -48,16 +48,21 @@ class TrainingPairs:
     sample_weights: Array  # cases × negatives: how many of the catalogue's items each negative represents
 
     @classmethod
-    def sample(cls, features: Features, scores: Array, target: Array, rng: np.random.Generator) -> Self:
+    def sample(
+        cls, features: Features, scores: Array, target: Array, stands_for: Array, rng: np.random.Generator
+    ) -> Self:
         """Priority sampling: likely negatives are nearly all kept, and sums over the sample are unbiased.
 
-        `scores` are a first guess, and -inf for an item that is no negative.
+        `scores` are a first guess, and -inf for an item that is no negative. Each column `stands_for`
+        a number of the catalogue's items.
         """
         cases, count = np.arange(len(target))[:, None], min(SETTINGS.negatives, scores.shape[1] - 1)
         chance = np.exp(0.8 * (scores - scores.max(axis=1, keepdims=True).clip(-1e30)))
+        chance *= stands_for
         priority = chance / (rng.random(chance.shape, np.float32) + 1e-7)
         order = priority.argpartition(-count - 1, axis=1)[:, -count - 1 :]
         threshold, chance = priority[cases, order[:, :1]], chance[cases, order[:, 1:]]
+        weights = np.maximum(threshold / (chance + 1e-30), 1) * (chance > 0) * stands_for[order[:, 1:]]
         order[:, 0] = target
         cells = order + cases * scores.shape[1]
         differences = np.zeros((len(features), len(target), count), np.float32)
@@ -65,7 +70,7 @@ class TrainingPairs:
             if feature is not None:
                 taken = feature.take(order if feature.ndim == 1 else cells)
                 difference[:] = taken[:, 1:] - taken[:, :1]
-        return cls(differences, np.maximum(threshold / (chance + 1e-30), 1) * (chance > 0))
+        return cls(differences, weights)
 
     @classmethod
     def join(cls, pieces: list[Self]) -> Self:

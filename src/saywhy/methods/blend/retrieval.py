@@ -23,7 +23,10 @@ class Retriever(Stored):
     clusters: Clusters | None  # Of the items' audiences
 
     @classmethod
-    def of(cls, cold_start: Sequence[Part], personal: Sequence[Part], n_items: int) -> Self:
+    def of(cls, cold_start: Sequence[Part], personal: Sequence[Part], n_items: int) -> Self | None:
+        """None for a catalogue that is small enough to score whole."""
+        if n_items <= SETTINGS.whole_catalogue:
+            return None
         priors = [
             sum((part.prior for part in parts if part.prior is not None), np.zeros(n_items, np.float32))
             for parts in (cold_start, personal)
@@ -44,7 +47,7 @@ class Retriever(Stored):
             taste = np.hstack([signal.taste(batch) for signal, _ in _audiences(parts)])
             closeness = clusters.centres @ taste
             found.append(_first_allowed(lambda count: clusters.nearest(closeness, count), allowed, share))
-        return np.unique(np.concatenate(found), return_counts=True)[0]  # Without counts it is slower.
+        return distinct(*found)
 
     def _linked(self, parts: Sequence[Part], batch: Batch, allowed: Array) -> Array:
         """The items that the history links to. Of too many, those with good priors and several links."""
@@ -54,6 +57,11 @@ class Retriever(Stored):
         if len(items) <= most:
             return items
         return items[(self.prior[items] + 2 * np.log(links)).argpartition(-most)[-most:]]
+
+
+def distinct(*lists: Array) -> Array:
+    """The items of these lists, sorted."""
+    return np.unique(np.concatenate(lists), return_counts=True)[0]  # Without counts it is slower.
 
 
 def _audiences(parts: Sequence[Part]) -> list[tuple[AudienceSignal, float]]:

@@ -11,18 +11,9 @@ from saywhy.arrays import Array, gather
 from saywhy.index.corpus import Queries
 from saywhy.methods.base import Claim, Explanation, Scorer
 from saywhy.methods.blend.aspects import AspectSignal
-from saywhy.methods.blend.batch import Batch
+from saywhy.methods.blend.batch import Batch, blocks
 from saywhy.methods.blend.retrieval import Retriever
-from saywhy.methods.blend.settings import SETTINGS
 from saywhy.methods.blend.signal import Describer, Part, Signal
-
-BLOCK_CELLS = 1 << 18  # Features are computed this many scores at a time, which the processor's cache holds.
-
-
-def blocks(rows: Array, items: int) -> list[Array]:
-    """Queries, as many at a time as suits a catalogue of this size."""
-    size = min(max(BLOCK_CELLS // items, 8), 256)
-    return [rows[start : start + size] for start in range(0, len(rows), size)]
 
 
 @dataclass(frozen=True)
@@ -39,8 +30,6 @@ class BlendScorer(Scorer):
 
     def indexed(self) -> Self:
         """With what a large catalogue needs for shortlists."""
-        if self.n_items <= SETTINGS.whole_catalogue:
-            return self
         return replace(self, retriever=Retriever.of(self._parts[0], self._parts[1], self.n_items))
 
     @property
