@@ -19,6 +19,8 @@ from saywhy.store.forgetting import finish_erasures
 from saywhy.store.overlay import Overlay
 from saywhy.store.tombstones import Erased
 
+TRUSTED_SECONDS = 1  # A tool that restores a folder may set its times back.
+
 
 class Live:
     def __init__(self, folder: Folder) -> None:
@@ -28,15 +30,16 @@ class Live:
         self._touched: int | None = (
             None  # Every write adds or renames a file in `source/`, and so sets its time.
         )
-        self._trusted = -1  # The same time, if no later write could leave it unchanged
+        self._trusted_until = 0.0  # Until then, that time alone is checked.
         self._open()
         self.tidy()
 
     def now(self) -> ModelState:
         with self._lock:
-            if (touched := self._last_touched()) == self._trusted:
+            touched, moment = self._last_touched(), time.monotonic()
+            if touched == self._touched and moment < self._trusted_until:
                 return self._overlay.state
-            trusted = touched if touched and _is_past(touched) else -1
+            until = moment + TRUSTED_SECONDS if touched and _is_past(touched) else 0
             self.folder.events.may_exist = self.folder.events.path.exists()
             if self.folder.current() != self._current:
                 old = _weak_parts(self.base[1])
@@ -46,7 +49,7 @@ class Live:
             version = self.folder.journal.version()
             if version != self._version:
                 self._overlay.catch_up()
-            self._version, self._touched, self._trusted = version, touched, trusted
+            self._version, self._touched, self._trusted_until = version, touched, until
             return self._overlay.state
 
     @property
