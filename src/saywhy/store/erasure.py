@@ -1,5 +1,6 @@
 """Taking reviews, users and items out of a fitted model, at a cost that follows what is taken out."""
 
+import re
 import unicodedata
 from dataclasses import replace
 from functools import reduce
@@ -15,6 +16,7 @@ from saywhy.mining.wording import words_of
 from saywhy.ranking.fitted import FittedModel
 from saywhy.store import items
 from saywhy.store.tombstones import Erased
+from saywhy.text.phrases import ACCENTS
 
 
 def rows_to_erase(segment: Segment, catalog: Catalog, erased: Erased) -> Array:
@@ -60,8 +62,12 @@ def has_learned(scrubbed: FittedModel, lost: list[str], labels: set[str]) -> boo
     if not lost:
         return False
     names = [name for spelled in scrubbed.topic_names.values() for name in spelled.values()]
-    learned = words_of(" ".join({*scrubbed.miner.to_toml().split(), *scrubbed.miner.terms, *names}))
-    return not {folded for word in lost for folded in words_of(word)}.isdisjoint(learned)
+    learned = " ".join({*scrubbed.miner.to_toml().split(), *scrubbed.miner.terms, *names})
+    # The miner's "spring" says nothing of a lost "springs", while others still write "spring".
+    unused = {one for word in lost for one in words_of(word) if not scrubbed.segment.words.uses(_plain(one))}
+    return not (
+        unused.isdisjoint(words_of(learned)) and set(lost).isdisjoint(re.findall(r"\w+", _plain(learned)))
+    )
 
 
 def scrub_rows(segment: Segment, rows: Array) -> tuple[Segment, list[str]]:
@@ -98,4 +104,4 @@ def _patch(value: Any, field: str, rows: Array, values: Array) -> Any:
 
 def _plain(word: str) -> str:
     """As the word index spells it."""
-    return "".join(c for c in unicodedata.normalize("NFD", word.lower()) if not "\u0300" <= c <= "\u036f")
+    return re.sub(ACCENTS, "", unicodedata.normalize("NFD", word.lower()))
