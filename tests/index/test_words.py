@@ -79,7 +79,8 @@ def test_erased_reviews_leave_no_posting_word_or_vector(fitted):
     rest = without(segment.words, np.flatnonzero(gone))
     assert rest.starting_with("") == ["cafe", "closed", "couch", "sofa", "soft"]
     assert sentences_with(segment, rest, "cafe") == ["The cafe was closed."]
-    assert sorted(fitted.word_vectors.within(rest).listed) == rest.starting_with("")
+    lost = set(segment.words.erasure(np.flatnonzero(gone))[1])
+    assert sorted(fitted.word_vectors.without(lost).listed) == rest.starting_with("")
 
 
 def test_neighbours_are_found_for_words_inside_and_outside_the_corpus(fitted):

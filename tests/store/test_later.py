@@ -24,6 +24,7 @@ def model(tmp_path, monkeypatch):
     """With three runs, two new items, an edit, a takedown, and a second visit that discounts a fitted one."""
     monkeypatch.setattr(later, "SHORT_RUN", 2)
     monkeypatch.setattr(later, "LONG_RUN", 4)
+    monkeypatch.setattr(later, "LONGEST_RUN", 4)
     model = small.fit(tmp_path / "model")
     model.update_items([{"item": "listed", "name": "The Listed"}])
     model.add_reviews(REVIEWS)
@@ -102,4 +103,4 @@ def test_runs_cover_the_journal_and_stay_few(batch):
         spans = spans_after(spans, Span(through - batch, through))
         assert len(spans) <= 16
     assert [spans[0].after, spans[-1].through] == [0, through]
-    assert all(one.through == other.after and one.size <= later.LONG_RUN for one, other in pairwise(spans))
+    assert all(one.through == other.after and one.size <= later.LONGEST_RUN for one, other in pairwise(spans))

@@ -10,7 +10,6 @@ from scipy.sparse import csr_array
 
 from saywhy.arrays import Array, Stored, Strings, column_counts, unit
 from saywhy.index.embeddings import ItemEmbeddings
-from saywhy.index.words import WordIndex
 from saywhy.matrices import top
 from saywhy.mining.evidence import Evidence, Vocabulary
 from saywhy.text.forms import lookup
@@ -69,9 +68,11 @@ class WordVectors(Stored):
         sums /= lengths + SETTINGS.item_damping * np.median(lengths) + 1e-9
         return replace(self, by_item=sums.astype(np.float16))
 
-    def within(self, index: WordIndex) -> Self:
-        """A copy with only the words that an index still has."""
-        rows = [row for row, word in enumerate(self.listed) if index.uses(word)]
+    def without(self, words: set[str]) -> Self:
+        """A copy without these words; or itself, if it has none of them."""
+        if words.isdisjoint(self.listed):
+            return self
+        rows = [row for row, word in enumerate(self.listed) if word not in words]
         return replace(self, words=Strings.of([self.listed[row] for row in rows]), vectors=self.vectors[rows])
 
     @cached_property

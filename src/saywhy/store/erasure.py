@@ -46,8 +46,7 @@ def scrub(fitted: FittedModel, erased: Erased) -> tuple[FittedModel, list[str]]:
         used = np.unique(fitted.segment.records.take(rows[0]).terms.indices).tolist()
         if unused := [term for term in used if not segment.words.uses(_plain(vocabulary.words[term]))]:
             vocabulary = vocabulary.without(np.array(unused))
-        if not set(lost).isdisjoint(vectors.listed):
-            vectors = vectors.within(segment.words)
+        vectors = vectors.without(set(lost))
     rest = without_items_and_events(fitted, erased)
     others = tuple(other for other, _ in discounted)
     return replace(

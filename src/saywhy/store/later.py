@@ -17,9 +17,9 @@ from saywhy.ranking.fitted import FittedModel
 from saywhy.store.erasure import scrub_rows
 from saywhy.store.journal import Journal
 
-# A new run takes in the short ones before it, since every run adds to every query. They are mined again then,
-# so none grows long.
-SHORT_RUN, LONG_RUN = 32, 16_384
+# A new run takes in the shorter ones before it, since every run adds to every query. That mines them again,
+# so a long one stays as it is. An erasure writes a run's file again, so a large batch is cut into several.
+SHORT_RUN, LONG_RUN, LONGEST_RUN = 32, 16_384, 65_536
 NO_ROWS = np.zeros(0, np.int64)
 
 
@@ -104,7 +104,7 @@ def spans_after(held: list[Span], new: Span) -> list[Span]:
     held = [*held]
     while new.size and held and held[-1].size < min(max(SHORT_RUN, 2 * new.size), LONG_RUN):
         new = Span(held.pop().after, new.through)
-    return held + [Span(n, min(n + LONG_RUN, new.through)) for n in range(*new, LONG_RUN)]
+    return held + [Span(n, min(n + LONGEST_RUN, new.through)) for n in range(*new, LONGEST_RUN)]
 
 
 @dataclass(frozen=True)
