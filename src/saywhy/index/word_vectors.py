@@ -23,6 +23,8 @@ class Settings:
     smoothing: float = 1e-3  # A word with this share of all tokens counts half in a sentence's vector.
     context: float = 0.5  # The length of the context vector beside the shipped one, which has length 1
     context_damping: int = 10  # With this many uses, a word's context has half of that length.
+    leading: int = 48  # Neighbours are first sought in this many dimensions,
+    shortlist: int = 15  # and this many times too many of them.
     common: float = 0.02  # The share of all terms at which one has an idf of log 2
     item_damping: float = 0.3  # Added to the length of each item's vector, as a share of the median
 
@@ -95,7 +97,15 @@ class WordVectors(Stored):
 
     def neighbours(self, text: str, n: int, above: float) -> dict[str, float]:
         """The n nearest words with their cosines, nearest first."""
-        cosines = self._table[1] @ self.vector(text)
-        [near] = (cosines > above).nonzero()
-        near = near[(-cosines[near]).argsort(kind="stable")[:n]]
-        return {self.listed[row]: cosines.item(row) for row in near.tolist()}
+        vector, rows = self.vector(text), np.arange(len(self.listed))
+        if len(rows) > SETTINGS.shortlist * n:  # The leading dimensions, which come last, choose a few.
+            rough = self._leading @ vector[-SETTINGS.leading :]
+            rows = rough.argpartition(-SETTINGS.shortlist * n)[-SETTINGS.shortlist * n :]
+        cosines = self._table[1][rows] @ vector
+        near = np.lexsort((rows, -cosines))[:n]
+        pairs = zip(rows[near].tolist(), cosines[near].tolist(), strict=True)
+        return {self.listed[row]: cosine for row, cosine in pairs if cosine > above}
+
+    @cached_property
+    def _leading(self) -> Array:
+        return np.ascontiguousarray(self._table[1][:, -SETTINGS.leading :])

@@ -1,7 +1,7 @@
 """The inverted index: where each word occurs in the reviews, sentence by sentence."""
 
 from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import NamedTuple, Self
@@ -17,6 +17,7 @@ from saywhy.workers import shuffle
 
 BLOCK = 1 << 32 - SENTENCE_SHIFT  # Sentences are indexed this many at a time, so a stored one has 32 bits.
 CACHED_WORDS = 1_024
+SIGNPOSTS = 16  # One word in this many is held in a list.
 _SPAN = "start", "length", "quotability"
 
 
@@ -105,34 +106,52 @@ class WordIndex(Stored):
             *by_sentence,
         )
 
-    def runs(self, word: str) -> list[tuple[int, int]]:
-        """Where each of a word's runs starts, and its length."""
-        row = self._first_from(word)
-        if row == len(self.words) or self.words[row] != word:
-            return []
-        rows = self.by_word[row]
-        return [*zip(self.run_start[rows].tolist(), self.run_length[rows].tolist(), strict=True)]
+    @cached_property
+    def _runs(self) -> Callable[[str], Array]:
+        @lru_cache(16 * CACHED_WORDS)
+        def runs(word: str) -> Array:
+            row = self._first_from(word)
+            return self.by_word[row if row < len(self.words) and self.words[row] == word else -1]
+
+        return runs
 
     def uses(self, word: str) -> int:
         """The number of sentences that have a word."""
-        return sum(length for _, length in self.runs(word))
+        return sum(self.run_length.take(self._runs(word)).tolist())
 
     @cached_property
     def postings(self) -> Callable[[str], Array]:
         """A word's postings, ascending, as int64 with whole sentence numbers."""
-        runs, stored, blocks = self.runs, self.stored, self.blocks.tolist()
 
-        @lru_cache(max(min(CACHED_WORDS, (1 << 34) // (len(stored) + 1)), 32))
+        @lru_cache(max(min(CACHED_WORDS, (1 << 34) // (len(self.stored) + 1)), 32))
         def postings(word: str) -> Array:
-            own, at = runs(word), 0
-            whole = np.empty(sum(length for _, length in own), np.int64)
-            for start, length in own:
-                block = np.int64(bisect_left(blocks, start + 1) - 1)
-                np.add(stored[start : start + length], block * BLOCK << SENTENCE_SHIFT, whole[at:][:length])
+            runs = self._runs(word)
+            starts, lengths = self.run_start.take(runs), self.run_length.take(runs).tolist()
+            whole, at = np.empty(sum(lengths), np.int64), 0
+            for start, length, base in zip(starts.tolist(), lengths, self._bases(starts), strict=True):
+                np.add(self.stored[start : start + length], base, whole[at : at + length])
                 at += length
             return whole
 
         return postings
+
+    def sample(self, words: Sequence[str], steps: Array) -> tuple[Array, Array]:
+        """Every so-many-th posting of each of some words, and how many each has of them."""
+        own = [*map(self._runs, words)]
+        runs, word = np.concatenate([*own, np.arange(0)]), np.arange(len(own)).repeat([*map(len, own)])
+        starts, step = self.run_start.take(runs), steps.take(word)
+        skip = -starts % step  # Not each run's first, which is always one of a few items
+        counts = (self.run_length.take(runs) - skip + step - 1) // step
+        firsts = counts.cumsum() - counts
+        places = np.arange(counts.sum()) * step.repeat(counts) + (starts + skip - firsts * step).repeat(
+            counts
+        )
+        postings = self.stored.take(places) + self._bases(starts).repeat(counts)
+        return postings, np.bincount(word, counts, len(words)).astype(np.int64)
+
+    def _bases(self, starts: Array) -> Array:
+        """What makes the sentence numbers whole in the runs that start here."""
+        return (self.blocks.searchsorted(starts, "right") - 1) * BLOCK << SENTENCE_SHIFT
 
     def starting_with(self, prefix: str) -> list[str]:
         rows = range(self._first_from(prefix), self._first_from(prefix + "\U0010ffff"))
@@ -140,19 +159,19 @@ class WordIndex(Stored):
 
     def _first_from(self, word: str) -> int:
         """The first row whose word is not erased, and does not come before this one."""
-        words = self.words
+        rows, spellings = self._signposts
+        place, words = bisect_left(spellings, word), self.words
+        row, end = rows[place], rows[place + 1]
+        while row < end and words[row] < word:  # An erased word comes before any other.
+            row += 1
+        return row
 
-        def kept(row: int) -> int:
-            while row < len(words) and words[row].startswith("\0"):
-                row += 1
-            return row
-
-        def is_reached(row: int) -> bool:
-            if not (own := words[row]).startswith("\0"):
-                return own >= word
-            return (row := kept(row)) == len(words) or words[row] >= word
-
-        return kept(bisect_left(range(len(words)), True, key=is_reached))
+    @cached_property
+    def _signposts(self) -> tuple[list[int], list[str]]:
+        """Some of the rows, between 0 and the end, and their words. A list is far quicker to search."""
+        posts = {row: self.words[row] for row in range(0, len(self.words), SIGNPOSTS)}
+        rows = [row for row, word in posts.items() if not word.startswith("\0")]
+        return [0, *rows, len(self.words)], [posts[row] for row in rows]
 
     def by_item(self, postings: Array, values: Array, items: int) -> Array:
         """The sum for each item, of values that belong to ascending postings."""

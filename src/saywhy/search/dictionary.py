@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import filterfalse
 from typing import NamedTuple
 
 import numpy as np
@@ -39,7 +40,8 @@ class Settings:
     identical: float = 0.85  # unless its cosine is this high.
     kind: float = 0.1  # The least uses per review of the word for what the items are
     ubiquitous: float = 1.2  # A noun with this many uses per review goes without saying: "soundproof rooms".
-    sampled: int = 2_000  # Uses of a word that its statistics are taken from
+    sampled: int = 2_000  # Uses of a word that its statistics are taken from,
+    glanced: int = 250  # and those of its neighbours
     cached: int = 4_096
 
 
@@ -91,7 +93,7 @@ class Usage(NamedTuple):
 @dataclass(frozen=True)
 class Meaning:
     slot: Slot  # The words that surely say the same, and the opposite
-    substitutes: tuple[str, ...]  # Those that say about the same
+    similar: tuple[str, ...]  # Those that may say about the same
     related: dict[str, float]  # All that hint at it, each with a weight of at most 1
 
 
@@ -100,6 +102,7 @@ class Dictionary:
         self.indexes, self.vectors, self._domain = indexes, vectors, domain
         self.reviews = max(sum(int(index.item_reviews.sum()) for index in indexes), 1)
         self._uses = lru_cache(SETTINGS.cached)(self._count)
+        self.gaps = lru_cache(SETTINGS.cached // 16)(self._gaps)
         self.usage = lru_cache(SETTINGS.cached)(self._usage)
         self.meaning = lru_cache(SETTINGS.cached)(self._meaning)
 
@@ -119,6 +122,11 @@ class Dictionary:
         is_blamed = word in own_lexicon().negative or usage.blame >= SETTINGS.fault
         return is_blamed and usage.valence <= 0 and word not in CHEAP  # Asked, "cheap" is about the price.
 
+    def substitutes(self, word: str) -> tuple[str, ...]:
+        """The words that say about the same."""
+        meaning = self.meaning(word)
+        return self._unlisted(max(meaning.slot.forms, key=self.uses), meaning.similar)
+
     def paraphrases(self, phrase: str) -> dict[str, float]:
         """The words that hint at a known phrase, as `Meaning.related` has them: "sheer" for "see through"."""
         own = stem(phrase.split())
@@ -126,9 +134,9 @@ class Dictionary:
         others = (word for word, its in zip(near, stem([*near]), strict=True) if its not in own)
         return {word: _weight(near[word]) for word in others if is_content(word)}
 
-    def gaps(self, first: str, second: str) -> Array:
+    def _gaps(self, first: str, second: str) -> Array:
         """How far the second word lies after the first, in each sentence that has both."""
-        return np.concatenate([gaps(index, first, second) for index in self.indexes])
+        return np.concatenate([gaps(index, first, second) for index in self.indexes]).astype(np.int8)
 
     @cached_property
     def kinds(self) -> set[str]:
@@ -142,16 +150,21 @@ class Dictionary:
         return sum(index.uses(word) for index in self.indexes)
 
     def _usage(self, word: str) -> Usage:
-        uses = self.uses(word)
-        if not uses and self.uses(other := word[:-1] if word.endswith("s") else word + "s"):
+        if not self.uses(word) and self.uses(other := word[:-1] if word.endswith("s") else word + "s"):
             return self.usage(other)._replace(uses=0)
-        sample = [
-            index.postings(word)[:: uses // SETTINGS.sampled + 1] & STANCE_MASK for index in self.indexes
+        return self._usages([word], SETTINGS.sampled)[0]
+
+    def _usages(self, words: list[str], sampled: int) -> list[Usage]:
+        uses, counts = [*map(self._uses, words)], np.zeros(256 * len(words))
+        for index in self.indexes:
+            postings, sizes = index.sample(words, np.array(uses, np.int64) // sampled + 1)
+            cells = (postings & STANCE_MASK) + np.arange(0, len(counts), 256).repeat(sizes)
+            counts += np.bincount(cells, minlength=len(counts))
+        sums = (counts.reshape(-1, 256) @ _TRAITS.T).tolist()
+        return [
+            Usage(own, polarity / (plain + 1), *(role / max(seen, 1) for role in roles))
+            for own, (seen, plain, polarity, *roles) in zip(uses, sums, strict=True)
         ]
-        seen, plain, polarity, *roles = (
-            _TRAITS @ np.bincount(np.concatenate(sample), minlength=256)
-        ).tolist()
-        return Usage(uses, polarity / (plain + 1), *(role / max(seen, 1) for role in roles))
 
     def _meaning(self, word: str) -> Meaning:
         if word == "near":  # It works as a preposition does, and its vector tells little.
@@ -163,24 +176,34 @@ class Dictionary:
         near = self.vectors.neighbours(word, SETTINGS.neighbours, SETTINGS.related)
         family = self._family(word)
         others = [other for other in dict.fromkeys([*family, *near]) if other != word and is_content(other)]
-        own, *theirs = word_vectors([word, *others])
-        cosines = {other: float(own @ vector) for other, vector in zip(others, theirs, strict=True)}
+        vectors = word_vectors([word, *others])
+        cosines = dict(zip(others, (vectors[1:] @ vectors[0]).tolist(), strict=True))
         forms = word, *(w for w in family if w in cosines and _is_form(word, w, cosines[w]))
         commonest, related = max(forms, key=self.uses), {}
-        synonyms, opposites, substitutes = list[str](), list[str](), list[str]()
-        for other in (other for other in others if other not in forms and other not in PRAISE):
+        others = [other for other in others if other not in forms and other not in PRAISE]
+        usage, synonyms, opposites, substitutes = self.usage(commonest), list[str](), list[str](), list[str]()
+        for other, its in zip(others, self._usages(others, SETTINGS.glanced), strict=True):
             cosine = cosines[other]
-            if self._opposed(commonest, other):
-                opposites += [other] * (cosine >= SETTINGS.antonym and self.usage(other).adjective > 0.5)
+            if _are_opposed(usage, its):
+                opposites += [other] * (cosine >= SETTINGS.antonym and its.is_quality)
                 continue
-            if cosine >= SETTINGS.substitute and self._interchangeable(commonest, other):
-                broader = self.uses(other) > SETTINGS.broader * self.uses(*forms) > 0
+            if cosine >= SETTINGS.substitute and _are_alike(commonest, usage, other, its):
+                broader = its.uses > SETTINGS.broader * self.uses(*forms) > 0
                 is_synonym = cosine >= (SETTINGS.identical if broader else SETTINGS.synonym)
                 (synonyms if is_synonym and other not in family else substitutes).append(other)
             if other in near:
                 related[other] = _weight(near[other])
-        slot = Slot(forms, tuple(synonyms), tuple(opposites))
+        slot = Slot(forms, self._unlisted(commonest, synonyms), tuple(opposites))
         return Meaning(slot, tuple(substitutes), related | dict.fromkeys(slot.same, 1.0))
+
+    def _unlisted(self, word: str, others: Sequence[str]) -> tuple[str, ...]:
+        """Those that reviewers do not list with the word, as they do different things."""
+
+        def is_listed(other: str) -> bool:
+            listed = np.count_nonzero(np.abs(self.gaps(word, other)) == stances.BREAK + 1)
+            return bool(listed > SETTINGS.coordinated * min(self.uses(word), self.uses(other)))
+
+        return tuple(filterfalse(is_listed, others))
 
     def _family(self, word: str) -> list[str]:
         """The reviews' words that have the same stem, or that stem and a "y": "grindy"."""
@@ -190,20 +213,17 @@ class Dictionary:
         words = sorted({w for index in self.indexes for w in index.starting_with(prefix)}) if root[2:] else []
         return [other for other, its in zip(words, stem(words), strict=True) if its in (root, root + "i")]
 
-    def _opposed(self, word: str, other: str) -> bool:
-        """Antonyms have close vectors, but reviewers use one to praise and the other to complain."""
-        one, another = self.usage(word).valence, self.usage(other).valence
-        return one * another < 0 and abs(one - another) >= SETTINGS.contrast
 
-    def _interchangeable(self, word: str, other: str) -> bool:
-        one, another = self.usage(word), self.usage(other)
-        if _is_agent(other, word) or _is_agent(word, other):
-            return False
-        if not one.uses:
-            return True
-        listed = int(np.count_nonzero(np.abs(self.gaps(word, other)) == stances.BREAK + 1))
-        alike = abs(one.valence - another.valence) < SETTINGS.contrast and abs(one.name - another.name) < 0.5
-        return alike and listed <= SETTINGS.coordinated * min(one.uses, another.uses)
+def _are_opposed(one: Usage, other: Usage) -> bool:
+    """Antonyms have close vectors, but reviewers use one to praise and the other to complain."""
+    return one.valence * other.valence < 0 and abs(one.valence - other.valence) >= SETTINGS.contrast
+
+
+def _are_alike(word: str, usage: Usage, other: str, its: Usage) -> bool:
+    if _is_agent(other, word) or _is_agent(word, other):
+        return False
+    is_alike = abs(usage.valence - its.valence) < SETTINGS.contrast and abs(usage.name - its.name) < 0.5
+    return is_alike or not usage.uses
 
 
 def _weight(cosine: float) -> float:

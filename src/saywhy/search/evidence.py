@@ -1,6 +1,5 @@
 """The sentences that surely speak for or against a wish. Only these are counted and quoted."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -35,7 +34,6 @@ class Settings:
 
 
 SETTINGS = Settings()
-_WORD = re.compile(r"\w+")
 
 
 class _Votes(NamedTuple):
@@ -73,19 +71,20 @@ class Phrase:
         index, archive = self.segments[number].words, self.segments[number].archive
         matches = match(index, self.slots, items)
         vote = self._vote(number, matches)
-        strength = np.abs(vote)
-        score = index.quotability.take(matches.sentence) * vote**2 / (1 + matches.spread / SETTINGS.spread)
-        score *= (SETTINGS.reworded ** np.arange(len(self.slots) + 1)).take(matches.reworded)
-        score *= (strength >= votes.QUOTED) & (score >= SETTINGS.least_score)
-        review = index.review_of(matches.sentence)
-        [rows] = ((strength >= votes.COUNTED) & archive.kept.take(review)).nonzero()
-        review = review.take(rows).astype(np.int64)
+        [rows] = (np.abs(vote) >= votes.COUNTED).nonzero()
+        review = index.review_of(matches.sentence.take(rows))
+        if not (kept := archive.kept.take(review)).all():
+            rows, review = rows[kept], review[kept]
+        sentence, vote = matches.sentence.take(rows), vote.take(rows)
+        score = index.quotability.take(sentence) * vote**2 / (1 + matches.spread.take(rows) / SETTINGS.spread)
+        score *= (SETTINGS.reworded ** np.arange(len(self.slots) + 1)).take(matches.reworded.take(rows))
+        score *= (np.abs(vote) >= votes.QUOTED) & (score >= SETTINGS.least_score)
         user = archive.user.take(review)
-        reviewer = np.where(user < 0, -1 - review, user)  # A review with no user is its own.
+        reviewer = np.where(user < 0, -1 - review, user).astype(np.int64)  # A review with no user is its own.
         if number:
             reviewer = np.array([self._as_fitted(number, own, later) for own in reviewer.tolist()], np.int64)
-        columns = vote.take(rows) < 0, reviewer, score.take(rows), np.full(len(rows), number)
-        return _Votes(archive.item.take(review), *columns, matches.sentence.take(rows), review)
+        segment = np.full(len(rows), number)
+        return _Votes(archive.item.take(review), vote < 0, reviewer, score, segment, sentence, review)
 
     def _vote(self, number: int, matches: Matches) -> Array:
         vote = self._table.take(matches.stance + 256 * matches.opposed)
@@ -156,14 +155,24 @@ class WishEvidence:
         return slice(*[*self._starts[place : place + 2].tolist(), len(self._votes.item)][:2])
 
     def _marks(self, text: str) -> tuple[tuple[int, int], ...]:
-        sought = self._phrase.words
-        if marks := tuple(word.span() for word in _WORD.finditer(text) if word[0].lower() in sought):
-            return marks
+        sought, lower = self._phrase.words, text.lower()
+        spans = (span for word in sought if word in lower for span in _spans(word, lower))
+        if len(lower) == len(text) and (marks := sorted(spans)):
+            return tuple(marks)
         tokens = split(text)  # The words have accents, or are in another language.
         words = [token.text for token in tokens]
         if sought.isdisjoint(words):
             words = gloss([token.typed.lower() for token in tokens])[1]
         return tuple((t.start, t.end) for t, word in zip(tokens, words, strict=True) if word in sought)
+
+
+def _spans(word: str, text: str) -> Iterator[tuple[int, int]]:
+    """Where a word stands whole. This takes a fraction of the time of cutting the text into words."""
+    end = 0
+    while (start := text.find(word, end)) >= 0:
+        end = start + len(word)
+        if not (text[start - 1 : start].isalnum() or text[end : end + 1].isalnum()):
+            yield start, end
 
 
 def _slots(wish: Wish, dictionary: Dictionary) -> tuple[Slot, ...]:
@@ -200,4 +209,4 @@ def _slots(wish: Wish, dictionary: Dictionary) -> tuple[Slot, ...]:
         return (replace(slots[0], synonyms=()),)  # A verb's synonyms depend on its object.
     if len(slots) - wish.words.count("very") < SETTINGS.long:
         return tuple(slots)
-    return tuple(replace(s, synonyms=s.synonyms + dictionary.meaning(s.forms[0]).substitutes) for s in slots)
+    return tuple(replace(s, synonyms=s.synonyms + dictionary.substitutes(s.forms[0])) for s in slots)

@@ -62,7 +62,7 @@ class Matches(NamedTuple):
     stance: Array  # The phrase's. One of several words has no role but NAME; "very X" has that of X.
     opposed: Array  # bool: "noisy" for "quiet"
     reworded: Array  # How many of its words are not forms of the request's
-    spread: Array | int  # How many more tokens it takes than in the request
+    spread: Array  # How many more tokens it takes than in the request
 
 
 def sizes(index: WordIndex, slots: Iterable[Slot]) -> list[int]:
@@ -72,17 +72,19 @@ def sizes(index: WordIndex, slots: Iterable[Slot]) -> list[int]:
 
 def match(index: WordIndex, slots: tuple[Slot, ...], items: Array | None = None) -> Matches:
     """In the reviews of some ascending items, or of all."""
+    edges = None if items is None else index.item_edges.take(np.add.outer(items, (0, 1)), mode="clip")
+    lists = [_within([*map(index.postings, slot.words)], edges) for slot in slots]
     rarest, *others = sorted(range(len(slots)), key=sizes(index, slots).__getitem__)
-    found = {rarest: _uses(index, slots[rarest], items)}
+    found = {rarest: _uses(lists[rarest], [*slots[rarest].words.values()])}
     for number in others:
-        uses = _uses_in(index, slots[number].words, found[rarest] >> _SENTENCE)
+        uses = _uses_in(lists[number], [*slots[number].words.values()], found[rarest] >> _SENTENCE)
         [kept] = (uses >= 0).nonzero()
         found = {slot: rows.take(kept) for slot, rows in (found | {number: uses}).items()}
     uses = np.array([found[number] for number in range(len(slots))])
     sentence, kind, uses = uses[0] >> _SENTENCE, uses & _KIND_MASK, uses >> _KIND_BITS
     stance, position = uses & STANCE_MASK, uses >> POSITION_SHIFT
     if not others:
-        return Matches(sentence, position[0], stance[0], kind[0] == OPPOSITE, kind[0] != FORM, 0)
+        return Matches(sentence, position[0], stance[0], kind[0] == OPPOSITE, kind[0] != FORM, 0 * sentence)
     close, spread = _belong_together(slots, position, stance >> ROLE_SHIFT)
     [rows] = close.nonzero()
     stance, kind = stance.take(rows, axis=1), kind.take(rows, axis=1)
@@ -99,7 +101,8 @@ def match(index: WordIndex, slots: tuple[Slot, ...], items: Array | None = None)
 
 def follow(index: WordIndex, words: Iterable[str], matches: Matches, most: int) -> Array:
     """Whether each match begins at most this many tokens after one of the words."""
-    uses = _uses_in(index, dict.fromkeys(words, FORM), matches.sentence)
+    lists = [*map(index.postings, words)]
+    uses = _uses_in(lists, [FORM] * len(lists), matches.sentence)
     gap = _gap(uses >> _KIND_BITS + POSITION_SHIFT, matches.position)
     return (uses >= 0) & (gap > 0) & (gap <= most)
 
@@ -132,28 +135,31 @@ def _gap(before: Array, after: Array) -> Array:
     return ((after - before + half) & POSITION_MASK) - half
 
 
-def _uses(index: WordIndex, slot: Slot, items: Array | None) -> Array:
-    """The uses of all of a slot's words, ascending."""
-    lists = [index.postings(word) for word in slot.words]
-    if items is not None:
-        edges = index.item_edges.take(np.add.outer(items, (0, 1)), mode="clip")
-        starts, ends = np.array([postings.searchsorted(edges) for postings in lists]).reshape(-1, 2).T
-        totals = (ends - starts).cumsum()
-        rows = np.arange(totals[-1]) + (ends - totals).repeat(ends - starts)
-        cuts = pairwise([0, *totals[len(items) - 1 :: len(items)].tolist()])
-        lists = [postings.take(rows[a:b]) for postings, (a, b) in zip(lists, cuts, strict=True)]
+def _within(lists: list[Array], edges: Array | None) -> list[Array]:
+    """Each list's postings in some ranges, which are the rows of `edges`."""
+    if edges is None:
+        return lists
+    starts, ends = np.array([postings.searchsorted(edges) for postings in lists]).reshape(-1, 2).T
+    totals = (ends - starts).cumsum()
+    rows = np.arange(totals[-1]) + (ends - totals).repeat(ends - starts)
+    cuts = pairwise([0, *totals[len(edges) - 1 :: len(edges)].tolist()])
+    return [postings.take(rows[start:end]) for postings, (start, end) in zip(lists, cuts, strict=True)]
+
+
+def _uses(lists: list[Array], kinds: list[int]) -> Array:
+    """The uses of some words, ascending, from the postings and the kind of each."""
     uses = np.concatenate(lists) << _KIND_BITS
-    uses |= np.array([*slot.words.values()]).repeat([*map(len, lists)])
+    uses |= np.array(kinds).repeat([*map(len, lists)])
     uses.sort()
     return uses
 
 
-def _uses_in(index: WordIndex, words: dict[str, int], sentence: Array) -> Array:
-    """The use of one of the words in each of some sentences, or -1."""
-    uses, least = np.full(len(sentence), -1), sentence << SENTENCE_SHIFT
-    for word, kind in reversed(words.items()):  # The request's own word comes last, and stands.
-        if len(postings := index.postings(word)):
-            found = postings.take(postings.searchsorted(least), mode="clip")
+def _uses_in(lists: list[Array], kinds: list[int], sentence: Array) -> Array:
+    """The use of the first of the words that each of some ascending sentences has, or -1."""
+    uses = np.full(len(sentence), -1)
+    for postings, kind in zip(lists[::-1], kinds[::-1], strict=True):
+        if len(postings):
+            found = postings.take(postings.searchsorted(sentence << SENTENCE_SHIFT), mode="clip")
             np.copyto(uses, found << _KIND_BITS | kind, where=found >> SENTENCE_SHIFT == sentence)
     return uses
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -30,7 +30,8 @@ class Settings:
     warmth: float = 1  # A mention counts this much more if it is praise, and less if it is a complaint.
     commoner: float = 0.1  # A related word with k times the uses of the word itself counts k ** -this.
     most_commoner: float = 30  # Past this k it is left out.
-    sampled: int = 40  # Of a word's postings, at most about this many for each item are read.
+    sampled: int = 40  # Of a word's postings, at most about this many for each item are read,
+    sampled_related: int = 10  # and this many of those of its related words.
     unwanted: float = 0.5  # What the mentions of an unwanted thing count for
     phrase: float = 0.5  # What a known phrase counts for beside its words
     saturation: float = 0.8  # A word's score levels off at this share of that of its leading items.
@@ -41,7 +42,7 @@ class Settings:
     feedback: float = 1  # For having the terms of the best matches,
     latent_feedback: float = 0.7  # and for being like them.
     feedback_items: int = 12  # They are at most this many,
-    feedback_terms: int = 80  # with this many of their terms,
+    feedback_terms: int = 60  # with this many of their terms,
     feedback_power: float = 5  # and each counts as its score to this power.
     cached: int = 512
 
@@ -138,24 +139,30 @@ class Relevance:
             weights *= sense_weights(usage, *term.sense)
         weights = weights.astype(np.float32)
 
-        def count(lists: list[Array], weight: float) -> None:
-            for index, postings in zip(dictionary.indexes, lists, strict=True):
-                step = len(postings) // (SETTINGS.sampled * max(self.items, 1_000)) + 1
-                postings = np.ascontiguousarray(postings[::step])
-                found = index.by_item(postings, weights.take(postings & STANCE_MASK), self.items)
-                np.add(mentions, found * np.float32(weight * step), mentions)
-
         if len(words) == 1:
             meaning = dictionary.meaning(term.text)
-            related, own = meaning.related, dictionary.uses(*meaning.slot.same)
+            lists = [[*map(index.postings, meaning.slot.same)] for index in dictionary.indexes]
+            related = {
+                word: weight for word, weight in meaning.related.items() if word not in meaning.slot.same
+            }
         else:
-            lists = [adjacent(index, *words) for index in dictionary.indexes]
-            related, own = dictionary.paraphrases(term.text), sum(map(len, lists))
-            count(lists, 1)
-        for other, similarity in related.items():
-            if (times := max(dictionary.uses(other) / (own + 30), 1)) <= SETTINGS.most_commoner:
-                lists = [index.postings(other) for index in dictionary.indexes]
-                count(lists, similarity * times**-SETTINGS.commoner)
+            lists = [[adjacent(index, *words)] for index in dictionary.indexes]
+            related = dictionary.paraphrases(term.text)
+        uses, most = np.array([*map(dictionary.uses, related)], np.int64), max(self.items, 1_000)
+        times = np.maximum(uses / (sum(map(len, chain(*lists))) + 30), 1)
+        worth = np.array([*related.values()]) * times**-SETTINGS.commoner * (times <= SETTINGS.most_commoner)
+        # Each related word is sampled as densely as it matters.
+        steps = (worth @ uses / (SETTINGS.sampled_related * most) / np.maximum(worth, 1e-9)).astype(
+            np.int64
+        ) + 1
+        for index, own in zip(dictionary.indexes, lists, strict=True):
+            for postings in own:
+                step = len(postings) // (SETTINGS.sampled * most) + 1
+                postings = np.ascontiguousarray(postings[::step])
+                mentions += step * index.by_item(postings, weights.take(postings & STANCE_MASK), self.items)
+            postings, sizes = index.sample([*related], steps)
+            values = weights.take(postings & STANCE_MASK) * (worth * steps).repeat(sizes)
+            mentions += np.bincount(index.item_edges.searchsorted(postings, "right") - 1, values, self.items)
         return mentions
 
     def _feedback(self, scores: Array) -> Array:
@@ -171,10 +178,10 @@ class Relevance:
         if len(best):
             weights = (scores[best] / scores[best].max()) ** SETTINGS.feedback_power
             cells, bounds = gather(terms.indptr, best)
-            used, column = np.unique(terms.indices[cells], return_inverse=True)
-            query = np.bincount(column, terms.data[cells] * weights.repeat(np.diff(bounds)))
-            chosen, by_term = _best(query, SETTINGS.feedback_terms), self.embeddings.by_term
-            cells, bounds = gather(by_term.indptr, used[chosen])
+            query = np.bincount(terms.indices[cells], terms.data[cells] * weights.repeat(np.diff(bounds)))
+            [used] = (query > 0).nonzero()
+            chosen, by_term = used[_best(query[used], SETTINGS.feedback_terms)], self.embeddings.by_term
+            cells, bounds = gather(by_term.indptr, chosen)
             shared = by_term.data[cells] * query[chosen].repeat(np.diff(bounds))
             for weight, similarity in (
                 (SETTINGS.feedback, np.bincount(by_term.indices[cells], shared, fitted)),

@@ -31,7 +31,7 @@ class Settings:
     named: float = 0.05  # What a wish's words in an item's name add,
     unreviewed: float = 1  # and what they add in its name or details, if no review has them.
     price: float = 0.12  # What the lowest price adds to "cheap"
-    leaders: int = 32  # The items whose sentences are read for a wish,
+    leaders: int = 20  # The items whose sentences are read for a wish,
     few: int = 1_500  # unless it has at most this many postings in all,
     enough: int = 3  # or fewer than this many of them meet it.
     cached: int = 32

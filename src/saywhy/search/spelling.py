@@ -1,5 +1,6 @@
 """Correct slips against the words of the reviews and of the catalogue."""
 
+from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
@@ -42,7 +43,11 @@ def correction(word: str, dictionary: Dictionary, labels: Labels) -> str:
     if is_common or (len(word) <= SETTINGS.shortest and word in known_words()):
         return word
     choices = {}
-    for words in dictionary.vectors.listed, labels.names.words, labels.values.words:
+    listed = dictionary.vectors.listed  # They are in about the order of their uses.
+    commoner = bisect_left(
+        listed, True, key=lambda other: 2 * dictionary.uses(other) < SETTINGS.commoner * own
+    )
+    for words in listed[:commoner], labels.names.words, labels.values.words:
         for other, edits in near_words(word, words).items():
             uses = dictionary.uses(other) + SETTINGS.label_uses * labels.uses(other)
             if edits and uses >= SETTINGS.commoner * own and not _inflects(word, other):
