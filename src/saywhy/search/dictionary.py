@@ -27,7 +27,7 @@ class Settings:
 
     neighbours: int = 20
     related: float = 0.4  # The least cosine of adapted vectors at which a word counts towards the ranking
-    falloff: float = 1.3  # Above that, its weight grows to 1 as this power.
+    falloff: float = 1.5  # Above that, its weight grows to 1 as this power.
     inflection: float = 0.62  # Within a stem: "slipping" is "slip", but "controls" is no "controller".
     synonym: float = 0.74
     substitute: float = 0.55  # Enough in a long phrase, whose other words confirm the sense

@@ -23,20 +23,20 @@ from saywhy.text.search_vectors import known_phrases, search_vectors
 class Settings:
     """Weights are on a scale on which the leading items score 1 for the request's words."""
 
-    damping: float = 15  # Reviews added to each item's, so that a few of its own move it little,
+    damping: float = 30  # Reviews added to each item's, so that a few of its own move it little,
     typical: float = 0.6  # with this share of the median item's.
     hearsay: float = 0.1  # Mentions added to each count, so that a lone voice counts little
-    per_review: float = 1.5  # The most mentions that count, for each review
+    per_review: float = 1.3  # The most mentions that count, for each review
     warmth: float = 1  # A mention counts this much more if it is praise, and less if it is a complaint.
-    commoner: float = 0.1  # A related word with k times the uses of the word itself counts k ** -this.
+    commoner: float = 0.2  # A related word with k times the uses of the word itself counts k ** -this.
     most_commoner: float = 30  # Past this k it is left out.
     sampled: int = 40  # Of a word's postings, at most about this many for each item are read,
     sampled_related: int = 10  # and this many of those of its related words.
     unwanted: float = 0.5  # What the mentions of an unwanted thing count for
     phrase: float = 0.5  # What a known phrase counts for beside its words
-    saturation: float = 0.8  # A word's score levels off at this share of that of its leading items.
-    contrast: float = 0.7  # A word counts as the score of its leading items, to this power.
-    leaders: float = 0.005  # The share of items that set the scale
+    saturation: float = 0.55  # A word's score levels off at this share of that of its leading items,
+    lone_saturation: float = 2  # or at this, if it is all that is asked for.
+    lone_smoothing: float = 0.7  # What the next four weights are then multiplied by
     latent: float = 0.4  # For being like the items whose reviews have the words, by item embeddings
     semantic: float = 0.3  # For having terms whose vectors are like the words'
     feedback: float = 1  # For having the terms of the best matches,
@@ -44,6 +44,7 @@ class Settings:
     feedback_items: int = 12  # They are at most this many,
     feedback_terms: int = 60  # with this many of their terms,
     feedback_power: float = 5  # and each counts as its score to this power.
+    leaders: float = 0.005  # The share of items that set the scale
     cached: int = 512
 
 
@@ -56,6 +57,7 @@ class _Term(NamedTuple):
     text: str
     warm: bool | None  # Whether praise counts more; None for wherever the word is not gloomy in itself
     sense: tuple[bool, bool] | None  # For a lone word, its wish's `article` and `owned`
+    is_all: bool = False  # Whether the request wants nothing else
 
 
 class Relevance:
@@ -66,8 +68,9 @@ class Relevance:
     def scores(self, wishes: Sequence[Wish]) -> Array:
         """Wishes × items, in which a column adds up to 1 for the best match."""
         parts, wanted = np.zeros((len(wishes), self.items), np.float32), np.zeros((3, self.items), np.float32)
+        is_lone = sum(len(wish.words) for wish in wishes if wish.wanted) == 1
         for part, wish in zip(parts, wishes, strict=True):
-            for term in _terms(wish):
+            for term in _terms(wish, is_lone and wish.wanted):
                 signals = self._signals(term)
                 if wish.wanted:
                     part += signals[0]
@@ -79,11 +82,12 @@ class Relevance:
         own, latent, semantic = (lead or 1 for lead in map(_lead, wanted))
         parts /= own
         smooth = SETTINGS.latent / latent * wanted[1] + SETTINGS.semantic / semantic * wanted[2]
-        total = parts.sum(axis=0) + smooth
+        weight = SETTINGS.lone_smoothing if is_lone else 1
+        total = parts.sum(axis=0) + weight * smooth
         smooth += _lead(total) * self._feedback(total)
         # What belongs to no one word is shared among the wishes.
         rows = [place for place, wish in enumerate(wishes) if wish.wanted]
-        parts[rows] += smooth / len(rows)
+        parts[rows] += smooth * weight / len(rows)
         return parts / (parts[rows].sum(axis=0).max() or 1)
 
     @cached_property
@@ -116,11 +120,12 @@ class Relevance:
         if not (lead := _lead(excess)):
             return signals
         # It levels off, so that an item that has every word beats one that excels at a single one.
-        signals[0] = lead**SETTINGS.contrast * np.tanh(excess / (SETTINGS.saturation * lead))
+        saturation = SETTINGS.lone_saturation if term.is_all else SETTINGS.saturation
+        signals[0] = lead * np.tanh(excess / (saturation * lead))
         vectors, words = self.embeddings.vectors, self.dictionary.vectors
         fitted = len(vectors)
         # Folded in as a term is in latent semantic analysis
-        direction = np.maximum(excess[:fitted], 0) @ vectors / self._variances
+        direction = np.maximum(excess[:fitted], 0) ** 2 @ vectors / self._variances
         signals[1, :fitted] = _centred(vectors @ direction) / (np.linalg.norm(direction) or 1)
         signals[2, :fitted] = _centred(words.items @ words.vector(term.text))
         salience = np.linalg.norm(search_vectors([term.text])) or 1
@@ -185,17 +190,17 @@ class Relevance:
             shared = by_term.data[cells] * query[chosen].repeat(np.diff(bounds))
             for weight, similarity in (
                 (SETTINGS.feedback, np.bincount(by_term.indices[cells], shared, fitted)),
-                (SETTINGS.latent_feedback, vectors @ (weights @ vectors[best])),
+                (SETTINGS.latent_feedback, vectors @ (weights @ vectors[best] / np.sqrt(self._variances))),
             ):
                 similarity = _centred(similarity)
                 gains[:fitted] += weight / (similarity.max() or 1) * similarity
         return gains
 
 
-def _terms(wish: Wish) -> Iterator[_Term]:
+def _terms(wish: Wish, is_all: bool) -> Iterator[_Term]:
     warm = False if not wish.wanted else True if wish.praise else None
     if len(wish.words) == 1:
-        yield _Term(wish.words[0], warm, (wish.article, wish.owned))
+        yield _Term(wish.words[0], warm, (wish.article, wish.owned), is_all)
     elif wish.wanted:  # The words of an unwanted phrase are harmless apart: "see", "through".
         yield from (_Term(word, warm, None) for word in wish.words)
     for pair, gap in zip(pairwise(wish.words), wish.gaps[1:], strict=True):

@@ -26,10 +26,10 @@ from saywhy.search.wishes import Wish
 class Settings:
     strength: float = 16  # The best match gains this many spreads of the method's scores.
     tail: float = 2  # The best of those scores counts as at most this many spreads above their mean.
-    met: float = 0.25  # What met wishes add in all, where the best match scores 1
+    met: float = 0.15  # What met wishes add in all, where the best match scores 1
     together: float = 1.5  # They add this much more for an item that meets every one of several.
     named: float = 0.05  # What a wish's words in an item's name add,
-    unreviewed: float = 1  # and what they add in its name or details, if no review has them.
+    unreviewed: float = 1.5  # and what they add in its name or details, if no review has them.
     price: float = 0.12  # What the lowest price adds to "cheap"
     leaders: int = 20  # The items whose sentences are read for a wish,
     few: int = 1_500  # unless it has at most this many postings in all,
