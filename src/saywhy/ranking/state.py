@@ -63,9 +63,7 @@ class ModelState:
         """A copy with changed items, which keeps what it has worked out from the reviews alone."""
         new = replace(self, inventory=inventory)
         if len(inventory.catalog) == len(self.catalog):
-            vars(new).update(
-                {name: vars(self)[name] for name in vars(self).keys() & {"ratings", "highlights"}}
-            )
+            vars(new).update(ratings=self.ratings, explained=self.explained)
         return new
 
     @cached_property

@@ -51,11 +51,12 @@ def changed(
     columns = [_changed(catalog, field, values) for field, values in by_field.items()]
     table = pl.DataFrame({column.name: column for column in [*catalog.table, *columns]})
     new = Catalog(table, tuple(item for item in catalog.unlisted if item not in listed))
-    new.__dict__.update(ids=catalog.ids, code=catalog.code)  # Making these again would cost the most.
-    if "names" in catalog.__dict__:
-        names = new.__dict__["names"] = [*catalog.names] if "name" in by_field else catalog.names
+    # Making these again would cost the most. A query under way may as well show a new name.
+    vars(new).update(ids=catalog.ids, code=catalog.code)
+    if "names" in vars(catalog):
+        vars(new)["names"] = catalog.names
         for item in by_field.get("name", ()):
-            names[new.code[item]] = table["name"][new.code[item]]
+            new.names[new.code[item]] = table["name"][new.code[item]]
     return new
 
 
@@ -74,9 +75,9 @@ def extended(catalog: Catalog, added: Sequence[str | None], unlisted: bool) -> C
         return catalog
     table = pl.concat([catalog.table, pl.DataFrame({"item": added}, {"item": pl.String})], how="diagonal")
     new = Catalog(table.rechunk(), (*catalog.unlisted, *filter(None, added if unlisted else ())))
-    if "code" in catalog.__dict__:
+    if "code" in vars(catalog):
         codes = dict(zip(added, range(len(catalog), len(table)), strict=True))
-        new.__dict__.update(ids=[*catalog.ids, *added], code=catalog.code | codes)
+        vars(new).update(ids=[*catalog.ids, *added], code=catalog.code | codes)
     return new
 
 

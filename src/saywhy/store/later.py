@@ -177,10 +177,13 @@ def discounted_rows(fitted: Segment, runs: list[Run], gone: list[Array]) -> list
         writers.append(np.append(run.writers, 0)[run.segment.archive.user[own]])
         sketches.append(run.sketches[own])
     archives = [*zip([fitted.archive, *(run.segment.archive for run in runs)], rows, strict=True)]
+    item = np.concatenate([archive.item[own] for archive, own in archives])
+    if np.diff(np.sort(item)).all():  # Only another review of its item discounts one.
+        return [NO_ROWS] * len(rows)
     table = pl.DataFrame(
         {
             "user": pl.Series(np.concatenate(writers)).replace(0, None),
-            "item": np.concatenate([archive.item[own] for archive, own in archives]),
+            "item": item,
             "time": np.concatenate([archive.time[own] for archive, own in archives]),
         }
     )

@@ -122,7 +122,7 @@ def _fitted_versions(fitted: FittedModel, ids: list[str], users: list[str], item
         archive = segment.archive
         rows = {row for user in users for row in segment.rows_of(user).tolist() if archive.item[row] in codes}
         rows |= set(map(archive.find, ids)) - {-1}
-        versions += versions_of(archive.take(sorted(rows), fitted.catalog), LIVE)
+        versions += versions_of(archive.take(sorted(rows), fitted.catalog), LIVE) if rows else []
     return versions
 
 

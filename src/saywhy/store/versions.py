@@ -70,6 +70,8 @@ def content_digest(rating: float | None, context: str | None, title: str | None,
 
 def versions_of(frame: pl.DataFrame, status: str | None = None) -> list[Version]:
     """A frame's rows. It may lack columns; `status` is for a frame without that one."""
+    if frame.is_empty():
+        return []
     missing = {name: pl.lit(status if name == "status" else None) for name in COLUMNS if name not in frame}
     frame = frame.with_columns(**missing).select(COLUMNS.names()).cast({"time": pl.Int64})
     return [Version(*row[:-1], row[-1] or content_digest(row[3], *row[5:8])) for row in frame.iter_rows()]  # type: ignore[call-arg]
