@@ -237,3 +237,8 @@ def test_an_items_counts_are_those_of_its_mined_opinions(model, invented):
             held.filter(pl.col("contexts").list.contains(verdict.context)) if verdict.context else held
         )["score"]
         assert (verdict.positive, verdict.negative) == ((scores > 0).sum(), (scores < 0).sum())
+
+
+def test_no_quote_stands_under_two_of_an_items_pros(model):
+    texts = [quote.text for point in model.item("h18").pros for quote in point.quotes]
+    assert len(set(texts)) == len(texts) > 8

@@ -75,11 +75,12 @@ def _points(
 ) -> list[Point]:
     """Only a topic that has a convincing quote is told, and one of each family."""
     worth, found = (points.weakness if side == COMPLAINT else points.strength)[0], dict[int, Point]()
+    quoted: set[str] = set()
     for option in candidates(state, worth, side, points, 0, context, 3 * MOST_POINTS):
         if option.family in found or len(found) == MOST_POINTS:
             continue
         proofs = topic_quotes(state.segments, item, option.topic, side, context, LEAST_QUALITY[side])
-        if quotes := distinct(preferring(wording.language, proofs), max(most, 1)):
+        if quotes := distinct(preferring(wording.language, proofs), max(most, 1), quoted):
             name = wording.name(state.fitted.miner.topics[option.topic], side == PRAISE)
             found[option.family] = Point(name, option.praise, option.complaints, quotes[:most])
     return [*found.values()]
