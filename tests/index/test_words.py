@@ -1,7 +1,3 @@
-import copy
-import dataclasses
-from operator import attrgetter
-
 import numpy as np
 import pytest
 
@@ -21,13 +17,6 @@ ROWS = [  # Invented
 @pytest.fixture(scope="module")
 def fitted():
     return saywhy.fit(ROWS, method="popular")._state.fitted
-
-
-def without(index, rows):
-    index = copy.deepcopy(dataclasses.replace(index))
-    for field, positions, values in index.erasure(np.array(rows))[0]:
-        attrgetter(field)(index)[positions] = values
-    return dataclasses.replace(index)
 
 
 def sentences_with(segment, index, word):
@@ -67,19 +56,19 @@ def test_an_index_in_several_blocks_is_the_same_also_after_each_of_several_erasu
         left = {w: [r for r in np.flatnonzero(~gone) for s in said[r] if w in s] for w in pool}
         assert {w: sorted(index.review_of(index.postings(w) >> 14)) for w in pool} == left
         assert index.starting_with("") == sorted(w for w in pool if left[w])
-        assert index.erasure(np.array([row]))[1] == sorted(w for w in pool if {*left[w]} == {row})
+        index, lost = index.without(np.array([row]))
+        assert lost == sorted(w for w in pool if {*left[w]} == {row})
         gone[row] = True
-        index = without(index, [row])
     assert not any(array.any() for array in (index.stored, index.words.data, index.length))
 
 
 def test_erased_reviews_leave_no_posting_word_or_vector(fitted):
     segment = fitted.segment
     gone = np.array(["zorbing" in text for text in segment.archive.texts.tolist()])
-    rest = without(segment.words, np.flatnonzero(gone))
+    rest, _ = segment.words.without(np.flatnonzero(gone))
     assert rest.starting_with("") == ["cafe", "closed", "couch", "sofa", "soft"]
     assert sentences_with(segment, rest, "cafe") == ["The cafe was closed."]
-    lost = set(segment.words.erasure(np.flatnonzero(gone))[1])
+    lost = set(segment.words.without(np.flatnonzero(gone))[1])
     assert sorted(fitted.word_vectors.without(lost).listed) == rest.starting_with("")
 
 

@@ -213,6 +213,11 @@ def test_words_that_say_something_else_are_no_evidence(text, sure, unsure):
     assert model.ask("sure", text).positive == 4
 
 
+def test_that_a_thing_works_is_one_wish():
+    picks = fit_on({"camera": ["The zoom works well."]}, 4).recommend(text="a zoom that works")
+    assert [wish.text for wish in picks.reading.wishes] == ["zoom that works"]
+
+
 def test_a_wish_against_a_thing_is_contradicted_by_its_adjective():
     picks = picks_of(
         fit_on({"slog": ["It is very grindy, sadly."], "brisk": ["There is no grind."]}, 4), "no grind"

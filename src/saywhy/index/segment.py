@@ -99,6 +99,18 @@ class Segment(Stored):
         )
 
     @cached_property
+    def kept_words(self) -> WordIndex:
+        """The word index, as if the hidden reviews had never been written."""
+        words, hidden = self.words, np.flatnonzero(~self.archive.kept)
+        if not len(hidden):
+            return words
+        lengths, items = np.diff(words.review_sentences)[words.places[hidden]], self.archive.item[hidden]
+        reviews, sentences = words.item_reviews.copy(), words.item_lengths.copy()
+        np.subtract.at(reviews, items, lengths > 0)
+        np.subtract.at(sentences, items, lengths.astype(np.int32))
+        return replace(words.without(hidden)[0], item_reviews=reviews, item_lengths=sentences)
+
+    @cached_property
     def quote(self) -> Callable[[int], Quote | None]:
         """The quote at a row of the opinion index's postings. The same few are shown again and again."""
         archive, opinions = self.archive, self.opinions

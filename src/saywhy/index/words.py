@@ -2,9 +2,9 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 
@@ -12,21 +12,13 @@ from saywhy.arrays import Array, Groups, Stored, Strings, bounds_of, gather, ind
 from saywhy.index.corpus import Corpus
 from saywhy.index.passages import Passage
 from saywhy.index.postings import SENTENCE_SHIFT
+from saywhy.mapping import patched
 from saywhy.spool import Column
 from saywhy.workers import shuffle
 
 BLOCK = 1 << 32 - SENTENCE_SHIFT  # Sentences are indexed this many at a time, so a stored one has 32 bits.
 CACHED_WORDS = 1_024
 SIGNPOSTS = 16  # One word in this many is held in a list.
-_SPAN = "start", "length", "quotability"
-
-
-class Patch(NamedTuple):
-    """New values for some places of one array."""
-
-    field: str  # Such as "words.data"
-    positions: Array
-    values: Array
 
 
 @dataclass(frozen=True)
@@ -44,7 +36,8 @@ class WordIndex(Stored):
     blocks: Array  # Each block's bounds in `stored`
     stored: Array  # uint32: the postings, with sentences numbered within their block
     item_sentences: Array  # Item i has sentences item_sentences[i] to item_sentences[i + 1].
-    item_reviews: Array  # Per item: how many of its reviews have text
+    item_reviews: Array  # Per item: how many of its reviews have text,
+    item_lengths: Array  # and how many sentences they have
     reviews: Array  # Their rows, in the order of their sentences
     review_sentences: Array  # The bounds of those reviews' sentences
     places: Array  # Per row: its place in `reviews`
@@ -89,7 +82,7 @@ class WordIndex(Stored):
                 column.add(values)
             postings.append(len(arrays[2]))
         word, length, stored, *by_sentence = (column.finish() for column in columns)
-        starts = bounds_of(length)
+        starts, lengths = bounds_of(length), np.bincount(records.item, sizes, corpus.n_items).astype(np.int64)
         return cls(
             corpus.evidence.words,
             Groups.by(word, len(corpus.evidence.words)),
@@ -98,8 +91,9 @@ class WordIndex(Stored):
             length,
             bounds_of(postings),
             stored,
-            bounds_of(np.bincount(records.item, sizes, corpus.n_items).astype(np.int64)),
+            bounds_of(lengths),
             np.bincount(records.item[sizes > 0], minlength=corpus.n_items).astype(np.int32),
+            lengths.astype(np.int32),
             order,
             bounds,
             places,
@@ -199,8 +193,8 @@ class WordIndex(Stored):
         start = self.start.item(sentence)
         return Passage(int(self.review_of(sentence)), start, start + self.length.item(sentence))
 
-    def erasure(self, rows: Array) -> tuple[list[Patch], list[str]]:
-        """The patches that erase these reviews, and the words that only they used. It reads their blocks."""
+    def without(self, rows: Array) -> tuple[Self, list[str]]:
+        """A copy with these reviews erased, and the words that only they used. It reads only their blocks."""
         sentences = gather(self.review_sentences, np.unique(self.places[rows]))[0]
         block = sentences // BLOCK
         closed = [self._closed_up(b, sentences[block == b] % BLOCK) for b in np.unique(block).tolist()]
@@ -211,16 +205,16 @@ class WordIndex(Stored):
         is_left = (self.run_length[theirs] > 0) & ~np.isin(theirs, emptied)
         lost = words[np.bincount(owners(bounds), is_left, len(words)) == 0]
         letters = gather(self.words.bounds, lost)[0]
-        patches = [
-            *(
-                Patch(name, sentences, np.zeros_like(getattr(self, name), shape=len(sentences)))
-                for name in _SPAN
-            ),
-            Patch("run_length", runs, lengths.astype(np.int32)),
-            Patch("stored", places, postings.astype(np.uint32)),
-            Patch("words.data", letters, np.zeros(len(letters), np.uint8)),
-        ]
-        return patches, [self.words[row] for row in lost.tolist()]
+        index = replace(
+            self,
+            words=replace(self.words, data=patched(self.words.data, letters, 0)),
+            run_length=patched(self.run_length, runs, lengths),
+            stored=patched(self.stored, places, postings),
+            start=patched(self.start, sentences, 0),
+            length=patched(self.length, sentences, 0),
+            quotability=patched(self.quotability, sentences, 0),
+        )
+        return index, [self.words[row] for row in lost.tolist()]
 
     def _closed_up(self, block: int, sentences: Array) -> tuple[Array, Array, Array, Array]:
         """The runs that have these sentences, their lengths without them, and the postings that change.

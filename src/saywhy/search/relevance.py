@@ -95,7 +95,7 @@ class Relevance:
         """Each item's share of all sentences, its score's divisor, and the most mentions that count."""
         sentences, reviews = np.zeros((2, self.items), np.float32)
         for index in self.dictionary.indexes:
-            sentences[: len(index.item_reviews)] += np.diff(index.item_sentences)
+            sentences[: len(index.item_reviews)] += index.item_lengths
             reviews[: len(index.item_reviews)] += index.item_reviews
         damping = SETTINGS.damping + SETTINGS.typical * float(np.median(reviews))
         share = sentences / max(sentences.sum(), 1)

@@ -69,7 +69,9 @@ class Searcher:
         fields: pl.DataFrame,  # All that can be filtered on, with a row per item
     ) -> None:
         self.segments, self.labels, self.items = segments, labels, len(fields)
-        self.dictionary = Dictionary([segment.words for segment in segments], vectors, domain.name)
+        # Received copies must not add up. The fitted reviews have none, and few of them are ever hidden.
+        indexes = [segments[0].words, *(segment.kept_words for segment in segments[1:])]
+        self.dictionary = Dictionary(indexes, vectors, domain.name)
         self.parser = Parser(self.dictionary, labels, domain, fields)
         self.relevance = Relevance(self.dictionary, embeddings, self.items)
         self.parse = lru_cache(SETTINGS.cached)(self._parse)

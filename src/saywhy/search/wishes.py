@@ -156,7 +156,7 @@ class WishReader:
         if word in _BEGINS or word in grammar.NEGATIONS or rest[1:2] == ["n't"] or word in ("too", "must"):
             return True
         if word in _RELATIVES:  # In a mixed shop, "a tuner that ..." first says what kind of item is meant.
-            return not self.dictionary.kinds
+            return not self.dictionary.kinds and not grammar.WORKS.issuperset(filter(is_content, rest))
         if word in _DISTANCES:
             return last != "near" and any(map(is_content, rest[1:]))  # "A cafe nearby" ends with it.
         if is_question:  # "Are the pictures blurry?" asks one thing.
@@ -165,8 +165,13 @@ class WishReader:
             return word in grammar.PRAISE and before == last
         one, other = self.dictionary.usage(last), self.dictionary.usage(word)
         if one.adjective > 0.5:  # "Quiet clean hotel" is two wishes, and "charming old building" one.
-            things = [word for word in rest[1:2] if is_content(word) and word not in self.dictionary.kinds]
-            return other.adjective > 0.5 and not things and phrase.tokens[0].text != "with"
+            if not other.is_quality or phrase.tokens[0].text == "with":
+                return False
+            if rest[1:]:
+                return not is_content(rest[1]) or rest[1] in self.dictionary.kinds
+            # A last word may be a thing that the tagger takes for a quality: "durable cable".
+            apart = [*map(abs, self.dictionary.gaps(last, word).tolist())]
+            return apart.count(BREAK + 1) >= apart.count(1)
         if one.noun < 0.5:
             return False
         # Keywords run together: "pool gym free parking". Reviewers list such words, and do not join them.

@@ -3,8 +3,6 @@
 import re
 import unicodedata
 from dataclasses import replace
-from functools import reduce
-from typing import Any
 
 import numpy as np
 
@@ -86,19 +84,9 @@ def scrub_rows(segment: Segment, rows: Array) -> tuple[Segment, list[str]]:
         terms=records.terms.without(rows),
         topics=records.topics.without(rows),
     )
-    patches, lost = segment.words.erasure(rows)
-    words = reduce(lambda index, patch: _patch(index, *patch), patches, segment.words)
+    words, lost = segment.words.without(rows)
     archive = archive.scrub(rows, users[np.diff(by_user.take(users)[1]) == 0])
     return replace(segment, archive=archive, records=records, by_user=by_user, words=words), lost
-
-
-def _patch(value: Any, field: str, rows: Array, values: Array) -> Any:
-    """A dataclass with a patch in the array that a dotted name gives."""
-    name, _, rest = field.partition(".")
-    member = getattr(value, name)
-    return replace(
-        value, **{name: _patch(member, rest, rows, values) if rest else patched(member, rows, values)}
-    )
 
 
 def _plain(word: str) -> str:
