@@ -75,3 +75,13 @@ def test_erased_reviews_leave_no_posting_word_or_vector(fitted):
 def test_neighbours_are_found_for_words_inside_and_outside_the_corpus(fitted):
     assert list(fitted.word_vectors.neighbours("sofa", 2, 0.5)) == ["sofa", "couch"]
     assert list(fitted.word_vectors.neighbours("silent", 3, 0.5)) == ["quiet"]
+
+
+@pytest.mark.parametrize("step", [1, 2, 3])
+def test_a_sample_is_every_so_many_of_the_postings(fitted, step):
+    index = fitted.segment.words
+    every = index.starting_with("")
+    whole = np.concatenate([index.postings(word) for word in every])
+    postings, sizes = index.sample([*every, "unheard"], np.full(len(every) + 1, step))
+    assert postings.tolist() == whole[::step].tolist()
+    assert sizes.tolist() == [np.isin(index.postings(word), postings).sum() for word in [*every, "unheard"]]

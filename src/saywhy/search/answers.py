@@ -50,7 +50,7 @@ class WishSearch:
 
     def answer(self, items: tuple[int, ...] | None = None) -> "Answer":
         """From the sentences of some ascending items, or of all."""
-        return Answer(self.wish, self, items, self.evidence(items))
+        return Answer(self.wish, self, items)
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,10 @@ class Answer:
     wish: Wish
     search: WishSearch
     read: tuple[int, ...] | None  # None for all
-    evidence: WishEvidence
+
+    @cached_property
+    def evidence(self) -> WishEvidence:
+        return self.search.evidence(self.read)
 
     def tally(self, item: int) -> Tally:
         is_read = self.read is None or item in self.read

@@ -81,21 +81,16 @@ def match(index: WordIndex, slots: tuple[Slot, ...], items: Array | None = None)
         [kept] = (uses >= 0).nonzero()
         found = {slot: rows.take(kept) for slot, rows in (found | {number: uses}).items()}
     uses = np.array([found[number] for number in range(len(slots))])
-    sentence, kind, uses = uses[0] >> _SENTENCE, uses & _KIND_MASK, uses >> _KIND_BITS
-    stance, position = uses & STANCE_MASK, uses >> POSITION_SHIFT
-    if not others:
-        return Matches(sentence, position[0], stance[0], kind[0] == OPPOSITE, kind[0] != FORM, 0 * sentence)
-    close, spread = _belong_together(slots, position, stance >> ROLE_SHIFT)
-    [rows] = close.nonzero()
-    stance, kind = stance.take(rows, axis=1), kind.take(rows, axis=1)
+    position, spread = uses >> _KIND_BITS + POSITION_SHIFT, np.zeros(uses.shape[1], np.int64)
+    if others:
+        close, spread = _belong_together(slots, position, (uses >> _KIND_BITS & STANCE_MASK) >> ROLE_SHIFT)
+        [rows] = close.nonzero()
+        uses, position, spread = uses.take(rows, axis=1), position.take(rows, axis=1), spread.take(rows)
+    stance, kind = uses >> _KIND_BITS & STANCE_MASK, uses & _KIND_MASK
     opposed = kind == OPPOSITE
+    joint = _joint(slots, stance, opposed) if others else stance[0]
     return Matches(
-        sentence.take(rows),
-        position[0].take(rows),
-        _joint(slots, stance, opposed),
-        opposed.any(axis=0),
-        (kind != FORM).sum(axis=0),
-        spread.take(rows),
+        uses[0] >> _SENTENCE, position[0], joint, opposed.any(axis=0), (kind != FORM).sum(axis=0), spread
     )
 
 
