@@ -156,7 +156,7 @@ class WishReader:
         if word in _BEGINS or word in grammar.NEGATIONS or rest[1:2] == ["n't"] or word in ("too", "must"):
             return True
         if word in _RELATIVES:  # In a mixed shop, "a tuner that ..." first says what kind of item is meant.
-            return not self.dictionary.kinds and not grammar.WORKS.issuperset(filter(is_content, rest))
+            return not self.dictionary.kinds and not {*filter(is_content, rest)} <= grammar.WORKS
         if word in _DISTANCES:
             return last != "near" and any(map(is_content, rest[1:]))  # "A cafe nearby" ends with it.
         if is_question:  # "Are the pictures blurry?" asks one thing.
