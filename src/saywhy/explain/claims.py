@@ -4,7 +4,6 @@ from functools import cached_property
 
 from saywhy.explain.personal import PersonalReasons
 from saywhy.explain.results import Reason
-from saywhy.explain.shared import shared
 from saywhy.explain.topics import Entry
 from saywhy.explain.wording import Wording, capital
 from saywhy.methods.base import Claim
@@ -80,8 +79,8 @@ class ClaimReasons:
     def _worded(self, item: int, claim: Claim, weight: float) -> Reason | None:
         wording, personal, english = self._wording, self._personal, self._wording.language == "en"
         if claim.kind == "similar":
-            topics, themes = shared(self._state, item, claim.items[0], personal.told)
-            text = wording.shared(topics, themes if english else ())
+            topics, themes = personal.shared(item, claim.items[0])
+            text = wording.shared(topics, themes)
             return (
                 Reason("similar", capital(text), weight, [], topic=topics[0] if topics else None)
                 if text

@@ -1,6 +1,7 @@
 """The few topics of an item that its reasons are chosen from. They are kept, since the same items recur."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import chain, pairwise
 from operator import attrgetter
 
 import numpy as np
@@ -17,9 +18,7 @@ class HighlightSettings:
     kept: int = 16_384  # Items, each with a set of contexts. One takes about 4 kB.
     tried: int = 12  # Topics on a side, of which some may lack a convincing quote
     in_context: float = 2.0  # What reviewers in the asked context say is worth this much more.
-    distinctive: float = (
-        1.2  # An item stands out for a topic that is praised this many times as much as usual.
-    )
+    distinctive: float = 1.2  # An item stands out for a topic at this many times the usual praise.
 
 
 SETTINGS = HighlightSettings()
@@ -38,7 +37,8 @@ class Candidate:
     praise: int  # Reviewers, in that context
     complaints: int
     stands_out: bool
-    worded: dict[tuple[str, int], Reason | None]  # By language and least quality
+    # By language and least quality
+    worded: dict[tuple[str, int], Reason | None] = field(default_factory=dict)
 
 
 @dataclass(slots=True)
@@ -61,55 +61,49 @@ def highlights(state: ModelState, items: list[int], contexts: int = 0) -> list[H
 
 
 def candidates(
-    state: ModelState,
-    worth: Array,
-    side: int,
-    counts: TopicWorth,
-    row: int,
-    context: int = ANY,
-    most: int = SETTINGS.tried,
-) -> list[Candidate]:
-    """The worthiest topics on one side, from a worth for each topic and a row of the counts."""
-    topics = worth.nonzero()[0]
-    topics = topics[(-worth[topics]).argsort(kind="stable")[:most]]
-    aspect, family = state.fitted.topic_stats.aspect, state.fitted.word_classes.family
-    columns = worth, aspect, family, counts.praise[row], counts.complaints[row], counts.lift[row]
+    state: ModelState, worth: Array, side: int, counts: TopicWorth, most: int = SETTINGS.tried
+) -> list[list[Candidate]]:
+    """For each row of the counts, its worthiest topics on one side."""
+    rows, topics = np.divmod(cells := np.flatnonzero(worth), worth.shape[1])
+    order = np.lexsort((-worth.take(cells), rows))
+    order = order[np.arange(len(rows)) - rows.searchsorted(rows) < most]
+    cells, rows, topics = cells[order], rows[order], topics[order]
+    columns = (
+        worth.take(cells),
+        topics,
+        state.fitted.topic_stats.aspect[topics],
+        state.fitted.word_classes.family[topics],
+        np.full(len(rows), side),
+        counts.contexts[rows],
+        counts.praise.take(cells).astype(int),
+        counts.complaints.take(cells).astype(int),
+        counts.lift.take(cells) >= SETTINGS.distinctive,
+    )
+    found = [*map(Candidate, *(column.tolist() for column in columns))]
     return [
-        Candidate(
-            value,
-            topic,
-            of,
-            kin,
-            side,
-            context,
-            int(praise),
-            int(complaints),
-            lift >= SETTINGS.distinctive,
-            {},
-        )
-        for topic, value, of, kin, praise, complaints, lift in zip(
-            topics.tolist(), *[column[topics].tolist() for column in columns], strict=True
-        )
+        found[start:end] for start, end in pairwise(rows.searchsorted(np.arange(len(worth) + 1)).tolist())
     ]
 
 
 def _make(state: ModelState, items: list[int], contexts: int) -> list[Highlights]:
     asked = [ANY, *(context for context in range(contexts.bit_length()) if contexts >> context & 1)]
-    counts = TopicWorth.of(state, np.repeat(items, len(asked)), np.array(asked * len(items)))
+    counts = TopicWorth.of(state, np.array(items * len(asked)), np.repeat(asked, len(items)))
+    strength, weakness = counts.strength.reshape(len(asked), len(items), -1), counts.weakness[: len(items)]
+    if contexts:
+        # Where a context has enough to say of a topic, its counts come first. It makes no strength of a
+        # drawback.
+        told = (strength[1:] > 0) & (weakness == 0)
+        strength[1:] = np.maximum(SETTINGS.in_context * strength[1:], 1.01 * strength[0]) * told
+    strengths = candidates(state, strength.reshape(counts.strength.shape), PRAISE, counts)
     kept, made = state.explained, []
-    for row, item in zip(range(0, len(counts.praise), len(asked)), items, strict=True):
-        strength, weakness = counts.strength[row], counts.weakness[row]
-        own = kept[item, 0] = kept.get((item, 0)) or Highlights(
-            candidates(state, strength, PRAISE, counts, row),
-            candidates(state, weakness, COMPLAINT, counts, row),
-        )
-        for within, context in enumerate(asked[1:], row + 1):
-            # Where the context has enough to say of a topic, its counts come first. It makes no strength
-            # of a drawback.
-            worth = np.maximum(SETTINGS.in_context * counts.strength[within], 1.01 * strength)
-            worth *= (counts.strength[within] > 0) & (weakness == 0)
-            both = own.strengths + candidates(state, worth, PRAISE, counts, within, context)
-            own = Highlights(sorted(both, key=attrgetter("worth"), reverse=True), own.weaknesses)
-        kept[item, contexts] = own
+    for row, (item, weaknesses) in enumerate(
+        zip(items, candidates(state, weakness, COMPLAINT, counts), strict=True)
+    ):
+        own = kept.setdefault((item, 0), Highlights(strengths[row], weaknesses))
+        if contexts:
+            every = chain(own.strengths, *strengths[row + len(items) :: len(items)])
+            own = kept[item, contexts] = Highlights(
+                sorted(every, key=attrgetter("worth"), reverse=True), own.weaknesses
+            )
         made.append(own)
     return made

@@ -8,7 +8,7 @@ import numpy as np
 
 from saywhy.explain.highlights import candidates
 from saywhy.explain.notebook import Displayed
-from saywhy.explain.quotes import distinct, preferring, topic_quotes
+from saywhy.explain.quotes import distinct, readable, topic_quotes
 from saywhy.explain.topic_worth import TopicWorth
 from saywhy.explain.wording import Wording
 from saywhy.index.opinions import ANY, COMPLAINT, PRAISE
@@ -74,13 +74,13 @@ def _points(
     state: ModelState, wording: Wording, item: int, points: TopicWorth, side: int, context: int, most: int
 ) -> list[Point]:
     """Only a topic that has a convincing quote is told, and one of each family."""
-    worth, found = (points.weakness if side == COMPLAINT else points.strength)[0], dict[int, Point]()
+    worth, found = points.weakness if side == COMPLAINT else points.strength, dict[int, Point]()
     quoted: set[str] = set()
-    for option in candidates(state, worth, side, points, 0, context, 3 * MOST_POINTS):
+    for option in candidates(state, worth, side, points, 3 * MOST_POINTS)[0]:
         if option.family in found or len(found) == MOST_POINTS:
             continue
         proofs = topic_quotes(state.segments, item, option.topic, side, context, LEAST_QUALITY[side])
-        if quotes := distinct(preferring(wording.language, proofs), max(most, 1), quoted):
+        if quotes := distinct(readable(state, wording.language, proofs), max(most, 1), quoted):
             name = wording.name(state.fitted.miner.topics[option.topic], side == PRAISE)
             found[option.family] = Point(name, option.praise, option.complaints, quotes[:most])
     return [*found.values()]

@@ -6,7 +6,7 @@ from itertools import pairwise
 from math import nan
 
 from saywhy.explain.results import Reason
-from saywhy.explain.shared import shared
+from saywhy.explain.shared import Shared, shared, traits
 from saywhy.explain.topics import Entry
 from saywhy.explain.wording import Wording
 from saywhy.index.opinions import PRAISE
@@ -17,7 +17,7 @@ from saywhy.ranking.state import ModelState
 @dataclass(frozen=True)
 class PersonalSettings:
     related: float = 0.1  # The least cosine of the embeddings of two items that share a topic,
-    alike: float = 0.4  # and of two that share only themes
+    alike: float = 0.5  # and of two that share only themes
     unnamed: float = 0.15  # Taken off the cosine of an item that has no name to show
     tried: int = 3  # Liked items, from the most alike
     habit_lift: float = 1.5  # A habit is a topic of several reviews, and this many times as often as usual.
@@ -36,7 +36,7 @@ class PersonalReasons:
         self.stars: dict[int, float | None] = {}
         # For each topic that they write about: in how many reviews, and a liked item that they praised for it
         self.written: dict[int, tuple[int, int | None]] = {}
-        self.told: dict[int, float] = {}  # See `shared`.
+        self._told: dict[int, float] = {}
         self._alike: list[list[tuple[int, float]]] | None = None
         if len(ranking.history):
             self._read_history()
@@ -45,6 +45,7 @@ class PersonalReasons:
         """The liked items that are most like an entry, with their cosines."""
         if self._alike is None:
             self._alike = self._nearest()
+            traits(self._state, [*{item for row in self._alike for item, _ in row}])  # Quicker all at once
         return self._alike[place]
 
     def like(
@@ -53,12 +54,15 @@ class PersonalReasons:
         """The first of these that the visitor liked, with what it shares with the item, if that is enough."""
         for source, cosine in sources:
             if source != item and source in self.stars:
-                topics, themes = shared(self._state, item, source, self.told)
-                themes = themes if self._wording.language == "en" else ()
+                topics, themes = self.shared(item, source)
                 if topics or (len(themes) > 1 and cosine >= SETTINGS.alike):
                     text = self._wording.like(self.name(source), self.stars[source], topics, themes)
                     return Reason(kind, text, weight, [], topic=topics[0] if topics else None)
         return None
+
+    def shared(self, item: int, other: int) -> Shared:
+        """Themes are English words."""
+        return shared(self._state, item, other, self._told, self._wording.language == "en")
 
     def habit(self, entry: Entry, weight: float) -> Reason | None:
         """A topic of the visitor's for which the entry has quoted praise, and stands out."""

@@ -2,6 +2,7 @@
 
 import heapq
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from saywhy.index.opinions import ANY
 from saywhy.index.passages import Quote
 from saywhy.index.quote_scores import CONVINCING
 from saywhy.index.segment import Segment
+from saywhy.ranking.state import ModelState
 
 PASSED_OVER = 24  # Better quotes, at most, for one in the visitor's language
 
@@ -58,6 +60,13 @@ def preferring(language: str, quotes: Iterable[Quote]) -> Iterator[Quote]:
             yield from others
             others.clear()
     yield from others
+
+
+def readable(state: ModelState, language: str, quotes: Iterable[Quote]) -> Iterator[Quote]:
+    """Only the quotes in this language if it is that of most reviews, and otherwise those first."""
+    if language == state.fitted.language:
+        return (quote for quote in islice(quotes, 4 * PASSED_OVER) if quote.language == language)
+    return preferring(language, quotes)
 
 
 def distinct(quotes: Iterable[Quote], most: int, seen: set[str] | None = None) -> list[Quote]:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from saywhy.explain.highlights import highlights
+from saywhy.explain.highlights import Highlights, highlights
 from saywhy.matrices import entries
 from saywhy.ranking.state import ModelState
 
@@ -18,6 +18,7 @@ class SharedSettings:
 
 
 SETTINGS = SharedSettings()
+SPECIFIC_TOPIC, THEME, GENERAL_TOPIC = range(3)
 
 
 class Shared(NamedTuple):
@@ -25,49 +26,67 @@ class Shared(NamedTuple):
     themes: tuple[str, ...]  # and the reviews of both use these words far beyond chance.
 
 
-def shared(state: ModelState, one: int, other: int, told: dict[int, float]) -> Shared:
-    """The strongest first, one of each family, and beside a topic no theme but a genre.
+class Trait(NamedTuple):
+    sort: int
+    strength: float
+    name: str
 
+
+def shared(state: ModelState, one: int, other: int, told: dict[int, float], with_themes: bool) -> Shared:
+    """The strongest first, and one of each family.
+
+    Beside a specific topic there is no theme but a genre, and a general topic stands only beside a genre.
     `told` has a factor for each trait that entries above have named, so that entries say different things.
     """
-    own, others, classes = _traits(state, one), _traits(state, other), state.fitted.word_classes
+    (own, others), classes = traits(state, [one, other]), state.fitted.word_classes
     topics: list[str] = []
     themes: list[str] = []
-    said, first_theme = [], len(classes.topics)
+    said, genre = [], False
     common = [
-        (t >= first_theme, -own[t][0] * others[t][0] * told.get(t, 1), t) for t in own.keys() & others.keys()
+        (max(own[t].sort, others[t].sort), -own[t].strength * others[t].strength * told.get(t, 1), t)
+        for t in own.keys() & others.keys()
     ]
-    for theme, _, trait in sorted(common):
-        names = themes if theme else topics
-        if len(names) == SETTINGS.named or (
-            theme and topics and (themes or not classes.genre.item(trait - first_theme))
-        ):
-            continue
-        if (family := classes.family.item(trait)) not in said:
+    for sort, _, t in sorted(common):
+        names = themes if sort == THEME else topics
+        if sort == GENERAL_TOPIC:
+            fits = genre and not topics
+        elif sort == THEME and topics:
+            fits = t in classes.genres and not themes
+        else:
+            fits = len(names) < SETTINGS.named
+        if fits and (with_themes or sort != THEME) and (family := classes.family.item(t)) not in said:
             said.append(family)
-            names.append(own[trait][1])
-            told[trait] = told.get(trait, 1) * SETTINGS.repeated
+            names.append(own[t].name)
+            genre |= t in classes.genres
+            told[t] = told.get(t, 1) * SETTINGS.repeated
     return Shared(tuple(topics), tuple(themes))
 
 
-def _traits(state: ModelState, item: int) -> dict[int, tuple[float, str]]:
-    """The strength and name of each topic and theme that sets an item apart, numbered as in `family`."""
-    if (traits := state.explained.get(item)) is not None:
-        return traits
-    fitted, classes = state.fitted, state.fitted.word_classes
-    traits = {
-        option.topic: (option.worth, fitted.miner.topics[option.topic])
-        for option in highlights(state, [item])[0].strengths
-        if option.stands_out and option.praise > 1 and option.topic in classes.specific
-    }
-    if item < state.fitted_items and len(classes.themes):
+def traits(state: ModelState, items: list[int]) -> list[dict[int, Trait]]:
+    """The topics and themes that set each item apart, numbered as in `WordClasses.family`."""
+    found = [state.explained.get(item) for item in items]
+    if None in found:
+        pairs = zip(items, found, highlights(state, items), strict=True)
+        found = [_traits(state, item, own) if known is None else known for item, known, own in pairs]
+    return found  # type: ignore[return-value]
+
+
+def _traits(state: ModelState, item: int, own: Highlights) -> dict[int, Trait]:
+    fitted, classes, found = state.fitted, state.fitted.word_classes, {}
+    for option in own.strengths:
+        if option.praise > 1:
+            sort = SPECIFIC_TOPIC if option.stands_out and option.topic in classes.specific else GENERAL_TOPIC
+            found[option.topic] = Trait(sort, option.worth, fitted.miner.topics[option.topic])
+    if item < state.fitted_items:
         terms, values = entries(fitted.embeddings.terms, item)
-        clear = (values >= SETTINGS.faintest).nonzero()[0]
-        themes = classes.themes.searchsorted(terms[clear]).clip(max=len(classes.themes) - 1)
-        values = values[clear] * (classes.themes[themes] == terms[clear])
-        values[classes.genre[themes]] *= SETTINGS.genre
-        for value, theme in sorted(zip(values.tolist(), themes.tolist(), strict=True))[-SETTINGS.themes :]:
-            if value and (word := fitted.vocabulary.words[classes.themes.item(theme)]):  # Or it was erased.
-                traits[len(classes.topics) + theme] = value, word
-    state.explained[item] = traits
-    return traits
+        clear = values >= SETTINGS.faintest
+        themes = [
+            (value * SETTINGS.genre if theme in classes.genres else value, theme, term)
+            for term, value in zip(terms[clear].tolist(), values[clear].tolist(), strict=True)
+            if (theme := classes.theme_of.get(term)) is not None
+        ]
+        for value, theme, term in sorted(themes)[-SETTINGS.themes :]:
+            if word := fitted.vocabulary.words[term]:  # Or it was erased.
+                found[theme] = Trait(THEME, value, word)
+    state.explained[item] = found
+    return found

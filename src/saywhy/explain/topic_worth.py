@@ -30,6 +30,7 @@ SETTINGS = WorthSettings()
 class TopicWorth(NamedTuple):
     """Each array is rows × topics. A topic's worth is 0 where it is not to be told."""
 
+    contexts: Array  # One for each row
     praise: Array  # Reviewers
     complaints: Array
     strength: Array
@@ -66,4 +67,6 @@ class TopicWorth(NamedTuple):
             ~liked & (complaints >= np.maximum(SETTINGS.unusual * expected[1], 2))
         )
         agreed &= (excess > 0.99) & (recent + 0.5 > SETTINGS.stale * RECENT * complaints)
-        return cls(praise, complaints, strength, sizes[1] * np.sqrt(excess) * (1 - share) * agreed, lift)
+        return cls(
+            contexts, praise, complaints, strength, sizes[1] * np.sqrt(excess) * (1 - share) * agreed, lift
+        )

@@ -1,13 +1,14 @@
 """Reasons about topics: what reviewers praise and complain of, each with a quote that proves it."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
 from saywhy.explain.highlights import Candidate, Highlights, candidates
-from saywhy.explain.quotes import distinct, preferring, topic_quotes
+from saywhy.explain.quotes import distinct, preferring, readable, topic_quotes
 from saywhy.explain.results import Reason
 from saywhy.explain.topic_worth import TopicWorth
 from saywhy.explain.wording import Wording
@@ -49,14 +50,14 @@ class TopicReasons:
         self._cares = bool(ranking.query.care or ranking.query.care_topics)
 
     def add_to(self, entry: Entry, place: int, own: Highlights) -> None:
-        for options in self._asked(place) if self._cares else ():
-            if not self._add_first(entry, options, CONVINCING):
-                self._add_first(entry, options, PASSABLE)
+        for asked in self._asked if self._cares else ():
+            if not self._add_first(entry, asked[place], CONVINCING):
+                self._add_first(entry, asked[place], PASSABLE)
         for _ in range(1 if entry.told or entry.wishes else SETTINGS.strengths):
             self._add_worthiest(entry, own.strengths)
         if not entry.told and not entry.quoted:
             # With nothing else to say, even one reviewer's praise is worth telling.
-            options = own.strengths + self._praised(place)
+            options = own.strengths + self._praised[place]
             if not self._add_first(entry, options, CONVINCING):
                 self._add_first(entry, options, PASSABLE)
         if own.weaknesses and not (self._cares and any(c.side == COMPLAINT for c, _ in entry.told.values())):
@@ -106,21 +107,26 @@ class TopicReasons:
     def _counts(self) -> TopicWorth:
         return TopicWorth.of(self._state, self._ranking.items, np.full(len(self._ranking.items), ANY))
 
-    def _praised(self, place: int) -> list[Candidate]:
-        praise, complaints = self._counts.praise[place], self._counts.complaints[place]
-        interest = self._state.fitted.word_classes.interest + 0.01
-        return candidates(self._state, praise * (praise > complaints) * interest, PRAISE, self._counts, place)
+    @cached_property
+    def _praised(self) -> list[list[Candidate]]:
+        counts, interest = self._counts, self._state.fitted.word_classes.interest + 0.01
+        return candidates(
+            self._state, counts.praise * (counts.praise > counts.complaints) * interest, PRAISE, counts
+        )
 
-    def _asked(self, place: int) -> list[list[Candidate]]:
-        """For each priority: the topics that could tell of it, the most discussed first."""
+    @cached_property
+    def _asked(self) -> list[list[list[Candidate]]]:
+        """For each priority and entry: the topics that could tell of it, the most discussed first."""
         query, aspects, counts = self._ranking.query, self._state.fitted.topic_stats.aspect, self._counts
         masks = [np.arange(len(aspects)) == topic for topic in query.care_topics]
         masks += [aspects == aspect for aspect in query.care]
-        said = counts.praise[place] + counts.complaints[place]
-        return [
-            [replace(o, side=COMPLAINT) if o.complaints > o.praise else o for o in options]
-            for options in (candidates(self._state, said * mask, PRAISE, counts, place) for mask in masks)
+        asked = [
+            candidates(self._state, (counts.praise + counts.complaints) * mask, PRAISE, counts)
+            for mask in masks
         ]
+        for option in chain.from_iterable(chain.from_iterable(asked)):
+            option.side = COMPLAINT if option.complaints > option.praise else PRAISE
+        return asked
 
     def _wished(self, option: Candidate, wishes: set[str]) -> bool:
         name = self._wording.name(self._state.fitted.miner.topics[option.topic], option.side == PRAISE)
@@ -128,7 +134,9 @@ class TopicReasons:
 
     def _word(self, item: int, option: Candidate, least: int, quoted: set[str]) -> Reason | None:
         found = topic_quotes(self._state.segments, item, option.topic, option.side, option.context, least)
-        if not (quotes := distinct(preferring(self._wording.language, found), 1, quoted)):
+        language = self._wording.language
+        found = preferring(language, found) if least == PASSABLE else readable(self._state, language, found)
+        if not (quotes := distinct(found, 1, quoted)):
             return None
         domain, name = self._state.domain, self._state.fitted.miner.topics[option.topic]
         who = None if option.context == ANY else domain.contexts[option.context]

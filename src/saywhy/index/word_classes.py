@@ -12,8 +12,8 @@ from typing import Self
 import numpy as np
 
 from saywhy.arrays import Array, Stored, load_arrays, unit
+from saywhy.index.corpus import Corpus
 from saywhy.mining.evidence import Vocabulary
-from saywhy.mining.wording import fold
 from saywhy.text.tokens import Tag
 from saywhy.text.vectors import phrase_vectors, word_vectors
 
@@ -25,7 +25,9 @@ SPECIFIC, GENERAL, GENRE, NAME, VAGUE = range(5)
 @dataclass(frozen=True)
 class ClassSettings:
     main_topics: int = 40  # Their mean vector stands for the domain.
-    nouns: int = 3_000  # Only the commonest can be themes,
+    sample: int = 20_000  # Reviews, whose
+    nouns: int = 3_000  # commonest nouns can be themes
+    fault: float = 0.3  # unless their reviews have this many stars fewer than others,
     theme: float = 0.7  # at this probability of being specific or a genre.
     specific: float = 0.6  # The least probability of a topic that is taken to be specific
     synonyms: float = 0.71  # The least cosine of two words that say the same
@@ -41,23 +43,19 @@ class WordClasses(Stored):
     """A theme is a term that two items may be said to share. A family of words says the same thing twice."""
 
     topics: Array  # topics × classes: probabilities
-    themes: Array  # Sorted terms
+    themes: Array  # Terms
     genre: Array  # Whether each theme is one
     family: Array  # For each topic, and then each theme: the first of its family
 
     @classmethod
-    def of(cls, topics: Sequence[str], rates: Array, vocabulary: Vocabulary, shares: Array) -> Self:
-        """`rates` are each topic's praise and complaints, and `shares` the terms' frequencies."""
+    def of(cls, topics: Sequence[str], vocabulary: Vocabulary, nouns: Array) -> Self:
+        """The themes are chosen among `nouns`, which are terms."""
         vectors = phrase_vectors(topics)
         domain = unit(vectors[: SETTINGS.main_topics].sum(0, keepdims=True))[0]
-        nouns = np.flatnonzero(vocabulary.tags == Tag.NOUN)
-        nouns = np.sort(nouns[np.argsort(-shares[nouns], kind="stable")[: SETTINGS.nouns]])
         words = [vocabulary.words[noun] for noun in nouns.tolist()]
         known = word_vectors(words)
         classes = _classify(inputs(words, known, domain))
-        faults = {fold(topics[topic]) for topic in np.flatnonzero(np.diff(rates) > 0).tolist()}
-        likely = np.flatnonzero(known.any(1) & (classes[:, SPECIFIC] + classes[:, GENRE] > SETTINGS.theme))
-        kept = [row for row in likely.tolist() if fold(words[row]) not in faults]
+        kept = known.any(1) & (classes[:, SPECIFIC] + classes[:, GENRE] > SETTINGS.theme)
         own = _classify(inputs(topics, vectors, domain))
         own[~vectors.any(1)] = np.eye(own.shape[1])[GENERAL]  # Nothing speaks against an unknown word.
         return cls(
@@ -70,6 +68,15 @@ class WordClasses(Stored):
         )
 
     @cached_property
+    def theme_of(self) -> dict[int, int]:
+        """Each theme's number in `family`, by its term."""
+        return {term: theme for theme, term in enumerate(self.themes.tolist(), len(self.topics))}
+
+    @cached_property
+    def genres(self) -> frozenset[int]:
+        return frozenset((np.flatnonzero(self.genre) + len(self.topics)).tolist())
+
+    @cached_property
     def specific(self) -> frozenset[int]:
         return frozenset(np.flatnonzero(self.topics[:, SPECIFIC] >= SETTINGS.specific).tolist())
 
@@ -78,6 +85,22 @@ class WordClasses(Stored):
         """Per topic, from 0 to 1: how much it would tell a customer."""
         interest = self.topics[:, SPECIFIC] + SETTINGS.general * self.topics[:, GENERAL]
         return interest * (interest >= SETTINGS.least_interest)
+
+
+def common_nouns(corpus: Corpus) -> Array:
+    """The commonest nouns of the main language, but for those of faults, such as "hiss"."""
+    evidence, count = corpus.evidence, len(corpus.records)
+    rows = np.arange(0, count, count // SETTINGS.sample + 1)
+    sample, language = corpus.records.take(rows), evidence.language[rows]
+    stars, native = sample.stars, language == np.bincount(language, minlength=1).argmax()
+    uses, native_uses, excess = np.array([np.ones(len(rows)), native, stars - stars.mean()]) @ (
+        sample.terms > 0
+    )
+    nouns = (
+        (evidence.vocabulary.tags == Tag.NOUN) & (2 * native_uses > uses) & (excess > -SETTINGS.fault * uses)
+    )
+    found = np.flatnonzero(nouns)
+    return found[np.argsort(-uses[found], kind="stable")[: SETTINGS.nouns]]
 
 
 def inputs(phrases: Sequence[str], vectors: Array, domain: Array) -> Array:

@@ -16,7 +16,7 @@ from saywhy.index.embeddings import ItemEmbeddings
 from saywhy.index.events import Events
 from saywhy.index.segment import Segment
 from saywhy.index.topic_names import topic_names
-from saywhy.index.word_classes import WordClasses
+from saywhy.index.word_classes import WordClasses, common_nouns
 from saywhy.index.word_vectors import WordVectors
 from saywhy.methods.base import Method, Scorer
 from saywhy.methods.contextual import Population, context_weights, fit_population
@@ -58,6 +58,7 @@ class FittedModel(Stored):
             word_vectors = steps.submit(offload, WordVectors.of, evidence)
             weights = steps.submit(offload, context_weights, evidence)
             aspect_stats = steps.submit(offload, AspectStats.of, corpus)
+            word_classes = steps.submit(offload, _word_classes, corpus)
             languages = steps.submit(offload, _languages, evidence, miner, reviews)
             if not ranker:
                 wait([indexed, word_vectors, weights, aspect_stats, languages])
@@ -76,9 +77,7 @@ class FittedModel(Stored):
             topic_stats=topic_stats,
             topic_names=names,
             language=language,
-            word_classes=WordClasses.of(
-                miner.topics, topic_stats.rates[0], evidence.vocabulary, embeddings.shares
-            ),
+            word_classes=word_classes.result(),
             events=Events.of(SCHEMA.to_frame(), corpus.catalog) if corpus.events is None else corpus.events,
             embeddings=embeddings,
             word_vectors=offload(word_vectors.result().with_items, embeddings, evidence.vocabulary),
@@ -113,6 +112,10 @@ def _ranker(corpus: Corpus, method: Method) -> tuple[Scorer, ItemEmbeddings]:
 def _indexed(archive: Archive, corpus: Corpus) -> tuple[Segment, TopicStats]:
     segment = Segment.of(archive, corpus)
     return segment, TopicStats.of(corpus, segment.opinions)
+
+
+def _word_classes(corpus: Corpus) -> WordClasses:
+    return WordClasses.of(corpus.evidence.topics, corpus.evidence.vocabulary, common_nouns(corpus))
 
 
 def _languages(evidence: Evidence, miner: Miner, reviews: Reviews) -> tuple[str, dict[str, dict[str, str]]]:
