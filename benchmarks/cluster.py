@@ -97,8 +97,8 @@ def measure(count, folder, workers, compare):
     if compare:
         theirs = lists(folder, model)
         shutil.rmtree(model)
-        run(*fit)
-        same = "yes" if lists(folder, model) == theirs else "NO"
+        local = run(*fit)
+        same = f"{'yes' if lists(folder, model) == theirs else 'NO'}; local fit in {local.gigabytes:.1f} GB"
     shutil.rmtree(model)
     total = sum(seconds.values())
     row(

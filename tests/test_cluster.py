@@ -13,7 +13,9 @@ from distributed import Client, LocalCluster
 
 import saywhy
 from saywhy.demo import sample
+from saywhy.methods import METHODS
 from saywhy.shipping import dumps
+from saywhy.workers import remote, setting
 
 QUERIES = [{"user": f"u{number}", "context": "family"} for number in range(50)]
 
@@ -99,6 +101,31 @@ def test_large_arrays_and_tables_travel_as_files_and_only_once(tmp_path):
         assert all(map(np.array_equal, received, arrays))
         assert copy.equals(table)
         arrays, table = [array[::-1] for array in received], copy
+
+
+class Pickling:
+    """Passes work and results as other processes would get them."""
+
+    def __init__(self, folder):
+        self.sent = lambda value: pickle.loads(dumps(value, folder, []))
+
+    def map(self, function, tasks):
+        return (self.sent(self.sent(function)(self.sent(task))) for task in tasks)
+
+    def call(self, step):
+        return self.sent(self.sent(step)())
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_every_method_can_be_fitted_in_other_processes(method, tmp_path):
+    export = sample(300)
+    options = {
+        "method": method,
+        "events": export[0].select("user", item=pl.col("item").reverse()).drop_nulls(),
+    }
+    with setting(remote, Pickling(tmp_path)):
+        model = saywhy.fit(*export, **options)
+    assert model.recommend("u1") == saywhy.fit(*export, **options).recommend("u1")
 
 
 def test_a_scheduler_with_no_workers_is_refused():

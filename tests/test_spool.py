@@ -4,6 +4,7 @@ import pytest
 import saywhy
 from saywhy import spool
 from saywhy.arrays import Groups, Strings
+from saywhy.workers import shuffle
 
 
 @pytest.fixture
@@ -26,6 +27,14 @@ def test_spilling_and_chunking_do_not_change_a_model(tiny_memory, invented, mode
     spilled = saywhy.fit(*invented, out=tmp_path / "model")
     assert spilled.recommend("u7", context="family") == model.recommend("u7", context="family")
     assert spilled.item("h3") == model.item("h3")
+
+
+def test_a_shuffle_gives_each_bucket_its_rows_in_the_order_of_the_tasks(tiny_memory):
+    def split(first):
+        values = np.array(sorted(range(first, first + 10), key=lambda value: value % 3))
+        return [(values, (values % 3).searchsorted(range(5)))]
+
+    assert [*shuffle(split, [0, 10, 20], np.ndarray.tolist)] == [*([*range(b, 30, 3)] for b in range(3)), []]
 
 
 def test_strings_are_found_cut_and_blanked(tiny_memory):

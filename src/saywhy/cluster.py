@@ -3,8 +3,10 @@
 import logging
 import os
 import pickle
+import sys
 import uuid
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
@@ -48,8 +50,11 @@ def connected(address: str | None) -> Iterator[None]:
                 yield
         except KilledWorker as error:
             raise SaywhyError(f"workers keep dying, perhaps for lack of memory: {error}") from None
+        except CancelledError as error:
+            raise SaywhyError(f"lost the scheduler at {address}: {error}".splitlines()[0]) from None
         finally:
-            client.run(_forget, on_error="ignore")
+            if client.status == "running":
+                client.run(_forget, on_error="ignore")
 
 
 @dataclass(frozen=True)
@@ -195,4 +200,4 @@ def _signatures(paths: Sequence[Path]) -> list[tuple[int, int] | None]:
 def _version() -> str:
     from importlib.metadata import version
 
-    return version("saywhy")
+    return f"{version('saywhy')} on Python {sys.version_info[0]}.{sys.version_info[1]}"
