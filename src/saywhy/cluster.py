@@ -1,5 +1,6 @@
 """Fitting on a Dask cluster, with the same functions that threads run on one machine."""
 
+import gc
 import logging
 import os
 import pickle
@@ -23,6 +24,7 @@ from saywhy.progress import log
 T = TypeVar("T")
 R = TypeVar("R")
 
+_TIDY_BLOCKS = 64  # Memory is given back after so many.
 _notices: ContextVar[list[str] | None] = ContextVar("notices", default=None)  # Of the task that is running
 
 
@@ -73,19 +75,18 @@ class Cluster:
             yield
 
     def map(self, function: Callable[[T], R], tasks: Sequence[T]) -> Iterator[R]:
-        from saywhy.shipping import LARGE, dumps
-
         written: list[Path] = []
 
         def submit(task: T) -> Any:
-            content = dumps(task, self.folder, written, LARGE)
-            if len(content) > LARGE // 8:  # Probably copied from a mapped file
-                spool.release()
-            return self.client.submit(_block, path, content, self.log_level, pure=False)
+            return self.client.submit(_block, shared, self.send(task, written), self.log_level, pure=False)
 
         try:
-            path = self.send(function, written)
-            yield from map(_reported, workers.in_order(submit, tasks, 2 * self.threads + 1))
+            shared = self.send(function, written)
+            for number, outcome in enumerate(workers.in_order(submit, tasks, 2 * self.threads + 1), 1):
+                yield _reported(outcome)
+                if number % _TIDY_BLOCKS == 0:
+                    gc.collect()  # Dask's reference cycles hold large results.
+                    spool.release()
         finally:
             for file in written:
                 file.unlink(missing_ok=True)
@@ -124,9 +125,9 @@ def _step(step: Path, cluster: Cluster) -> tuple[Path, list[str]]:
         return cluster.send(_received(step)(), []), notices
 
 
-def _block(function: Path, task: bytes, log_level: int) -> tuple[Any, list[str]]:
+def _block(function: Path, task: Path, log_level: int) -> tuple[Any, list[str]]:
     with _running(log_level) as notices:
-        return _function(function)(pickle.loads(task)), notices
+        return _function(function)(_received(task)), notices
 
 
 def _received(path: Path) -> Any:

@@ -14,19 +14,16 @@ import pyarrow as pa
 from saywhy.arrays import Array
 from saywhy.spool import chunks, mapped, release
 
-SMALL, LARGE = 1 << 10, 1 << 20  # Bytes. A small array travels in the pickle, and a large one never does.
+ARRAY_BYTES, TABLE_BYTES = 1 << 10, 1 << 20  # A smaller one travels in the pickle.
 _ALIGNMENT = 64
 
 _open: weakref.WeakValueDictionary[str, np.memmap] = weakref.WeakValueDictionary()
 _tables: dict[int, str] = {}  # The file of each table that was received, by its `id`
 
 
-def dumps(value: Any, folder: Path, written: list[Path], least: int = SMALL) -> bytes:
-    """An array that is mapped from the folder is only named, and another of `least` bytes is written there.
-
-    New files are added to `written`.
-    """
-    pickler = _Pickler(content := io.BytesIO(), folder, written, least)
+def dumps(value: Any, folder: Path, written: list[Path]) -> bytes:
+    """What is mapped from the folder already is only named. New files are added to `written`."""
+    pickler = _Pickler(content := io.BytesIO(), folder, written)
     try:
         pickler.dump(value)
     finally:
@@ -36,21 +33,20 @@ def dumps(value: Any, folder: Path, written: list[Path], least: int = SMALL) -> 
 
 
 class _Pickler(cloudpickle.Pickler):
-    def __init__(self, file: io.BytesIO, folder: Path, written: list[Path], least: int) -> None:
+    def __init__(self, file: io.BytesIO, folder: Path, written: list[Path]) -> None:
         super().__init__(file)
-        self._folder, self._written, self._least = folder, written, least
+        self._folder, self._written = folder, written
         self._flushed: set[str] = set()
         self.arrays: io.BufferedWriter | None = None
 
     def reducer_override(self, value: Any) -> Any:
-        if type(value) is np.ndarray and value.nbytes >= SMALL and not value.dtype.hasobject:
-            place = self._mapped(value) or (value.nbytes >= self._least and self._write(value))
-            return (_array, place) if place else NotImplemented
-        if isinstance(value, pl.DataFrame) and value.estimated_size() >= LARGE:
+        if type(value) is np.ndarray and value.nbytes >= ARRAY_BYTES and not value.dtype.hasobject:
+            return _array, self._mapped(value) or self._write(value)
+        if isinstance(value, pl.DataFrame) and value.estimated_size() >= TABLE_BYTES:
             if Path(path := _tables.get(id(value), "")).parent != self._folder:
                 value.write_ipc(path := str(self._new_file()), compression="uncompressed")
             return _table, (path,)
-        if isinstance(value, pl.Series) and value.estimated_size() >= LARGE:
+        if isinstance(value, pl.Series) and value.estimated_size() >= TABLE_BYTES:
             return pl.DataFrame.to_series, (value.to_frame(),)
         return super().reducer_override(value)
 
