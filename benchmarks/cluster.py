@@ -39,7 +39,6 @@ class KeepBlocksOffLarge(SchedulerPlugin):
         for key in keys:
             if key.startswith("_block"):
                 scheduler.set_restrictions({key: others})
-                scheduler.tasks[key].loose_restrictions = True
 
 
 def start(workers):
@@ -119,7 +118,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="where the generated reviews are kept")
     parser.add_argument("counts", type=int, nargs="*", default=[1_000_000, 3_000_000, 10_000_000])
-    parser.add_argument("--workers", type=int, default=2, help="besides the large one")
+    parser.add_argument("--workers", type=int, default=2, help="besides the large one; at least two")
     parser.add_argument("--compare", action=argparse.BooleanOptionalAction, default=True)
     args = parser.parse_args()
     dask.config.set(QUIET)
