@@ -120,12 +120,12 @@ def test_names_prices_and_availability_change_at_once_and_outlive_a_refit(folder
 
 def test_a_request_in_words_follows_a_new_price_and_a_new_city(folder):
     model = saywhy.load(folder)
-    before = [pick.item for pick in model.recommend(text="cheap", n=36)]
+    before = model.recommend(text="cheap")
     explained = model._state.explained
-    model.update_items([{"item": before[0], "price": 9_999}])
+    model.update_items([{"item": before[0].item, "price": 9_999}])
     assert model._state.explained is explained
-    assert model.recommend(text="cheap")[0].item != before[0]
-    assert items(model.recommend(text="over 9000 euros")) == {before[0]}
+    assert model.recommend(text="cheap") == saywhy.load(folder).recommend(text="cheap") != before
+    assert items(model.recommend(text="over 9000 euros")) == {before[0].item}
     model.update_items([{"item": "h1", "city": "Newtown"}])
     assert items(model.recommend(text="a hotel in Newtown")) == {"h1"}
 

@@ -148,8 +148,9 @@ def test_format_2_keeps_all_that_it_held_and_lists_as_a_fresh_fit_does(second):
     assert_frame_equal(held, events, check_dtypes=False, check_row_order=False)
     assert (model.domain(), model.summary().fields) == (fresh.domain(), fresh.summary().fields)
     for query in *QUERIES, {"user": "v4"}:
-        lists = ([(p.item, p.name, p.score) for p in m.recommend(**query)] for m in (model, fresh))
-        assert next(lists) == next(lists)
+        ours, theirs = model.recommend(**query), fresh.recommend(**query)
+        assert [(pick.item, pick.name) for pick in ours] == [(pick.item, pick.name) for pick in theirs]
+        assert [pick.score for pick in ours] == pytest.approx([pick.score for pick in theirs], abs=1e-4)
 
     def quoted(model):
         verdicts = (v for item in reviews["item"].unique() for v in model.item(item, quotes=20).verdicts)

@@ -66,6 +66,12 @@ def test_the_later_time_wins_over_the_later_arrival_and_can_bring_a_text_back(pa
     assert texts(send(path, way, EDIT | {"time": "2026-05-01"})) == [EDIT["text"]]
 
 
+def test_a_review_that_an_export_dropped_returns_even_with_an_earlier_text(tmp_path):
+    review = {"review": "r1", "user": "ann", "item": "h1"}
+    for said in ["Good."], ["Bad."], [], ["Good."]:
+        assert texts(fit(tmp_path / "model", [review | {"text": text} for text in said])) == said
+
+
 def test_an_older_version_is_not_dropped_without_a_word(path):
     receipt = fit(path, [FIRST]).add_reviews([EDIT | {"time": "2025-01-01"}])
     assert receipt.already_held == 1

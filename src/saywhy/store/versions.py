@@ -96,7 +96,8 @@ class Ledger:
         """Take in a version that has just arrived."""
         held = self.latest.get(new.review)
         if held is None or new.conflicts_with(held):
-            if held is None and new.status != DOWN and (new.review, new.digest) in self.replaced:
+            is_known = new.has_made_id and (new.review, new.digest) in self.replaced
+            if held is None and new.status != DOWN and is_known:
                 return Outcome.STALE  # It has another id now.
             if new.status == LIVE and new.is_blank and not new.user:
                 return Outcome.UNCHANGED  # A status, and no review for it to apply to
