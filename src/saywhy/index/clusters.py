@@ -1,7 +1,7 @@
 """Clusters of like vectors, so that a search need not look at all of them (an inverted file)."""
 
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import Self
 
 import numpy as np
@@ -28,6 +28,13 @@ class Clusters(Stored):
         found = [rows for leaves in map_in_order(partial(_leaves, vectors, size), first) for rows in leaves]
         centres = np.array([vectors[rows].mean(axis=0) for rows in found])
         return cls(centres, Groups(np.concatenate(found), bounds_of([0, *map(len, found)])))
+
+    @cached_property
+    def labels(self) -> Array:
+        """Each row's cluster."""
+        labels = np.empty(len(self.members.rows), np.int32)
+        labels[self.members.rows] = owners(self.members.bounds[1:])
+        return labels
 
     def nearest(self, closeness: Array, count: int) -> Array:
         """At least `count` members, or else all, of the clusters that are closest by a number for each."""

@@ -19,6 +19,7 @@ def shrunk():
             "whole_catalogue": 100,
             "shortlist": 50,
             "linked_items": 100,
+            "narrow_filter": 300,
             "cluster_items": 8,
         }.items():
             patch.setitem(vars(SETTINGS), name, value)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -18,8 +19,8 @@ from saywhy.methods.blend.signal import Part
 class Retriever(Stored):
     """An item scores well by its priors, by a link from the history, or by its audience: three sources."""
 
-    by_prior: tuple[Array, ...]  # The items, best first: for a query with no history, and for one with
-    prior: Array  # For one with a history
+    priors: tuple[Array, ...]  # For a query with no history, and for one with
+    by_prior: tuple[Array, ...]  # For each of those, the items, best first
     clusters: Clusters | None  # Of the items' audiences
 
     @classmethod
@@ -33,30 +34,43 @@ class Retriever(Stored):
         ]
         vectors = [signal.audience.directions.T * weight for signal, weight in _audiences(personal)]
         clusters = Clusters.of(np.hstack(vectors), SETTINGS.cluster_items) if vectors else None
-        return cls(tuple((-p).argsort(kind="stable").astype(np.int32) for p in priors), priors[1], clusters)
+        return cls(
+            tuple(priors), tuple((-p).argsort(kind="stable").astype(np.int32) for p in priors), clusters
+        )
 
     def shortlist(self, parts: Sequence[Part], batch: Batch, allowed: Array) -> Array:
         """Sorted items, for a batch of one query. A narrow filter's are all that it allows."""
-        share = np.count_nonzero(allowed) / len(allowed)
-        if share * len(allowed) <= 3 * SETTINGS.shortlist:
+        count, most = np.count_nonzero(allowed), SETTINGS.shortlist
+        if count <= 3 * most:
             return np.flatnonzero(allowed)
-        found = [_first_allowed(lambda count: self.by_prior[batch.personal][:count], allowed, share)]
+        few = np.flatnonzero(allowed) if count <= SETTINGS.narrow_filter else None
+
+        def best(first: Callable[[int], Array], value: Callable[[Array], Array]) -> Array:
+            """The best allowed items, from the beginning of an order or from the values that it goes by."""
+            if few is None:
+                return _first_allowed(first, allowed, count / len(allowed))
+            return _highest(few, value(few), most)
+
+        found = [best(lambda n: self.by_prior[batch.personal][:n], self.priors[batch.personal].take)]
         if batch.personal:
             found.append(self._linked(parts, batch, allowed))
         if batch.personal and (clusters := self.clusters):
-            taste = np.hstack([signal.taste(batch) for signal, _ in _audiences(parts)])
-            closeness = clusters.centres @ taste
-            found.append(_first_allowed(lambda count: clusters.nearest(closeness, count), allowed, share))
+            closeness = clusters.centres @ np.hstack([signal.taste(batch) for signal, _ in _audiences(parts)])
+            found.append(
+                best(partial(clusters.nearest, closeness), lambda items: closeness[clusters.labels[items]])
+            )
         return distinct(*found)
 
     def _linked(self, parts: Sequence[Part], batch: Batch, allowed: Array) -> Array:
         """The items that the history links to. Of too many, those with good priors and several links."""
         found = [items for part in parts if part.weights for items in part.signal.linked(batch, part.weights)]
-        linked, most = np.concatenate([np.zeros(0, np.int32), *found]), SETTINGS.linked_items
+        linked = np.concatenate([np.zeros(0, np.int32), *found])
         items, links = np.unique(linked[allowed[linked]], return_counts=True)
-        if len(items) <= most:
-            return items
-        return items[(self.prior[items] + 2 * np.log(links)).argpartition(-most)[-most:]]
+        return _highest(items, self.priors[1][items] + 2 * np.log(links), SETTINGS.linked_items)
+
+
+def _highest(items: Array, values: Array, most: int) -> Array:
+    return items if len(items) <= most else items[values.argpartition(-most)[-most:]]
 
 
 def distinct(*lists: Array) -> Array:

@@ -63,7 +63,8 @@ class Settings:
     whole_catalogue: int = 20_000  # Up to this many items, a query scores them all.
     shortlist: int = 1_000  # Items that are taken for their priors, and as many for their audiences
     linked_items: int = 3_000  # The most that are taken for links from the history
-    cluster_items: int = 64
+    narrow_filter: int = 30_000  # Up to this many allowed items, each is looked up, which beats a scan.
+    cluster_items: int = 128
 
     # Periods
     periods: int = 64
