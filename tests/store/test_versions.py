@@ -66,6 +66,16 @@ def test_the_later_time_wins_over_the_later_arrival_and_can_bring_a_text_back(pa
     assert texts(send(path, way, EDIT | {"time": "2026-05-01"})) == [EDIT["text"]]
 
 
+def test_a_received_review_outlives_exports_even_if_it_was_down_at_a_refit(tmp_path):
+    review = {"review": "r1", "user": "ann", "item": "h1", "text": "Good."}
+    model = fit(tmp_path / "model")
+    for status in None, "spam":
+        model.add_reviews([review | {"status": status}])
+    model.refit()
+    fit(tmp_path / "model", [review | {"status": "published"}])
+    assert texts(fit(tmp_path / "model")) == ["Good."]
+
+
 def test_a_review_that_an_export_dropped_returns_even_with_an_earlier_text(tmp_path):
     review = {"review": "r1", "user": "ann", "item": "h1"}
     for said in ["Good."], ["Bad."], [], ["Good."]:

@@ -68,6 +68,13 @@ class Journal(Database):
         query = f"SELECT number FROM reviews WHERE review {LISTED} AND status = ?"
         return [number for (number,) in self._read(query, json.dumps([*reviews]), REPLACED)]
 
+    def holding(self, reviews: pl.Series) -> pl.Series:
+        """Those of these ids that it has a version of."""
+        rows = self._read(
+            f"SELECT DISTINCT review FROM reviews WHERE review {LISTED}", json.dumps([*reviews])
+        )
+        return pl.Series([review for (review,) in rows], dtype=pl.String)
+
     def changed(self, reviews_after: int, items_after: int) -> int:
         """How many reviews and items have later entries."""
         query = (

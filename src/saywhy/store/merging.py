@@ -32,6 +32,8 @@ def with_journal(source: Source, journal: Journal) -> Source:
     source = replace(
         source,
         catalog=_sorted(items.changed(source.catalog, changes, [])),
+        # A generation says only of the reviews that stand whether they were received.
+        received=pl.concat([source.received, journal.holding(source.retired.filter(status=DOWN)["review"])]),
         included=included,
         items_included=items_included,
         fitted_at=datetime.now(UTC),
