@@ -120,3 +120,23 @@ def test_the_command_prints_the_answer_as_json(inn, capsys):
         main(["ask", str(inn), "inn", "is it quiet?", "--json"])
     answer = json.loads(capsys.readouterr().out)
     assert (answer["positive"], answer["quotes"][-1]["side"]) == (2, "against")
+
+
+@pytest.fixture(scope="module")
+def armoury():
+    said = {
+        "arsenal": "There are lots of weapons in it.",
+        "duel": "The weapons are great fun to use.",
+    }
+    return saywhy.fit([{"item": item, "text": text} for item, text in said.items()], method="popular")
+
+
+@pytest.mark.parametrize("text", ["lots of weapons", "a lot of weapons", "many weapons"])
+def test_a_mention_does_not_meet_a_wish_for_many(armoury, text):
+    assert {pick.item: pick.unmet for pick in armoury.recommend(text=text)} == {"arsenal": [], "duel": [text]}
+
+
+def test_a_quality_of_a_compound_is_the_last_to_be_quoted_for_its_head():
+    texts = ["We all liked the lovely small fitness room a great deal.", "Rooms are small"]
+    model = saywhy.fit([{"item": "inn", "text": text} for text in texts], method="popular")
+    assert model.ask("inn", "are the rooms small?").quotes[0].text == texts[1]

@@ -12,13 +12,13 @@ from saywhy.mining.batches import Batch
 from saywhy.mining.evidence import CLEAR, Opinions
 from saywhy.text.forms import Forms
 from saywhy.text.kernels import helper, kernel, scratch
-from saywhy.text.stopwords import KINDS, PARTICLES, STOP_WORDS
+from saywhy.text.stopwords import KINDS, PARTICLES, QUANTITIES, STOP_WORDS
 from saywhy.text.tokens import Tag, Tokens
 
 TAGS = len(Tag)
 # As prepositions these would be no terms, yet "near the beach" says more than "beach".
 _PLACE_WORDS = dict.fromkeys(("near", "opposite", "across", "beside"), Tag.ADVERB)
-_STOP_WORDS, _PARTICLES = dict.fromkeys(STOP_WORDS, True), dict.fromkeys(PARTICLES, True)
+_STOP_WORDS, _PARTICLES = dict.fromkeys(STOP_WORDS, True), dict.fromkeys(PARTICLES | QUANTITIES, True)
 _LONGEST_WORD, _LONGEST_NUMBER = 30, 4
 _SURE = 0.75  # The least confidence of an opinion that gives its words a side
 _FIRST_IDEOGRAPH = "\u4e00"

@@ -13,7 +13,7 @@ from saywhy.index.segment import Segment
 from saywhy.mining import stances
 from saywhy.search import votes
 from saywhy.search.dictionary import Dictionary
-from saywhy.search.grammar import SUITS
+from saywhy.search.grammar import MANY, SUITS
 from saywhy.search.matching import Matches, Slot, follow, match, sizes
 from saywhy.search.wishes import Praise, Wish
 from saywhy.text.glossing import gloss
@@ -30,7 +30,7 @@ class Settings:
     majority: float = 1.5  # A wish is met where so many times as many reviewers speak for it as against.
     long: int = 3  # Words in a phrase that may have substitutes
     telling: float = 0.02  # Beside a word with fewer uses per review, a ubiquitous noun is not looked for.
-    suits: int = 3  # The most tokens from "great" to "kids", where it is "great for the kids"
+    suits: int = 3  # The most tokens from "great" to "kids", in "great for the kids"; likewise after "lots"
 
 
 SETTINGS = Settings()
@@ -92,6 +92,8 @@ class Phrase:
             is_sure = follow(self.segments[number].words, SUITS, matches, SETTINGS.suits)
             is_sure |= stances.IS_OPINION.take(matches.stance)
             vote = np.where(is_sure, vote, vote.clip(0, votes.COUNTED))
+        if self.wish.many:
+            vote = vote * follow(self.segments[number].words, MANY, matches, SETTINGS.suits)
         if len(self.slots) == 1:  # "Hard to master, and easy to learn" takes no side.
             [torn] = ((vote[1:] * vote[:-1] < 0) & (matches.sentence[1:] == matches.sentence[:-1])).nonzero()
             vote[torn], vote[torn + 1] = 0, 0

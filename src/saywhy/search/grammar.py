@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from saywhy.text.phrases import Token
-from saywhy.text.stopwords import PARTICLES, STOP_WORDS
+from saywhy.text.stopwords import PARTICLES, QUANTITIES, STOP_WORDS
 
 
 def _set(words: str) -> frozenset[str]:
@@ -30,6 +30,7 @@ SUITS = (
     "suitable",
 )
 VERY = ("very", "really", "extremely", "incredibly", "super", "intensely")
+MANY = QUANTITIES | _set("tons ton loads numerous countless endless variety")
 WORKS = _set("work works")
 REQUIRES = _set("must required essential mandatory necessary")
 PREFERS = _set("ideally preferably maybe perhaps optionally hopefully")

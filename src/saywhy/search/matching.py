@@ -12,7 +12,7 @@ from saywhy.arrays import Array
 from saywhy.index.postings import POSITION_MASK, POSITION_SHIFT, SENTENCE_SHIFT, STANCE_MASK
 from saywhy.index.words import WordIndex
 from saywhy.mining import stances
-from saywhy.mining.stances import ATTRIBUTE, CRITICAL, CRITICISED, NAME, PRAISED, ROLE_SHIFT
+from saywhy.mining.stances import ATTRIBUTE, CRITICAL, CRITICISED, HEAD, NAME, PRAISED, ROLE_SHIFT
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,7 @@ class Settings:
     reversed: int = 3  # or this far apart the other way round: "view of the sea",
     predicate: int = 4  # or this far, for a quality after its thing: "the rooms were all very big".
     longer: int = 2  # More for each word past two: they confirm each other.
+    compound: int = 8  # A "fitness room" may be no room, so it is as doubtful as words this far apart.
 
 
 SETTINGS = Settings()
@@ -172,8 +173,10 @@ def _belong_together(slots: tuple[Slot, ...], position: Array, role: Array) -> t
         # nor are guests who are "rude to staff" rude staff.
         if before.is_quality and slot.is_thing and slot.gap == 1:
             close &= _describes(gap, role[number])
+            spread += SETTINGS.compound * ((role[number + 1] == HEAD) & (gap != 1))
         elif before.is_thing and slot.is_quality:
             close &= _describes(-gap, role[number + 1])
+            spread += SETTINGS.compound * ((role[number] == HEAD) & (number == 0))
         spread += np.maximum(np.abs(gap) - max(slot.gap, 1), 0)
     return close, spread
 

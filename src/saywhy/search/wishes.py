@@ -13,6 +13,7 @@ from saywhy.search.dictionary import Dictionary
 from saywhy.search.grammar import is_content, is_particle, is_word
 from saywhy.search.translation import DENIALS
 from saywhy.text.phrases import Token
+from saywhy.text.stopwords import QUANTITIES
 
 JUDGED = 0.2  # A word is a topic if reviewers give an opinion in this share of its uses.
 LEAST_USES = 3  # Of two words together, for it to tell how they belong
@@ -51,6 +52,7 @@ class Wish:
     praise: Praise = Praise.NONE
     article: bool = False  # "A safe" is a thing, where "safe" is a quality.
     owned: bool = False  # "My dog" is no kind of dog, as a hot dog is.
+    many: bool = False  # "Lots of weapons": to mention them is not enough.
     alternative: bool = False  # Whether "or" joins it to the wish before
     subject: bool = False  # "A strap that stays on": it says what the item is, which is no reason for it.
     stated: bool = True  # One that is not only helps to rank, and is neither met nor unmet.
@@ -222,6 +224,7 @@ class WishReader:
             praise=_praise(spelled, places[0]),
             article=lead[-1:] in (["a"], ["an"]),
             owned=not grammar.OWNS.isdisjoint(spelled),
+            many=not phrase.negated and not QUANTITIES.isdisjoint(lead[-2:]),
             alternative=lead[:1] == ["or"] and not phrase.negated,
         )
         # "With the kids" is told as a context. "Good for kids", "romantic" and "brunch" are wishes as well.
@@ -259,7 +262,9 @@ class WishReader:
             last += 1
         last += spelled[last + 1 :] == ["on"]  # "Stays on"
         start = first
-        while start and (spelled[start - 1] in _DEGREES | _LEADS | grammar.OWNS | grammar.PRAISE):
+        while start and (
+            spelled[start - 1] in _DEGREES | QUANTITIES | _LEADS | grammar.OWNS | grammar.PRAISE
+        ):
             start -= 1
         prefix = ""
         if start and spelled[start - 1] in grammar.NEGATIONS:
@@ -274,6 +279,7 @@ class WishReader:
         else:
             while start < first and spelled[start] in ("a", "an", "the", "any", "with", "to", "of", "-"):
                 start += 1
+            start -= spelled[start] == "lot" and start > 0
         return prefix + _spelled(tokens[start : last + 1])
 
 

@@ -20,3 +20,4 @@ STOP_WORDS = frozenset(_WORDS.split())
 KINDS = frozenset("hotel restaurant game album book beer wine film movie app".split())  # noqa: SIM905
 # Those that can be part of what is asked for: "see-through", "swim-up bar", "adults only", "very hot"
 PARTICLES = frozenset("through up down out off over only own all very really".split())  # noqa: SIM905
+QUANTITIES = frozenset(("many", "lot", "lots", "plenty"))  # "Lots of weapons" asks for more than weapons.
