@@ -137,6 +137,6 @@ def test_a_mention_does_not_meet_a_wish_for_many(armoury, text):
 
 
 def test_a_quality_of_a_compound_is_the_last_to_be_quoted_for_its_head():
-    texts = ["We all liked the lovely small fitness room a great deal.", "Rooms are small"]
+    texts = ["We loved the wonderful small fitness room.", "The rooms are small."]
     model = saywhy.fit([{"item": "inn", "text": text} for text in texts], method="popular")
     assert model.ask("inn", "are the rooms small?").quotes[0].text == texts[1]

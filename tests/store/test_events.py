@@ -84,7 +84,7 @@ def test_a_review_outweighs_an_event_about_the_same_item(shop):
 
 @pytest.mark.parametrize("refit_up_to", [0, 10**6])
 def test_forget_erases_a_users_events_and_keeps_them_out(shop, monkeypatch, refit_up_to):
-    monkeypatch.setattr("saywhy.store.forgetting.REFIT_UP_TO_BYTES", refit_up_to)
+    monkeypatch.setattr("saywhy.store.forgetting.REFIT_UP_TO_REVIEWS", refit_up_to)
     model, click = saywhy.load(shop), [{"user": "shopper-007", "item": "folk1"}]
     model.add_events(click)
     model.forget(user="shopper-007")

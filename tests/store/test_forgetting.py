@@ -30,7 +30,7 @@ INN = {"item": "canary-item", "name": "Quagga Inn", "city": "Okapi Falls"}
 def size(request, monkeypatch):
     """Erase as from a small model, and as from a large one."""
     if request.param == "scrubbed":
-        monkeypatch.setattr(forgetting, "REFIT_UP_TO_BYTES", 0)
+        monkeypatch.setattr(forgetting, "REFIT_UP_TO_REVIEWS", 0)
         monkeypatch.setattr(forgetting, "REFIT_FROM_SHARE", 1)
 
 

@@ -27,7 +27,7 @@ def small_units():
         patch.setattr(pages, "PAGE_BYTES", 1_000)
         patch.setattr(pages, "CHUNK", 128)
         patch.setattr(codec, "LARGE", 2_000)
-        patch.setattr(forgetting, "REFIT_UP_TO_BYTES", 0)
+        patch.setattr(forgetting, "REFIT_UP_TO_REVIEWS", 0)
         patch.setattr(forgetting, "REFIT_FROM_SHARE", 1)
         yield
 

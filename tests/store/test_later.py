@@ -55,7 +55,7 @@ def test_what_is_lost_is_mined_again_alike(model, tmp_path, lost):
 
 
 def test_an_erasure_leaves_the_runs_without_mining_them_again(model, tmp_path, monkeypatch):
-    monkeypatch.setattr(forgetting, "REFIT_UP_TO_BYTES", 0)
+    monkeypatch.setattr(forgetting, "REFIT_UP_TO_REVIEWS", 0)
     monkeypatch.setattr(forgetting, "REFIT_FROM_SHARE", 1)
     other, [second] = saywhy.load(tmp_path / "model"), tmp_path.glob("model/derived/*/*/later/4-8-*")
     other.recommend()
@@ -69,7 +69,7 @@ def test_an_erasure_leaves_the_runs_without_mining_them_again(model, tmp_path, m
 
 
 def test_a_fitted_review_that_was_edited_stays_replaced_after_anothers_erasure(model, monkeypatch):
-    monkeypatch.setattr(forgetting, "REFIT_UP_TO_BYTES", 0)
+    monkeypatch.setattr(forgetting, "REFIT_UP_TO_REVIEWS", 0)
     monkeypatch.setattr(forgetting, "REFIT_FROM_SHARE", 1)
     model.add_reviews([small.OTHERS[2] | {"text": "The pool was dirty."}])
     model.forget(user="guest5")

@@ -100,7 +100,7 @@ class Lifecycle(RuleBasedStateMachine):
     @rule(id=IDS, by_user=st.booleans(), in_place=st.booleans(), killed_at=st.none() | st.integers(0, 100))
     def forget(self, id, by_user, in_place, killed_at):
         sizes = mock.patch.multiple(
-            forgetting, REFIT_UP_TO_BYTES=0 if in_place else 10**6, REFIT_FROM_SHARE=1
+            forgetting, REFIT_UP_TO_REVIEWS=0 if in_place else 10**6, REFIT_FROM_SHARE=1
         )
         with sizes, crash_states(self.folder, self.home, every=15) as states:
             self.model.forget(**({"user": user_of(id)} if by_user else {"review": f"r{id}"}))

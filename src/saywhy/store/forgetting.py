@@ -17,7 +17,7 @@ from saywhy.store.tombstones import Erased
 from saywhy.store.versions import DOWN, MADE_ID, versions_of
 
 # A model is fitted again where that is quick, or where so much is erased that it shaped what was learned.
-REFIT_UP_TO_BYTES = 1_000_000  # Of the files of reviews
+REFIT_UP_TO_REVIEWS = 20_000
 REFIT_FROM_SHARE = 0.01
 
 
@@ -94,9 +94,8 @@ class Erasure:
 
     def _scrubbed(self) -> FittedModel | None:
         """The fitted model without the erased, unless it has to be fitted again."""
-        if not self.fitted or self.generation.review_bytes <= REFIT_UP_TO_BYTES:
-            return None
-        if len(self.versions) >= REFIT_FROM_SHARE * sum(s.archive.count for s in self.fitted.all_segments):
+        size = sum(segment.archive.count for segment in self.fitted.all_segments) if self.fitted else 0
+        if not self.fitted or size <= REFIT_UP_TO_REVIEWS or len(self.versions) >= REFIT_FROM_SHARE * size:
             return None
         scrubbed, lost = scrub(self.fitted, self.erased)
         return None if has_learned(scrubbed, lost, set(self.versions["context"].drop_nulls())) else scrubbed

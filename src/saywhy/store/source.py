@@ -253,10 +253,6 @@ class Generation:
         """The names of the files of reviews, in order."""
         return [name for name in self.manifest["files"] if name.startswith("reviews-")]
 
-    @property
-    def review_bytes(self) -> int:
-        return sum(self.manifest["files"][name]["bytes"] for name in self.parts)
-
     def locate(self, part: str) -> pages.Located:
         content = self.content(part)
         return pages.locate(content, pl.read_parquet(content, columns=["text"])["text"])
