@@ -38,7 +38,7 @@ class Audience(Stored):
     centre: Array
     # The product of these two is each audience, times the inverse covariance, over its length.
     projection: Array  # dimensions × fewer
-    directions: Array  # Those fewer × items. The rows are orthogonal, with a mean square of 1
+    directions: Array  # Those fewer × items. The rows are orthogonal, with a mean square of 1.
     lengths: Array  # How unusual each audience is: its Mahalanobis distance from the centre
 
     @classmethod
