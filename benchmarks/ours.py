@@ -1,32 +1,16 @@
 """saywhy's side of speed.py. Each task runs in a process of its own."""
 
 import itertools
-import statistics
 import time
+from pathlib import Path
 
 import polars as pl
 from measuring import median_ms, serve_tasks
 
 import saywhy
-from saywhy.data import read_catalog, read_reviews
-from saywhy.fitting import prepare
-from saywhy.mining import Mining
 
-REQUESTS = [
-    "quiet, near the beach, with the kids",
-    "friendly staff and a good breakfast",
-    "not too expensive, no smoking",
-    "romantic with a great view",
-    "fast wifi for a business trip",
-    "free parking close to the station",
-    "a big bathroom and comfortable beds",
-]
-# Enough of them to push the requests' wishes out of the model's memory of recent ones
-OTHER_WISHES = [
-    f"{quality} {thing}"
-    for quality in ("modern", "tiny", "old", "lovely", "dark", "new")
-    for thing in ("lobby", "garden", "gym", "lift", "balcony", "shower", "lounge", "carpet")
-]
+# Each has words that no earlier one has, so that no cache can answer it.
+REQUESTS = Path(__file__).with_name("invented_requests.txt").read_text("utf-8").splitlines()
 
 
 def varied_queries(path, contexts, count):
@@ -42,6 +26,9 @@ def varied_queries(path, contexts, count):
 
 def mining(path, miner):
     """From text to opinions, with tagging and learning; and with all else that a fit takes from the text."""
+    from saywhy.data import read_catalog, read_reviews
+    from saywhy.fitting import prepare
+    from saywhy.mining import Mining
     from saywhy.mining.pipeline import opinions_table, sample
     from saywhy.text.tokenize import tokenize
 
@@ -58,22 +45,25 @@ def mining(path, miner):
 
 
 def querying(path, folder):
+    """Each request in words is asked once. It runs under earlier releases too."""
     start = time.perf_counter()
     model = saywhy.load(folder)
     loading = time.perf_counter() - start
     queries = varied_queries(path, model.summary().contexts, 2_000)
     plain = median_ms(lambda query: model.recommend(**query), queries)
-    worded = []
-    for query in queries[:9]:
-        for word in OTHER_WISHES:
-            model.recommend(text=word)
-        worded.append(median_ms(lambda text, query=query: model.recommend(text=text, **query), REQUESTS))
-    return {"load": loading, "ms": plain, "text ms": statistics.median(worded)}
+    worded = [query | {"text": text} for query, text in zip(queries, REQUESTS, strict=False)]
+    cpu = time.process_time()
+    text = median_ms(lambda query: model.recommend(**query), worded)
+    mean = 1e3 * (time.process_time() - cpu) / len(worded)  # With all that the first requests load
+    return {"load": loading, "ms": plain, "text ms": text, "text mean cpu ms": mean}
 
 
 def method_fitting(path, items, spec):
     """The method's own fit, beyond mining."""
+    from saywhy.data import read_catalog, read_reviews
+    from saywhy.fitting import prepare
     from saywhy.methods import parse_method
+    from saywhy.mining import Mining
 
     reviews = read_reviews(path)
     _, corpus = prepare(reviews, read_catalog(items, reviews), Mining.of(), mentions=True)
