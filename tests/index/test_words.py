@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 import saywhy
-from saywhy.index import words
+from saywhy.index import word_vectors, words
 from saywhy.index.passages import quote_of
+from saywhy.index.word_usage import usage_counts
 from saywhy.text.phrases import split
 
 ROWS = [  # Invented
@@ -55,6 +56,7 @@ def test_an_index_in_several_blocks_is_the_same_also_after_each_of_several_erasu
     for row in rng.permutation(len(rows)):
         left = {w: [r for r in np.flatnonzero(~gone) for s in said[r] if w in s] for w in pool}
         assert {w: sorted(index.review_of(index.postings(w) >> 14)) for w in pool} == left
+        assert [*map(index.uses, pool)] == [len(left[w]) for w in pool]
         assert index.starting_with("") == sorted(w for w in pool if left[w])
         index, lost = index.without(np.array([row]))
         assert lost == sorted(w for w in pool if {*left[w]} == {row})
@@ -73,8 +75,26 @@ def test_erased_reviews_leave_no_posting_word_or_vector(fitted):
 
 
 def test_neighbours_are_found_for_words_inside_and_outside_the_corpus(fitted):
-    assert list(fitted.word_vectors.neighbours("sofa", 2, 0.5)) == ["sofa", "couch"]
-    assert list(fitted.word_vectors.neighbours("silent", 3, 0.5)) == ["quiet"]
+    assert list(fitted.word_vectors.neighbours("sofa"))[:2] == ["sofa", "couch"]
+    assert next(iter(fitted.word_vectors.neighbours("silent"))) == "quiet"
+
+
+@pytest.mark.parametrize("erased", [set(), {"couch", "cafe"}])
+def test_neighbours_found_by_the_fit_are_those_that_a_scan_finds(fitted, monkeypatch, erased):
+    monkeypatch.setattr(word_vectors, "SETTINGS", word_vectors.Settings(tokens_each=2))
+    monkeypatch.setattr(word_vectors, "BATCH", 3)
+    prepared = saywhy.fit(ROWS, method="popular")._state.fitted.word_vectors.without(erased)
+    scanned = fitted.word_vectors.without(erased)
+    assert len(scanned.nearest) == 0 < len(prepared.nearest)
+    for word in prepared.listed:
+        assert prepared.neighbours(word) == pytest.approx(scanned.neighbours(word))
+
+
+def test_stored_usage_is_that_of_the_index_also_for_words_with_no_vector(fitted):
+    index, asked = fitted.segment.words, ["soft", "unheard", "quiet", "sofa"]
+    counts = fitted.word_vectors.without({"quiet"}).usage_in(index, asked)
+    assert counts[:, 0].tolist() == [2, 0, 2, 1]
+    assert counts.tolist() == usage_counts(index, asked).tolist()
 
 
 @pytest.mark.parametrize("step", [1, 2, 3])

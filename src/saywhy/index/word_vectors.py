@@ -1,5 +1,6 @@
 """The shipped word vectors, adapted to a corpus by the sentences that its words stand in."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count
@@ -8,8 +9,10 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from saywhy.arrays import Array, Stored, Strings, column_counts, unit
+from saywhy.arrays import Array, Stored, Strings, column_counts, turns, unit
 from saywhy.index.embeddings import ItemEmbeddings
+from saywhy.index.word_usage import usage_counts
+from saywhy.index.words import WordIndex
 from saywhy.matrices import top
 from saywhy.mining.evidence import Evidence, Vocabulary
 from saywhy.text.forms import lookup
@@ -23,13 +26,18 @@ class Settings:
     smoothing: float = 1e-3  # A word with this share of all tokens counts half in a sentence's vector.
     context: float = 0.5  # The length of the context vector beside the shipped one, which has length 1
     context_damping: int = 10  # With this many uses, a word's context has half of that length.
-    leading: int = 48  # Neighbours are first sought in this many dimensions,
+    neighbours: int = 20  # Of a word, at most,
+    related: float = 0.4  # with a cosine above this
+    prepared: int = 8_000  # A fit finds those of at most this many of the commonest words,
+    tokens_each: int = 2_000  # and of one for this many tokens, so that it takes 2% longer at most.
+    leading: int = 48  # Other words' neighbours are first sought in this many dimensions,
     shortlist: int = 15  # and this many times too many of them.
     common: float = 0.02  # The share of all terms at which one has an idf of log 2
     item_damping: float = 0.3  # Added to the length of each item's vector, as a share of the median
 
 
 SETTINGS = Settings()
+BATCH = 256  # Words that a fit works on at a time
 
 
 @dataclass(frozen=True)
@@ -41,6 +49,8 @@ class WordVectors(Stored):
 
     words: Strings
     vectors: Array  # int8, in rows of about the same length
+    nearest: Array  # int16: the rows of the commonest words' neighbours, and then -1
+    usage: Array  # Each word's `usage_counts` at the fit
     by_item: Array  # float16: for each fitted item, the sum over the terms that set it apart
 
     @classmethod
@@ -56,7 +66,13 @@ class WordVectors(Stored):
         context = (cells.T @ (cells @ weighted)) / uses[:, None] - weighted
         length = SETTINGS.context * uses / (uses + SETTINGS.context_damping)
         adapted = unit(shipped + length[:, None] * unit(context - share @ context))
-        return cls(Strings.of(words), np.round(256 * adapted).clip(-127, 127).astype(np.int8), adapted[:0])
+        vectors = np.round(256 * adapted).clip(-127, 127).astype(np.int8)
+        prepared = min(SETTINGS.prepared, evidence.sentence_words.nnz // SETTINGS.tokens_each, len(words))
+        return cls(Strings.of(words), vectors, _nearest(vectors, prepared), adapted[:0], adapted[:0])
+
+    def with_usage(self, index: WordIndex) -> Self:
+        parts = (self.listed[first : first + BATCH] for first in range(0, len(self.listed) + 1, BATCH))
+        return replace(self, usage=np.concatenate([usage_counts(index, words) for words in parts]))
 
     def with_items(self, embeddings: ItemEmbeddings, vocabulary: Vocabulary) -> Self:
         rows, table = self._table
@@ -74,8 +90,16 @@ class WordVectors(Stored):
         """A copy without these words; or itself, if it has none of them."""
         if words.isdisjoint(self.listed):
             return self
-        rows = [row for row, word in enumerate(self.listed) if word not in words]
-        return replace(self, words=Strings.of([self.listed[row] for row in rows]), vectors=self.vectors[rows])
+        [rows] = np.array([word not in words for word in self.listed]).nonzero()
+        moved = np.full(len(self.listed) + 1, -1, np.int16)
+        moved[rows] = np.arange(len(rows))
+        return replace(
+            self,
+            words=Strings.of([self.listed[row] for row in rows.tolist()]),
+            vectors=self.vectors[rows],
+            nearest=moved[self.nearest[rows[rows < len(self.nearest)]]],
+            usage=self.usage[rows],
+        )
 
     @cached_property
     def listed(self) -> list[str]:
@@ -95,17 +119,44 @@ class WordVectors(Stored):
         rows, table = self._table
         return table[rows[text]] if text in rows else unit(search_vectors([text]))[0]
 
-    def neighbours(self, text: str, n: int, above: float) -> dict[str, float]:
-        """The n nearest words with their cosines, nearest first."""
-        vector, rows = self.vector(text), np.arange(len(self.listed))
-        if len(rows) > SETTINGS.shortlist * n:  # The leading dimensions, which come last, choose a few.
-            rough = self._leading @ vector[-SETTINGS.leading :]
-            rows = rough.argpartition(-SETTINGS.shortlist * n)[-SETTINGS.shortlist * n :]
-        cosines = self._table[1][rows] @ vector
-        near = np.lexsort((rows, -cosines))[:n]
+    def usage_in(self, index: WordIndex, words: Sequence[str]) -> Array:
+        """The `usage_counts` of some words in the fitted index, which is read only for rare ones."""
+        rows = [self._table[0].get(word, -1) for word in words]
+        if not self.listed:
+            return usage_counts(index, words)
+        counts = self.usage.take(rows, axis=0)
+        if rare := [place for place, row in enumerate(rows) if row < 0]:
+            counts[rare] = usage_counts(index, [words[place] for place in rare])
+        return counts
+
+    def neighbours(self, text: str) -> dict[str, float]:
+        """The nearest words with their cosines, nearest first."""
+        vector, (listed, table) = self.vector(text), self._table
+        if (row := listed.get(text, len(table))) < len(self.nearest):
+            rows = self.nearest[row][self.nearest[row] >= 0]
+        elif len(table) > (most := SETTINGS.shortlist * SETTINGS.neighbours):
+            # The leading dimensions, which come last, choose a few.
+            rows = (vector[-SETTINGS.leading :] @ self._leading).argpartition(-most)[-most:]
+        else:
+            rows = np.arange(len(table))
+        cosines = table.take(rows, axis=0) @ vector
+        near = np.lexsort((rows, -cosines))[: SETTINGS.neighbours]
         pairs = zip(rows[near].tolist(), cosines[near].tolist(), strict=True)
-        return {self.listed[row]: cosine for row, cosine in pairs if cosine > above}
+        return {self.listed[row]: cosine for row, cosine in pairs if cosine > SETTINGS.related}
 
     @cached_property
     def _leading(self) -> Array:
-        return np.ascontiguousarray(self._table[1][:, -SETTINGS.leading :])
+        return np.ascontiguousarray(self._table[1][:, -SETTINGS.leading :].T)
+
+
+def _nearest(vectors: Array, count: int) -> Array:
+    """The rows of the neighbours of the first so many vectors, filled up with -1."""
+    table, nearest = unit(vectors.astype(np.float32)), np.full((count, SETTINGS.neighbours), -1, np.int16)
+    for first in range(0, count, BATCH):
+        cosines = table[:count][first : first + BATCH] @ table.T
+        cells = np.flatnonzero(cosines > SETTINGS.related)
+        word, other = np.divmod(cells, len(table))
+        other, turn = other[np.lexsort((-cosines.take(cells), word))], turns(word)
+        kept = turn < SETTINGS.neighbours
+        nearest[first + word[kept], turn[kept]] = other[kept]
+    return nearest

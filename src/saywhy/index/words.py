@@ -18,7 +18,8 @@ from saywhy.workers import shuffle
 
 BLOCK = 1 << 32 - SENTENCE_SHIFT  # Sentences are indexed this many at a time, so a stored one has 32 bits.
 CACHED_WORDS = 1_024
-SIGNPOSTS = 16  # One word in this many is held in a list.
+SIGNPOSTS = 16  # One word in this many is held in a list,
+COMMON = 12_000  # and so are at most this many of the commonest.
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ class WordIndex(Stored):
     """
 
     words: Strings  # Sorted, in lower case and without accents. An erased one is all NULs.
+    word_uses: Array  # How many sentences have each
     by_word: Groups  # Each word's runs
     run_word: Array
     run_start: Array  # Ascending
@@ -85,6 +87,7 @@ class WordIndex(Stored):
         starts, lengths = bounds_of(length), np.bincount(records.item, sizes, corpus.n_items).astype(np.int64)
         return cls(
             corpus.evidence.words,
+            np.bincount(word, length, len(corpus.evidence.words)).astype(index_type(bounds[-1])),
             Groups.by(word, len(corpus.evidence.words)),
             word,
             starts[:-1].astype(index_type(starts[-1])),
@@ -101,17 +104,17 @@ class WordIndex(Stored):
         )
 
     @cached_property
-    def _runs(self) -> Callable[[str], Array]:
+    def _row(self) -> Callable[[str], int]:
         @lru_cache(16 * CACHED_WORDS)
-        def runs(word: str) -> Array:
+        def find(word: str) -> int:
             row = self._first_from(word)
-            return self.by_word[row if row < len(self.words) and self.words[row] == word else -1]
+            return row if row < len(self.words) and self.words[row] == word else -1
 
-        return runs
+        return find
 
     def uses(self, word: str) -> int:
         """The number of sentences that have a word."""
-        return sum(self.run_length.take(self._runs(word)).tolist())
+        return self.word_uses.item(row) if (row := self._row(word)) >= 0 else 0
 
     @cached_property
     def postings(self) -> Callable[[str], Array]:
@@ -119,7 +122,7 @@ class WordIndex(Stored):
 
         @lru_cache(max(min(CACHED_WORDS, (1 << 34) // (len(self.stored) + 1)), 32))
         def postings(word: str) -> Array:
-            runs = self._runs(word)
+            runs = self.by_word[self._row(word)]
             starts, lengths = self.run_start.take(runs), self.run_length.take(runs).tolist()
             whole, at = np.empty(sum(lengths), np.int64), 0
             for start, length, base in zip(starts.tolist(), lengths, self._bases(starts), strict=True):
@@ -131,8 +134,8 @@ class WordIndex(Stored):
 
     def sample(self, words: Sequence[str], steps: Array) -> tuple[Array, Array]:
         """Every so-many-th posting of each of some words, and how many each has of them."""
-        own = [*map(self._runs, words)]
-        runs, word = np.concatenate([*own, np.arange(0)]), np.arange(len(own)).repeat([*map(len, own)])
+        runs, bounds = self.by_word.take(np.array([*map(self._row, words)], np.int64))
+        word = owners(bounds)
         starts, step = self.run_start.take(runs), steps.take(word)
         skip = -starts % step  # Not each run's first, which is always one of a few items
         counts = (self.run_length.take(runs) - skip + step - 1) // step
@@ -156,6 +159,8 @@ class WordIndex(Stored):
         rows, spellings = self._signposts
         place, words = bisect_left(spellings, word), self.words
         row, end = rows[place], rows[place + 1]
+        if spellings[place : place + 1] == [word]:
+            return end
         while row < end and words[row] < word:  # An erased word comes before any other.
             row += 1
         return row
@@ -163,7 +168,9 @@ class WordIndex(Stored):
     @cached_property
     def _signposts(self) -> tuple[list[int], list[str]]:
         """Some of the rows, between 0 and the end, and their words. A list is far quicker to search."""
-        posts = {row: self.words[row] for row in range(0, len(self.words), SIGNPOSTS)}
+        is_post = self.word_uses > np.sort(self.word_uses)[-COMMON:][:1]
+        is_post[::SIGNPOSTS] = True
+        posts = {row: self.words[row] for row in is_post.nonzero()[0].tolist()}
         rows = [row for row, word in posts.items() if not word.startswith("\0")]
         return [0, *rows, len(self.words)], [posts[row] for row in rows]
 
@@ -199,15 +206,14 @@ class WordIndex(Stored):
         block = sentences // BLOCK
         closed = [self._closed_up(b, sentences[block == b] % BLOCK) for b in np.unique(block).tolist()]
         runs, lengths, places, postings = map(np.concatenate, zip(*closed, [sentences[:0]] * 4, strict=True))
-        emptied = runs[(lengths == 0) & (self.run_length[runs] > 0)]
-        words = np.unique(self.run_word[emptied])
-        theirs, bounds = self.by_word.take(words)
-        is_left = (self.run_length[theirs] > 0) & ~np.isin(theirs, emptied)
-        lost = words[np.bincount(owners(bounds), is_left, len(words)) == 0]
+        words, word = np.unique(self.run_word[runs], return_inverse=True)
+        uses = self.word_uses[words] - np.bincount(word, self.run_length[runs] - lengths).astype(np.int64)
+        lost = words[(uses == 0) & (self.word_uses[words] > 0)]
         letters = gather(self.words.bounds, lost)[0]
         index = replace(
             self,
             words=replace(self.words, data=patched(self.words.data, letters, 0)),
+            word_uses=patched(self.word_uses, words, uses),
             run_length=patched(self.run_length, runs, lengths),
             stored=patched(self.stored, places, postings),
             start=patched(self.start, sentences, 0),

@@ -67,6 +67,7 @@ class FittedModel(Stored):
             population = steps.submit(offload, fit_population, corpus)
         (scorer, embeddings), (segment, topic_stats) = ranker.result(), indexed.result()
         language, names = languages.result()
+        vectors = offload(word_vectors.result().with_usage, segment.words)
         return cls(
             catalog=corpus.catalog,
             segment=segment,
@@ -80,7 +81,7 @@ class FittedModel(Stored):
             word_classes=word_classes.result(),
             events=Events.of(SCHEMA.to_frame(), corpus.catalog) if corpus.events is None else corpus.events,
             embeddings=embeddings,
-            word_vectors=offload(word_vectors.result().with_items, embeddings, evidence.vocabulary),
+            word_vectors=offload(vectors.with_items, embeddings, evidence.vocabulary),
             population=population.result(),
             context_weights=weights.result(),
         )

@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from saywhy.arrays import Array
-from saywhy.index.postings import STANCE_MASK
+from saywhy.index import word_vectors as adapted
+from saywhy.index.word_usage import usage_counts
 from saywhy.index.word_vectors import WordVectors
 from saywhy.index.words import WordIndex
 from saywhy.mining import stances
@@ -23,11 +24,9 @@ from saywhy.text.vectors import word_vectors
 
 @dataclass(frozen=True)
 class Settings:
-    """Cosines are of the shipped vectors, except for `related`."""
+    """Cosines are of the shipped vectors."""
 
-    neighbours: int = 20
-    related: float = 0.4  # The least cosine of adapted vectors at which a word counts towards the ranking
-    falloff: float = 1.5  # Above that, its weight grows to 1 as this power.
+    falloff: float = 1.5  # A neighbour's weight in the ranking grows with its cosine as this power.
     inflection: float = 0.62  # Within a stem: "slipping" is "slip", but "controls" is no "controller".
     synonym: float = 0.74
     substitute: float = 0.55  # Enough in a long phrase, whose other words confirm the sense
@@ -40,27 +39,10 @@ class Settings:
     identical: float = 0.85  # unless its cosine is this high.
     kind: float = 0.1  # The least uses per review of the word for what the items are
     ubiquitous: float = 1.2  # A noun with this many uses per review goes without saying: "soundproof rooms".
-    sampled: int = 2_000  # Uses of a word that its statistics are taken from,
-    glanced: int = 250  # and those of its neighbours
     cached: int = 4_096
 
 
 SETTINGS = Settings()
-_PLAIN = ~stances.IS_NEGATED & ~stances.IS_DOUBTFUL
-_TRAITS = np.array(
-    [
-        np.ones(256),
-        _PLAIN,
-        _PLAIN * stances.POLARITY,
-        stances.SIDE == stances.CRITICISED,
-        stances.IS_OPINION,
-        stances.IS_NOUN,
-        stances.IS_ADJECTIVE,
-        stances.ROLE == stances.NAME,
-        _PLAIN * (stances.SIDE == stances.CRITICAL)
-        + (stances.SIDE == stances.PRAISED) * np.where(stances.IS_NEGATED, 1, -1),
-    ]
-)
 
 
 class Usage(NamedTuple):
@@ -130,7 +112,7 @@ class Dictionary:
     def paraphrases(self, phrase: str) -> dict[str, float]:
         """The words that hint at a known phrase, as `Meaning.related` has them: "sheer" for "see through"."""
         own = stem(phrase.split())
-        near = self.vectors.neighbours(phrase, SETTINGS.neighbours, SETTINGS.related)
+        near = self.vectors.neighbours(phrase)
         others = (word for word, its in zip(near, stem([*near]), strict=True) if its not in own)
         return {word: _weight(near[word]) for word in others if is_content(word)}
 
@@ -147,24 +129,19 @@ class Dictionary:
         return {kind + ending for kind in kinds for ending in ("", "s")}
 
     def _count(self, word: str) -> int:
-        return sum(index.uses(word) for index in self.indexes)
+        return sum([index.uses(word) for index in self.indexes])
 
     def _usage(self, word: str) -> Usage:
         if not self.uses(word) and self.uses(other := word[:-1] if word.endswith("s") else word + "s"):
             return self.usage(other)._replace(uses=0)
-        return self._usages([word], SETTINGS.sampled)[0]
+        return self._usages([word])[0]
 
-    def _usages(self, words: list[str], sampled: int) -> list[Usage]:
-        uses, counts = [*map(self._uses, words)], np.zeros(256 * len(words))
-        for index in self.indexes:
-            postings, sizes = index.sample(words, np.array(uses, np.int64) // sampled + 1)
-            cells = (postings & STANCE_MASK) + np.arange(0, len(counts), 256).repeat(sizes)
-            counts += np.bincount(cells, minlength=len(counts))
-        sums = (counts.reshape(-1, 256) @ _TRAITS.T).tolist()
-        return [
-            Usage(own, polarity / (plain + 1), *(role / max(seen, 1) for role in roles))
-            for own, (seen, plain, polarity, *roles) in zip(uses, sums, strict=True)
-        ]
+    def _usages(self, words: list[str]) -> list[Usage]:
+        counts = self.vectors.usage_in(self.indexes[0], words)
+        for index in self.indexes[1:]:
+            counts += usage_counts(index, words)
+        valence, shares = counts[:, 2] / (counts[:, 1] + 1), counts[:, 3:] / np.maximum(counts[:, :1], 1)
+        return [*map(Usage, map(self._uses, words), valence.tolist(), *shares.T.tolist())]
 
     def _meaning(self, word: str) -> Meaning:
         if word == "near":  # It works as a preposition does, and its vector tells little.
@@ -173,7 +150,7 @@ class Dictionary:
             return Meaning(Slot(VERY), (), {})
         if not is_content(word) or word.isdigit():
             return Meaning(Slot((word,)), (), {})
-        near = self.vectors.neighbours(word, SETTINGS.neighbours, SETTINGS.related)
+        near = self.vectors.neighbours(word)
         family = self._family(word)
         others = [other for other in dict.fromkeys([*family, *near]) if other != word and is_content(other)]
         vectors = word_vectors([word, *others])
@@ -182,7 +159,7 @@ class Dictionary:
         commonest, related = max(forms, key=self.uses), {}
         others = [other for other in others if other not in forms and other not in PRAISE]
         usage, synonyms, opposites, substitutes = self.usage(commonest), list[str](), list[str](), list[str]()
-        for other, its in zip(others, self._usages(others, SETTINGS.glanced), strict=True):
+        for other, its in zip(others, self._usages(others), strict=True):
             cosine = cosines[other]
             if _are_opposed(usage, its):
                 opposites += [other] * (cosine >= SETTINGS.antonym and its.is_quality)
@@ -227,7 +204,8 @@ def _are_alike(word: str, usage: Usage, other: str, its: Usage) -> bool:
 
 
 def _weight(cosine: float) -> float:
-    return ((min(cosine, 1) - SETTINGS.related) / (1 - SETTINGS.related)) ** SETTINGS.falloff
+    least = adapted.SETTINGS.related
+    return ((min(cosine, 1) - least) / (1 - least)) ** SETTINGS.falloff
 
 
 def _is_form(word: str, other: str, cosine: float) -> bool:

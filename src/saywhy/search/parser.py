@@ -94,8 +94,9 @@ class Parser:
     def _correct(self, tokens: list[Token], text: str, parsed: Parsed) -> list[Token]:
         corrected = []
         for token in tokens:
-            word = token.text if self.domain.contexts_in(token.text) else self._correction(token.text)
-            if word != token.text and token.text == unaccented(token.typed.lower()):
+            word = self._correction(token.text)
+            is_slip = word != token.text and not self.domain.contexts_in(token.text)
+            if is_slip and token.text == unaccented(token.typed.lower()):
                 parsed.corrected[token.typed] = word.capitalize() if token.capital else word
                 token = token._replace(text=word, typed=parsed.corrected[token.typed])
             corrected.append(token)

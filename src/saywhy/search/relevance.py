@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, reduce
 from itertools import chain, pairwise
+from math import log, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -30,7 +31,7 @@ class Settings:
     warmth: float = 1  # A mention counts this much more if it is praise, and less if it is a complaint.
     commoner: float = 0.2  # A related word with k times the uses of the word itself counts k ** -this.
     most_commoner: float = 30  # Past this k it is left out.
-    sampled: int = 40  # Of a word's postings, at most about this many for each item are read,
+    sampled: int = 20  # Of a word's postings, at most about this many for each item are read,
     sampled_related: int = 10  # and this many of those of its related words.
     unwanted: float = 0.5  # What the mentions of an unwanted thing count for
     phrase: float = 0.5  # What a known phrase counts for beside its words
@@ -38,6 +39,7 @@ class Settings:
     lone_saturation: float = 2  # or at this, if it is all that is asked for.
     lone_smoothing: float = 0.7  # What the next four weights are then multiplied by
     latent: float = 0.4  # For being like the items whose reviews have the words, by item embeddings
+    latent_items: int = 100  # At most this many of those count.
     semantic: float = 0.3  # For having terms whose vectors are like the words'
     feedback: float = 1  # For having the terms of the best matches,
     latent_feedback: float = 0.7  # and for being like them.
@@ -60,6 +62,14 @@ class _Term(NamedTuple):
     is_all: bool = False  # Whether the request wants nothing else
 
 
+class _Signals(NamedTuple):
+    """What a term adds to a request, weighted by its idf and salience."""
+
+    own: Array  # Per item: how far its reviews use the term
+    latent: Array  # The direction, among item embeddings, of the items whose reviews do
+    semantic: Array  # Its word vector
+
+
 class Relevance:
     def __init__(self, dictionary: Dictionary, embeddings: ItemEmbeddings, items: int) -> None:
         self.dictionary, self.embeddings, self.items = dictionary, embeddings, items
@@ -67,21 +77,27 @@ class Relevance:
 
     def scores(self, wishes: Sequence[Wish]) -> Array:
         """Wishes × items, in which a column adds up to 1 for the best match."""
-        parts, wanted = np.zeros((len(wishes), self.items), np.float32), np.zeros((3, self.items), np.float32)
+        parts, wanted = np.zeros((len(wishes), self.items), np.float32), list[_Signals]()
         is_lone = sum(len(wish.words) for wish in wishes if wish.wanted) == 1
         for part, wish in zip(parts, wishes, strict=True):
-            for term in _terms(wish, is_lone and wish.wanted):
-                signals = self._signals(term)
+            for signals in filter(None, map(self._signals, _terms(wish, is_lone and wish.wanted))):
                 if wish.wanted:
-                    part += signals[0]
-                    wanted += signals
+                    part += signals.own
+                    wanted.append(signals)
                 else:
-                    part -= SETTINGS.unwanted * np.maximum(signals[0], 0)  # Silence is no merit.
-        if not wanted[0].any():
+                    part -= SETTINGS.unwanted * np.maximum(signals.own, 0)  # Silence is no merit.
+        if not wanted:
             return parts / (_lead(-parts.sum(axis=0)) or 1)
-        own, latent, semantic = (lead or 1 for lead in map(_lead, wanted))
-        parts /= own
-        smooth = SETTINGS.latent / latent * wanted[1] + SETTINGS.semantic / semantic * wanted[2]
+        # The terms' vectors are summed first, so that the items' are read once.
+        own, latent, semantic = (reduce(np.add, column) for column in zip(*wanted, strict=True))
+        parts /= _lead(own) or 1
+        smooth = np.zeros(self.items, np.float32)
+        for share, similarity in (
+            (SETTINGS.latent, self.embeddings.vectors @ latent),
+            (SETTINGS.semantic, self.dictionary.vectors.items @ semantic),
+        ):
+            similarity = _centred(similarity)
+            smooth[: len(similarity)] += share / (_lead(similarity) or 1) * similarity
         weight = SETTINGS.lone_smoothing if is_lone else 1
         total = parts.sum(axis=0) + weight * smooth
         smooth += _lead(total) * self._feedback(total)
@@ -107,30 +123,28 @@ class Relevance:
         vectors = self.embeddings.vectors
         return np.einsum("ij,ij->j", vectors, vectors) + 1e-6
 
-    def _find_signals(self, term: _Term) -> Array:
-        """3 × items: how far their reviews use a term, are like those that do, and have terms like it.
-
-        The first rests on (√mentions − √expected mentions) / √(reviews + damping). All are weighted by the
-        term's idf and salience.
-        """
+    def _find_signals(self, term: _Term) -> _Signals | None:
+        """None if no item stands out by (√mentions − √expected mentions) / √(reviews + damping)."""
         (share, size, most), mentions = self._sizes, self._mentions(term)
-        signals, total = np.zeros((3, self.items), np.float32), float(mentions.sum())
+        total = float(mentions.sum())
         excess = np.sqrt(np.minimum(mentions, most) + SETTINGS.hearsay)
         excess = (excess - np.sqrt(total * share + SETTINGS.hearsay)) / size
         if not (lead := _lead(excess)):
-            return signals
+            return None
+        [shipped] = search_vectors([term.text])
+        weight = (sqrt(shipped @ shipped) or 1) * log(1 + self.dictionary.reviews / (total + 1))
+        weight *= SETTINGS.phrase if " " in term.text else 1
         # It levels off, so that an item that has every word beats one that excels at a single one.
         saturation = SETTINGS.lone_saturation if term.is_all else SETTINGS.saturation
-        signals[0] = lead * np.tanh(excess / (saturation * lead))
-        vectors, words = self.embeddings.vectors, self.dictionary.vectors
-        fitted = len(vectors)
         # Folded in as a term is in latent semantic analysis
-        direction = np.maximum(excess[:fitted], 0) ** 2 @ vectors / self._variances
-        signals[1, :fitted] = _centred(vectors @ direction) / (np.linalg.norm(direction) or 1)
-        signals[2, :fitted] = _centred(words.items @ words.vector(term.text))
-        salience = np.linalg.norm(search_vectors([term.text])) or 1
-        idf = np.log(1 + self.dictionary.reviews / (total + 1))
-        return signals * np.float32(idf * salience * (SETTINGS.phrase if " " in term.text else 1))
+        vectors = self.embeddings.vectors
+        best = _best(excess[: len(vectors)], SETTINGS.latent_items)
+        direction = excess.take(best) ** 2 @ vectors.take(best, axis=0) / self._variances
+        return _Signals(
+            weight * lead * np.tanh(excess / (saturation * lead)),
+            weight / (sqrt(direction @ direction) or 1) * direction,
+            weight * self.dictionary.vectors.vector(term.text),
+        )
 
     def _mentions(self, term: _Term) -> Array:
         """Each item's uses of a term and of the words related to it, weighted by stance."""
@@ -138,11 +152,7 @@ class Relevance:
         usage, mentions = dictionary.usage(words[0]), np.zeros(self.items, np.float32)
         # "Scary" darkens its sentences by itself, which is no objection if it is wished for.
         is_warm = not usage.is_gloomy if term.warm is None else term.warm
-        weights = 1 + SETTINGS.warmth * is_warm * stances.POLARITY
-        weights = weights * ~stances.IS_NEGATED / (1 + stances.IS_DOUBTFUL)
-        if term.sense:
-            weights *= sense_weights(usage, *term.sense)
-        weights = weights.astype(np.float32)
+        weights = _stance_weights(is_warm) * (sense_weights(usage, *term.sense) if term.sense else 1)
 
         if len(words) == 1:
             meaning = dictionary.meaning(term.text)
@@ -208,6 +218,12 @@ def _terms(wish: Wish, is_all: bool) -> Iterator[_Term]:
             yield _Term(" ".join(pair), warm, None)
 
 
+@cache
+def _stance_weights(is_warm: bool) -> Array:
+    weights = 1 + SETTINGS.warmth * is_warm * stances.POLARITY
+    return (weights * ~stances.IS_NEGATED / (1 + stances.IS_DOUBTFUL)).astype(np.float32)
+
+
 def _centred(scores: Array) -> Array:
     return scores - scores.sum() / max(len(scores), 1)
 
@@ -222,4 +238,4 @@ def _best(scores: Array, count: int) -> Array:
 def _lead(scores: Array) -> float:
     """The mean score of the leading items."""
     count = min(max(int(SETTINGS.leaders * min(len(scores), 10_000)), 2), len(scores))
-    return max(float(np.partition(scores, -count)[-count:].sum()) / count, 0)
+    return max(sum(np.partition(scores, -count)[-count:].tolist()) / count, 0) if count else 0

@@ -42,6 +42,8 @@ def correction(word: str, dictionary: Dictionary, labels: Labels) -> str:
     # A short word is close to many others, so one that the package knows stands: "wifi" is no "wife".
     if is_common or (len(word) <= SETTINGS.shortest and word in known_words()):
         return word
+    if _english.cache_info().currsize and word in _english():  # Slow to load, but then the quickest test
+        return word
     choices = {}
     listed = dictionary.vectors.listed  # They are in about the order of their uses.
     commoner = bisect_left(

@@ -22,7 +22,7 @@ def known_words() -> dict[str, int]:
 
 @cache
 def _table() -> Array:
-    return load_array(VECTORS)
+    return np.asarray(load_array(VECTORS))
 
 
 def word_vectors(words: Iterable[str]) -> Array:
