@@ -10,6 +10,7 @@ from scipy.sparse import issparse, random_array
 
 from saywhy.methods.blend import SIGNALS, Blend
 from saywhy.methods.blend.audience import Audience, ridge_predict
+from saywhy.methods.blend.batch import Batch
 from saywhy.methods.blend.interactions import Interactions
 from saywhy.methods.blend.neighbours import contributors, neighbours
 from saywhy.methods.blend.training import TrainingSet
@@ -177,3 +178,16 @@ def test_every_claim_is_true_of_the_reviews(corpus):
                 if text.startswith("high price"):
                     assert min(table["price"][target], table["price"][item[own]].mean()) > 15
     assert kinds >= {"rating", "popular", "history", "terms", "words", "listing", "leaning"}
+
+
+@pytest.mark.parametrize("name", [name for name in SIGNALS if name not in ("topics", "dislikes")])
+def test_features_are_single_precision(corpus, name):
+    """One double would have each query convert a whole table."""
+    signal, batch = SIGNALS[name].of(everything(corpus)), ask(corpus, [4], 16)
+    batch.history.rating[0] = 1
+    batch = Batch(
+        batch.history, np.array([0, len(batch.history)]), batch.contexts, np.ones(4, np.float32), 36
+    )
+    priors = signal.priors()
+    features = [*priors, *signal.features(batch, [0.5] * (len(signal.WEIGHTS) - len(priors)))]
+    assert all(feature.dtype == np.float32 for feature in features if feature is not None)

@@ -58,7 +58,7 @@ class Audience(Stored):
         repeat_users, items = training.repeat_users, training.n_items
         weights = training.weight
         sample = embed(repeat_users.rows[:: len(repeat_users.rows) // SAMPLE + 1])
-        centre, width = sample.sum(axis=0) / max(np.count_nonzero(sample.any(axis=1)), 1), sample.shape[1]
+        centre, width = sample.sum(axis=0) / max(int(sample.any(axis=1).sum()), 1), sample.shape[1]
 
         def add_up(users: Array) -> list[Array]:
             rows, bounds = repeat_users.take(users)
