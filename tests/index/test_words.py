@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -40,6 +42,13 @@ def test_sums_by_item_are_the_same_for_few_sentences_and_many(fitted):
     by_item = fitted.segment.words.by_item
     assert by_item(np.array([0, 4]) << 14, np.array([1.0, 2]), 4).tolist() == [1, 2, 0, 0]
     assert by_item(np.arange(5) << 14, np.array([1.0, 2, 3, 4, 5]), 4).tolist() == [1, 14, 0, 0]
+
+
+@pytest.mark.parametrize("cells", [1, 2, 7, 1 << 16])
+def test_a_posting_has_its_item_whatever_the_size_of_the_table(fitted, monkeypatch, cells):
+    monkeypatch.setattr(words, "ITEM_TABLE", cells)
+    postings = np.arange(5 << 14)
+    assert (replace(fitted.segment.words).items_of(postings) == (postings >= 1 << 14)).all()
 
 
 def test_an_index_in_several_blocks_is_the_same_also_after_each_of_several_erasures(monkeypatch):

@@ -18,6 +18,7 @@ from saywhy.workers import shuffle
 
 BLOCK = 1 << 32 - SENTENCE_SHIFT  # Sentences are indexed this many at a time, so a stored one has 32 bits.
 CACHED_WORDS = 1_024
+ITEM_TABLE = 1 << 16  # The most cells in the table from postings to items
 SIGNPOSTS = 16  # One word in this many is held in a list,
 COMMON = 12_000  # and so are at most this many of the commonest.
 
@@ -175,15 +176,30 @@ class WordIndex(Stored):
         return [0, *rows, len(self.words)], [posts[row] for row in rows]
 
     def by_item(self, postings: Array, values: Array, items: int) -> Array:
-        """The sum for each item, of values that belong to ascending postings."""
+        """The sum for each item, of values that belong to ascending postings. It suits long lists."""
         sums, edges = np.zeros(items, np.float32), self.item_edges
-        if len(postings) < len(edges):  # The shorter array is looked up in the longer.
-            np.add.at(sums, edges.searchsorted(postings, "right") - 1, values)
-        else:
-            bounds = postings.searchsorted(edges)
-            [spoken] = (bounds[1:] > bounds[:-1]).nonzero()
-            sums[spoken] = np.add.reduceat(values, bounds[spoken])
+        bounds = postings.searchsorted(edges)
+        [spoken] = (bounds[1:] > bounds[:-1]).nonzero()
+        sums[spoken] = np.add.reduceat(values, bounds[spoken])
         return sums
+
+    def items_of(self, postings: Array) -> Array:
+        """The item of each posting. A table answers for most, in a fraction of the time of a search."""
+        shift, table = self._item_table
+        items = table.take(postings >> shift)
+        [unsure] = (items < 0).nonzero()
+        items[unsure] = self.item_edges.searchsorted(postings.take(unsure), "right") - 1
+        return items
+
+    @cached_property
+    def _item_table(self) -> tuple[int, Array]:
+        """The item of all postings that are equal when shifted so far, or -1 where they have several."""
+        edges = self.item_edges
+        shift = (edges.item(-1) // ITEM_TABLE).bit_length()
+        cells = np.append(-(-edges[:-1] >> shift), (edges.item(-1) >> shift) + 1)
+        table = np.arange(len(edges) - 1, dtype=np.int32).repeat(np.diff(cells))
+        table[edges >> shift] = -1
+        return shift, table
 
     @cached_property
     def item_edges(self) -> Array:

@@ -157,6 +157,7 @@ class Dictionary:
         cosines = dict(zip(others, (vectors[1:] @ vectors[0]).tolist(), strict=True))
         forms = word, *(w for w in family if w in cosines and _is_form(word, w, cosines[w]))
         commonest, related = max(forms, key=self.uses), {}
+        others = [other for other in others if other in near or cosines[other] >= SETTINGS.substitute]
         others = [other for other in others if other not in forms and other not in PRAISE]
         usage, synonyms, opposites, substitutes = self.usage(commonest), list[str](), list[str](), list[str]()
         for other, its in zip(others, self._usages(others), strict=True):

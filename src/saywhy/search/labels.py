@@ -41,6 +41,9 @@ class TextIndex:
     def __getitem__(self, word: str) -> Array:
         return self._row[self._by_word[self._number.get(word, -1)]]
 
+    def count(self, word: str) -> int:
+        return len(self[word]) if word in self._number else 0
+
     def having(self, choices: list[tuple[str, ...]]) -> Array:
         """The texts with a word from each of these sets."""
         if not all(any(map(self._number.__contains__, words)) for words in choices):
@@ -87,7 +90,7 @@ class Labels:
         return ((2 * price.rank() - 1) / max(price.count(), 1) - 1).fill_null(0).to_numpy()
 
     def uses(self, word: str) -> int:
-        return len(self.names[word]) + len(self.values[word])
+        return self.names.count(word) + self.values.count(word)
 
     def listing(self, choices: list[tuple[str, ...]]) -> Array:
         """The items with a short value, such as an amenity, that has a word from each set and denies none."""

@@ -54,6 +54,8 @@ class Limit(NamedTuple):
 
 def limits_in(text: str, tokens: list[Token], table: pl.DataFrame) -> Iterator[Limit]:
     """The phrases that limit one of the table's numeric columns, or that limit money."""
+    if not any(map(str.isdigit, text)):
+        return
     numeric = [name for name, dtype in table.schema.items() if dtype.is_numeric()]
     fields = {unit: field for unit, field in _UNITS.items() if field in numeric}
     fields |= {word: name for name in numeric for word in words_of(name)[:1] + words_of(name)[-1:]}

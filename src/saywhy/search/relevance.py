@@ -8,8 +8,9 @@ from math import log, sqrt
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from saywhy.arrays import Array, gather
+from saywhy.arrays import Array
 from saywhy.index.embeddings import ItemEmbeddings
 from saywhy.index.postings import STANCE_MASK
 from saywhy.mining import stances
@@ -171,13 +172,16 @@ class Relevance:
             np.int64
         ) + 1
         for index, own in zip(dictionary.indexes, lists, strict=True):
-            for postings in own:
+            short = [postings for postings in own if len(postings) < 2 * most]
+            for postings in (postings for postings in own if len(postings) >= 2 * most):
                 step = len(postings) // (SETTINGS.sampled * most) + 1
                 postings = np.ascontiguousarray(postings[::step])
                 mentions += step * index.by_item(postings, weights.take(postings & STANCE_MASK), self.items)
             postings, sizes = index.sample([*related], steps)
-            values = weights.take(postings & STANCE_MASK) * (worth * steps).repeat(sizes)
-            mentions += np.bincount(index.item_edges.searchsorted(postings, "right") - 1, values, self.items)
+            values = np.append(worth * steps, 1).repeat([*sizes.tolist(), sum(map(len, short))])
+            postings = np.concatenate([postings, *short])
+            values *= weights.take(postings & STANCE_MASK)
+            mentions += np.bincount(index.items_of(postings), values, self.items)
         return mentions
 
     def _feedback(self, scores: Array) -> Array:
@@ -192,14 +196,11 @@ class Relevance:
         best = _best(scores[:fitted], min(SETTINGS.feedback_items, fitted // 25))
         if len(best):
             weights = (scores[best] / scores[best].max()) ** SETTINGS.feedback_power
-            cells, bounds = gather(terms.indptr, best)
-            query = np.bincount(terms.indices[cells], terms.data[cells] * weights.repeat(np.diff(bounds)))
+            query = _row_sum(terms, best, weights)
             [used] = (query > 0).nonzero()
-            chosen, by_term = used[_best(query[used], SETTINGS.feedback_terms)], self.embeddings.by_term
-            cells, bounds = gather(by_term.indptr, chosen)
-            shared = by_term.data[cells] * query[chosen].repeat(np.diff(bounds))
+            chosen = used[_best(query[used], SETTINGS.feedback_terms)]
             for weight, similarity in (
-                (SETTINGS.feedback, np.bincount(by_term.indices[cells], shared, fitted)),
+                (SETTINGS.feedback, _row_sum(self.embeddings.by_term, chosen, query[chosen])),
                 (SETTINGS.latent_feedback, vectors @ (weights @ vectors[best] / np.sqrt(self._variances))),
             ):
                 similarity = _centred(similarity)
@@ -222,6 +223,15 @@ def _terms(wish: Wish, is_all: bool) -> Iterator[_Term]:
 def _stance_weights(is_warm: bool) -> Array:
     weights = 1 + SETTINGS.warmth * is_warm * stances.POLARITY
     return (weights * ~stances.IS_NEGATED / (1 + stances.IS_DOUBTFUL)).astype(np.float32)
+
+
+def _row_sum(matrix: csr_array, rows: Array, weights: Array) -> Array:
+    """The weighted sum of a few long rows. Slices take less time than SciPy's indexing."""
+    starts, ends = matrix.indptr.take(rows), matrix.indptr.take(rows + 1)
+    spans = [slice(0, 0), *map(slice, starts.tolist(), ends.tolist())]
+    columns = np.concatenate([*map(matrix.indices.__getitem__, spans)], dtype=np.intp)
+    values = np.concatenate([*map(matrix.data.__getitem__, spans)]) * weights.repeat(ends - starts)
+    return np.bincount(columns, values, matrix.shape[1])
 
 
 def _centred(scores: Array) -> Array:
