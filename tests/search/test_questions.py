@@ -140,3 +140,19 @@ def test_a_quality_of_a_compound_is_the_last_to_be_quoted_for_its_head():
     texts = ["We loved the wonderful small fitness room.", "The rooms are small."]
     model = saywhy.fit([{"item": "inn", "text": text} for text in texts], method="popular")
     assert model.ask("inn", "are the rooms small?").quotes[0].text == texts[1]
+
+
+def test_the_quote_with_the_requests_own_praise_comes_first():
+    texts = ["The view from up there was absolutely perfect.", "The view was really beautiful."]
+    model = saywhy.fit([{"item": "inn", "text": text} for text in texts], method="popular", domain="hotel")
+    quoted = [
+        model.recommend(text=f"a {word} view")[0].reasons[0].quotes[0].text for word in ("good", "beautiful")
+    ]
+    assert quoted == texts
+
+
+def test_an_owner_is_of_the_item_unless_it_is_the_visitor():
+    said = {"host": "The owners are really friendly.", "desk": "The staff are really friendly to our dog."}
+    model = saywhy.fit([{"item": item, "text": text} for item, text in said.items()], domain="hotel")
+    for text, met in ("friendly owners", "host"), ("dog owners", "desk"):
+        assert [pick.item for pick in model.recommend(text=text) if not pick.unmet] == [met]

@@ -10,6 +10,7 @@ from saywhy.arrays import Array
 from saywhy.explain.results import Reason
 from saywhy.explain.topic_worth import TopicWorth
 from saywhy.index.opinions import ANY, COMPLAINT, PRAISE
+from saywhy.index.quote_scores import CONVINCING, PLAIN, SURE
 from saywhy.ranking.state import ModelState
 
 
@@ -39,6 +40,11 @@ class Candidate:
     stands_out: bool
     # By language and least quality
     worded: dict[tuple[str, int], Reason | None] = field(default_factory=dict)
+
+    @property
+    def least_quality(self) -> int:
+        """Of its quote. More is asked of praise, which is plentiful, and of a lone complaint."""
+        return PLAIN if self.side == PRAISE else CONVINCING if self.complaints > 1 else SURE
 
 
 @dataclass(slots=True)

@@ -13,7 +13,7 @@ from saywhy.explain.topic_worth import TopicWorth
 from saywhy.explain.wording import Wording
 from saywhy.index.opinions import ANY, COMPLAINT, PRAISE
 from saywhy.index.passages import Quote
-from saywhy.index.quote_scores import LEAST_QUALITY, PASSABLE
+from saywhy.index.quote_scores import PASSABLE
 from saywhy.ranking.query import Id, check_language
 from saywhy.ranking.state import ModelState
 
@@ -79,7 +79,7 @@ def _points(
     for option in candidates(state, worth, side, points, 3 * MOST_POINTS)[0]:
         if option.family in found or len(found) == MOST_POINTS:
             continue
-        proofs = topic_quotes(state.segments, item, option.topic, side, context, LEAST_QUALITY[side])
+        proofs = topic_quotes(state.segments, item, option.topic, side, context, option.least_quality)
         if quotes := distinct(readable(state, wording.language, proofs), max(most, 1), quoted):
             name = wording.name(state.fitted.miner.topics[option.topic], side == PRAISE)
             found[option.family] = Point(name, option.praise, option.complaints, quotes[:most])

@@ -13,7 +13,7 @@ from saywhy.explain.results import Reason
 from saywhy.explain.topic_worth import TopicWorth
 from saywhy.explain.wording import Wording
 from saywhy.index.opinions import ANY, COMPLAINT, PRAISE
-from saywhy.index.quote_scores import CONVINCING, LEAST_QUALITY, PASSABLE
+from saywhy.index.quote_scores import CONVINCING, PASSABLE
 from saywhy.ranking.lists import Ranking
 from saywhy.ranking.state import ModelState
 
@@ -51,17 +51,14 @@ class TopicReasons:
 
     def add_to(self, entry: Entry, place: int, own: Highlights) -> None:
         for asked in self._asked if self._cares else ():
-            if not self._add_first(entry, asked[place], CONVINCING):
-                self._add_first(entry, asked[place], PASSABLE)
+            self._add_any(entry, asked[place])
         for _ in range(1 if entry.told or entry.wishes else SETTINGS.strengths):
             self._add_worthiest(entry, own.strengths)
         if not entry.told and not entry.quoted:
             # With nothing else to say, even one reviewer's praise is worth telling.
-            options = own.strengths + self._praised[place]
-            if not self._add_first(entry, options, CONVINCING):
-                self._add_first(entry, options, PASSABLE)
+            self._add_any(entry, own.strengths + self._praised[place])
         if own.weaknesses and not (self._cares and any(c.side == COMPLAINT for c, _ in entry.told.values())):
-            self._add_first(entry, own.weaknesses, LEAST_QUALITY[COMPLAINT])
+            self._add_first(entry, own.weaknesses)
         self._weigh(entry, place)
 
     def _add_worthiest(self, entry: Entry, options: list[Candidate]) -> None:
@@ -79,13 +76,19 @@ class TopicReasons:
                     best, most = option, worth
             if best is None:
                 return
-            if self._add(entry, best, LEAST_QUALITY[PRAISE]):
+            if self._add(entry, best, best.least_quality):
                 factor[best.topic] = factor.get(best.topic, 1) * SETTINGS.repeated
                 return
             options = [option for option in options if option is not best]
 
-    def _add_first(self, entry: Entry, options: list[Candidate], least: int) -> bool:
-        return any(o.family not in entry.told and self._add(entry, o, least) for o in options)
+    def _add_any(self, entry: Entry, options: list[Candidate]) -> None:
+        if not self._add_first(entry, options, CONVINCING):
+            self._add_first(entry, options, PASSABLE)
+
+    def _add_first(self, entry: Entry, options: list[Candidate], least: int = 0) -> bool:
+        return any(
+            o.family not in entry.told and self._add(entry, o, least or o.least_quality) for o in options
+        )
 
     def _add(self, entry: Entry, option: Candidate, least: int) -> bool:
         """Tell it with the best quote that is new to the entry, if there is one."""

@@ -11,8 +11,7 @@ from saywhy.mining.evidence import CLEAR
 
 # Scores are probabilities in 255ths. A passable quote will do for what was asked for, and for an entry's
 # only claim.
-CONVINCING, PASSABLE = round(0.8 * 255), round(0.65 * 255)
-LEAST_QUALITY = round(0.87 * 255), CONVINCING  # By side. Praise is plentiful, so more is asked of it.
+PASSABLE, CONVINCING, PLAIN, SURE = (round(255 * chance) for chance in (0.65, 0.8, 0.87, 0.91))
 INTERCEPT = -0.02
 WEIGHTS = {
     "sureness": 0.62,  # The log-odds of the opinion's confidence

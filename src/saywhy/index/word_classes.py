@@ -27,6 +27,8 @@ class ClassSettings:
     main_topics: int = 40  # Their mean vector stands for the domain.
     sample: int = 20_000  # Reviews, whose
     nouns: int = 3_000  # commonest nouns can be themes
+    ubiquitous: float = 0.25  # if under this share of the reviews use them,
+    few: int = 100  # or under this many,
     fault: float = 0.3  # unless their reviews have this many stars fewer than others,
     theme: float = 0.7  # at this probability of being specific or a genre.
     specific: float = 0.6  # The least probability of a topic that is taken to be specific
@@ -99,7 +101,7 @@ def common_nouns(corpus: Corpus) -> Array:
     nouns = (
         (evidence.vocabulary.tags == Tag.NOUN) & (2 * native_uses > uses) & (excess > -SETTINGS.fault * uses)
     )
-    found = np.flatnonzero(nouns)
+    found = np.flatnonzero(nouns & (uses < max(SETTINGS.ubiquitous * len(rows), SETTINGS.few)))
     return found[np.argsort(-uses[found], kind="stable")[: SETTINGS.nouns]]
 
 

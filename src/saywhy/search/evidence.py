@@ -13,7 +13,7 @@ from saywhy.index.segment import Segment
 from saywhy.mining import stances
 from saywhy.search import votes
 from saywhy.search.dictionary import Dictionary
-from saywhy.search.grammar import MANY, SUITS
+from saywhy.search.grammar import MANY, PRAISE, SUITS
 from saywhy.search.matching import Matches, Slot, follow, match, sizes
 from saywhy.search.wishes import Praise, Wish
 from saywhy.text.glossing import gloss
@@ -27,6 +27,8 @@ class Settings:
     worst: float = 0.5  # No quote is shown that has less than this share of the best one's score.
     reworded: float = 0.7  # The score falls by this for each word that is not the request's,
     spread: float = 4  # and by half with this many tokens between its words.
+    same_praise: float = 1.6  # It rises by this with the request's own praise: "beautiful" for a voice,
+    after: int = 5  # also up to this many tokens after it.
     majority: float = 1.5  # A wish is met where so many times as many reviewers speak for it as against.
     long: int = 3  # Words in a phrase that may have substitutes
     telling: float = 0.02  # Beside a word with fewer uses per review, a ubiquitous noun is not looked for.
@@ -79,6 +81,11 @@ class Phrase:
         score = index.quotability.take(sentence) * vote**2 / (1 + matches.spread.take(rows) / SETTINGS.spread)
         score *= (SETTINGS.reworded ** np.arange(len(self.slots) + 1)).take(matches.reworded.take(rows))
         score *= (np.abs(vote) >= votes.QUOTED) & (score >= SETTINGS.least_score)
+        if self.wish.praise == Praise.OF_IT and (
+            praise := PRAISE.intersection(self.wish.text.lower().split())
+        ):
+            is_said = follow(index, sorted(praise), matches, SETTINGS.suits, -SETTINGS.after).take(rows)
+            score[is_said & (vote > 0)] *= SETTINGS.same_praise
         user = archive.user.take(review)
         reviewer = np.where(user < 0, -1 - review, user).astype(np.int64)  # A review with no user is its own.
         if number:

@@ -49,10 +49,8 @@ _ASKING = _set(
     suitable place places product products item items option options facilities available somewhere well
     distance 's 're 've 'll 'd 'm"""
 )
-# "For dog owners" asks about dogs.
-PEOPLE = _set(
-    "user users owner owners lover lovers seeker seekers buff buffs traveler travelers traveller travellers"
-)
+# "For dog lovers" asks about dogs.
+PEOPLE = _set("user users lover lovers seeker seekers buff buffs traveler travelers traveller travellers")
 SMALL_WORDS = PEOPLE | STOP_WORDS | _ASKING | NEGATIONS | PRAISE | REQUIRES | PREFERS | OWNS
 
 _INDIFFERENCE = re.compile(

@@ -95,12 +95,12 @@ def match(index: WordIndex, slots: tuple[Slot, ...], items: Array | None = None)
     )
 
 
-def follow(index: WordIndex, words: Iterable[str], matches: Matches, most: int) -> Array:
-    """Whether each match begins at most this many tokens after one of the words."""
+def follow(index: WordIndex, words: Iterable[str], matches: Matches, most: int, least: int = 1) -> Array:
+    """Whether each match begins so many tokens after one of the words. A negative number is before it."""
     lists = [*map(index.postings, words)]
     uses = _uses_in(lists, [FORM] * len(lists), matches.sentence)
     gap = _gap(uses >> _KIND_BITS + POSITION_SHIFT, matches.position)
-    return (uses >= 0) & (gap > 0) & (gap <= most)
+    return (uses >= 0) & (gap >= least) & (gap <= most)
 
 
 def gaps(index: WordIndex, first: str, second: str) -> Array:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from saywhy.mining.domain import Domain
 from saywhy.mining.stances import BREAK
@@ -30,6 +30,7 @@ _LEADS = frozenset(["for", "with", "to", "on", "in", "at", "by", "off"])
 _BEFORE_ALIAS = frozenset(
     ["for", "on", "with", "a", "my", "and", "very", "somewhere", "something", "travelling", "traveling"]
 )
+_OWNERS = {"owner", "owners"}  # "A friendly owner" is of the item, and "dog owners" are its visitors.
 _COUNTED = frozenset(("adults", "people", "persons", "guests", "nights", "days"))  # "For 2 adults"
 _OUTINGS = frozenset(("trip", "visit", "getaway", "travel", "break"))  # "A family trip" says only "family".
 
@@ -91,6 +92,9 @@ class WishReader:
         if len(listed) > 1 and not self.dictionary.kinds and listed[0].wanted and not listed[0].praise:
             usages = [self.dictionary.usage(word) for word in listed[0].words]
             is_thing = all(usage.is_thing for usage in usages) or (len(usages) == 1 and listed[0].article)
+            is_thing |= any(
+                a.text == listed[0].words[-1] and b.text in _RELATIVES for a, b in pairwise(tokens)
+            )
             # "Coffee and chocolate" are two of a kind.
             listed[0] = replace(
                 listed[0], subject=is_thing and not _SUBORDINATES.isdisjoint(t.text for t in tokens)
@@ -109,6 +113,7 @@ class WishReader:
                 within and self.dictionary.usage(after).adjective < 0.5
             )
             is_use = word in self._uses and not phrase.words  # "Where to stay", but not "a long stay"
+            is_visitor = word in _OWNERS and bool(phrase.words) and self.dictionary.usage(before).is_thing
             if phrase.words and (is_kind or self._begins(phrase, spelled[place:], before, is_question)):
                 yield phrase
                 # "No pool and a gym" ends the negation, but "no pool or gym" does not.
@@ -128,7 +133,7 @@ class WishReader:
                 qualifies = (is_content(after) or after == "-") and not phrase.negated
                 phrase.words += [len(phrase.tokens)] * qualifies
             elif (
-                (is_content(word) and not is_kind and not is_use)
+                (is_content(word) and not is_kind and not is_use and not is_visitor)
                 or (before, word) == ("in", "place")
                 or (is_particle(word) and (phrase.words or after == "-"))
             ):
@@ -283,7 +288,7 @@ class WishReader:
         return prefix + _spelled(tokens[start : last + 1])
 
 
-_TAILS = grammar.PRAISE | {"well", "allowed", "options", "facilities", "distance"} | grammar.PEOPLE
+_TAILS = grammar.PRAISE | {"well", "allowed", "options", "facilities", "distance"} | grammar.PEOPLE | _OWNERS
 
 
 def _praise(spelled: list[str], first: int) -> Praise:
