@@ -1,6 +1,6 @@
 """The few topics of an item that its reasons are chosen from. They are kept, since the same items recur."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import chain, pairwise
 from operator import attrgetter
 
@@ -17,7 +17,7 @@ from saywhy.ranking.state import ModelState
 @dataclass(frozen=True)
 class HighlightSettings:
     kept: int = 16_384  # Items, each with a set of contexts. One takes about 4 kB.
-    tried: int = 12  # Topics on a side, of which some may lack a convincing quote
+    tried: int = 9  # Topics on a side, of which some may lack a convincing quote
     in_context: float = 2.0  # What reviewers in the asked context say is worth this much more.
     distinctive: float = 1.2  # An item stands out for a topic at this many times the usual praise.
 
@@ -38,8 +38,9 @@ class Candidate:
     praise: int  # Reviewers, in that context
     complaints: int
     stands_out: bool
-    # By language and least quality
-    worded: dict[tuple[str, int], Reason | None] = field(default_factory=dict)
+    worded: tuple[str, int, Reason | None] | None = (
+        None  # Its last reason, after the language and least quality
+    )
 
     @property
     def least_quality(self) -> int:

@@ -26,10 +26,7 @@ class Shared(NamedTuple):
     themes: tuple[str, ...]  # and the reviews of both use these words far beyond chance.
 
 
-class Trait(NamedTuple):
-    sort: int
-    strength: float
-    name: str
+Trait = tuple[int, float, str]  # Its sort, strength and name
 
 
 def shared(state: ModelState, one: int, other: int, told: dict[int, float], with_themes: bool) -> Shared:
@@ -42,10 +39,10 @@ def shared(state: ModelState, one: int, other: int, told: dict[int, float], with
     topics: list[str] = []
     themes: list[str] = []
     said, genre = [], False
-    common = [
-        (max(own[t].sort, others[t].sort), -own[t].strength * others[t].strength * told.get(t, 1), t)
-        for t in own.keys() & others.keys()
-    ]
+    common = []
+    for t in own.keys() & others.keys():
+        (sort, strength, _), (its_sort, its_strength, _) = own[t], others[t]
+        common.append((sort if sort > its_sort else its_sort, -strength * its_strength * told.get(t, 1), t))
     for sort, _, t in sorted(common):
         names = themes if sort == THEME else topics
         if sort == GENERAL_TOPIC:
@@ -56,7 +53,7 @@ def shared(state: ModelState, one: int, other: int, told: dict[int, float], with
             fits = len(names) < SETTINGS.named
         if fits and (with_themes or sort != THEME) and (family := classes.family.item(t)) not in said:
             said.append(family)
-            names.append(own[t].name)
+            names.append(own[t][2])
             genre |= t in classes.genres
             told[t] = told.get(t, 1) * SETTINGS.repeated
     return Shared(tuple(topics), tuple(themes))
@@ -72,11 +69,11 @@ def traits(state: ModelState, items: list[int]) -> list[dict[int, Trait]]:
 
 
 def _traits(state: ModelState, item: int, own: Highlights) -> dict[int, Trait]:
-    fitted, classes, found = state.fitted, state.fitted.word_classes, {}
+    fitted, classes, found = state.fitted, state.fitted.word_classes, dict[int, Trait]()
     for option in own.strengths:
         if option.praise > 1:
             sort = SPECIFIC_TOPIC if option.stands_out and option.topic in classes.specific else GENERAL_TOPIC
-            found[option.topic] = Trait(sort, option.worth, fitted.miner.topics[option.topic])
+            found[option.topic] = sort, option.worth, fitted.miner.topics[option.topic]
     if item < state.fitted_items:
         terms, values = entries(fitted.embeddings.terms, item)
         clear = values >= SETTINGS.faintest
@@ -87,6 +84,6 @@ def _traits(state: ModelState, item: int, own: Highlights) -> dict[int, Trait]:
         ]
         for value, theme, term in sorted(themes)[-SETTINGS.themes :]:
             if word := fitted.vocabulary.words[term]:  # Or it was erased.
-                found[theme] = Trait(THEME, value, word)
+                found[theme] = THEME, value, word
     state.explained[item] = found
     return found

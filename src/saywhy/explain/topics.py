@@ -86,18 +86,21 @@ class TopicReasons:
             self._add_first(entry, options, PASSABLE)
 
     def _add_first(self, entry: Entry, options: list[Candidate], least: int = 0) -> bool:
-        return any(
-            o.family not in entry.told and self._add(entry, o, least or o.least_quality) for o in options
-        )
+        for option in options:
+            if option.family in entry.told:
+                continue
+            if self._add(entry, option, least or option.least_quality):
+                return True
+        return False
 
     def _add(self, entry: Entry, option: Candidate, least: int) -> bool:
         """Tell it with the best quote that is new to the entry, if there is one."""
         if entry.wishes and self._wished(option, entry.wishes):
             return False
-        key = self._wording.language, least
-        if not (r := option.worded.get(key)) and key not in option.worded:
-            r = option.worded[key] = self._word(entry.item, option, least, set())
-        if r and r.quotes[0].text in entry.quoted:
+        worded, language = option.worded, self._wording.language
+        if not worded or worded[1] != least or worded[0] != language:
+            worded = option.worded = language, least, self._word(entry.item, option, least, set())
+        if (r := worded[2]) and r.quotes[0].text in entry.quoted:
             r = self._word(entry.item, option, least, entry.quoted)
         if not r:
             return False
