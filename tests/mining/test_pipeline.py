@@ -6,6 +6,7 @@ import polars as pl
 import pytest
 from scipy.sparse import issparse
 
+import saywhy
 from saywhy import spool
 from saywhy.data import read_catalog, read_reviews
 from saywhy.data.reviews import Reviews
@@ -170,3 +171,9 @@ def test_the_sample_is_bounded_even_and_repeatable():
     assert batch.rating.mean() == 3
     assert batch.tokens.words == again.tokens.words
     assert len(sample(reviews)[0].rating) == 1_000
+
+
+@pytest.mark.parametrize("texts", [["The pool", "The pools"], ["The pools", "The pool"]])
+def test_a_terms_spelling_does_not_depend_on_the_order_of_equally_common_ones(texts):
+    model = saywhy.fit([{"item": "inn", "text": text} for text in texts], method="popular")
+    assert model._state.fitted.vocabulary.words.tolist() == ["pool"]

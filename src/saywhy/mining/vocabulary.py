@@ -94,7 +94,8 @@ class WordTally:
         terms = (
             self._forms.lazy()
             .group_by("stem", "tag")
-            .agg(pl.col("word").get(pl.col("uses").arg_max()), pl.col("reviews").sum())
+            # Of spellings that are equally common, arg_max would take another in each run.
+            .agg(pl.col("word").filter(pl.col("uses") == pl.col("uses").max()).min(), pl.col("reviews").sum())
             .filter(pl.col("reviews") >= least_reviews(n_reviews))
             .top_k(MOST_TERMS, by=["reviews", "stem", "tag"])
             .sort("stem", "tag")
