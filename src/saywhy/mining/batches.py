@@ -44,7 +44,14 @@ class Batch:
     def tagged(self) -> "Tagged":
         from saywhy.mining.tagger.opinions import tag
 
-        return tag(self.tokens)
+        return tag(self.tokens, self.rows)
+
+    @cached_property
+    def rows(self) -> Array:
+        """Each token's row among the known words."""
+        from saywhy.mining.tagger.opinions import rows_of
+
+        return rows_of(self.tokens)
 
     @cached_property
     def sentence_review(self) -> Array:

@@ -39,8 +39,6 @@ class LearnedMiner(Miner):
         )
 
     def read(self, batch: Batch) -> Findings:
-        from saywhy.mining.tagger.opinions import rows_of
-
         tagged, clauses = self._tag(batch), clauses_of(batch.tokens)
         score, confidence, kept = scores_of(tagged)
         kept &= (batch.readable[batch.sentence_review] & readable(batch.tokens.language))[tagged.sentence]
@@ -57,7 +55,7 @@ class LearnedMiner(Miner):
             aspect=aspect,
             score=score,
             confidence=confidence[kept],
-            plainness=plainness(batch.tokens, rows_of(batch.tokens), tagged, naming),
+            plainness=plainness(batch.tokens, batch.rows, tagged, naming),
             contexts=scopes.clause_contexts[clause],
             sentence_contexts=scopes.sentence_contexts,
             sentence_polarity=np.tanh(_sums(tagged.sentence, score, len(tagged.flags))),
@@ -68,11 +66,11 @@ class LearnedMiner(Miner):
         """An overruled adjective is read as "great" or as "terrible"."""
         if not self._stand_ins:
             return batch.tagged
-        from saywhy.mining.tagger.opinions import rows_of, tag
+        from saywhy.mining.tagger.opinions import tag
 
         tokens = batch.tokens
         rows = tokens.words.lookup(self._stand_ins)[tokens.word] * (tokens.tag == Tag.ADJECTIVE)
-        return tag(tokens, np.where(rows, rows, rows_of(tokens)))
+        return tag(tokens, np.where(rows, rows, batch.rows))
 
     @cached_property
     def _stand_ins(self) -> dict[str, int]:
