@@ -31,9 +31,8 @@ SCALE = re.compile(rf"\s*({NUMBER})\s*(?:-|–|\.\.|:|to)\s*({NUMBER})\s*")
 @dataclass(frozen=True)
 class ScaleSettings:
     rare: float = 0.25  # Real ratings crowd the top of their scale: so few in its upper part may be mistakes.
-    enough: int = (
-        20  # So many ratings from one file, all in the lower half of a scale, are not on that scale.
-    )
+    # So many ratings from one file, all in the lower half of a scale, are not on that scale.
+    enough: int = 20
 
 
 SETTINGS = ScaleSettings()

@@ -38,9 +38,8 @@ class Candidate:
     praise: int  # Reviewers, in that context
     complaints: int
     stands_out: bool
-    worded: tuple[str, int, Reason | None] | None = (
-        None  # Its last reason, after the language and least quality
-    )
+    # Its last reason, after the language and least quality
+    worded: tuple[str, int, Reason | None] | None = None
 
     @property
     def least_quality(self) -> int:

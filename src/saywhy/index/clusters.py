@@ -10,10 +10,17 @@ from saywhy.arrays import Array, Groups, Stored, bounds_of, owners
 from saywhy.matrices import tally
 from saywhy.workers import map_in_order
 
-BRANCHES = 128  # The most clusters of one k-means; larger ones are split again.
-SAMPLE = 64  # Vectors for each centre, from which k-means finds them
-ROUNDS = 6
 BLOCK = 1 << 15
+
+
+@dataclass(frozen=True)
+class Settings:
+    branches: int = 128  # The most clusters of one k-means; larger ones are split again.
+    sample: int = 64  # Vectors for each centre, from which k-means finds them
+    rounds: int = 6
+
+
+SETTINGS = Settings()
 
 
 @dataclass(frozen=True)
@@ -50,10 +57,10 @@ def _leaves(vectors: Array, size: int, rows: Array) -> list[Array]:
 
 
 def _split(vectors: Array, size: int, rows: Array) -> list[Array]:
-    count = min(-(-len(rows) // size), BRANCHES)
-    sample = vectors[np.random.default_rng(0).permutation(rows)[: count * SAMPLE]]
+    count = min(-(-len(rows) // size), SETTINGS.branches)
+    sample = vectors[np.random.default_rng(0).permutation(rows)[: count * SETTINGS.sample]]
     centres = sample[:count]
-    for _ in range(ROUNDS):
+    for _ in range(SETTINGS.rounds):
         members = tally(_closest(centres, sample), np.arange(len(sample)), (count, len(sample)))
         centres = members @ sample / members.sum(axis=1).clip(1)[:, None]
     blocks = np.array_split(rows, len(rows) // BLOCK + 1)

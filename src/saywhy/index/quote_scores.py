@@ -3,6 +3,8 @@
 It is a logistic regression on graded quotes; scripts/reader/quote_weights.py fits it.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from saywhy.arrays import Array
@@ -20,8 +22,15 @@ WEIGHTS = {
     "mixed": -0.3,  # The sentence has an opinion on the other side too.
     "stars": 0.65,  # From -1 where the review's stars disagree to 1 where they agree
 }
-AGE = 0.25  # The log-odds that the oldest quotes lose. Not fitted: a recent quote is preferred.
-UNRATED = 0.5  # The agreement of a review with no stars
+
+
+@dataclass(frozen=True)
+class Settings:
+    age: float = 0.25  # The log-odds that the oldest quotes lose. Not fitted: a recent quote is preferred.
+    unrated: float = 0.5  # The agreement of a review with no stars
+
+
+SETTINGS = Settings()
 
 
 def quote_scores(corpus: Corpus) -> Array:
@@ -39,7 +48,7 @@ def quote_scores(corpus: Corpus) -> Array:
         logits = sum(np.float32(WEIGHTS[name]) * feature for name, feature in found.items())
         years = np.nan_to_num(latest - records.day[review]).clip(0) / 365
         odds = np.exp(
-            (logits + INTERCEPT + opinions.plainness[rows] - AGE * years / (years + 2)).clip(max=20)
+            (logits + INTERCEPT + opinions.plainness[rows] - SETTINGS.age * years / (years + 2)).clip(max=20)
         )
         return np.where(quotability > 0, (255 * odds / (1 + odds)).clip(1, 255), 0).astype(np.uint8)
 
@@ -55,7 +64,7 @@ def features(
         "quotability": np.log((quotability + np.float32(1)) / 256),
         "complaint": score < 0,
         "mixed": _mixed(sentence, score),
-        "stars": np.nan_to_num((stars - 3) / 2 * np.sign(score), nan=UNRATED),
+        "stars": np.nan_to_num((stars - 3) / 2 * np.sign(score), nan=SETTINGS.unrated),
     }
 
 

@@ -1,6 +1,6 @@
 """Aspects as groups of topics: those that a domain leaves to be found, and more topics for its own."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -8,8 +8,15 @@ from saywhy.mining.domain import AspectWords, Domain
 from saywhy.mining.tagger.labels import CATEGORIES
 from saywhy.mining.targets import Targets
 
-RELATED = 0.85  # The least `Targets.similarity` of two topics of one aspect
-SLIGHT = 0.02  # A new aspect's first topic is judged at least this much, against the most judged topic.
+
+@dataclass(frozen=True)
+class Settings:
+    related: float = 0.85  # The least `Targets.similarity` of two topics of one aspect
+    # A new aspect's first topic is judged at least this much, against the most judged topic.
+    slight: float = 0.02
+
+
+SETTINGS = Settings()
 
 
 def with_aspects(domain: Domain, targets: Targets, topics: dict[str, list[int]]) -> Domain:
@@ -23,14 +30,14 @@ def with_aspects(domain: Domain, targets: Targets, topics: dict[str, list[int]])
     room = len(lists) + domain.discover
     for topic in np.flatnonzero(aspect < 0).tolist():
         phrases = tuple(dict.fromkeys([names[topic], *(targets.names[row] for row in topics[names[topic]])]))
-        if anchors and similarity[topic, anchors].max() >= RELATED:
+        if anchors and similarity[topic, anchors].max() >= SETTINGS.related:
             index = aspect[anchors[similarity[topic, anchors].argmax()]]
             name, words = list(lists.items())[index]
             if index >= len(domain.aspects):
                 lists[name] = replace(words, seeds=words.seeds + phrases)
             elif not domain.fixed and index not in categorised:
                 lists[name] = replace(words, hints=words.hints + phrases)
-        elif len(lists) < room and reviews[topic] >= SLIGHT * reviews.max():
+        elif len(lists) < room and reviews[topic] >= SETTINGS.slight * reviews.max():
             aspect[topic], lists[names[topic]] = len(lists), AspectWords(phrases)
             anchors.append(topic)
     return replace(domain, aspect_words=lists, discover=0)

@@ -26,11 +26,20 @@ _TRIMMINGS = re.compile(r"[™®©]|(?<=\S) [(\[][^()\[\]]*[)\]]$")
 _MARKS = [*".,:;!?'\"`-/_()[]~™®©", "--", "..."]  # These make no difference inside a name.
 _SAME = {"&": "and", "ii": "2", "iii": "3", "iv": "4"}
 _SPELLINGS = {word: [word, other] for other, word in _SAME.items()} | {"-": _MARKS}
-_LONGEST_NAME = 16  # words
 _TITLES = (Use.TITLE, Use.QUOTED)
-# A name is trusted while it has at most this many such uses for each use as a title.
-_MOST_ORDINARY, _MOST_MAKER, _MOST_PART = 1.0, 0.12, 0.3
-_HABIT_OF_QUOTING = 0.2  # The share of titles in quotation marks from which their absence tells.
+
+
+@dataclass(frozen=True)
+class Settings:
+    longest_name: int = 16  # words
+    # A name is trusted while it has at most this many such uses for each use as a title.
+    most_ordinary: float = 1.0
+    most_maker: float = 0.12
+    most_part: float = 0.3
+    habit_of_quoting: float = 0.2  # The share of titles in quotation marks from which their absence tells.
+
+
+SETTINGS = Settings()
 
 
 @dataclass(frozen=True)
@@ -59,7 +68,7 @@ class Names:
         bounds = tokens.sentence_bounds[tokens.text_bounds].tolist()
         names = [tuple(filter(None, words[start:end])) for start, end in pairwise(bounds)]
         named = zip(names, np.flatnonzero(column.is_not_null()), strict=True)
-        items = {name: item for name, item in named if 0 < len(name) <= _LONGEST_NAME}
+        items = {name: item for name, item in named if 0 < len(name) <= SETTINGS.longest_name}
         matcher = Matcher(
             ((" ".join(name), label) for label, name in enumerate(items)),
             cut=lambda name: tuple(name.split(" ")),
@@ -110,12 +119,12 @@ def _trusted(item: Array, use: Array, whole: Array, elsewhere: Array, ordinary: 
     title, quoted, part = np.isin(use, _TITLES), use == Use.QUOTED, use == Use.PART
     titles, mentions, makers = count(title), count(title & elsewhere), count(use == Use.MAKER)
     quoting = quoted.sum() / max(title.sum(), 1)
-    due_quotes = mentions * quoting * (quoting >= _HABIT_OF_QUOTING)
+    due_quotes = mentions * quoting * (quoting >= SETTINGS.habit_of_quoting)
     return (
-        (ordinary <= _MOST_ORDINARY * titles)
-        & (makers <= _MOST_MAKER * titles)
+        (ordinary <= SETTINGS.most_ordinary * titles)
+        & (makers <= SETTINGS.most_maker * titles)
         # An item's own reviews speak of its parts whatever its name is, so only the others count.
-        & (count(part & elsewhere) <= _MOST_PART * mentions)
+        & (count(part & elsewhere) <= SETTINGS.most_part * mentions)
         # Where titles are often quoted, a name that hardly ever is belongs to a person or a place.
         & ((due_quotes < 2) | (count(quoted & elsewhere) >= due_quotes / 4))
         # A name that has other uses must be seen to stand for a whole item.

@@ -17,8 +17,15 @@ from saywhy.ranking.query import Query
 from saywhy.ranking.resolved import ResolvedQuery
 from saywhy.ranking.state import ModelState
 
-SHARED_FIELDS = 0.5  # The cosine that agreeing with a new item in every field is worth
-SHORTLIST_DEPTH = 250  # A list that draws on more of the best items than this is not taken from a shortlist.
+
+@dataclass(frozen=True)
+class Settings:
+    shared_fields: float = 0.5  # The cosine that agreeing with a new item in every field is worth
+    # A list that draws on more of the best items than this is not taken from a shortlist.
+    shortlist_depth: int = 250
+
+
+SETTINGS = Settings()
 
 
 @dataclass(slots=True)
@@ -49,7 +56,7 @@ def rank_resolved(state: ModelState, query: Query, resolved: ResolvedQuery) -> R
         resolved.notices.append(f"{who}, so this list is not personal.")
     scorer = state.fitted.scorer
     if scorer.shortlists and not (
-        resolved.steers or resolved.controls.quotas or depth(query) > SHORTLIST_DEPTH
+        resolved.steers or resolved.controls.quotas or depth(query) > SETTINGS.shortlist_depth
     ):
         explanation = scorer.retrieve(queries, candidates[0, : state.fitted_items])
     else:
@@ -67,7 +74,7 @@ def rank_similar(state: ModelState, item: int, query: Query) -> Ranking:
     else:
         written = [s.records.take(np.flatnonzero(s.records.item == item)).terms for s in state.segments]
         scores = embeddings.vectors @ embeddings.fold_in(vstack(written, format="csr"))
-        scores += SHARED_FIELDS * _shared_fields(state.catalog.table, item)[: len(scores)]
+        scores += SETTINGS.shared_fields * _shared_fields(state.catalog.table, item)[: len(scores)]
         resolved.notices.append("This item is new, so it is compared by its fields and its reviews so far.")
     cosines = Explanation(scores[None], lambda part, other: claim)
     breakdown = Breakdown.of(state, cosines, resolved)

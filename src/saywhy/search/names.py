@@ -1,6 +1,7 @@
 """Find items by name, and the items that a request names: "like the Hotel Monaco"."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
@@ -14,12 +15,21 @@ from saywhy.search.spelling import near_words
 from saywhy.text.phrases import Token
 from saywhy.text.stopwords import STOP_WORDS
 
-PART, SLIP = 0.8, 0.7  # What a word counts for where it is only part of a name's word, or a slip for it
-ENOUGH = 0.3  # The least share of a query that a name must have,
-CLOSE = 0.75  # and of the best name's share.
-LONGEST_NAME = 12  # Tokens
 _CUES = (("like",), ("liked",), ("loved",), ("enjoyed",), ("similar", "to"), ("such", "as"), ("me", "of"))
 _NO_CUES = frozenset(("would", "'d", "n't", "not", "nothing", "never"))
+
+
+@dataclass(frozen=True)
+class Settings:
+    # What a word counts for where it is only part of a name's word, or a slip for it
+    part: float = 0.8
+    slip: float = 0.7
+    enough: float = 0.3  # The least share of a query that a name must have,
+    close: float = 0.75  # and of the best name's share.
+    longest_name: int = 12  # Tokens
+
+
+SETTINGS = Settings()
 
 
 class Named(NamedTuple):
@@ -38,16 +48,18 @@ def search_names(names: TextIndex, query: str) -> Array:
     for word in words:
         similarity = np.zeros(total)
         for other in () if len(names[word]) else near_words(word, names.words):
-            similarity[names[other]] = SLIP
+            similarity[names[other]] = SETTINGS.slip
         for other in (other for other in names.words if word in other):
-            similarity[names[other]] = np.maximum(similarity[names[other]], 1 if other == word else PART)
+            similarity[names[other]] = np.maximum(
+                similarity[names[other]], 1 if other == word else SETTINGS.part
+            )
         # A word that no name has is taken for an extra one, and counts little.
         idf = np.log(1 + total / held) if (held := np.count_nonzero(similarity)) else 1.0
         idf *= 0.1 if word in STOP_WORDS else 1
         found += idf * similarity, similarity > 0
         weight += idf
     score, whole = found[0] / (weight or 1), found[1] == len(words)
-    kept = whole if whole.any() else score >= max(ENOUGH, CLOSE * score.max(initial=0))
+    kept = whole if whole.any() else score >= max(SETTINGS.enough, SETTINGS.close * score.max(initial=0))
     [rows] = (kept & (names.lengths > 0)).nonzero()
     return rows[np.lexsort((names.lengths[rows], -score[rows].round(6)))]
 
@@ -62,7 +74,9 @@ def named_items(tokens: list[Token], text: str, labels: Labels, dictionary: Dict
         if cued or (place == listing and spelled[place] in ("and", "or", ",")):
             first += spelled[first : first + 1] in (["in"], ["the"])
             run = list(
-                takewhile(lambda token: token.text not in ",;!?", tokens[first : first + LONGEST_NAME])
+                takewhile(
+                    lambda token: token.text not in ",;!?", tokens[first : first + SETTINGS.longest_name]
+                )
             )
             if found := _longest_name(run, text, labels, dictionary):
                 yield found._replace(start=tokens[place].start)

@@ -15,8 +15,6 @@ from saywhy.search.translation import DENIALS
 from saywhy.text.phrases import Token
 from saywhy.text.stopwords import QUANTITIES
 
-JUDGED = 0.2  # A word is a topic if reviewers give an opinion in this share of its uses.
-LEAST_USES = 3  # Of two words together, for it to tell how they belong
 _BEGINS = frozenset(["and", "or", "nor", "with", "for", "plus", "also", "where", "while", "so", "because"])
 _SUBORDINATES = frozenset(("that", "which", "with", "without", "for"))
 _DISTANCES = "near", "far"
@@ -33,6 +31,15 @@ _BEFORE_ALIAS = frozenset(
 _OWNERS = {"owner", "owners"}  # "A friendly owner" is of the item, and "dog owners" are its visitors.
 _COUNTED = frozenset(("adults", "people", "persons", "guests", "nights", "days"))  # "For 2 adults"
 _OUTINGS = frozenset(("trip", "visit", "getaway", "travel", "break"))  # "A family trip" says only "family".
+
+
+@dataclass(frozen=True)
+class Settings:
+    judged: float = 0.2  # A word is a topic if reviewers give an opinion in this share of its uses.
+    least_uses: int = 3  # Of two words together, for it to tell how they belong
+
+
+SETTINGS = Settings()
 
 
 class Praise(IntEnum):
@@ -184,8 +191,8 @@ class WishReader:
         # Keywords run together: "pool gym free parking". Reviewers list such words, and do not join them.
         gaps = self.dictionary.gaps(last, word).tolist()
         if other.adjective > 0.5:
-            return any(map(is_content, rest[1:2])) and gaps.count(1) < LEAST_USES
-        return gaps.count(BREAK + 1) + gaps.count(-BREAK - 1) > max(LEAST_USES, 3 * gaps.count(1))
+            return any(map(is_content, rest[1:2])) and gaps.count(1) < SETTINGS.least_uses
+        return gaps.count(BREAK + 1) + gaps.count(-BREAK - 1) > max(SETTINGS.least_uses, 3 * gaps.count(1))
 
     def _contexts(self, phrase: _Phrase) -> tuple[int, bool]:
         """The contexts that a phrase states, and whether reviews that use its words would mean them too."""
@@ -234,7 +241,7 @@ class WishReader:
         )
         # "With the kids" is told as a context. "Good for kids", "romantic" and "brunch" are wishes as well.
         usage = self.dictionary.usage(words[0])
-        is_judged = len(spelled) == 1 and usage.judged > JUDGED
+        is_judged = len(spelled) == 1 and usage.judged > SETTINGS.judged
         says_more = len(words) > 1 and not all(map(self.domain.contexts_in, words))
         is_wish = (
             says_more

@@ -27,9 +27,8 @@ class Live:
         self.folder, self._source = folder, str(folder.source)
         self._lock = threading.Lock()
         self._version = 0
-        self._touched: int | None = (
-            None  # Every write adds or renames a file in `source/`, and so sets its time.
-        )
+        # Every write adds or renames a file in `source/`, and so sets its time.
+        self._touched: int | None = None
         self._trusted_until = 0.0  # Until then, that time alone is checked.
         self._open()
         self.tidy()

@@ -4,6 +4,7 @@ The last token of a phrase takes its gloss. The others become hyphens, which not
 """
 
 import unicodedata
+from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import compress
 
@@ -13,8 +14,15 @@ from saywhy.arrays import Array, gather
 from saywhy.text.forms import Forms
 from saywhy.text.language import ENGLISH, LANGUAGES, glossary, identify, readable
 
-LONGEST_ENDING = 2  # Letters that an inflection adds to a listed word
-LEAST_ROOT = 5  # Letters of a listed word that stands for its inflections, and for compounds that end in it
+
+@dataclass(frozen=True)
+class Settings:
+    longest_ending: int = 2  # Letters that an inflection adds to a listed word
+    # Letters of a listed word that stands for its inflections, and for compounds that end in it
+    least_root: int = 5
+
+
+SETTINGS = Settings()
 
 
 def gloss(words: list[str], language: str | None = None) -> tuple[str, list[str]]:
@@ -68,10 +76,12 @@ def _gloss_of(word: str, language: str) -> str:
         return found
     plain, table = _unaccented(word), _unaccented_glossary(language)
     roots = (
-        plain[start : len(plain) - cut] for start in range(len(plain)) for cut in range(LONGEST_ENDING + 1)
+        plain[start : len(plain) - cut]
+        for start in range(len(plain))
+        for cut in range(SETTINGS.longest_ending + 1)
     )
     return table.get(plain) or next(
-        (table[root] for root in roots if len(root) >= LEAST_ROOT and root in table), ""
+        (table[root] for root in roots if len(root) >= SETTINGS.least_root and root in table), ""
     )
 
 

@@ -1,5 +1,6 @@
 """Which contexts each clause speaks of."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -13,8 +14,14 @@ from saywhy.mining.matcher import VETO, Matcher, Matches
 from saywhy.mining.wording import expand
 from saywhy.text.tokens import Tag, Tokens
 
-JUDGED_WITHIN = 6  # "A great place for a family": the tokens from the adjective to the context
-IF_WITHIN = 8  # Tokens after an "if" are only supposed.
+
+@dataclass(frozen=True)
+class Settings:
+    judged_within: int = 6  # "A great place for a family": the tokens from the adjective to the context
+    if_within: int = 8  # Tokens after an "if" are only supposed.
+
+
+SETTINGS = Settings()
 
 
 class Scopes(NamedTuple):
@@ -99,14 +106,14 @@ def _senses(found: Matches, hinted: Array, tokens: Tokens, clauses: Clauses) -> 
     start = clauses.start[clause]
     # "Fun with friends" is judged before its "with".
     reach = clauses.start[clause - ((clauses.role[start] == Role.WITH) & clauses.continues[clause])]
-    before = np.maximum(found.first - np.arange(1, IF_WITHIN + 1)[:, None], reach)
+    before = np.maximum(found.first - np.arange(1, SETTINGS.if_within + 1)[:, None], reach)
     role, inside = clauses.role[before], np.minimum(found.first + np.arange(2)[:, None], found.last)
     denying = role == Role.NO
     near = (role[0] == Role.FOR) | ((role[1] == Role.FOR) & (role[0] == Role.ANY))
     meant_for = near | (clauses.role[inside] == Role.FOR).any(0)
-    judged = (denying | ((tokens.tag[before] == Tag.ADJECTIVE) & (before < found.first)))[:JUDGED_WITHIN].any(
-        0
-    )
+    judged = (denying | ((tokens.tag[before] == Tag.ADJECTIVE) & (before < found.first)))[
+        : SETTINGS.judged_within
+    ].any(0)
     suited = ((meant_for & judged) | (clauses.role[found.last] == Role.FOR)) & ~hinted  # Or "kid-friendly"
     imagined = suited | (role == Role.IF).any(0)
     suited |= judged & (role[0] == Role.WITH)

@@ -1,5 +1,6 @@
 """The term, topic and aspect of each tagged opinion."""
 
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -19,9 +20,17 @@ if TYPE_CHECKING:
 # "The room was spotless" tells a visitor about cleanliness more than about the room.
 _OWN_TOPIC = np.isin(list(CATEGORIES), ["clean", "noise"])
 _PLAINLY_IMPLIED = np.isin(list(CATEGORIES), ["clean", "noise", "price", "location"])
-# The least chance of an opinion of a category, for that to give its aspect
-LIKELY, LIKELY_COMPLAINT = 0.4, 0.2
-CERTAIN = 0.8  # Or the least chance of the category alone
+
+
+@dataclass(frozen=True)
+class Settings:
+    # The least chance of an opinion of a category, for that to give its aspect
+    likely: float = 0.4
+    likely_complaint: float = 0.2
+    certain: float = 0.8  # Or the least chance of the category alone
+
+
+SETTINGS = Settings()
 
 
 class Terms:
@@ -76,8 +85,10 @@ class Terms:
         # The first of these that gives an aspect decides.
         by_category, by_term = self._category_aspect[tagged.category], self._aspect[term]
         by_cue = np.where(self._implies[cue], self._aspect[cue], -1)
-        needed = np.where(tagged.complaint > tagged.praise, LIKELY_COMPLAINT, LIKELY)
-        likely = (tagged.chance * tagged.category_chance > needed) | (tagged.category_chance > CERTAIN)
+        needed = np.where(tagged.complaint > tagged.praise, SETTINGS.likely_complaint, SETTINGS.likely)
+        likely = (tagged.chance * tagged.category_chance > needed) | (
+            tagged.category_chance > SETTINGS.certain
+        )
         choices = [
             np.where(self._attribute[by_cue] & self._listed[cue], by_cue, -1),
             np.where(self._attribute[by_category], by_category, -1),
