@@ -24,7 +24,6 @@ from saywhy.mining.learned.scores import scores_of
 from saywhy.mining.learned.terms import Terms
 from saywhy.mining.pipeline import sample
 from saywhy.mining.quotability import quotability
-from saywhy.mining.tagger.opinions import rows_of
 from saywhy.text.vectors import known_words, word_vectors
 
 COMMONEST = 6_000  # Words with a weight of their own
@@ -35,7 +34,7 @@ def examples(file: Path, labels: pl.DataFrame) -> tuple[pl.DataFrame, csr_array,
     """For each claim that the miner still finds: its features and grade, its words, and its cue's rows."""
     miner = Mining.of().learn(sample(read_reviews(file)))
     batch = batch_of(labels["text"].to_list(), labels["rating"].to_numpy())
-    tokens, tagged, rows = batch.tokens, batch.tagged, rows_of(batch.tokens)
+    tokens, tagged, rows = batch.tokens, batch.tagged, batch.rows
     (score, confidence, _), review = scores_of(tagged), batch.sentence_review[tagged.sentence]
     _, topic, _, naming = Terms(miner.domain).find(tokens, tagged)
     texts = interleave(labels["text"].clear(len(labels)), labels["text"])

@@ -56,7 +56,7 @@ class ClaimReasons:
         if personal.stars:
             for signal, kind in ("description", "terms"), ("co-review", "history"):
                 if signal in row and (weight := weights[row[signal]]) > 0:
-                    found.append(personal.like(entry.item, personal.alike(place), kind, weight))
+                    found.append(personal.like(entry.item, personal.alike[place], kind, weight))
                     break
         if personal.written and "topics" in row and (weight := weights[row["topics"]]) > 0:
             found.append(personal.habit(entry, weight))

@@ -6,7 +6,7 @@ from operator import attrgetter
 
 import numpy as np
 
-from saywhy.arrays import Array
+from saywhy.arrays import Array, turns
 from saywhy.explain.results import Reason
 from saywhy.explain.topic_worth import TopicWorth
 from saywhy.index.opinions import ANY, COMPLAINT, PRAISE
@@ -72,7 +72,7 @@ def candidates(
     """For each row of the counts, its worthiest topics on one side."""
     rows, topics = np.divmod(cells := np.flatnonzero(worth), worth.shape[1])
     order = np.lexsort((-worth.take(cells), rows))
-    order = order[np.arange(len(rows)) - rows.searchsorted(rows) < most]
+    order = order[turns(rows) < most]
     cells, rows, topics = cells[order], rows[order], topics[order]
     columns = (
         worth.take(cells),

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from math import nan
 
@@ -37,16 +38,8 @@ class PersonalReasons:
         # For each topic that they write about: in how many reviews, and a liked item that they praised for it
         self.written: dict[int, tuple[int, int | None]] = {}
         self._told: dict[int, float] = {}
-        self._alike: list[list[tuple[int, float]]] | None = None
         if len(ranking.history):
             self._read_history()
-
-    def alike(self, place: int) -> list[tuple[int, float]]:
-        """The liked items that are most like an entry, with their cosines."""
-        if self._alike is None:
-            self._alike = self._nearest()
-            traits(self._state, [*{item for row in self._alike for item, _ in row}])  # Quicker all at once
-        return self._alike[place]
 
     def like(
         self, item: int, sources: Iterable[tuple[int, float]], kind: str, weight: float
@@ -106,12 +99,16 @@ class PersonalReasons:
             if (count >= least * usual[topic] if count > 1 else topic in praised and topic in specific)
         }
 
-    def _nearest(self) -> list[list[tuple[int, float]]]:
+    @cached_property
+    def alike(self) -> list[list[tuple[int, float]]]:
+        """For each entry, the liked items that are most like it, with their cosines."""
         vectors, items, liked = self._state.fitted.embeddings.vectors, self._ranking.items, [*self.stars]
         cosines = vectors.take(items, 0, mode="clip") @ vectors[liked].T
         unnamed = [0 if self.name(item) else SETTINGS.unnamed for item in liked]
         best = (unnamed - cosines).argsort(kind="stable")[:, : SETTINGS.tried].tolist()
-        return [
+        alike = [
             [(liked[n], cosine) for n in row if (cosine := cosines.item(place, n)) >= SETTINGS.related]
             for place, row in enumerate(best)
         ]
+        traits(self._state, [*{item for row in alike for item, _ in row}])  # Quicker all at once
+        return alike

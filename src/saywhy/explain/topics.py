@@ -63,7 +63,7 @@ class TopicReasons:
 
     def _add_worthiest(self, entry: Entry, options: list[Candidate]) -> None:
         factor, ceiling, told = self._factor, self._most_factor, entry.told
-        aspects = [option.aspect for option, _ in told.values() if option.aspect >= 0] if told else ()
+        aspects = [option.aspect for option, _ in told.values() if option.aspect >= 0]
         while True:
             best, most = None, 0.0
             for option in options:

@@ -1,7 +1,6 @@
 """Taking reviews, users and items out of a fitted model, at a cost that follows what is taken out."""
 
 import re
-import unicodedata
 from dataclasses import replace
 
 import numpy as np
@@ -14,7 +13,7 @@ from saywhy.mining.wording import words_of
 from saywhy.ranking.fitted import FittedModel
 from saywhy.store import items
 from saywhy.store.tombstones import Erased
-from saywhy.text.phrases import ACCENTS
+from saywhy.text.phrases import unaccented
 
 
 def rows_to_erase(segment: Segment, catalog: Catalog, erased: Erased) -> Array:
@@ -91,4 +90,4 @@ def scrub_rows(segment: Segment, rows: Array) -> tuple[Segment, list[str]]:
 
 def _plain(word: str) -> str:
     """As the word index spells it."""
-    return re.sub(ACCENTS, "", unicodedata.normalize("NFD", word.lower()))
+    return unaccented(word.lower())
