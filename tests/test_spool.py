@@ -55,7 +55,7 @@ def test_small_blocks_and_numbers_past_32_bits_do_not_change_a_model(invented, m
     monkeypatch.setattr("saywhy.index.discounting.BUCKET_REVIEWS", 100)
     monkeypatch.setattr("saywhy.ranking.fitted.LARGE", 100)
     wide = saywhy.fit(*invented)
-    assert wide._state.fitted.segment.opinions.bounds.dtype == np.int64
+    assert wide._state.fitted.segment.opinions.postings.bounds.dtype == np.int64
     for query in {"user": "u7", "context": "family"}, {"text": "quiet, with a good breakfast"}:
         assert wide.recommend(**query) == model.recommend(**query)
     assert wide.item("h3") == model.item("h3")

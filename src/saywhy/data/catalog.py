@@ -48,16 +48,20 @@ class Catalog(Stored):
 
     def attributes(self, code: int) -> dict[str, Any]:
         """The fields that an item has a value for, besides its id and name."""
-        return {field: [*cell] if type(cell) is list else cell for field, cell in self._fields(code)}
+        cells, lists = self._fields(code)
+        return cells | {field: [*cells[field]] for field in lists} if lists else cells.copy()
 
     @cached_property
-    def _fields(self) -> Callable[[int], list[tuple[str, Any]]]:
+    def _fields(self) -> Callable[[int], tuple[dict[str, Any], list[str]]]:
+        """An item's fields, and the names of those that are lists."""
         # Polars is slow to give one row, and the same few items are shown again and again.
         table = self.table.drop("item", "name")
+        names = table.columns
 
-        def fields(code: int) -> list[tuple[str, Any]]:
-            cells = table.row(code, named=True) if table.width else {}
-            return [(field, cell) for field, cell in cells.items() if cell is not None]
+        def fields(code: int) -> tuple[dict[str, Any], list[str]]:
+            row = zip(names, table.row(code) if names else (), strict=True)
+            cells = {field: cell for field, cell in row if cell is not None}
+            return cells, [field for field, cell in cells.items() if type(cell) is list]
 
         return lru_cache(CACHED_ROWS)(fields)
 

@@ -1,115 +1,102 @@
-"""The few topics of an item that its reasons are chosen from. They are kept, since the same items recur."""
+"""An item's highlights as objects. They are kept, since the same items recur."""
 
+from array import array
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain, pairwise
-from operator import attrgetter
+from itertools import pairwise, starmap
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from saywhy.arrays import Array, turns
-from saywhy.explain.results import Reason
-from saywhy.explain.topic_worth import TopicWorth
-from saywhy.index.opinions import ANY, COMPLAINT, PRAISE
-from saywhy.index.quote_scores import CONVINCING, PLAIN, SURE
+from saywhy.arrays import Array
+from saywhy.index import highlights as index
+from saywhy.index.opinions import COMPLAINT, PRAISE
+from saywhy.index.passages import Quote
+from saywhy.index.topic_worth import TopicWorth
 from saywhy.ranking.state import ModelState
 
-
-@dataclass(frozen=True)
-class HighlightSettings:
-    kept: int = 16_384  # Items, each with a set of contexts. One takes about 4 kB.
-    tried: int = 9  # Topics on a side, of which some may lack a convincing quote
-    in_context: float = 2.0  # What reviewers in the asked context say is worth this much more.
-    distinctive: float = 1.2  # An item stands out for a topic at this many times the usual praise.
-
-
-SETTINGS = HighlightSettings()
+CACHED_ITEMS = 8_192  # One takes about 8 kB.
 
 
 @dataclass(slots=True)
 class Candidate:
-    """A topic that could be a reason."""
+    """A row of `CANDIDATE`."""
 
     worth: float
     topic: int
     aspect: int
-    family: int  # An entry tells one topic of each.
+    family: int
     side: int
     context: int
-    praise: int  # Reviewers, in that context
+    praise: int
     complaints: int
     stands_out: bool
-    # Its last reason, after the language and least quality
-    worded: tuple[str, int, Reason | None] | None = None
-
-    @property
-    def least_quality(self) -> int:
-        """Of its quote. More is asked of praise, which is plentiful, and of a lone complaint."""
-        return PLAIN if self.side == PRAISE else CONVINCING if self.complaints > 1 else SURE
+    least_quality: int
+    worded: tuple[str, str, Quote | None] | None = None  # The language, text and quote of its last reason
 
 
-@dataclass(slots=True)
+class Strengths(NamedTuple):
+    """Candidates, with the two columns that they are chosen by. Those are quicker to read."""
+
+    options: list[Candidate]
+    worths: Sequence[float]
+    topics: Sequence[int]
+
+
 class Highlights:
     """Each list has the worthiest first."""
 
-    strengths: list[Candidate]
-    weaknesses: list[Candidate]
+    __slots__ = "_all", "_strengths", "traits", "weaknesses"
+
+    def __init__(self, rows: Array) -> None:
+        self._all = [*starmap(Candidate, rows.tolist())]
+        self._strengths: dict[int, Strengths] = {}
+        self.weaknesses = [option for option in self._all if option.side == COMPLAINT]
+        self.traits: Any = None  # Set by `shared`
+
+    def strengths(self, contexts: int = 0) -> Strengths:
+        """Those of all reviewers, and those of the reviewers in a set of contexts."""
+        if (found := self._strengths.get(contexts)) is None:
+            asked = contexts << 1 | 1
+            own = [c for c in self._all if asked >> c.context + 1 & 1 and c.side == PRAISE]
+            found = Strengths(own, array("d", [c.worth for c in own]), array("h", [c.topic for c in own]))
+            if not contexts & contexts - 1:  # Sets of several are too many to keep.
+                self._strengths[contexts] = found
+        return found
 
 
-def highlights(state: ModelState, items: list[int], contexts: int = 0) -> list[Highlights]:
+def highlights(state: ModelState, items: list[int]) -> list[Highlights]:
     kept = state.explained
-    found = [kept.get((item, contexts)) for item in items]
-    if missing := [item for item, own in zip(items, found, strict=True) if own is None]:
-        if len(kept) > SETTINGS.kept:
-            kept.clear()
-        made = dict(zip(missing, _make(state, missing, contexts), strict=True))
-        return [own or made[item] for item, own in zip(items, found, strict=True)]
-    return found  # type: ignore[return-value]
+    if None not in (found := [*map(kept.get, items)]):
+        return found  # type: ignore[return-value]
+    if len(kept) > CACHED_ITEMS:
+        kept.clear()
+    fitted, made, changed = state.fitted, {}, []
+    rows, bounds, holds = fitted.highlights.candidates, fitted.highlights.bounds.data, state.unchanged.data
+    for item, own in zip(items, found, strict=True):
+        if own is None and holds[item]:
+            made[item] = Highlights(rows[bounds[item] : bounds[item + 1]])
+        elif own is None:
+            changed.append(item)
+    if changed:
+        rows, ends = index.highlights(
+            state.segments, fitted.topic_stats, fitted.word_classes, np.array(changed)
+        )
+        for item, (start, end) in zip(changed, pairwise(ends.tolist()), strict=True):
+            made[item] = Highlights(rows[start:end])
+    kept |= made
+    return [own or made[item] for item, own in zip(items, found, strict=True)]
+
+
+def topic_worth(state: ModelState, items: Array, context: int) -> TopicWorth:
+    fitted = state.fitted
+    return TopicWorth.of(state.segments, fitted.topic_stats, fitted.word_classes, items, np.array([context]))
 
 
 def candidates(
-    state: ModelState, worth: Array, side: int, counts: TopicWorth, most: int = SETTINGS.tried
+    table: TopicWorth, worth: Array, side: Array | int, items: int = 1, most: int = index.SETTINGS.tried
 ) -> list[list[Candidate]]:
-    """For each row of the counts, its worthiest topics on one side."""
-    rows, topics = np.divmod(cells := np.flatnonzero(worth), worth.shape[1])
-    order = np.lexsort((-worth.take(cells), rows))
-    order = order[turns(rows) < most]
-    cells, rows, topics = cells[order], rows[order], topics[order]
-    columns = (
-        worth.take(cells),
-        topics,
-        state.fitted.topic_stats.aspect[topics],
-        state.fitted.word_classes.family[topics],
-        np.full(len(rows), side),
-        counts.contexts[rows],
-        counts.praise.take(cells).astype(int),
-        counts.complaints.take(cells).astype(int),
-        counts.lift.take(cells) >= SETTINGS.distinctive,
-    )
-    found = [*map(Candidate, *(column.tolist() for column in columns))]
-    return [
-        found[start:end] for start, end in pairwise(rows.searchsorted(np.arange(len(worth) + 1)).tolist())
-    ]
-
-
-def _make(state: ModelState, items: list[int], contexts: int) -> list[Highlights]:
-    asked = [ANY, *(context for context in range(contexts.bit_length()) if contexts >> context & 1)]
-    counts = TopicWorth.of(state, np.array(items * len(asked)), np.repeat(asked, len(items)))
-    strength, weakness = counts.strength.reshape(len(asked), len(items), -1), counts.weakness[: len(items)]
-    if contexts:
-        # Where a context has enough to say of a topic, its counts come first. It makes no strength of a
-        # drawback.
-        told = (strength[1:] > 0) & (weakness == 0)
-        strength[1:] = np.maximum(SETTINGS.in_context * strength[1:], 1.01 * strength[0]) * told
-    strengths = candidates(state, strength.reshape(counts.strength.shape), PRAISE, counts)
-    kept, made = state.explained, []
-    for row, (item, weaknesses) in enumerate(
-        zip(items, candidates(state, weakness, COMPLAINT, counts), strict=True)
-    ):
-        own = kept.setdefault((item, 0), Highlights(strengths[row], weaknesses))
-        if contexts:
-            every = chain(own.strengths, *strengths[row + len(items) :: len(items)])
-            own = kept[item, contexts] = Highlights(
-                sorted(every, key=attrgetter("worth"), reverse=True), own.weaknesses
-            )
-        made.append(own)
-    return made
+    """For each of a table's items, its worthiest topics."""
+    place, rows = table.best(worth, side, most)
+    found = [*starmap(Candidate, rows.tolist())]
+    return [found[start:end] for start, end in pairwise(place.searchsorted(np.arange(items + 1)).tolist())]

@@ -6,14 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from saywhy.explain.highlights import candidates
+from saywhy.explain.highlights import candidates, topic_worth
 from saywhy.explain.notebook import Displayed
 from saywhy.explain.quotes import distinct, readable, topic_quotes
-from saywhy.explain.topic_worth import TopicWorth
 from saywhy.explain.wording import Wording
 from saywhy.index.opinions import ANY, COMPLAINT, PRAISE
 from saywhy.index.passages import Quote
-from saywhy.index.quote_scores import PASSABLE
+from saywhy.index.topic_worth import TopicWorth
 from saywhy.ranking.query import Id, check_language
 from saywhy.ranking.state import ModelState
 
@@ -57,7 +56,7 @@ def item_profile(
     check_language(language)
     item, catalog, wording = state.code(id), state.catalog, Wording.of(state, language)
     within = ANY if context is None else state.domain.context_bits([context]).bit_length() - 1
-    points = TopicWorth.of(state, np.array([item]), np.array([within]))
+    points = topic_worth(state, np.array([item]), within)
     return ItemProfile(
         item=catalog.ids[item],
         name=catalog.names[item],
@@ -76,7 +75,7 @@ def _points(
     """Only a topic that has a convincing quote is told, and one of each family."""
     worth, found = points.weakness if side == COMPLAINT else points.strength, dict[int, Point]()
     quoted: set[str] = set()
-    for option in candidates(state, worth, side, points, 3 * MOST_POINTS)[0]:
+    for option in candidates(points, worth, side, most=3 * MOST_POINTS)[0]:
         if option.family in found or len(found) == MOST_POINTS:
             continue
         proofs = topic_quotes(state.segments, item, option.topic, side, context, option.least_quality)
@@ -89,13 +88,14 @@ def _points(
 def _verdicts(state: ModelState, item: int, most_quotes: int) -> list[Verdict]:
     domain, columns = state.domain, []
     for number, segment in enumerate(state.segments):
-        postings, (rows, side) = segment.opinions.postings, segment.opinions.all_postings_of(item)
-        held = segment.archive.kept[postings.review[rows]]
-        rows, side = rows[held], side[held]
-        cell = postings.aspect[rows].astype(np.int64) * 2 + side
-        columns.append(
-            [cell, postings.quality[rows], postings.contexts[rows], np.full(len(rows), number), rows]
-        )
+        index = segment.opinions
+        for postings in index.postings, index.unquotable:
+            rows, side = index.all_postings_of(item, postings)
+            held = segment.archive.kept[postings.review[rows]]
+            rows, side = rows[held], side[held]
+            cell = postings.aspect[rows].astype(np.int64) * 2 + side
+            quality = index.postings.quality[rows] if postings is index.postings else np.zeros_like(rows)
+            columns.append([cell, quality, postings.contexts[rows], np.full(len(rows), number), rows])
     cell, quality, contexts, source, row = np.hstack(columns)
     order = np.lexsort((-quality, -source, cell))  # What came since the fit is quoted first.
     members = [
@@ -105,7 +105,7 @@ def _verdicts(state: ModelState, item: int, most_quotes: int) -> list[Verdict]:
     bounds = [cell[rows].searchsorted(np.arange(2 * len(domain.aspects) + 1)).tolist() for rows in members]
 
     def quotes(rows: np.ndarray) -> list[Quote]:
-        found = (state.segments[source[r]].quote(row.item(r)) for r in rows[quality[rows] >= PASSABLE])
+        found = (state.segments[source[r]].quote(row.item(r)) for r in rows[quality[rows] > 0])
         return distinct(filter(None, found), most_quotes)
 
     verdicts = []

@@ -13,7 +13,6 @@ from saywhy.explain.quotes import distinct, preferring
 from saywhy.explain.wording import Wording, find_topic
 from saywhy.index.opinions import COMPLAINT, PRAISE
 from saywhy.index.passages import Quote
-from saywhy.index.quote_scores import PASSABLE
 from saywhy.index.segment import Segment
 from saywhy.ranking.query import Id, check_language, check_length, check_whole
 from saywhy.ranking.state import ModelState
@@ -50,7 +49,6 @@ def item_quotes(state: ModelState, query: QuoteQuery) -> list[Quote]:
     wording, columns = Wording.of(state, query.language), []
     for number, (segment, rows) in enumerate(_postings(state, query)):
         postings = segment.opinions.postings
-        rows = rows[postings.quality[rows] >= PASSABLE]
         if query.context is not None:
             rows = rows[postings.contexts[rows] & state.domain.context_bits([query.context]) > 0]
         time = segment.archive.time[postings.review[rows]].astype(np.int64)  # No time is the least.
@@ -74,6 +72,6 @@ def _postings(state: ModelState, query: QuoteQuery) -> Iterator[tuple[Segment, A
         if topic is not None:
             yield segment, np.array(index.postings_of(item, topic, side), int)
         else:
-            rows, sides = index.all_postings_of(item)
+            rows, sides = index.all_postings_of(item, index.postings)
             about = index.postings.aspect[rows] == state.domain.aspect_index(query.aspect or "")
             yield segment, rows[about & (sides == side)]

@@ -6,8 +6,9 @@ from functools import cached_property
 from itertools import pairwise
 from math import nan
 
+from saywhy.explain.highlights import highlights
 from saywhy.explain.results import Reason
-from saywhy.explain.shared import Shared, shared, traits
+from saywhy.explain.shared import Comparer
 from saywhy.explain.topics import Entry
 from saywhy.explain.wording import Wording
 from saywhy.index.opinions import PRAISE
@@ -37,7 +38,7 @@ class PersonalReasons:
         self.stars: dict[int, float | None] = {}
         # For each topic that they write about: in how many reviews, and a liked item that they praised for it
         self.written: dict[int, tuple[int, int | None]] = {}
-        self._told: dict[int, float] = {}
+        self.shared = Comparer(state, wording.language == "en").shared  # Themes are English words.
         if len(ranking.history):
             self._read_history()
 
@@ -53,18 +54,14 @@ class PersonalReasons:
                     return Reason(kind, text, weight, [], topic=topics[0] if topics else None)
         return None
 
-    def shared(self, item: int, other: int) -> Shared:
-        """Themes are English words."""
-        return shared(self._state, item, other, self._told, self._wording.language == "en")
-
     def habit(self, entry: Entry, weight: float) -> Reason | None:
         """A topic of the visitor's for which the entry has quoted praise, and stands out."""
-        for option, told in entry.told.values():
+        for option in entry.told.values():
             if option.topic in self.written and option.side == PRAISE and option.stands_out:
                 count, source = self.written[option.topic]
                 name = None if source is None or source == entry.item else self.name(source)
-                text = self._wording.habit(told.topic or "", count, name)
-                return Reason("topics", text, weight, [], topic=told.topic)
+                topic = self._state.fitted.miner.topics[option.topic]
+                return Reason("topics", self._wording.habit(topic, count, name), weight, [], topic=topic)
         return None
 
     def name(self, item: int) -> str | None:
@@ -83,7 +80,9 @@ class PersonalReasons:
         for item in (item for item, good in zip(items, liked, strict=True) if not good):
             self.stars.pop(item, None)
 
-        judged, counts, praised = history.topics, dict[int, int](), dict[int, int]()
+        counts: dict[int, int] = {}
+        praised: dict[int, int] = {}
+        judged = history.topics
         bounds = judged.indptr[-SETTINGS.reviews - 1 :].tolist()
         topics, signs = judged.indices.tolist(), judged.data.tolist()
         for item, (start, end) in zip(items[-SETTINGS.reviews :], pairwise(bounds), strict=True):
@@ -110,5 +109,5 @@ class PersonalReasons:
             [(liked[n], cosine) for n in row if (cosine := cosines.item(place, n)) >= SETTINGS.related]
             for place, row in enumerate(best)
         ]
-        traits(self._state, [*{item for row in alike for item, _ in row}])  # Quicker all at once
+        highlights(self._state, [*{item for row in alike for item, _ in row}])  # Quicker all at once
         return alike

@@ -27,24 +27,21 @@ def picks_of(state: ModelState, ranking: Ranking) -> list[Pick]:
     catalog, ratings, request = state.catalog, state.ratings, ranking.query.request
     wording = Wording.of(state, ranking.query.language)
     wishes = tuple(wish.text for wish in ranking.query.reading.wishes)
+    items, distance = ranking.items.tolist(), ranking.query.controls.distance
+    entries = zip(items, ranking.breakdown.total.tolist(), explain(state, ranking, wording), strict=True)
     return [
         Pick(
-            item=catalog.ids[item],
-            name=catalog.names[item],
-            score=score,
-            reasons=reasons,
-            summary=wording.summary(reasons, wishes),
-            unmet=request.unmet(item) if request else [],
-            attributes=catalog.attributes(item),
-            rating=ratings.rating(item),
-            reviews=ratings.reviews.item(item),
-            distance=ranking.query.controls.distance(item),
-            parts=parts,
+            catalog.ids[item],
+            catalog.names[item],
+            score,
+            reasons,
+            wording.summary(reasons, wishes),
+            request.unmet(item) if request else [],
+            catalog.attributes(item),
+            ratings.rating(item),
+            ratings.reviews.item(item),
+            distance(item),
+            parts,
         )
-        for item, score, (reasons, parts) in zip(
-            ranking.items.tolist(),
-            ranking.breakdown.total.tolist(),
-            explain(state, ranking, wording),
-            strict=True,
-        )
+        for item, score, (reasons, parts) in entries
     ]

@@ -1,12 +1,9 @@
-"""Finding quotes and counts in every segment of a model."""
+"""Finding quotes in every segment of a model."""
 
 import heapq
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import islice, repeat
 
-import numpy as np
-
-from saywhy.arrays import Array
 from saywhy.index.opinions import ANY
 from saywhy.index.passages import Quote
 from saywhy.index.quote_scores import CONVINCING
@@ -16,36 +13,24 @@ from saywhy.ranking.state import ModelState
 PASSED_OVER = 24  # Better quotes, at most, for one in the visitor's language
 
 
-def topic_counts(segments: Sequence[Segment], items: Array, topics: int, contexts: Array) -> Array:
-    """(PRAISE, COMPLAINT, RECENT_COMPLAINT) × items × topics, in reviewers. Each item has its own context."""
-    counts = np.zeros((3, len(items), topics + 1), np.float32)  # The last takes topic -1.
-    for segment in segments:
-        rows, place, topic = segment.opinions.cells_of(items, contexts[:, None])
-        counts[:, place, topic] += segment.opinions.counts[rows].T
-    return counts[..., :-1]
-
-
 def topic_quotes(
     segments: Sequence[Segment], item: int, topic: int, side: int, context: int = ANY, least: int = CONVINCING
 ) -> Iterator[Quote]:
     """The quotes that prove praise or a complaint, best first. A sentence may come more than once."""
+    if len(segments) == 1:
+        return filter(None, map(segments[0].quote, _rows(segments[0], item, topic, side, context, least)))
+    found = (zip(repeat(s), _rows(s, item, topic, side, context, least)) for s in segments)
+    merged = heapq.merge(*found, key=lambda at: -at[0].opinions.postings.quality.item(at[1]))
+    return filter(None, (segment.quote(row) for segment, row in merged))
 
-    def found(segment: Segment) -> Iterator[tuple[int, int, Segment]]:
-        postings, rows = segment.opinions.postings, segment.opinions.postings_of(item, topic, side)
-        within: Iterable[int] = rows
-        if context != ANY:
-            within = (
-                rows.start + (postings.contexts[rows.start : rows.stop] & 1 << context).nonzero()[0]
-            ).tolist()
-        for row in within:
-            if (quality := postings.quality.item(row)) < least:
-                return
-            yield -quality, row, segment
 
-    merged = (
-        found(segments[0]) if len(segments) == 1 else heapq.merge(*map(found, segments), key=lambda f: f[0])
-    )
-    return (quote for _, row, segment in merged if (quote := segment.quote(row)))
+def _rows(segment: Segment, item: int, topic: int, side: int, context: int, least: int) -> Iterator[int]:
+    quality, contexts = segment.opinions.postings.quality.data, segment.opinions.postings.contexts.data
+    for row in segment.opinions.postings_of(item, topic, side):
+        if quality[row] < least:
+            return
+        if context == ANY or contexts[row] >> context & 1:
+            yield row
 
 
 def preferring(language: str, quotes: Iterable[Quote]) -> Iterator[Quote]:

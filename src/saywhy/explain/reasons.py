@@ -23,23 +23,22 @@ def explain(
     personal = PersonalReasons(state, ranking, wording)
     topics = TopicReasons(state, ranking, wording, personal.written)
     claims = ClaimReasons(state, ranking, personal, wording)
-    other = wording.say("other")
-    for place, (item, own) in enumerate(zip(items, highlights(state, items, query.contexts), strict=True)):
-        entry, asked = Entry(item, set(), set(), {}), list[Reason]()
+    other, entries = wording.say("other"), zip(items, highlights(state, items), strict=True)
+    totals, promotions = breakdown.total.tolist(), breakdown.promotion.tolist()
+    for place, (item, own) in enumerate(entries):
+        entry, asked = Entry(item, place, set(), set(), {}, [], []), []
         if query.request:
             asked = wish_reasons(ranking, place, wording, entry.quoted)
             entry.wishes = {reason.topic for reason in asked if reason.topic}
-        if promotion := breakdown.promotion.item(place):  # A boost is told as what it is.
+        if promotion := promotions[place]:  # A boost is told as what it is.
             asked.insert(0, Reason("promoted", wording.say("promoted"), promotion, []))
-        topics.add_to(entry, place, own)
-        reasons: list[Reason] = []
-        drawbacks: list[Reason] = []
-        rest = breakdown.total.item(place)
-        found = asked + [reason for _, reason in entry.told.values()] + claims.of(place, entry)
-        for reason in found or claims.plainest(place):
-            (drawbacks if reason.kind == "drawback" else reasons).append(reason)
+        for reason in asked:
+            (entry.drawbacks if reason.kind == "drawback" else entry.reasons).append(reason)
+        topics.add_to(entry, own)
+        reasons = entry.reasons + claims.of(place, entry) + entry.drawbacks or claims.plainest(place)
+        rest = totals[place]
+        for reason in reasons:
             rest -= reason.weight
-        reasons += drawbacks
         if len(reasons) == bool(promotion):
             reasons.append(Reason("other", wording.say("nothing"), rest, []))
         elif abs(rest) > ROUNDING:

@@ -18,72 +18,77 @@ class SharedSettings:
 
 
 SETTINGS = SharedSettings()
-SPECIFIC_TOPIC, THEME, GENERAL_TOPIC = range(3)
+
+# A trait's strength, family and name, by its number in `WordClasses.family`
+Table = dict[int, tuple[float, int, str]]
+Names = tuple[str, ...]
 
 
-class Shared(NamedTuple):
-    topics: tuple[str, ...]  # Both items are praised for these,
-    themes: tuple[str, ...]  # and the reviews of both use these words far beyond chance.
+class Traits(NamedTuple):
+    """What sets an item apart."""
+
+    praised: Table  # Topics,
+    specific: Table  # and those of them that are specific, and that it stands out for
+    themes: Table
+    genres: Table  # Among the themes
 
 
-Trait = tuple[int, float, str]  # Its sort, strength and name
+class Comparer:
+    """A trait weakens each time that it is named, so that the entries of a list say different things."""
 
+    def __init__(self, state: ModelState, with_themes: bool) -> None:
+        self._state, self._with_themes = state, with_themes
+        self._factor: dict[int, float] = {}
 
-def shared(state: ModelState, one: int, other: int, told: dict[int, float], with_themes: bool) -> Shared:
-    """The strongest first, and one of each family.
+    def shared(self, one: int, other: int) -> tuple[Names, Names]:
+        """The topics that both are praised for, and the themes of both: the strongest, one of each family.
 
-    Beside a specific topic there is no theme but a genre, and a general topic stands only beside a genre.
-    `told` has a factor for each trait that entries above have named, so that entries say different things.
-    """
-    (own, others), classes = traits(state, [one, other]), state.fitted.word_classes
-    topics: list[str] = []
-    themes: list[str] = []
-    said, genre = [], False
-    common = []
-    for t in own.keys() & others.keys():
-        (sort, strength, _), (its_sort, its_strength, _) = own[t], others[t]
-        common.append((sort if sort > its_sort else its_sort, -strength * its_strength * told.get(t, 1), t))
-    for sort, _, t in sorted(common):
-        names = themes if sort == THEME else topics
-        if sort == GENERAL_TOPIC:
-            fits = genre and not topics
-        elif sort == THEME and topics:
-            fits = t in classes.genres and not themes
-        else:
-            fits = len(names) < SETTINGS.named
-        if fits and (with_themes or sort != THEME) and (family := classes.family.item(t)) not in said:
-            said.append(family)
-            names.append(own[t][2])
-            genre |= t in classes.genres
-            told[t] = told.get(t, 1) * SETTINGS.repeated
-    return Shared(tuple(topics), tuple(themes))
+        Beside a specific topic there is no theme but a genre, and a general topic stands only beside a genre.
+        """
+        own, its = highlights(self._state, [one, other])
+        a, b = own.traits or self._traits(one, own), its.traits or self._traits(other, its)
+        said: dict[int, int] = {}
+        topics = self._strongest(a.specific, b.specific, SETTINGS.named, said)
+        if not self._with_themes:
+            return topics, ()
+        if topics:
+            return topics, self._strongest(a.genres, b.genres, 1, said)
+        themes = self._strongest(a.themes, b.themes, SETTINGS.named, said)
+        has_genre = not a.genres.keys().isdisjoint(said.values())
+        return self._strongest(a.praised, b.praised, 1, said) if has_genre else (), themes
 
+    def _strongest(self, own: Table, its: Table, most: int, said: dict[int, int]) -> Names:
+        """Of the traits in both tables. They are added to `said`, by family."""
+        if not (common := own.keys() & its.keys()):
+            return ()
+        names: Names = ()
+        factor = self._factor
+        for _, trait in sorted([(-own[t][0] * its[t][0] * factor.get(t, 1), t) for t in common]):
+            _, family, name = own[trait]
+            if family not in said and len(names) < most:
+                said[family], factor[trait] = trait, factor.get(trait, 1) * SETTINGS.repeated
+                names += (name,)
+        return names
 
-def traits(state: ModelState, items: list[int]) -> list[dict[int, Trait]]:
-    """The topics and themes that set each item apart, numbered as in `WordClasses.family`."""
-    found = [state.explained.get(item) for item in items]
-    if None in found:
-        pairs = zip(items, found, highlights(state, items), strict=True)
-        found = [_traits(state, item, own) if known is None else known for item, known, own in pairs]
-    return found  # type: ignore[return-value]
-
-
-def _traits(state: ModelState, item: int, own: Highlights) -> dict[int, Trait]:
-    fitted, classes, found = state.fitted, state.fitted.word_classes, dict[int, Trait]()
-    for option in own.strengths:
-        if option.praise > 1:
-            sort = SPECIFIC_TOPIC if option.stands_out and option.topic in classes.specific else GENERAL_TOPIC
-            found[option.topic] = sort, option.worth, fitted.miner.topics[option.topic]
-    if item < state.fitted_items:
-        terms, values = entries(fitted.embeddings.terms, item)
-        clear = values >= SETTINGS.faintest
-        themes = [
-            (value * SETTINGS.genre if theme in classes.genres else value, theme, term)
-            for term, value in zip(terms[clear].tolist(), values[clear].tolist(), strict=True)
-            if (theme := classes.theme_of.get(term)) is not None
-        ]
-        for value, theme, term in sorted(themes)[-SETTINGS.themes :]:
-            if word := fitted.vocabulary.words[term]:  # Or it was erased.
-                found[theme] = THEME, value, word
-    state.explained[item] = found
-    return found
+    def _traits(self, item: int, own: Highlights) -> Traits:
+        fitted, classes, found = self._state.fitted, self._state.fitted.word_classes, Traits({}, {}, {}, {})
+        for option in own.strengths().options:
+            if option.praise > 1:
+                found.praised[option.topic] = option.worth, option.family, fitted.miner.topics[option.topic]
+                if option.stands_out and option.topic in classes.specific:
+                    found.specific[option.topic] = found.praised[option.topic]
+        if item < self._state.fitted_items:
+            terms, values = entries(fitted.embeddings.terms, item)
+            clear = values >= SETTINGS.faintest
+            themes = [
+                (value * SETTINGS.genre if theme in classes.genres else value, theme, term)
+                for term, value in zip(terms[clear].tolist(), values[clear].tolist(), strict=True)
+                if (theme := classes.theme_of.get(term)) is not None
+            ]
+            for value, theme, term in sorted(themes)[-SETTINGS.themes :]:
+                if word := fitted.vocabulary.words[term]:  # Or it was erased.
+                    found.themes[theme] = value, classes.family.item(theme), word
+                    if theme in classes.genres:
+                        found.genres[theme] = found.themes[theme]
+        own.traits = found
+        return found

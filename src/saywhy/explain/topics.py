@@ -1,19 +1,20 @@
 """Reasons about topics: what reviewers praise and complain of, each with a quote that proves it."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
+from operator import mul
 
 import numpy as np
 
-from saywhy.explain.highlights import Candidate, Highlights, candidates
-from saywhy.explain.quotes import distinct, preferring, readable, topic_quotes
+from saywhy.explain.highlights import Candidate, Highlights, Strengths, candidates, topic_worth
+from saywhy.explain.quotes import preferring, readable, topic_quotes
 from saywhy.explain.results import Reason
-from saywhy.explain.topic_worth import TopicWorth
 from saywhy.explain.wording import Wording
 from saywhy.index.opinions import ANY, COMPLAINT, PRAISE
+from saywhy.index.passages import Quote
 from saywhy.index.quote_scores import CONVINCING, PASSABLE
+from saywhy.index.topic_worth import TopicWorth
 from saywhy.ranking.lists import Ranking
 from saywhy.ranking.state import ModelState
 
@@ -27,6 +28,7 @@ class ReasonSettings:
 
 
 SETTINGS = ReasonSettings()
+KINDS = {PRAISE: "aspect", COMPLAINT: "drawback"}
 
 
 @dataclass(slots=True)
@@ -34,9 +36,12 @@ class Entry:
     """What has been said of one item so far."""
 
     item: int
+    place: int
     quoted: set[str]  # Sentences
     wishes: set[str]
-    told: dict[int, tuple[Candidate, Reason]]  # By the topic's family
+    told: dict[int, Candidate]  # By the topic's family
+    reasons: list[Reason]
+    drawbacks: list[Reason]
 
 
 class TopicReasons:
@@ -45,126 +50,123 @@ class TopicReasons:
     def __init__(self, state: ModelState, ranking: Ranking, wording: Wording, written: Iterable[int]) -> None:
         """`written` are the topics that the visitor writes about."""
         self._state, self._ranking, self._wording = state, ranking, wording
-        self._factor = dict.fromkeys(written, SETTINGS.written)
-        self._most_factor = SETTINGS.written if self._factor else 1
+        self._topics = state.fitted.miner.topics
+        # The last of each stands for -1.
+        self._aspects, self._contexts = (*state.domain.aspects, None), (*state.domain.contexts, None)
+        self._factor = [1.0] * len(self._topics)
+        for topic in written:
+            self._factor[topic] = SETTINGS.written
         self._cares = bool(ranking.query.care or ranking.query.care_topics)
+        self._weights = ranking.breakdown.aspects.T.tolist()
 
-    def add_to(self, entry: Entry, place: int, own: Highlights) -> None:
+    def add_to(self, entry: Entry, own: Highlights) -> None:
+        strengths = own.strengths(self._ranking.query.contexts)
         for asked in self._asked if self._cares else ():
-            self._add_any(entry, asked[place])
-        for _ in range(1 if entry.told or entry.wishes else SETTINGS.strengths):
-            self._add_worthiest(entry, own.strengths)
+            self._add_any(entry, asked[entry.place])
+        self._add_worthiest(entry, strengths, 1 if entry.told or entry.wishes else SETTINGS.strengths)
         if not entry.told and not entry.quoted:
             # With nothing else to say, even one reviewer's praise is worth telling.
-            self._add_any(entry, own.strengths + self._praised[place])
-        if own.weaknesses and not (self._cares and any(c.side == COMPLAINT for c, _ in entry.told.values())):
+            self._add_any(entry, strengths.options + self._praised[entry.place])
+        if own.weaknesses and not (self._cares and any(c.side == COMPLAINT for c in entry.told.values())):
             self._add_first(entry, own.weaknesses)
-        self._weigh(entry, place)
 
-    def _add_worthiest(self, entry: Entry, options: list[Candidate]) -> None:
-        factor, ceiling, told = self._factor, self._most_factor, entry.told
-        aspects = [option.aspect for option, _ in told.values() if option.aspect >= 0]
-        while True:
-            best, most = None, 0.0
-            for option in options:
-                if option.worth * ceiling <= most:
-                    break
-                worth = option.worth * factor.get(option.topic, 1)
-                if option.aspect in aspects:
-                    worth *= SETTINGS.same_aspect
-                if worth > most and option.family not in told:
-                    best, most = option, worth
-            if best is None:
-                return
-            if self._add(entry, best, best.least_quality):
-                factor[best.topic] = factor.get(best.topic, 1) * SETTINGS.repeated
-                return
-            options = [option for option in options if option is not best]
+    def _add_worthiest(self, entry: Entry, strengths: Strengths, count: int) -> None:
+        options, factor, told, lowered = strengths.options, self._factor, entry.told, []
+        aspects = [option.aspect for option in told.values()] if told else []
+        worths = [*map(mul, strengths.worths, map(factor.__getitem__, strengths.topics))]
+        while count and worths and (most := max(worths)):
+            option = options[best := worths.index(most)]
+            if option.aspect in aspects and option.aspect >= 0 and best not in lowered:
+                lowered.append(best)
+                worths[best] *= SETTINGS.same_aspect
+                continue
+            worths[best] = 0.0
+            if option.family not in told and self._add(entry, option):
+                factor[option.topic] *= SETTINGS.repeated
+                aspects.append(option.aspect)
+                count -= 1
 
     def _add_any(self, entry: Entry, options: list[Candidate]) -> None:
         if not self._add_first(entry, options, CONVINCING):
             self._add_first(entry, options, PASSABLE)
 
     def _add_first(self, entry: Entry, options: list[Candidate], least: int = 0) -> bool:
-        for option in options:
-            if option.family in entry.told:
-                continue
-            if self._add(entry, option, least or option.least_quality):
-                return True
-        return False
+        return any(option.family not in entry.told and self._add(entry, option, least) for option in options)
 
-    def _add(self, entry: Entry, option: Candidate, least: int) -> bool:
-        """Tell it with the best quote that is new to the entry, if there is one."""
+    def _add(self, entry: Entry, option: Candidate, least: int = 0) -> bool:
+        """Tell it with the best quote that is new to the entry, if one has its own least quality, or this."""
         if entry.wishes and self._wished(option, entry.wishes):
             return False
-        worded, language = option.worded, self._wording.language
-        if not worded or worded[1] != least or worded[0] != language:
-            worded = option.worded = language, least, self._word(entry.item, option, least, set())
-        if (r := worded[2]) and r.quotes[0].text in entry.quoted:
-            r = self._word(entry.item, option, least, entry.quoted)
-        if not r:
+        if least:
+            _, text, quote = self._word(entry.item, option, least, entry.quoted)
+        else:
+            if not (worded := option.worded) or worded[0] != self._wording.language:
+                worded = option.worded = self._word(entry.item, option, option.least_quality, ())
+            _, text, quote = worded
+            if quote and quote.text in entry.quoted:
+                return self._add(entry, option, option.least_quality)
+        if not quote:
             return False
-        entry.quoted.add(r.quotes[0].text)
-        copy = Reason(r.kind, r.text, 0, [*r.quotes], r.aspect, r.positive, r.negative, r.topic, r.context)
-        entry.told[option.family] = option, copy
+        entry.quoted.add(quote.text)
+        entry.told[option.family] = option
+        # A reason carries its topic's part of the score. The first of an aspect also has that one's.
+        weight, weights, aspect = 0.0, self._weights[entry.place], option.aspect
+        if aspect >= 0:
+            weight, weights[aspect] = weights[aspect], 0.0
+        if self._cares and option.topic in (topics := self._ranking.breakdown.topics):
+            weight += topics[option.topic].item(entry.place)
+        (entry.drawbacks if option.side == COMPLAINT else entry.reasons).append(
+            Reason(
+                KINDS[option.side],
+                text,
+                weight,
+                [quote],
+                self._aspects[aspect],
+                option.praise,
+                option.complaints,
+                self._topics[option.topic],
+                self._contexts[option.context],
+            )
+        )
         return True
 
     @cached_property
-    def _counts(self) -> TopicWorth:
-        return TopicWorth.of(self._state, self._ranking.items, np.full(len(self._ranking.items), ANY))
+    def _table(self) -> TopicWorth:
+        return topic_worth(self._state, self._ranking.items, ANY)
 
     @cached_property
     def _praised(self) -> list[list[Candidate]]:
-        counts, interest = self._counts, self._state.fitted.word_classes.interest + 0.01
-        return candidates(
-            self._state, counts.praise * (counts.praise > counts.complaints) * interest, PRAISE, counts
-        )
+        table, interest = self._table, self._state.fitted.word_classes.interest + 0.01
+        worth = table.praise * (table.praise > table.complaints) * interest.take(table.topic)
+        return candidates(table, worth, PRAISE, len(self._ranking.items))
 
     @cached_property
     def _asked(self) -> list[list[list[Candidate]]]:
         """For each priority and entry: the topics that could tell of it, the most discussed first."""
-        query, aspects, counts = self._ranking.query, self._state.fitted.topic_stats.aspect, self._counts
-        masks = [np.arange(len(aspects)) == topic for topic in query.care_topics]
-        masks += [aspects == aspect for aspect in query.care]
-        asked = [
-            candidates(self._state, (counts.praise + counts.complaints) * mask, PRAISE, counts)
-            for mask in masks
-        ]
-        for option in chain.from_iterable(chain.from_iterable(asked)):
-            option.side = COMPLAINT if option.complaints > option.praise else PRAISE
-        return asked
+        query, table = self._ranking.query, self._table
+        masks = [table.topic == topic for topic in query.care_topics]
+        masks += [table.aspect == aspect for aspect in query.care]
+        judged, side = (
+            table.praise + table.complaints,
+            np.where(table.complaints > table.praise, COMPLAINT, PRAISE),
+        )
+        return [candidates(table, judged * mask, side, len(self._ranking.items)) for mask in masks]
 
     def _wished(self, option: Candidate, wishes: set[str]) -> bool:
-        name = self._wording.name(self._state.fitted.miner.topics[option.topic], option.side == PRAISE)
+        name = self._wording.name(self._topics[option.topic], option.side == PRAISE)
         return any(name.casefold() in wish.casefold() for wish in wishes)
 
-    def _word(self, item: int, option: Candidate, least: int, quoted: set[str]) -> Reason | None:
+    def _word(
+        self, item: int, option: Candidate, least: int, quoted: Container[str]
+    ) -> tuple[str, str, Quote | None]:
         found = topic_quotes(self._state.segments, item, option.topic, option.side, option.context, least)
         language = self._wording.language
         found = preferring(language, found) if least == PASSABLE else readable(self._state, language, found)
-        if not (quotes := distinct(found, 1, quoted)):
-            return None
-        domain, name = self._state.domain, self._state.fitted.miner.topics[option.topic]
-        who = None if option.context == ANY else domain.contexts[option.context]
-        weak, aspect = option.side == COMPLAINT, option.aspect
-        return Reason(
-            kind="drawback" if weak else "aspect",
-            text=self._wording.topic(name, weak, option.praise, option.complaints, who),
-            weight=0,
-            quotes=quotes,
-            aspect=domain.aspects[aspect] if aspect >= 0 else None,
-            positive=option.praise,
-            negative=option.complaints,
-            topic=name,
-            context=who,
-        )
-
-    def _weigh(self, entry: Entry, place: int) -> None:
-        """A reason carries its topic's part of the score. The first of an aspect also has that one's."""
-        breakdown, weighed = self._ranking.breakdown, [-1]
-        for option, reason in entry.told.values():
-            if option.topic in breakdown.topics:
-                reason.weight = breakdown.topics[option.topic].item(place)
-            if (aspect := option.aspect) not in weighed:
-                weighed.append(aspect)
-                reason.weight += breakdown.aspects.item(aspect, place)
+        for quote in found:
+            if quote.text not in quoted:
+                name, who = self._topics[option.topic], self._contexts[option.context]
+                text = self._wording.topic(
+                    name, option.side == COMPLAINT, option.praise, option.complaints, who
+                )
+                return language, text, quote
+        return language, "", None

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections.abc import Iterable
 from functools import cache, lru_cache
 from itertools import product
 from math import isnan
@@ -32,8 +33,9 @@ class Wording:
     def __init__(self, language: str, spelled: dict[str, str]) -> None:
         """`spelled` has the reviewers' own names for topics."""
         self.language, self._phrases, self._spelled = language, _phrases(language), spelled
+        self._say = {key: text.format for key, text in self._phrases.items() if isinstance(text, str)}
         # The same few phrases are composed again and again.
-        for phrase in "name", "liked", "shared", "habit", "_sentence", "_it", "_topics":
+        for phrase in "name", "liked", "shared", "habit", "_it", "_topics", "_praise", "_complain":
             setattr(self, phrase, lru_cache(CACHED_PHRASES)(getattr(self, phrase)))
 
     @classmethod
@@ -44,15 +46,16 @@ class Wording:
             wording = state.explained[language] = cls(language, state.fitted.topic_names.get(language, {}))
         return wording
 
-    def say(self, key: str, *values: str, count: int = 1, **named: Any) -> str:
-        if isinstance(phrase := self._phrases[key], str):
-            return phrase.format(*values, count=count, **named)
-        number = f"{count:,}".replace(",", self._phrases["thousands"])
-        return phrase[count != 1].format(*values, count=number, **named)
+    def say(self, key: str, **named: Any) -> str:
+        return self._say[key](**named)
+
+    def _counted(self, key: str, count: int, **named: Any) -> str:
+        number = f"{count:,}".replace(",", self._phrases["thousands"]) if count > 999 else count
+        return self._phrases[key][count != 1].format(count=number, **named)
 
     def listing(self, words: list[str]) -> str:
         *most, last = dict.fromkeys(words or [""])
-        return self.say("and", ", ".join(most), last) if most else last
+        return self._say["and"](", ".join(most), last) if most else last
 
     def name(self, topic: str, praised: bool = False) -> str:
         """What a topic or a context is called. Praise of "noise" is praise of the quiet."""
@@ -68,39 +71,30 @@ class Wording:
 
     def topic(self, name: str, weak: bool, praise: int, complaints: int, context: str | None) -> str:
         """Such as "Breakfast: 83 reviewers praise it, 4 complain"."""
-        it = self._it(self.name(name, not weak))
-        count, others = (complaints, praise) if weak else (praise, complaints)
-        topic = capital(self.name(name, not weak))
-        text = self.say(
-            "criticised" if weak else "praised",
-            count=count,
-            topic=topic,
-            it=it,
-            who=self._who(context, count),
-        )
-        return (
-            text + self.say("some_praise" if weak else "some_complain", count=others, it=it)
-            if others
-            else text
-        )
+        name = self.name(name, not weak)
+        it, (count, others) = self._it(name), (complaints, praise) if weak else (praise, complaints)
+        key, rest = ("criticised", "some_praise") if weak else ("praised", "some_complain")
+        text = self._counted(key, count, topic=capital(name), it=it, who=self._who(context, count))
+        return text + self._counted(rest, others, it=it) if others else text
 
     def wish(self, wish: str, positive: int, negative: int, met: bool, thing: bool = False) -> str:
         """Such as "Quiet: 18 say so, 5 disagree", or of a thing, "Balcony: 18 mention it, 5 complain"."""
         if thing and positive and met:
-            rest = self.say("some_complain", count=negative, it="") if negative else ""
+            rest = self._counted("some_complain", negative, it="") if negative else ""
             it = self._it(wish)
-            return self.say("wish_mentioned", wish=capital(wish), count=positive, it=it) + rest
+            return self._counted("wish_mentioned", positive, wish=capital(wish), it=it) + rest
         if thing and negative:
-            return self.say("criticised", count=negative, topic=capital(wish), who=self._who(None, negative))
+            return self._counted("criticised", negative, topic=capital(wish), who=self._who(None, negative))
         count, others = (positive, negative) if met else (negative, positive)
-        key = ("wish_met" if met else "wish_denied") if count else "wish_unmet"
-        rest = self.say("some_disagree" if met else "some_agree", count=others) if others else ""
-        return self.say(key, wish=capital(wish), count=count) + rest
+        rest = self._counted("some_disagree" if met else "some_agree", others) if others else ""
+        if not count:
+            return self.say("wish_unmet", wish=capital(wish)) + rest
+        return self._counted("wish_met" if met else "wish_denied", count, wish=capital(wish)) + rest
 
     def like(
         self, name: str | None, stars: float | None, topics: tuple[str, ...], themes: tuple[str, ...]
     ) -> str:
-        return self.say("like", item=self.liked(name, stars), shared=self.shared(topics, themes))
+        return self._say["like"](item=self.liked(name, stars), shared=self.shared(topics, themes))
 
     def shared(self, topics: tuple[str, ...], themes: tuple[str, ...]) -> str:
         """What two items have in common, or nothing."""
@@ -122,30 +116,31 @@ class Wording:
 
     def summary(self, reasons: list[Reason], wishes: tuple[str, ...]) -> str:
         """One sentence that says only what the quoted reasons do, or else the first reason."""
-        text = self._sentence(
-            tuple([(r.kind, r.topic or "", r.context) for r in reasons if r.quotes]), wishes
-        )
+        claims: dict[str, list[Any]] = {"request": [], "aspect": [], "drawback": []}
+        contexts = set()
+        for reason in reasons:
+            if reason.quotes and len(topics := claims[reason.kind]) < SUMMARISED:
+                topics.append(reason.topic)
+                if reason.kind == "aspect":
+                    contexts.add(reason.context)
+        met, praised, weak = claims.values()
+        text = self._praise(contexts.pop() if len(contexts) == 1 else None, *praised) if praised else ""
+        if met:
+            confirmed = self._say["confirm"](wishes=self._quoted(met))
+            text = self._say["also"](confirmed, text) if text else confirmed
+        if weak:
+            denied = [topic for topic in weak if topic in wishes] if wishes else ()
+            bad = self._say["deny"](wishes=self._quoted(denied)) if denied else self._complain(*weak)
+            text = self._say["but"](text, bad) if text else bad
         if reasons[0].kind == "promoted":
-            return f"{reasons[0].text}: {text or capital(reasons[1].text)}."
-        return f"{text or capital(reasons[0].text)}."
+            return f"{reasons[0].text}: {capital(text or reasons[1].text)}."
+        return capital(text or reasons[0].text) + "."
 
-    def _sentence(self, claims: tuple[tuple[str, str, str | None], ...], wishes: tuple[str, ...]) -> str:
-        """From each claim's kind, topic and context."""
-        met, praised, weak = (
-            tuple([topic for kind, topic, _ in claims if kind == wanted][:SUMMARISED])
-            for wanted in ("request", "aspect", "drawback")
-        )
-        good = [self.say("confirm", wishes=self._quoted(met))] if met else []
-        if praised:
-            contexts = {context for _, topic, context in claims if topic in praised}
-            who = self._who(contexts.pop() if len(contexts) == 1 else None, 2)
-            good.append(self.say("praise", who=who, topics=self._topics(praised, True)))
-        text = self.say("also", *good) if len(good) > 1 else "".join(good)
-        if denied := tuple(filter(wishes.__contains__, weak)):
-            bad = self.say("deny", wishes=self._quoted(denied))
-        else:
-            bad = self.say("complain", topics=self._topics(weak, False)) if weak else ""
-        return capital(self.say("but", text, bad) if text and bad else text or bad)
+    def _praise(self, context: str | None, *topics: str) -> str:
+        return self._say["praise"](who=self._who(context, 2), topics=self._topics(topics, True))
+
+    def _complain(self, *topics: str) -> str:
+        return self._say["complain"](topics=self._topics(topics, False))
 
     def _it(self, noun: str) -> str:
         return self._phrases["it"][bool(re.search(self._phrases["plural"], noun))]
@@ -153,9 +148,9 @@ class Wording:
     def _who(self, context: str | None, count: int) -> str:
         if context in self._phrases["contexts"]:
             return self._phrases["contexts"][context][count != 1]
-        return self.say(
-            "reviewers_in" if context else "reviewers", count=count, context=self.name(context or "")
-        )
+        if context is None:
+            return self._phrases["reviewers"][count != 1]
+        return self._counted("reviewers_in", count, context=self.name(context))
 
     def liked(self, name: str | None, stars: float | None) -> str:
         """An item of the history. Its stars are NaN for a like with no rating, and None for an event."""
@@ -163,10 +158,10 @@ class Wording:
         return self.say(("" if name else "unnamed_") + how, name=name, stars=round(stars or 0, 1))
 
     def _topics(self, topics: tuple[str, ...], praised: bool) -> str:
-        return self.listing([self.say("the", self.name(topic, praised)) for topic in topics])
+        return self.listing([self._say["the"](self.name(topic, praised)) for topic in topics])
 
-    def _quoted(self, words: tuple[str, ...]) -> str:
-        return self.listing([self.say("quoted", word) for word in words])
+    def _quoted(self, words: Iterable[str]) -> str:
+        return self.listing([*map(self._say["quoted"], words)])
 
 
 def find_topic(state: ModelState, name: str) -> int:

@@ -78,6 +78,11 @@ class TopicStats(Stored):
         """The share of all reviews that judge each topic."""
         return self.rates[0].sum(1).tolist()
 
+    @cached_property
+    def said(self) -> Array:
+        """How many topics a review judges: in all contexts, and in each."""
+        return self.rates.sum((1, 2)) + 1e-9
+
     def row(self, topic: int) -> Array:
         """Every item's score for one topic."""
         row, cells = np.zeros(self.scores.shape[1], np.float32), slice(*self.scores.indptr[topic : topic + 2])

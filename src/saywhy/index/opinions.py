@@ -1,5 +1,6 @@
 """What reviewers say of each item, by topic and context: how many, and in which sentences."""
 
+from bisect import bisect_left
 from dataclasses import dataclass, fields, replace
 from functools import partial
 from typing import Self
@@ -20,6 +21,7 @@ from saywhy.arrays import (
 )
 from saywhy.index.corpus import Corpus
 from saywhy.index.passages import Passage
+from saywhy.index.quote_scores import PASSABLE
 from saywhy.mapping import patched
 from saywhy.mining.evidence import CLEAR, Evidence
 from saywhy.spool import Column, chunks
@@ -39,23 +41,41 @@ def cell_keys(context: Array | int, item: Array | int, topic: Array | int) -> Ar
 
 @dataclass(frozen=True)
 class Postings(Stored):
-    """A row per clear opinion, by item, topic and side, the best quote first."""
+    """A row per clear opinion, by item, topic and side."""
 
+    bounds: Array  # The rows of side s of cell c, in context ANY, start at bounds[2c + s].
     review: Array
-    start: Array  # The sentence's first byte in the review
-    offsets: Array  # uint8, from there: the sentence's end, and the start and end of the target and the cue
-    quality: Array  # uint8: its quote score
     aspect: Array
     contexts: Array
     counted: Array  # uint8: 0 if it is too unsure to count, 1 if it counts, and 2 if its review is recent too
 
+    def votes(self, edges: Array, reviews: Array) -> list[Array]:
+        """The cell, side, review, `counted` and contexts of these reviews' counted opinions.
+
+        They are looked for in the runs of cells whose starts and ends alternate in `edges`.
+        """
+        rows, _ = gather(self.bounds[2 * edges], np.arange(0, len(edges), 2))
+        rows = rows[np.isin(self.review[rows], reviews)]
+        rows = rows[self.counted[rows] > 0]
+        cell, side = np.divmod(self.bounds.searchsorted(rows.astype(self.bounds.dtype), "right") - 1, 2)
+        return [cell, side, self.review[rows], self.counted[rows], self.contexts[rows]]
+
+
+@dataclass(frozen=True)
+class QuotablePostings(Postings):
+    """Those whose quote is at least PASSABLE, the best first."""
+
+    start: Array  # The sentence's first byte in the review
+    offsets: Array  # uint8, from there: the sentence's end, and the start and end of the target and the cue
+    quality: Array  # uint8: its quote score
+
     def passage(self, row: int) -> Passage:
         """With the target and its cue marked in the order of the text, as one if they touch."""
         start = self.start.item(row)
-        end, *spans = (start + offset for offset in self.offsets[row].tolist())
-        first, second = sorted([(spans[0], spans[1]), (spans[2], spans[3])])
+        end, target, target_end, cue, cue_end = self.offsets[row].tolist()
+        first, second = sorted([(start + target, start + target_end), (start + cue, start + cue_end)])
         marks = (first, second) if first[1] + 1 < second[0] else ((first[0], max(first[1], second[1])),)
-        return Passage(self.review.item(row), start, end, marks)
+        return Passage(self.review.item(row), start, start + end, marks)
 
 
 @dataclass(frozen=True)
@@ -64,8 +84,8 @@ class OpinionIndex(Stored):
 
     keys: Array  # Sorted
     counts: Array  # cells × (PRAISE, COMPLAINT, RECENT_COMPLAINT), in reviewers
-    bounds: Array  # The postings of side s of cell c, in context ANY, start at bounds[2c + s].
-    postings: Postings
+    postings: QuotablePostings
+    unquotable: Postings
 
     @classmethod
     def of(cls, corpus: Corpus, quality: Array) -> Self:
@@ -81,23 +101,24 @@ class OpinionIndex(Stored):
             return [(rows := rows_of(block), rows["key"].searchsorted(edges))]
 
         keys, counts = ([Column() for _ in range(ANY, len(evidence.contexts))] for _ in range(2))
-        columns, lengths = [Column() for _ in fields(Postings)], Column()
-        for parts in shuffle(split, evidence.blocks(), partial(_indexed, len(evidence.contexts))):
-            for column, values in zip([*keys, *counts, *columns, lengths], parts, strict=True):
+        quotable, others = ([Column() for _ in fields(kind)] for kind in (QuotablePostings, Postings))
+        index_run = partial(_indexed, len(evidence.contexts), np.min_scalar_type(sizes.max()))
+        for parts in shuffle(split, evidence.blocks(), index_run):
+            for column, values in zip([*keys, *counts, *quotable, *others], parts, strict=True):
                 column.add(values)
-        postings = Postings(*(column.finish() for column in columns))
+        postings = QuotablePostings(*_finished(quotable))
         return cls(
             _joined(keys),
             _joined(counts).reshape(-1, 3),
-            bounds_of(lengths.finish()).astype(index_type(len(postings.review))),
             replace(postings, offsets=postings.offsets.reshape(-1, 5)),
+            Postings(*_finished(others)),
         )
 
-    def cells_of(self, items: Array, context: Array | int = ANY) -> tuple[Array, Array, Array]:
-        """These items' cells: each one's row, its item's place in `items`, and its topic."""
-        edges = self.keys.searchsorted(cell_keys(context, items[:, None] + np.arange(2), -1)).ravel()
+    def cells_of(self, items: Array, contexts: Array) -> tuple[Array, Array, Array]:
+        """The cells of each item in each context: their rows, the number of that pair, and their topics."""
+        edges = self._edges(items[:, None], contexts[:, None])
         rows, bounds = gather(edges, np.arange(0, len(edges), 2))
-        return rows, owners(bounds), (self.keys[rows] & (1 << _TOPIC_BITS) - 1) - 1
+        return rows, owners(bounds), (self.keys.take(rows) & (1 << _TOPIC_BITS) - 1) - 1
 
     def cells_in(self, context: int) -> tuple[Array, Array, Array]:
         """The item, topic and counts of every cell of a context."""
@@ -106,30 +127,30 @@ class OpinionIndex(Stored):
         return item, topic - 1, self.counts[rows]
 
     def postings_of(self, item: int, topic: int, side: int) -> range:
-        key = (item << _TOPIC_BITS) + topic + 1
-        cell = int(self.keys.searchsorted(key))
-        if cell == len(self.keys) or self.keys.item(cell) != key:
+        keys, bounds, key = self.keys.data, self.postings.bounds.data, (item << _TOPIC_BITS) + topic + 1
+        if (cell := bisect_left(keys, key)) == len(keys) or keys[cell] != key:
             return range(0)
-        return range(self.bounds.item(2 * cell + side), self.bounds.item(2 * cell + side + 1))
+        return range(bounds[2 * cell + side], bounds[2 * cell + side + 1])
 
-    def all_postings_of(self, item: int) -> tuple[Array, Array]:
-        """The rows of an item's postings, and the side of each."""
-        first, last = self.keys.searchsorted(cell_keys(ANY, np.array([item, item + 1]), -1))
-        bounds = self.bounds[2 * first : 2 * last + 1]
+    def all_postings_of(self, item: int, postings: Postings) -> tuple[Array, Array]:
+        """An item's rows in one of the two tables, and the side of each."""
+        first, last = self._edges(np.array([item]))
+        bounds = postings.bounds[2 * first : 2 * last + 1]
         return np.arange(bounds[0], bounds[-1]), owners(bounds) % 2
+
+    def _edges(self, items: Array, contexts: Array | int = ANY) -> Array:
+        """For each item, where its cells start and end."""
+        return self.keys.searchsorted(cell_keys(contexts, items[..., None] + np.arange(2), -1)).ravel()
 
     def counts_of(self, reviews: Array, items: Array) -> tuple[Array, Array]:
         """The cells in which these reviews, of these items, are counted, and what they add to each."""
-        postings, items = self.postings, np.unique(items)
-        edges = self.keys.searchsorted(cell_keys(ANY, items[:, None] + np.arange(2), -1)).ravel()
-        rows, _ = gather(self.bounds[2 * edges], np.arange(0, len(edges), 2))
-        rows = rows[np.isin(postings.review[rows], reviews)]
-        rows = rows[postings.counted[rows] > 0]
-        cell, side = np.divmod(self.bounds.searchsorted(rows.astype(self.bounds.dtype), "right") - 1, 2)
+        edges = self._edges(np.unique(items))
+        found = [postings.votes(edges, reviews) for postings in (self.postings, self.unquotable)]
+        cell, side, review, counted, contexts = np.hstack(found)
         # Column 0 stands for the context ANY.
-        own, context = np.insert(unpack_bits(postings.contexts[rows], 32), 0, True, axis=1).nonzero()
+        own, context = np.insert(unpack_bits(contexts, 32), 0, True, axis=1).nonzero()
         cell = self.keys.searchsorted(self.keys[cell[own]] + cell_keys(context - 1, 0, -1))
-        votes = np.column_stack([cell, side[own], postings.review[rows[own]], postings.counted[rows[own]]])
+        votes = np.column_stack([cell, side[own], review[own], counted[own]])
         cell, side, _, counted = np.unique(votes, axis=0).T
         cells, places = np.unique(cell, return_inverse=True)
         amounts = np.zeros((len(cells), 3), self.counts.dtype)
@@ -146,8 +167,12 @@ def _row_type(evidence: Evidence) -> np.dtype:
     """A posting with its key, which is twice that of its cell, plus its side."""
     start = np.min_scalar_type(evidence.sentences.start.max(initial=0))
     contexts = np.min_scalar_type((1 << len(evidence.contexts)) - 1)
-    kinds = np.int32, start, (np.uint8, 5), np.uint8, np.int8, contexts, np.uint8
-    return np.dtype([("key", np.int64), *zip((field.name for field in fields(Postings)), kinds, strict=True)])
+    kinds = np.int64, np.int32, np.int8, contexts, np.uint8, start, (np.uint8, 5), np.uint8
+    return np.dtype([*zip(["key", *_columns(QuotablePostings)], kinds, strict=True)])
+
+
+def _columns(kind: type[Postings]) -> list[str]:
+    return [field.name for field in fields(kind)[1:]]
 
 
 def _rows(
@@ -172,8 +197,8 @@ def _rows(
     return rows.take(stable_order(key))
 
 
-def _indexed(contexts: int, rows: Array) -> list[Array]:
-    """For a run of items: each context's keys, then its counts, the postings, and their number by side."""
+def _indexed(contexts: int, count_type: np.dtype, rows: Array) -> list[Array]:
+    """For a run of items: each context's keys, then its counts, and the columns of both kinds of postings."""
     order = stable_order(rows["key"])
     key, review, counted, sets, quality = (
         rows[name].take(order) for name in ("key", "review", "counted", "contexts", "quality")
@@ -183,10 +208,22 @@ def _indexed(contexts: int, rows: Array) -> list[Array]:
         within = slice(None) if context == ANY else np.flatnonzero(sets >> context & 1 == 1)
         cells, count = _count_reviewers(key[within], review[within], counted[within])
         keys.append(cells + cell_keys(context, 0, -1))
-        counts.append(count)
-    lengths = np.diff(key.searchsorted((2 * keys[0][:, None] + [0, 1]).ravel()), append=len(key))
-    rows = rows.take(order[stable_order(owners(bounds_of(lengths)).astype(np.int64) << 8 | 255 - quality)])
-    return [*keys, *counts, *(np.ascontiguousarray(rows[field.name]) for field in fields(Postings)), lengths]
+        counts.append(count.astype(count_type))
+    sides, is_quotable = (2 * keys[0][:, None] + [0, 1]).ravel(), quality >= PASSABLE
+    best = np.flatnonzero(is_quotable)
+    best = best[stable_order((key[best] - key[:1]) << 8 | 255 - quality[best])]
+    tables = []
+    for kind, own in (QuotablePostings, best), (Postings, np.flatnonzero(~is_quotable)):
+        taken = rows.take(order.take(own))
+        tables.append(np.diff(key.take(own).searchsorted(sides), append=len(own)))
+        tables += [np.ascontiguousarray(taken[name]) for name in _columns(kind)]
+    return [*keys, *counts, *tables]
+
+
+def _finished(columns: list[Column]) -> list[Array]:
+    """The fields of a table of postings, from the number in each side of each cell and the other columns."""
+    lengths, *others = map(Column.finish, columns)
+    return [bounds_of(lengths).astype(index_type(len(others[0]))), *others]
 
 
 def _count_reviewers(key: Array, review: Array, counted: Array) -> tuple[Array, Array]:
@@ -199,7 +236,7 @@ def _count_reviewers(key: Array, review: Array, counted: Array) -> tuple[Array, 
     votes = np.append(
         3 * place + side, 3 * place[(side == COMPLAINT) & (counted[first] == 2)] + RECENT_COMPLAINT
     )
-    return cell[opens], np.bincount(votes, minlength=3 * np.count_nonzero(opens)).astype(np.int32)
+    return cell[opens], np.bincount(votes, minlength=3 * np.count_nonzero(opens))
 
 
 def _joined(columns: list[Column]) -> Array:

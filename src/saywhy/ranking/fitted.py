@@ -14,6 +14,7 @@ from saywhy.index.aspects import AspectStats, TopicStats
 from saywhy.index.corpus import Corpus
 from saywhy.index.embeddings import ItemEmbeddings
 from saywhy.index.events import Events
+from saywhy.index.highlights import HighlightIndex
 from saywhy.index.segment import Segment
 from saywhy.index.topic_names import topic_names
 from saywhy.index.word_classes import WordClasses, common_nouns
@@ -39,6 +40,7 @@ class FittedModel(Stored):
     aspect_stats: AspectStats
     topic_stats: TopicStats
     word_classes: WordClasses
+    highlights: HighlightIndex
     topic_names: dict[str, dict[str, str]]
     language: str  # That of most of the reviews that can be read
     events: Events
@@ -54,18 +56,18 @@ class FittedModel(Stored):
         # Each step has parts that take one core, and so two run side by side.
         with one_blas_thread(), Threads(2) as steps:
             ranker = None if len(corpus.records) > LARGE else steps.submit(_ranker, corpus, method)
-            indexed = steps.submit(offload, _indexed, archive, corpus)
+            word_classes = steps.submit(offload, _word_classes, corpus)
+            indexed = steps.submit(lambda: offload(_indexed, archive, corpus, word_classes.result()))
             word_vectors = steps.submit(offload, WordVectors.of, evidence)
             weights = steps.submit(offload, context_weights, evidence)
             aspect_stats = steps.submit(offload, AspectStats.of, corpus)
-            word_classes = steps.submit(offload, _word_classes, corpus)
             languages = steps.submit(offload, _languages, evidence, miner, reviews)
             if not ranker:
                 wait([indexed, word_vectors, weights, aspect_stats, languages])
                 release()
                 ranker = steps.submit(_ranker, corpus, method)
             population = steps.submit(offload, fit_population, corpus)
-        (scorer, embeddings), (segment, topic_stats) = ranker.result(), indexed.result()
+        (scorer, embeddings), (segment, topic_stats, highlights) = ranker.result(), indexed.result()
         language, names = languages.result()
         vectors = offload(word_vectors.result().with_usage, segment.words)
         return cls(
@@ -79,6 +81,7 @@ class FittedModel(Stored):
             topic_names=names,
             language=language,
             word_classes=word_classes.result(),
+            highlights=highlights,
             events=Events.of(SCHEMA.to_frame(), corpus.catalog) if corpus.events is None else corpus.events,
             embeddings=embeddings,
             word_vectors=offload(vectors.with_items, embeddings, evidence.vocabulary),
@@ -110,9 +113,12 @@ def _ranker(corpus: Corpus, method: Method) -> tuple[Scorer, ItemEmbeddings]:
         return fit()
 
 
-def _indexed(archive: Archive, corpus: Corpus) -> tuple[Segment, TopicStats]:
+def _indexed(
+    archive: Archive, corpus: Corpus, classes: WordClasses
+) -> tuple[Segment, TopicStats, HighlightIndex]:
     segment = Segment.of(archive, corpus)
-    return segment, TopicStats.of(corpus, segment.opinions)
+    stats = TopicStats.of(corpus, segment.opinions)
+    return segment, stats, HighlightIndex.of(segment, stats, classes)
 
 
 def _word_classes(corpus: Corpus) -> WordClasses:

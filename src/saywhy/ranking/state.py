@@ -63,7 +63,7 @@ class ModelState:
         """A copy with changed items, which keeps what it has worked out from the reviews alone."""
         new = replace(self, inventory=inventory)
         if len(inventory.catalog) == len(self.catalog):
-            vars(new).update(ratings=self.ratings, explained=self.explained)
+            vars(new).update(ratings=self.ratings, unchanged=self.unchanged, explained=self.explained)
         return new
 
     @cached_property
@@ -94,6 +94,11 @@ class ModelState:
     @cached_property
     def ratings(self) -> ItemRatings:
         return ItemRatings.of(self.segments, self.discounted, len(self.catalog))
+
+    @cached_property
+    def unchanged(self) -> Array:
+        """A mask of the items whose reviews are still those of the fit."""
+        return self.fitted.highlights.holds(self.segments, len(self.catalog))
 
     @cached_property
     def explained(self) -> dict[Any, Any]:
