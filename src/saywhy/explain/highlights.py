@@ -15,7 +15,10 @@ from saywhy.index.passages import Quote
 from saywhy.index.topic_worth import TopicWorth
 from saywhy.ranking.state import ModelState
 
-CACHED_ITEMS = 8_192  # One takes about 8 kB.
+CACHED_ITEMS = 8_192  # One takes about 10 kB.
+Worded = tuple[
+    int, str, str, Quote | None
+]  # A least quality and a language, and then a reason's text and quote
 
 
 @dataclass(slots=True)
@@ -32,7 +35,7 @@ class Candidate:
     complaints: int
     stands_out: bool
     least_quality: int
-    worded: tuple[str, str, Quote | None] | None = None  # The language, text and quote of its last reason
+    worded: Worded | None = None  # Its last reason
 
 
 class Strengths(NamedTuple):
@@ -46,12 +49,13 @@ class Strengths(NamedTuple):
 class Highlights:
     """Each list has the worthiest first."""
 
-    __slots__ = "_all", "_strengths", "traits", "weaknesses"
+    __slots__ = "_all", "_strengths", "by_aspect", "traits", "weaknesses"
 
     def __init__(self, rows: Array) -> None:
         self._all = [*starmap(Candidate, rows.tolist())]
         self._strengths: dict[int, Strengths] = {}
         self.weaknesses = [option for option in self._all if option.side == COMPLAINT]
+        self.by_aspect: dict[int, list[Candidate]] = {}  # For the aspects that visitors have cared about
         self.traits: Any = None  # Set by `shared`
 
     def strengths(self, contexts: int = 0) -> Strengths:

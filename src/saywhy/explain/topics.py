@@ -1,18 +1,17 @@
 """Reasons about topics: what reviewers praise and complain of, each with a quote that proves it."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from operator import mul
 
 import numpy as np
 
-from saywhy.explain.highlights import Candidate, Highlights, Strengths, candidates, topic_worth
+from saywhy.explain.highlights import Candidate, Highlights, Strengths, Worded, candidates, topic_worth
 from saywhy.explain.quotes import preferring, readable, topic_quotes
 from saywhy.explain.results import Reason
 from saywhy.explain.wording import Wording
 from saywhy.index.opinions import ANY, COMPLAINT, PRAISE
-from saywhy.index.passages import Quote
 from saywhy.index.quote_scores import CONVINCING, PASSABLE
 from saywhy.index.topic_worth import TopicWorth
 from saywhy.ranking.lists import Ranking
@@ -57,12 +56,13 @@ class TopicReasons:
         for topic in written:
             self._factor[topic] = SETTINGS.written
         self._cares = bool(ranking.query.care or ranking.query.care_topics)
+        self._by_priority: dict[tuple[str, int], list[list[Candidate]]] = {}
         self._weights = ranking.breakdown.aspects.T.tolist()
 
     def add_to(self, entry: Entry, own: Highlights) -> None:
         strengths = own.strengths(self._ranking.query.contexts)
-        for asked in self._asked if self._cares else ():
-            self._add_any(entry, asked[entry.place])
+        for asked in self._asked(entry.place, own) if self._cares else ():
+            self._add_any(entry, asked)
         self._add_worthiest(entry, strengths, 1 if entry.told or entry.wishes else SETTINGS.strengths)
         if not entry.told and not entry.quoted:
             # With nothing else to say, even one reviewer's praise is worth telling.
@@ -97,14 +97,12 @@ class TopicReasons:
         """Tell it with the best quote that is new to the entry, if one has its own least quality, or this."""
         if entry.wishes and self._wished(option, entry.wishes):
             return False
-        if least:
-            _, text, quote = self._word(entry.item, option, least, entry.quoted)
-        else:
-            if not (worded := option.worded) or worded[0] != self._wording.language:
-                worded = option.worded = self._word(entry.item, option, option.least_quality, ())
-            _, text, quote = worded
-            if quote and quote.text in entry.quoted:
-                return self._add(entry, option, option.least_quality)
+        least, worded = least or option.least_quality, option.worded
+        if not worded or worded[0] != least or worded[1] != self._wording.language:
+            worded = option.worded = self._word(entry.item, option, least, ())
+        _, _, text, quote = worded
+        if quote and quote.text in entry.quoted:
+            _, _, text, quote = self._word(entry.item, option, least, entry.quoted)
         if not quote:
             return False
         entry.quoted.add(quote.text)
@@ -140,25 +138,28 @@ class TopicReasons:
         worth = table.praise * (table.praise > table.complaints) * interest.take(table.topic)
         return candidates(table, worth, PRAISE, len(self._ranking.items))
 
-    @cached_property
-    def _asked(self) -> list[list[list[Candidate]]]:
-        """For each priority and entry: the topics that could tell of it, the most discussed first."""
-        query, table = self._ranking.query, self._table
-        masks = [table.topic == topic for topic in query.care_topics]
-        masks += [table.aspect == aspect for aspect in query.care]
-        judged, side = (
-            table.praise + table.complaints,
-            np.where(table.complaints > table.praise, COMPLAINT, PRAISE),
-        )
-        return [candidates(table, judged * mask, side, len(self._ranking.items)) for mask in masks]
+    def _asked(self, place: int, own: Highlights) -> Iterator[list[Candidate]]:
+        """For each priority, the topics of an entry that could tell of it."""
+        for topic in self._ranking.query.care_topics:
+            yield self._most_discussed("topic", topic)[place]
+        for aspect in self._ranking.query.care:
+            if aspect not in own.by_aspect:
+                own.by_aspect[aspect] = self._most_discussed("aspect", aspect)[place]
+            yield own.by_aspect[aspect]
+
+    def _most_discussed(self, column: str, value: int) -> list[list[Candidate]]:
+        if (column, value) not in self._by_priority:
+            table, count = self._table, len(self._ranking.items)
+            judged = (table.praise + table.complaints) * (getattr(table, column) == value)
+            side = np.where(table.complaints > table.praise, COMPLAINT, PRAISE)
+            self._by_priority[column, value] = candidates(table, judged, side, count)
+        return self._by_priority[column, value]
 
     def _wished(self, option: Candidate, wishes: set[str]) -> bool:
         name = self._wording.name(self._topics[option.topic], option.side == PRAISE)
         return any(name.casefold() in wish.casefold() for wish in wishes)
 
-    def _word(
-        self, item: int, option: Candidate, least: int, quoted: Container[str]
-    ) -> tuple[str, str, Quote | None]:
+    def _word(self, item: int, option: Candidate, least: int, quoted: Container[str]) -> Worded:
         found = topic_quotes(self._state.segments, item, option.topic, option.side, option.context, least)
         language = self._wording.language
         found = preferring(language, found) if least == PASSABLE else readable(self._state, language, found)
@@ -168,5 +169,5 @@ class TopicReasons:
                 text = self._wording.topic(
                     name, option.side == COMPLAINT, option.praise, option.complaints, who
                 )
-                return language, text, quote
-        return language, "", None
+                return least, language, text, quote
+        return least, language, "", None
