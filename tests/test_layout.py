@@ -10,7 +10,7 @@ from numba_cache import drop_stale_kernels
 import saywhy
 
 SHARED = """errors keywords limits plurals progress spool mapping arrays workers
-forking matrices shipping cluster demo"""
+forking sparse_rows matrices shipping cluster demo"""
 PACKAGES = "data text mining index methods search ranking explain fitting store model evaluation server cli"
 LAYERS = [*SHARED.split(), *PACKAGES.split()]
 

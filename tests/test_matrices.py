@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
-from saywhy.matrices import idf, largest, take_rows, top, truncated_svd
+from saywhy.matrices import Quantised, idf, largest, top, truncated_svd
 
 
 @pytest.mark.parametrize("shape", [(60, 200), (200, 60), (5, 3)])
@@ -52,14 +52,10 @@ def test_idf_is_the_logarithm_of_rows_and_one_over_the_rows_with_the_column():
     assert idf(counts) == pytest.approx(np.log([4 / 3, 4, 4]))
 
 
-@pytest.mark.parametrize("rows", [[], [2], [3, 0, 3]])
-def test_taken_rows_are_a_matrix_like_scipys_own(rows):
-    matrix = csr_array(np.random.default_rng(0).integers(3, size=(5, 7)).astype(np.uint8))
-    taken, own = take_rows(matrix, np.array(rows, int)), matrix[np.array(rows, int)]
-    taken.check_format()
-    assert vars(taken).keys() == vars(own).keys()
-    assert taken.shape == own.shape
-    assert (taken @ np.eye(7) == own.toarray()).all()
+def test_a_quantised_table_is_within_half_a_step_of_each_row():
+    table = np.float32([[127, -63.4, 0.2], [0, 0, 0], [0.0009, -0.254, 0.1]])
+    assert Quantised.of(table).codes.tolist() == [[127, -63, 0], [0, 0, 0], [0, -127, 50]]
+    assert Quantised.of(table).values[2] == pytest.approx([0, -0.254, 0.1])
 
 
 @pytest.mark.parametrize("n", [1, 5, 12])

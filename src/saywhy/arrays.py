@@ -12,13 +12,14 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from saywhy.spool import Column, chunks
 
 Array = NDArray[Any]
 MOST_IN_32_BITS = 2**31 - 1
+SIGNPOSTS = 1 << 10
 _PARSING = Lock()
+_BITS = 1 << np.arange(32, dtype=np.uint32)
 
 
 class Stored:
@@ -86,8 +87,17 @@ class Strings(Stored):
 
     def find(self, string: str) -> int:
         """The position of a string among sorted strings, or -1."""
-        index = bisect_left(self, string)
+        step, signposts = self._signposts
+        place = bisect_left(signposts, string)
+        end = min(place * step, len(self))
+        index = bisect_left(self, string, max((place - 1) * step + 1, 0), end)
         return index if index < len(self) and self[index] == string else -1
+
+    @cached_property
+    def _signposts(self) -> tuple[int, list[str]]:
+        """One string in so many, ready decoded, which spares a search most of its slow steps."""
+        step = len(self) // SIGNPOSTS + 1
+        return step, [self[index] for index in range(0, len(self), step)]
 
 
 def load_array(path: PathLike[str]) -> np.memmap:
@@ -173,13 +183,13 @@ def unit(rows: Array) -> Array:
 
 def unpack_bits(sets: Array, count: int) -> Array:
     """Sets × count: whether each set, a uint32, has each of its lowest bits."""
-    return (sets[:, None] >> np.arange(count, dtype=np.uint32)) & 1 == 1
+    return (sets[:, None] & _BITS[:count]).astype(bool)
 
 
-def column_counts(matrix: csr_array) -> Array:
-    """How many rows have each column. In chunks, since `bincount` makes a wider copy of its input."""
+def column_counts(matrix: Any) -> Array:
+    """How many sparse rows have each column. In chunks, since `bincount` makes a wider copy of its input."""
     counts = np.zeros(matrix.shape[1], np.int64)
-    for cells in chunks(matrix.nnz):
+    for cells in chunks(len(matrix.indices)):
         counts += np.bincount(matrix.indices[cells], minlength=len(counts))
     return counts
 

@@ -1,16 +1,18 @@
 """Operations on sparse and dense matrices: counting, top-k, idf and SVD."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from saywhy.arrays import Array, column_counts, gather, index_type, one_blas_thread, owners, turns
+from saywhy.arrays import Array, Stored, column_counts, one_blas_thread, owners, turns
+from saywhy.sparse_rows import SparseRows
 from saywhy.workers import map_in_order
 
 CELLS = 8_000_000  # The most numbers in a table with a row per item, so that large catalogues stay quick.
 WORTH_A_THREAD = 200_000  # Entries of a sparse matrix
-_EMPTY = vars(csr_array((0, 0)))
 
 
 def affordable(wanted: int, items: int) -> int:
@@ -88,29 +90,37 @@ def idf(matrix: csr_array) -> Array:
     return np.log((matrix.shape[0] + 1) / column_counts(matrix).clip(1)).astype(np.float32)
 
 
-def entries(matrix: csr_array, row: int) -> tuple[Array, Array]:
+def entries(matrix: csr_array | SparseRows, row: int) -> tuple[Array, Array]:
     """One row's columns and values."""
     cells = slice(matrix.indptr.item(row), matrix.indptr.item(row + 1))
     return matrix.indices[cells], matrix.data[cells]
 
 
-def take_rows(matrix: csr_array, rows: Array) -> csr_array:
-    """`matrix[rows]`. SciPy's indexing, and even its constructor's checks, take longer than a small query."""
-    cells, bounds = gather(matrix.indptr, rows)
-    taken, kind = csr_array.__new__(csr_array), index_type(len(cells))
-    vars(taken).update(
-        _EMPTY,
-        data=matrix.data.take(cells),
-        indices=matrix.indices.take(cells).astype(kind, copy=False),
-        indptr=bounds.astype(kind),
-        _shape=(len(rows), matrix.shape[1]),
-    )
-    return taken
-
-
 def lengths(matrix: csr_array, rows: Array) -> Array:
     """The number of entries in each of these rows."""
     return matrix.indptr[rows + 1] - matrix.indptr[rows]
+
+
+@dataclass(frozen=True)
+class Quantised(Stored):
+    """A table in a byte for each number, with a scale for each row."""
+
+    codes: Array
+    scales: Array
+
+    @classmethod
+    def of(cls, table: Array) -> Self:
+        scales = np.abs(table).max(axis=1, keepdims=True, initial=1e-20) / 127
+        return cls(to_bytes(table / scales), scales)
+
+    @cached_property
+    def values(self) -> Array:
+        return self.codes * self.scales
+
+
+def to_bytes(numbers: Array) -> Array:
+    """The nearest int8 of each. It overwrites `numbers`."""
+    return np.rint(numbers, out=numbers).clip(-127, 127, out=numbers).astype(np.int8)
 
 
 class Svd(NamedTuple):

@@ -23,13 +23,13 @@ class ClaimReasons:
     ) -> None:
         self._state, self._ranking, self._personal, self._wording = state, ranking, personal, wording
         self._weights = ranking.breakdown.method.T.tolist()
-        self._row = {name: row for row, name in enumerate(ranking.breakdown.names)}
+        self._row = {kind: row for row, kind in enumerate(ranking.breakdown.kinds)}
 
     def of(self, place: int, entry: Entry) -> list[Reason]:
         if entry.item >= self._state.fitted_items:
             return [Reason("new", self._wording.say("new"), sum(self._weights[place]), [])]
-        if "popularity" in self._row and self._state.ratings.reviews.item(entry.item):
-            return self._of_signals(place, entry)
+        if self._row and self._state.ratings.reviews.item(entry.item):
+            return self._of_kinds(place, entry)
         return self._of_claims(place, entry.item)
 
     def plainest(self, place: int) -> list[Reason]:
@@ -50,12 +50,12 @@ class ClaimReasons:
             reasons.append(Reason("part", text, self._weights[place][part], []))
         return reasons
 
-    def _of_signals(self, place: int, entry: Entry) -> list[Reason]:
-        """The blend's signals are known by name, which spares working out the claim of each."""
+    def _of_kinds(self, place: int, entry: Entry) -> list[Reason]:
+        """For a method that declares its parts' kinds, which spares working out the claim of each."""
         weights, row, personal, found = self._weights[place], self._row, self._personal, []
         if personal.stars:
-            for signal, kind in ("description", "terms"), ("co-review", "history"):
-                if signal in row and (weight := weights[row[signal]]) > 0:
+            for kind in "terms", "history":
+                if kind in row and (weight := weights[row[kind]]) > 0:
                     found.append(personal.like(entry.item, personal.alike[place], kind, weight))
                     break
         if personal.written and "topics" in row and (weight := weights[row["topics"]]) > 0:

@@ -78,7 +78,7 @@ class Comparer:
                 if option.stands_out and option.topic in classes.specific:
                     found.specific[option.topic] = found.praised[option.topic]
         if item < self._state.fitted_items:
-            terms, values = entries(fitted.embeddings.terms, item)
+            terms, values = entries(fitted.embeddings.term_rows, item)
             clear = values >= SETTINGS.faintest
             themes = [
                 (value * SETTINGS.genre if theme in classes.genres else value, theme, term)

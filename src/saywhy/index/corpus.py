@@ -1,20 +1,21 @@
 """What methods learn from and are asked: numbers, with no ids and no text."""
 
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property, partial
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import polars as pl
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import csr_array
 
-from saywhy.arrays import Array, Groups, Stored, bounds_of, index_type, owners
+from saywhy.arrays import Array, Groups, Stored, owners
 from saywhy.data.catalog import Catalog
 from saywhy.data.reviews import Reviews
 from saywhy.index.embeddings import ItemEmbeddings
 from saywhy.index.events import Events
-from saywhy.matrices import take_rows
 from saywhy.mining.evidence import CLEAR, Evidence
+from saywhy.sparse_rows import SparseRows
 from saywhy.spool import Column
 
 LIKED, DISLIKED = 4.0, 2.0  # The stars of a like and a dislike that have no rating
@@ -29,29 +30,30 @@ class Records(Stored):
     day: Array  # float32 days since 1970, or NaN
     contexts: Array  # uint32, with bit c for context c
     opinions: Array  # float32 reviews × aspects: the sum of the review's opinion scores
-    terms: csr_array  # reviews × terms: counts, as uint8
-    topics: csr_array  # reviews × topics, as int8: its clear opinions of each, praise less complaints
+    terms: SparseRows  # reviews × terms: counts, as uint8
+    topics: SparseRows  # reviews × topics, as int8: its clear opinions of each, praise less complaints
     kind: Array  # uint8: 0 for a review, or else the kind of event
+    vectors: Array | None = None  # A row of numbers that `Scorer.condense` has worked out for each
 
     @classmethod
     def of(cls, reviews: Reviews, catalog: Catalog, evidence: Evidence) -> Self:
-        table, opinions, topics = reviews.table, Column(np.float32), [Column() for _ in range(3)]
-        for sums, judged in evidence.each_block(partial(_sums, evidence)):
-            opinions.add(sums.ravel())
-            for column, values in zip(
-                topics, (judged.data, judged.indices, np.diff(judged.indptr)), strict=True
-            ):
-                column.add(values)
-        data, indices, lengths = (column.finish() for column in topics)
-        bounds = bounds_of(lengths).astype(index_type(len(data)))
+        table, opinions = reviews.table, Column(np.float32)
+
+        def blocks() -> Iterator[csr_array]:
+            yield csr_array((0, len(evidence.topics)), dtype=np.int8)
+            for sums, judged in evidence.each_block(partial(_sums, evidence)):
+                opinions.add(sums.ravel())
+                yield judged
+
+        topics = SparseRows.stacked(blocks())
         return cls(
             item=catalog.codes(table["item"]),
             rating=table["rating"].to_numpy(),
             day=(table["time"].dt.epoch("s") / 86_400).to_numpy().astype(np.float32),
             contexts=evidence.review_contexts,
             opinions=opinions.finish().reshape(len(reviews), len(evidence.aspects)),
-            terms=evidence.terms,
-            topics=csr_array((data, indices, bounds), (len(reviews), len(evidence.topics))),
+            terms=SparseRows.of(evidence.terms),
+            topics=topics,
             kind=np.zeros(len(reviews), np.uint8),
         )
 
@@ -76,16 +78,19 @@ class Records(Stored):
         guessed = np.where(self.opinions.sum(axis=1) >= 0, np.float32(LIKED), DISLIKED)
         return np.where(unrated, guessed, self.rating)
 
-    def take(self, rows: Array) -> "Records":
+    def take(self, rows: Array | slice) -> "Records":
+        if not isinstance(rows, slice) and len(rows) == 1:  # Slices cost less.
+            rows = slice(row := rows.item(), row + 1)
         return Records(
             self.item[rows],
             self.rating[rows],
             self.day[rows],
             self.contexts[rows],
             self.opinions[rows],
-            take_rows(self.terms, rows),
-            take_rows(self.topics, rows),
+            self.terms.take(rows),
+            self.topics.take(rows),
             self.kind[rows],
+            None if self.vectors is None else self.vectors[rows],
         )
 
     def rated(self, items: list[int] | Array, stars: float) -> "Records":
@@ -96,10 +101,11 @@ class Records(Stored):
             rating=np.full(count, stars, np.float32),
             day=np.full(count, np.nan, np.float32),
             contexts=np.zeros(count, np.uint32),
-            opinions=np.zeros((count, self.opinions.shape[1]), np.float32),
-            terms=csr_array((count, self.terms.shape[1]), dtype=np.uint8),
-            topics=csr_array((count, self.topics.shape[1]), dtype=np.int8),
+            opinions=np.zeros((count, self.opinions.shape[1]), self.opinions.dtype),
+            terms=SparseRows.empty(count, self.terms),
+            topics=SparseRows.empty(count, self.topics),
             kind=np.zeros(count, np.uint8),
+            vectors=None if self.vectors is None else np.zeros((count, self.vectors.shape[1]), np.int8),
         )
 
     def of_events(self, events: Events, rows: Array) -> "Records":
@@ -107,12 +113,12 @@ class Records(Stored):
         return replace(self.rated(events.item[rows], np.nan), day=events.day[rows], kind=events.kind[rows])
 
     def extend(self, later: "Records") -> "Records":
-        columns = ("item", "rating", "day", "contexts", "opinions", "kind")
-        joined = {name: np.concatenate([getattr(self, name), getattr(later, name)]) for name in columns}
-        sparse = {
-            name: vstack([getattr(self, name), getattr(later, name)], "csr") for name in ("terms", "topics")
-        }
-        return Records(**joined, **sparse)
+        def joined(first: Any, second: Any) -> Any:
+            if isinstance(first, SparseRows):
+                return first.extend(second)
+            return None if first is None else np.concatenate([first, second])
+
+        return Records(*(joined(getattr(self, f.name), getattr(later, f.name)) for f in fields(self)))
 
 
 def _sums(evidence: Evidence, block: tuple[slice, slice]) -> tuple[Array, csr_array]:
@@ -189,7 +195,9 @@ class Corpus:
         """Item embeddings from the reviews where a Boolean array is true."""
         # Among English reviews, those in another language would describe an item by its reviewers' language.
         weight = kept * np.where(self.evidence.readable, 1, 0.1)
-        return ItemEmbeddings.of(self.records.terms, Groups.by(self.records.item, self.n_items), weight)
+        return ItemEmbeddings.of(
+            self.records.terms.tocsr(), Groups.by(self.records.item, self.n_items), weight
+        )
 
     def queries(self, users: Array, contexts: Array) -> Queries:
         """Queries with these users' reviews as their histories; user -1 has none."""

@@ -1,7 +1,7 @@
 """Item embeddings by latent semantic analysis of the terms that set each item's reviews apart."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from typing import Self
 
@@ -11,6 +11,7 @@ from scipy.sparse import csr_array, vstack
 from saywhy import spool
 from saywhy.arrays import Array, Groups, Stored, runs, unit
 from saywhy.matrices import affordable, entries, idf, largest, truncated_svd, unit_rows, with_values
+from saywhy.sparse_rows import SparseRows
 from saywhy.workers import map_in_order
 
 CHUNK = 1 << 14  # About this many reviews are worked on at a time.
@@ -31,7 +32,7 @@ SETTINGS = Settings()
 class ItemEmbeddings(Stored):
     """Each item as a sparse vector of terms, and a dense one. An item with no text has rows of zeros."""
 
-    terms: csr_array  # items × terms, in unit rows: how far an item's reviews use a term beyond chance
+    term_rows: SparseRows  # items × terms, in unit rows of float16: a term's use beyond chance
     shares: Array  # Each term's share of all the text
     loadings: Array  # items × dimensions: each dimension, as a mix of the items' rows of `terms`
     vectors: Array  # items × dimensions, in unit rows
@@ -57,7 +58,8 @@ class ItemEmbeddings(Stored):
         norms = np.sqrt((weighted**2).sum(axis=1) + 1e-12)
         weighted.data /= norms.repeat(np.diff(terms.indptr))
         points, _, loadings = truncated_svd(weighted, affordable(int(count), terms.shape[0]))
-        return cls(terms, shares, loadings / norms[:, None], unit(points))
+        stored = replace(SparseRows.stacked([terms]), data=terms.data.astype(np.float16))
+        return cls(stored, shares, loadings / norms[:, None], unit(points))
 
     def directions(self, count: int) -> Array:
         """Terms × the leading dimensions: a row of terms times this is a vector."""
@@ -72,6 +74,10 @@ class ItemEmbeddings(Stored):
         return unit((self.terms @ (terms.toarray()[0] * self.idf))[None] @ self.loadings)[0]
 
     @cached_property
+    def terms(self) -> csr_array:
+        return self.term_rows.tocsr(np.float32)
+
+    @cached_property
     def idf(self) -> Array:
         return idf(self.terms)
 
@@ -81,7 +87,7 @@ class ItemEmbeddings(Stored):
         return self.terms.T.tocsr()
 
 
-def shared_terms(terms: csr_array, item: int, most: int) -> Callable[[int], tuple[int, ...]]:
+def shared_terms(terms: SparseRows, item: int, most: int) -> Callable[[int], tuple[int, ...]]:
     """A function that gives, for any other item, the terms that most set both it and this one apart."""
     own = np.zeros(terms.shape[1], np.float32)
     own.put(*entries(terms, item))

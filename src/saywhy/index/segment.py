@@ -1,14 +1,13 @@
 """A set of mined reviews, ready to answer from. A model has one, and more for reviews that came later."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Self
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from saywhy.arrays import Array, Groups, Stored, bounds_of, gather
+from saywhy.arrays import Array, Groups, Stored, bounds_of
 from saywhy.data.archive import Archive
 from saywhy.index.corpus import Corpus, Records
 from saywhy.index.opinions import OpinionIndex
@@ -16,9 +15,12 @@ from saywhy.index.passages import Quote, quote_of
 from saywhy.index.quote_scores import quote_scores
 from saywhy.index.words import WordIndex
 from saywhy.mapping import patched
-from saywhy.spool import Column, chunks
+from saywhy.sparse_rows import SparseRows
+from saywhy.spool import Column
+from saywhy.workers import map_in_order
 
 CACHED_QUOTES = 8_192
+BLOCK = 1 << 13  # Reviews that are condensed at a time
 
 
 @dataclass(frozen=True)
@@ -37,29 +39,25 @@ class KeptGroups(Groups):
         return rows[stays], bounds_of(stays)[bounds]
 
 
-@dataclass(frozen=True)
-class NarrowMatrix(Stored):
-    """A `csr_array`'s parts, which `Records.take` reads, with narrower columns than SciPy allows."""
+def condensed(records: Records, condense: Callable[[Records], Records]) -> Records:
+    """Many records as a scorer condenses them. It may change their opinions, terms and vectors."""
+    opinions, vectors, count = Column(), Column(), len(records)
 
-    data: Array
-    indices: Array
-    indptr: Array
-    shape: tuple[int, int]
+    def blocks() -> Iterator[SparseRows]:
+        rows = [slice(start, start + BLOCK) for start in range(0, count, BLOCK)]
+        for block in map_in_order(lambda rows: condense(records.take(rows)), rows):
+            opinions.add(block.opinions.ravel())
+            if block.vectors is not None:
+                vectors.add(block.vectors.ravel())
+            yield block.terms
 
-    @classmethod
-    def of(cls, matrix: csr_array) -> Self:
-        indices = matrix.indices
-        if matrix.shape[1] <= 1 << 16:
-            column = Column(np.uint16)
-            for chunk in chunks(len(indices)):
-                column.add(indices[chunk].astype(np.uint16))
-            indices = column.finish()
-        return cls(matrix.data, indices, matrix.indptr, matrix.shape)
-
-    def without(self, rows: Array) -> Self:
-        """A copy with zeros in these rows, all in the first column."""
-        cells, _ = gather(self.indptr, rows)
-        return replace(self, data=patched(self.data, cells, 0), indices=patched(self.indices, cells, 0))
+    terms, numbers = SparseRows.stacked(blocks()), vectors.finish()
+    return replace(
+        records,
+        opinions=opinions.finish().reshape(records.opinions.shape),
+        terms=terms,
+        vectors=numbers.reshape(count, -1) if len(numbers) else None,
+    )
 
 
 @dataclass(frozen=True)
@@ -74,11 +72,7 @@ class Segment(Stored):
     def of(cls, archive: Archive, corpus: Corpus) -> Self:
         archive = replace(archive, item=corpus.records.item, language=corpus.evidence.language)
         opinions = OpinionIndex.of(corpus, quote_scores(corpus))
-        records = corpus.records
-        records = replace(
-            records, terms=NarrowMatrix.of(records.terms), topics=NarrowMatrix.of(records.topics)
-        )
-        return cls(archive, records, corpus.by_user, opinions, WordIndex.of(corpus))
+        return cls(archive, corpus.records, corpus.by_user, opinions, WordIndex.of(corpus))
 
     def rows_of(self, user: str) -> Array:
         return self.by_user[self.archive.users.find(user)]

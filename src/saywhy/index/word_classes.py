@@ -96,7 +96,7 @@ def common_nouns(corpus: Corpus) -> Array:
     sample, language = corpus.records.take(rows), evidence.language[rows]
     stars, native = sample.stars, language == np.bincount(language, minlength=1).argmax()
     uses, native_uses, excess = np.array([np.ones(len(rows)), native, stars - stars.mean()]) @ (
-        sample.terms > 0
+        sample.terms.tocsr() > 0
     )
     nouns = (
         (evidence.vocabulary.tags == Tag.NOUN) & (2 * native_uses > uses) & (excess > -SETTINGS.fault * uses)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
 from saywhy.arrays import Array, Stored
-from saywhy.index.corpus import Corpus, Queries
+from saywhy.index.corpus import Corpus, Queries, Records
 
 
 class Claim(NamedTuple):
@@ -19,7 +19,7 @@ class Claim(NamedTuple):
     topics: tuple[int, ...] = ()
 
 
-@dataclass(frozen=True)
+@dataclass
 class Explanation:
     """One query's scores, split into parts that add up to them."""
 
@@ -30,6 +30,16 @@ class Explanation:
     starts_with_aspects: bool = False
     names: tuple[str, ...] = ()  # Of the other rows, for `--explain`
     items: Array | None = None  # Those of the columns, in order, if they are a shortlist and not all
+    # The kind of claim that each named row makes, if that never varies. It spares calls of `describe`.
+    kinds: tuple[str, ...] = ()
+
+    def total(self) -> Array:
+        """The scores."""
+        return self.parts.sum(axis=0)
+
+    def take(self, columns: Array) -> Array:
+        """Some columns of the parts."""
+        return self.parts.take(columns, 1)
 
 
 class Scorer(Stored, ABC):
@@ -39,6 +49,13 @@ class Scorer(Stored, ABC):
     def quality(self) -> dict[str, float] | None:
         """What the fit measured on reviews that it held out, if it did."""
         return None
+
+    def condense(self, records: Records) -> Records:
+        """Reviews with no more than it needs of them in a history, which is what a model keeps.
+
+        Condensed records come back unchanged.
+        """
+        return records
 
     @abstractmethod
     def score(self, queries: Queries) -> Array:

@@ -14,15 +14,14 @@ from saywhy.data import as_id, read_table
 from saywhy.data.names import key
 from saywhy.errors import SaywhyError
 from saywhy.matrices import top
-from saywhy.methods.base import Explanation
 from saywhy.progress import log
-from saywhy.ranking.breakdown import Breakdown
 from saywhy.ranking.filters import TRUTHS
 from saywhy.ranking.histories import gather
 from saywhy.ranking.lists import rank_resolved
 from saywhy.ranking.query import Query, check_length, names
 from saywhy.ranking.resolved import ResolvedQuery
 from saywhy.ranking.state import ModelState
+from saywhy.ranking.steering import Steering
 from saywhy.workers import map_in_order
 
 T = TypeVar("T")
@@ -123,8 +122,7 @@ def _together(state: ModelState, queries: list[Query], resolved: list[ResolvedQu
     scores = state.widen(state.fitted.scorer.score(histories))
     for row, query in enumerate(resolved):
         if query.steers:
-            whole = Explanation(scores[row, None, : state.fitted_items], lambda part, item: None)
-            scores[row] = Breakdown.of(state, whole, query).total
+            scores[row] += Steering.of(state, query, scores[row, : state.fitted_items]).total
     np.copyto(scores, -np.inf, where=~candidates)
     controls = [query.controls for query in resolved]
     if any(query.offset or query.diversity or query.at_most for query in queries):

@@ -1,9 +1,7 @@
-"""One query's scores in parts: the method's, and those that a visitor's wishes add to any method."""
+"""One query's scores, and their parts for the chosen items."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
-from typing import Self
 
 import numpy as np
 
@@ -11,11 +9,12 @@ from saywhy.arrays import Array
 from saywhy.methods.base import Claim, Explanation
 from saywhy.ranking.resolved import ResolvedQuery
 from saywhy.ranking.state import ModelState
+from saywhy.ranking.steering import Steering
 
 
 @dataclass(slots=True)
 class Breakdown:
-    """Items' scores, in groups of parts that add up to `total`."""
+    """Some items' scores, in groups of parts that add up to `total`."""
 
     aspects: Array  # aspects × items
     topics: dict[int, Array]  # Per item, for each topic that the visitor cares about
@@ -23,66 +22,68 @@ class Breakdown:
     wishes: Array  # The request's wishes × items
     promotion: Array  # What `boost` adds, per item
     total: Array
-    names: list[str]  # Of the rows of `method`
+    names: tuple[str, ...]  # Of the rows of `method`
+    kinds: tuple[str, ...]  # Of those rows' claims, if the method declares them
     claim: Callable[[int, int], Claim | None]  # What a row of `method` says of a fitted item
-    items: Array | None  # The item of each column; None is the whole catalogue.
+    items: Array  # The item of each column
 
-    @classmethod
-    def of(cls, state: ModelState, explanation: Explanation, query: ResolvedQuery) -> Self:
-        parts, praise = explanation.parts, state.fitted.aspect_stats.scores
-        skip = len(praise) if explanation.starts_with_aspects else 0
-        scores, items = parts.sum(axis=0), explanation.items
-        widen = state.widen
-        if items is not None:  # Items that came after the fit join a shortlist as typical ones.
-            later = np.arange(state.fitted_items, len(state.catalog))
-            widen, items = partial(_padded, len(later)), np.append(items, later)
-        aspects = parts[:skip] if skip else np.zeros((len(praise), len(scores)), np.float32)
-        total = widen(scores[None])[0]
-        if query.care:
-            # A priority moves an item about as far as the method's scores differ.
-            cared = np.zeros_like(aspects)
-            for aspect, strength in query.care.items():
-                cared[aspect] = (scores.std() or 1) * strength * praise[aspect]
-            aspects, total = aspects + cared, total + state.widen(cared).sum(axis=0)
-        topics = {
-            topic: state.widen((scores.std() or 1) * strength * state.fitted.topic_stats.row(topic)[None])[0]
-            for topic, strength in query.care_topics.items()
-        }
-        total = sum(topics.values(), total)
-        wishes = np.zeros((0, len(total)), np.float32)
-        if query.request and query.request.answers:
-            wishes = query.request.parts(scores)
-            total = total + wishes.sum(axis=0)
-        promotion = np.zeros(len(total), np.float32)
-        if query.controls.boosts is not None:
-            promotion = (scores.std() or 1) * query.controls.boosts
-            total = total + promotion
-        return cls(
-            aspects=widen(aspects),
-            topics=topics,
-            names=[*explanation.names] or [f"part {part + 1}" for part in range(len(parts) - skip)],
-            method=widen(parts[skip:]),
-            wishes=wishes,
-            promotion=promotion,
-            total=total,
+
+class Scores:
+    """The total of each scored item. Only the chosen few are broken down."""
+
+    def __init__(self, state: ModelState, explanation: Explanation, query: ResolvedQuery) -> None:
+        self._state, self._explanation = state, explanation
+        scores, self.items = explanation.total(), explanation.items  # None is the whole catalogue.
+        self._fitted, later = len(scores), len(state.catalog) - state.fitted_items
+        self._aspects = len(state.fitted.aspect_stats.scores)
+        self._skipped = self._aspects if explanation.starts_with_aspects else 0
+        self.total = scores
+        if later:  # Items that came after the fit score as typical ones.
+            self.total = np.append(scores, np.full(later, self._typical(scores), np.float32))
+            if self.items is not None:
+                self.items = np.append(self.items, state.fitted_items + np.arange(later))
+        self._steering = Steering.of(state, query, scores) if query.steers else None
+        if self._steering:
+            self.total = self.total + self._steering.total
+
+    def _typical(self, rows: Array) -> Array:
+        """The mean over all items. A shortlist is far from that, but its method's typical part is 0."""
+        return rows.mean(axis=-1, keepdims=True) * (self._explanation.items is None)
+
+    def typical_parts(self, candidates: Array) -> Array:
+        """Each row of `Breakdown.method`, for a typical one of the candidates."""
+        parts = self._explanation.parts[self._skipped :]
+        if self.items is not None:
+            return np.zeros(len(parts), np.float32)
+        return self._state.widen(parts) @ (candidates / np.float32(np.count_nonzero(candidates) or 1))
+
+    def breakdown(self, columns: Array) -> Breakdown:
+        explanation, skip, count = self._explanation, self._skipped, len(columns)
+        if len(self.total) == self._fitted:
+            parts = explanation.take(columns)
+        else:
+            parts = explanation.take(np.minimum(columns, self._fitted - 1))
+            if (later := columns >= self._fitted).any():
+                parts = np.where(later, self._typical(explanation.parts), parts)
+        breakdown = Breakdown(
+            aspects=parts[:skip] if skip else np.zeros((self._aspects, count), np.float32),
+            topics={},
+            method=parts[skip:],
+            wishes=np.zeros((0, count), np.float32),
+            promotion=np.zeros(count, np.float32),
+            total=self.total.take(columns),
+            names=explanation.names or tuple(f"part {part + 1}" for part in range(len(parts) - skip)),
+            kinds=explanation.kinds,
             claim=lambda part, item: explanation.describe(skip + part, item),
-            items=items,
-        )
-
-    def take(self, columns: Array) -> "Breakdown":
-        """Only these columns, in this order."""
-        return Breakdown(
-            aspects=self.aspects.take(columns, 1),
-            topics={topic: row[columns] for topic, row in self.topics.items()},
-            method=self.method.take(columns, 1),
-            wishes=self.wishes.take(columns, 1),
-            promotion=self.promotion[columns],
-            total=self.total[columns],
-            names=self.names,
-            claim=self.claim,
             items=columns if self.items is None else self.items[columns],
         )
-
-
-def _padded(count: int, rows: Array) -> Array:
-    return np.pad(rows, ((0, 0), (0, count))) if count else rows
+        if steering := self._steering:
+            items = breakdown.items
+            for aspect, row in steering.aspects.items():
+                breakdown.aspects[aspect] += row[items]
+            breakdown.topics = {topic: row[items] for topic, row in steering.topics.items()}
+            if steering.wishes is not None:
+                breakdown.wishes = steering.wishes.take(items, 1)
+            if steering.promotion is not None:
+                breakdown.promotion = steering.promotion[items]
+        return breakdown

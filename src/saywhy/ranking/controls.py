@@ -31,15 +31,16 @@ class Controls:
     def of(cls, state: ModelState, query: Query) -> Self:
         filters = state.filters
         allowed, notices = filters.allowed(query.where)
-        quotas = [Quota(filters.values_of(field), most) for field, most in query.quotas]
-        controls = cls(allowed, [*notices], quotas)
+        controls = cls(allowed, [*notices], [])
+        if query.at_most is not None:
+            controls.quotas = [Quota(filters.values_of(field), most) for field, most in query.quotas]
         if query.near is not None:
             controls.distances = state.inventory.coordinates.distances(query.near)
             if query.within is None:
                 controls.notices.append("near gives each item's distance; add within to leave out far ones.")
             else:
                 controls.allowed = allowed & (controls.distances <= query.within)
-        if boosts := query.boosts:
+        if query.boost is not None and (boosts := query.boosts):
             controls.boosts = np.zeros(len(allowed), np.float32)
             for condition, strength in boosts:
                 meets, notices = filters.allowed(condition)

@@ -47,7 +47,9 @@ class Filters:
 
     def allowed(self, *wheres: Where) -> tuple[Array, tuple[str, ...]]:
         """Which items may be recommended, and notices about values that no item has."""
-        conditions = tuple(self._parse(text) for where in wheres for text in self._texts(where))
+        conditions = tuple(
+            self._parse(text) for where in wheres if where is not None for text in self._texts(where)
+        )
         if len(conditions) > limits.CONDITIONS:
             raise SaywhyError(f"the filter is over the limit of {limits.CONDITIONS:,} conditions")
         return self._allowed(conditions)

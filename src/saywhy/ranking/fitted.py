@@ -1,7 +1,7 @@
 """The fitted model: a method's scorer, and the indexes that every method shares."""
 
 from concurrent.futures import wait
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -11,11 +11,11 @@ from saywhy.data import Catalog, Reviews
 from saywhy.data.archive import Archive
 from saywhy.data.events import SCHEMA
 from saywhy.index.aspects import AspectStats, TopicStats
-from saywhy.index.corpus import Corpus
+from saywhy.index.corpus import Corpus, Records
 from saywhy.index.embeddings import ItemEmbeddings
 from saywhy.index.events import Events
 from saywhy.index.highlights import HighlightIndex
-from saywhy.index.segment import Segment
+from saywhy.index.segment import Segment, condensed
 from saywhy.index.topic_names import topic_names
 from saywhy.index.word_classes import WordClasses, common_nouns
 from saywhy.index.word_vectors import WordVectors
@@ -67,12 +67,12 @@ class FittedModel(Stored):
                 release()
                 ranker = steps.submit(_ranker, corpus, method)
             population = steps.submit(offload, fit_population, corpus)
-        (scorer, embeddings), (segment, topic_stats, highlights) = ranker.result(), indexed.result()
+        (scorer, embeddings, records), (segment, topic_stats, highlights) = ranker.result(), indexed.result()
         language, names = languages.result()
         vectors = offload(word_vectors.result().with_usage, segment.words)
         return cls(
             catalog=corpus.catalog,
-            segment=segment,
+            segment=replace(segment, records=records),
             miner=miner,
             vocabulary=evidence.vocabulary,
             scorer=scorer,
@@ -103,9 +103,10 @@ class FittedModel(Stored):
         return Corpus.of(reviews, catalog, mine(reviews, self.miner, catalog, self.vocabulary))
 
 
-def _ranker(corpus: Corpus, method: Method) -> tuple[Scorer, ItemEmbeddings]:
-    def fit() -> tuple[Scorer, ItemEmbeddings]:
-        return method.fit(corpus), corpus.embeddings
+def _ranker(corpus: Corpus, method: Method) -> tuple[Scorer, ItemEmbeddings, Records]:
+    def fit() -> tuple[Scorer, ItemEmbeddings, Records]:
+        scorer = method.fit(corpus)
+        return scorer, corpus.embeddings, condensed(corpus.records, scorer.condense)
 
     if type(method).__module__.startswith("saywhy."):
         return offload(fit)

@@ -22,18 +22,21 @@ def gather(state: ModelState, resolved: Sequence[ResolvedQuery]) -> tuple[Querie
             pieces.append((segment.records.take(rows), owners(bounds)))
     pieces += [(own, np.full(len(own), row)) for row, query in enumerate(resolved) for own in query.own]
     pieces += _events(state, resolved)
-    history = reduce(Records.extend, [records for records, _ in pieces])
-    owner = np.concatenate([owner for _, owner in pieces])
+    history, owner = pieces[0]
+    if len(pieces) > 1:
+        history = reduce(Records.extend, [state.fitted.scorer.condense(records) for records, _ in pieces])
+        owner = np.concatenate([owner for _, owner in pieces])
+        history, owner = history.take(rows := np.flatnonzero(history.item >= 0)), owner[rows]
 
     candidates = np.array([query.allowed for query in resolved])
-    seen = history.item >= 0
-    if any(query.include_seen for query in resolved):
-        seen &= ~np.array([query.include_seen for query in resolved])[owner]
-    candidates[owner[seen], history.item[seen]] = False
+    candidates[owner, history.item] = False
+    for row, query in enumerate(resolved):
+        if query.include_seen:
+            candidates[row] = query.allowed
 
     if len(pieces) > 1:
         # The method knows only the fitted items.
-        known = np.flatnonzero((history.item >= 0) & (history.item < state.fitted_items))
+        known = np.flatnonzero(history.item < state.fitted_items)
         rows = known[np.argsort(owner[known], kind="stable")]
         if history.kind.any():
             rows = rows[_is_telling(history, owner)[rows]]

@@ -5,17 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
-from scipy.sparse import vstack
 
 from saywhy.arrays import Array
 from saywhy.index.corpus import Records
 from saywhy.methods.base import Claim, Explanation
-from saywhy.ranking.breakdown import Breakdown
+from saywhy.ranking.breakdown import Breakdown, Scores
 from saywhy.ranking.controls import depth
 from saywhy.ranking.histories import gather
 from saywhy.ranking.query import Query
 from saywhy.ranking.resolved import ResolvedQuery
 from saywhy.ranking.state import ModelState
+from saywhy.sparse_rows import SparseRows
 
 
 @dataclass(frozen=True)
@@ -61,8 +61,7 @@ def rank_resolved(state: ModelState, query: Query, resolved: ResolvedQuery) -> R
         explanation = scorer.retrieve(queries, candidates[0, : state.fitted_items])
     else:
         explanation = scorer.explain(queries)
-    breakdown = Breakdown.of(state, explanation, resolved)
-    return _choose(state, query, resolved, candidates[0], breakdown, queries.history)
+    return _choose(state, query, resolved, candidates[0], explanation, queries.history)
 
 
 def rank_similar(state: ModelState, item: int, query: Query) -> Ranking:
@@ -72,14 +71,13 @@ def rank_similar(state: ModelState, item: int, query: Query) -> Ranking:
     if item < state.fitted_items:
         scores = embeddings.vectors @ embeddings.vectors[item]
     else:
-        written = [s.records.take(np.flatnonzero(s.records.item == item)).terms for s in state.segments]
-        scores = embeddings.vectors @ embeddings.fold_in(vstack(written, format="csr"))
+        written = [s.records.terms.take(np.flatnonzero(s.records.item == item)) for s in state.segments]
+        scores = embeddings.vectors @ embeddings.fold_in(SparseRows.stacked(written).tocsr())
         scores += SETTINGS.shared_fields * _shared_fields(state.catalog.table, item)[: len(scores)]
         resolved.notices.append("This item is new, so it is compared by its fields and its reviews so far.")
     cosines = Explanation(scores[None], lambda part, other: claim)
-    breakdown = Breakdown.of(state, cosines, resolved)
     others = resolved.allowed & (np.arange(len(resolved.allowed)) != item)
-    return _choose(state, query, resolved, others, breakdown, state.fitted.segment.records.rated([], 5))
+    return _choose(state, query, resolved, others, cosines, state.fitted.segment.records.rated([], 5))
 
 
 def _shared_fields(table: pl.DataFrame, item: int) -> Array:
@@ -94,17 +92,10 @@ def _choose(
     query: Query,
     resolved: ResolvedQuery,
     candidates: Array,
-    breakdown: Breakdown,
+    explanation: Explanation,
     history: Records,
 ) -> Ranking:
-    scored, parts = breakdown.items, breakdown.method
-    scores = np.where(candidates if scored is None else candidates[scored], breakdown.total, -np.inf)
-    chosen = breakdown.take(resolved.controls.choose(state, scores, query, scored))
-
-    def typical() -> Array:
-        if scored is not None:  # A shortlist is far from typical.
-            return np.zeros(len(parts), np.float32)
-        return parts @ (candidates / np.float32(np.count_nonzero(candidates) or 1))
-
-    assert chosen.items is not None
-    return Ranking(resolved, chosen, chosen.items, history, typical)
+    scores = Scores(state, explanation, resolved)
+    totals = np.where(candidates if scores.items is None else candidates[scores.items], scores.total, -np.inf)
+    chosen = scores.breakdown(resolved.controls.choose(state, totals, query, scores.items))
+    return Ranking(resolved, chosen, chosen.items, history, lambda: scores.typical_parts(candidates))

@@ -49,7 +49,7 @@ class Query:
     def __post_init__(self) -> None:
         check_length(self.n)
         check_language(self.language)
-        if not (isinstance(self.diversity, Real) and 0 <= self.diversity <= 1):
+        if not (isinstance(self.diversity, (float, Real)) and 0 <= self.diversity <= 1):
             raise SaywhyError(f"diversity must be from 0 to 1, not {self.diversity!r}")
         if len(self.text or "") > limits.REQUEST_CHARACTERS:
             raise SaywhyError(f"the request is over the limit of {limits.REQUEST_CHARACTERS:,} characters")
@@ -109,7 +109,7 @@ def check_length(n: int) -> None:
 
 
 def check_whole(name: str, value: Any, least: int, most: int) -> None:
-    if not (isinstance(value, Integral) and least <= int(value) <= most):
+    if not (isinstance(value, (int, Integral)) and least <= int(value) <= most):
         raise SaywhyError(
             f"{name} must be a whole number from {least} to the limit of {most:,}, not {value!r}"
         )
@@ -119,7 +119,7 @@ def several(values: Any) -> list[Any]:
     """None, one value or many, as a list."""
     if values is None:
         return []
-    return list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]
+    return list(values) if not isinstance(values, str) and isinstance(values, Iterable) else [values]
 
 
 def names(values: Any) -> list[str]:

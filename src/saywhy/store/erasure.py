@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from saywhy.arrays import Array, gather
+from saywhy.arrays import Array, Strings, gather
 from saywhy.data import Catalog
 from saywhy.index.segment import Segment
 from saywhy.mapping import patched
@@ -40,9 +40,8 @@ def scrub(fitted: FittedModel, erased: Erased) -> tuple[FittedModel, list[str]]:
     (segment, lost), *discounted = map(scrub_rows, fitted.all_segments, rows)
     vocabulary, vectors = fitted.vocabulary, fitted.word_vectors
     if lost:
-        used = np.unique(fitted.segment.records.take(rows[0]).terms.indices).tolist()
-        if unused := [term for term in used if not segment.words.uses(_plain(vocabulary.words[term]))]:
-            vocabulary = vocabulary.without(np.array(unused))
+        if len(unused := _spelled_as(vocabulary.words, set(lost))):
+            vocabulary = vocabulary.without(unused)
         vectors = vectors.without(set(lost))
     rest = without_items_and_events(fitted, erased)
     others = tuple(other for other, _ in discounted)
@@ -82,10 +81,17 @@ def scrub_rows(segment: Segment, rows: Array) -> tuple[Segment, list[str]]:
         opinions=patched(records.opinions, rows, 0),
         terms=records.terms.without(rows),
         topics=records.topics.without(rows),
+        vectors=None if records.vectors is None else patched(records.vectors, rows, 0),
     )
     words, lost = segment.words.without(rows)
     archive = archive.scrub(rows, users[np.diff(by_user.take(users)[1]) == 0])
     return replace(segment, archive=archive, records=records, by_user=by_user, words=words), lost
+
+
+def _spelled_as(words: Strings, wanted: set[str]) -> Array:
+    """The positions of the words that the word index spells in one of these ways."""
+    lines = _plain(np.insert(words.data, words.bounds[1:], ord("\n")).tobytes().decode()).split("\n")
+    return np.array([place for place, word in enumerate(lines) if word in wanted], int)
 
 
 def _plain(word: str) -> str:

@@ -69,3 +69,9 @@ def ask(corpus, users, contexts=0):
     return Batch(
         queries.history, queries.bounds, queries.contexts, everything(corpus).feedback_weights, corpus.n_items
     )
+
+
+def features(signal, batch):
+    """Those other than its priors, each times its factor."""
+    found = signal.features(batch, [1] * (len(signal.WEIGHTS) - len(signal.priors())))
+    return [feature and feature[0] * feature[1] for feature in found]

@@ -19,7 +19,7 @@ def planted(weights, cases, items=400, seed=0):
     guess = features[0].copy()
     guess[np.arange(cases), target] = -np.inf
     return (
-        TrainingPairs.sample(list(features), guess, target, np.ones(items, np.float32), rng),
+        TrainingPairs.sample([(row, 1) for row in features], guess, target, np.ones(items, np.float32), rng),
         scores,
         target,
     )

@@ -1,18 +1,22 @@
 """Each signal against its plain formula, and each claim against the reviews."""
 
 from dataclasses import fields, is_dataclass, replace
+from functools import partial
 
 import numpy as np
 import polars as pl
 import pytest
-from methods.blend.shops import ask, corpus_of, everything, rated, records
+from methods.blend.shops import ask, corpus_of, everything, features, rated, records
 from scipy.sparse import issparse, random_array
 
+from saywhy.arrays import unit
+from saywhy.index.segment import condensed
 from saywhy.methods.blend import SIGNALS, Blend
 from saywhy.methods.blend.audience import Audience, ridge_predict
 from saywhy.methods.blend.batch import Batch
 from saywhy.methods.blend.interactions import Interactions
 from saywhy.methods.blend.neighbours import contributors, neighbours
+from saywhy.methods.blend.signal import condense
 from saywhy.methods.blend.training import TrainingSet
 
 
@@ -54,12 +58,13 @@ def test_links_are_the_rows_of_a_product(corpus):
     links, plain = neighbours(rows, rows.T.tocsr()), (rows @ rows.T).toarray()
     np.fill_diagonal(plain, 0)
     sources, weight = np.array([3, 5, 3, 9], np.int32), np.float32([1, 0.6, 1, 0.6])
-    both = ask(corpus, [0, 1]).follow(links, sources, weight, np.array([0, 0, 0, 1], np.int32))
+    both = ask(corpus, [0, 1]).follow(links, sources, weight, np.array([0, 1, 2, 3]))
     assert both == pytest.approx(np.stack([2 * plain[3] + 0.6 * plain[5], 0.6 * plain[9]]), abs=1e-5)
     batch, first = ask(corpus, [0]), (links, sources[:3], weight[:3], np.zeros(3, np.int32))
-    assert batch.follow(*first) == pytest.approx(both[:1])
-    batch.items = np.array([2, 7, 8, 20])
-    assert batch.follow(*first) == pytest.approx(both[:1, batch.items])
+    many = links, sources[:3].repeat(4), weight[:3].repeat(4) / 4, np.zeros(12, np.int32)
+    for batch.items in None, np.array([2, 7, 8, 20]):
+        assert batch.follow(*first) == pytest.approx(batch.columns(both[:1]))
+        assert batch.follow(*many) == pytest.approx(batch.columns(both[:1]))
     for item in range(36):
         strength = plain[sources, item] * weight
         leading = [row for row in np.argsort(-strength, kind="stable") if strength[row]]
@@ -92,7 +97,7 @@ def test_an_audience_is_the_linear_discriminant_of_reviewers_other_reviews(corpu
     )
     assert len(set(item[own])) == len(own)
     signal.tastes[item[own]] = audience.project(vectors[own])
-    _, _, linear, angle, _ = signal.features(ask(corpus, [5]), [1] * 5)
+    _, _, linear, angle, _ = features(signal, ask(corpus, [5]))
     squares = np.diag(centres @ inverse @ centres.T)
     assert linear[0] == pytest.approx(centres @ inverse @ taste, abs=1e-4)
     assert signal.priors()[0] == pytest.approx(squares.mean() - squares, abs=1e-4)
@@ -119,7 +124,7 @@ def test_an_item_is_not_lifted_for_a_context_in_which_it_disappoints():
     corpus = corpus_of(stays("good", 5) + stays("poor", 1))
     signal = SIGNALS["context"].of(everything(corpus))
     batch = ask(corpus, [-1], 1 << corpus.evidence.contexts.index("family"))
-    [[good, poor]], _ = signal.features(batch, [1, 1])
+    [[good, poor]], _ = features(signal, batch)
     assert good > 0 > poor
     describe = signal.describer(batch)
     assert describe(0).text == "often chosen for family: 50% of its good reviews, against 33% overall"
@@ -134,10 +139,10 @@ def test_the_period_lifts_what_was_reviewed_when_the_user_wrote():
     ]
     corpus = corpus_of(reviews)
     signal, batch = SIGNALS["period"].of(everything(corpus)), ask(corpus, [corpus.n_users - 1])
-    [[[early, late, _]]] = signal.features(batch, [1])
+    [[[early, late, _]]] = features(signal, batch)
     assert early > 0 > late
     batch.history = batch.history.rated([2], 5)
-    [[[early, late, _]]] = signal.features(batch, [1])
+    [[[early, late, _]]] = features(signal, batch)
     assert early < 0 < late  # With no dates, only the present counts.
 
 
@@ -151,7 +156,7 @@ def test_parts_add_up_to_the_scores_of_a_mixed_batch(corpus):
 
 def test_every_claim_is_true_of_the_reviews(corpus):
     scorer, table, kinds = Blend(learn=False).fit(corpus), corpus.catalog.table, set()
-    item, terms = corpus.records.item, corpus.records.terms.toarray() > 0
+    item, terms = corpus.records.item, corpus.records.terms.tocsr().toarray() > 0
     for user in range(6):
         own = corpus.by_user[user]
         explanation = scorer.explain(corpus.queries(np.array([user]), np.zeros(1, np.uint32)))
@@ -184,10 +189,21 @@ def test_every_claim_is_true_of_the_reviews(corpus):
 def test_features_are_single_precision(corpus, name):
     """One double would have each query convert a whole table."""
     signal, batch = SIGNALS[name].of(everything(corpus)), ask(corpus, [4], 16)
-    batch.history.rating[0] = 1
-    batch = Batch(
-        batch.history, np.array([0, len(batch.history)]), batch.contexts, np.ones(4, np.float32), 36
-    )
-    priors = signal.priors()
-    features = [*priors, *signal.features(batch, [0.5] * (len(signal.WEIGHTS) - len(priors)))]
-    assert all(feature.dtype == np.float32 for feature in features if feature is not None)
+    history = condense([signal], replace(batch.history, rating=np.float32([1, 5, 5])))
+    batch = Batch(history, np.array([0, 3]), batch.contexts, np.ones(4, np.float32), 36)
+    found = [*signal.priors(), *features(signal, batch)]
+    assert all(feature.dtype == np.float32 for feature in found if feature is not None)
+
+
+def test_a_condensed_review_keeps_what_signals_read(corpus):
+    signal = SIGNALS["words"].of(everything(corpus))
+    whole = replace(corpus.records, rating=np.full(len(corpus.records), np.nan, np.float32))
+    whole = replace(whole, opinions=np.random.default_rng(0).choice([-1.5, 0, 0, 1], whole.opinions.shape))
+    kept = condensed(whole, partial(condense, [signal]))
+    counts = whole.terms.tocsr().toarray()
+    assert (kept.terms.tocsr().toarray() == counts * (signal.postings.sum(axis=1) > 0)).all()
+    exact = signal.audience.project(unit(counts @ corpus.embeddings.directions(64)))
+    assert kept.vectors * signal.steps == pytest.approx(exact, abs=0.02 * abs(exact).max().item())
+    assert (kept.stars == whole.stars).all()
+    assert ((kept.opinions != 0) == (whole.opinions != 0)).all()
+    assert condense([signal], kept) is kept

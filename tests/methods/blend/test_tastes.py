@@ -5,7 +5,7 @@ import random
 import numpy as np
 import polars as pl
 import pytest
-from methods.blend.shops import GENRES, corpus_of, everything, records
+from methods.blend.shops import GENRES, corpus_of, everything, features, records
 
 import saywhy
 from saywhy.methods.blend import SIGNALS
@@ -105,7 +105,7 @@ def test_a_history_of_dislikes_weakens_the_signals_that_follow_a_taste():
     signal, history = SIGNALS["description"].of(everything(corpus)), corpus.records.rated([3], 1)
     bounds, contexts = np.array([0, 1]), np.zeros(1, np.uint32)
     weak, plain = (
-        signal.features(Batch(rows, bounds, contexts, np.float32([1, 0.25, 0.25]), 36), [1] * 3)
+        features(signal, Batch(rows, bounds, contexts, np.float32([1, 0.25, 0.25]), 36))
         for rows in (history, corpus.records.rated([3], 3))
     )
     assert np.array(weak) == pytest.approx(0.25 * np.array(plain), abs=1e-6)

@@ -8,6 +8,7 @@ from saywhy.arrays import Strings
 from saywhy.data.catalog import Catalog
 from saywhy.index.corpus import Corpus, Records
 from saywhy.mining.evidence import Evidence, Opinions, Sentences, Vocabulary
+from saywhy.sparse_rows import SparseRows
 
 
 def corpus_of(reviews, items, aspects=3, contexts=3):
@@ -57,8 +58,8 @@ def corpus_of(reviews, items, aspects=3, contexts=3):
         rating * np.nan,
         review_contexts,
         sums,
-        terms,
-        terms,
+        SparseRows.of(terms),
+        SparseRows.of(terms),
         np.zeros(len(rating), np.uint8),
     )
     catalog = Catalog(pl.DataFrame({"item": [f"i{i:05}" for i in range(items)], "name": None}))

@@ -8,6 +8,7 @@ from saywhy.arrays import Strings
 from saywhy.data.catalog import Catalog
 from saywhy.index.corpus import Corpus, Records
 from saywhy.mining.evidence import Evidence, Vocabulary
+from saywhy.sparse_rows import SparseRows
 from saywhy.text.tokens import Tag
 
 
@@ -28,8 +29,8 @@ def corpus_of(user, item, rating, terms=None, tags=None, mentions=None, n_items=
         rating,
         none,
         np.zeros((count, 0), np.float32),
-        terms,
-        terms[:, :0],
+        SparseRows.of(terms),
+        SparseRows.of(terms[:, :0]),
         np.zeros(len(rating), np.uint8),
     )
     ids = [f"i{index:03}" for index in range(n_items)]
@@ -59,4 +60,4 @@ def dense(corpus):
     """Users × reviews and items × reviews, as 0 or 1; the ratings; reviews × terms."""
     by_user = np.arange(corpus.n_users)[:, None] == corpus.user
     by_item = np.arange(corpus.n_items)[:, None] == corpus.records.item
-    return by_user * 1.0, by_item * 1.0, corpus.records.rating, corpus.records.terms.toarray() * 1.0
+    return by_user * 1.0, by_item * 1.0, corpus.records.rating, corpus.records.terms.tocsr().toarray() * 1.0

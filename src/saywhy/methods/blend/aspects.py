@@ -19,6 +19,7 @@ class AspectSignal(Signal):
     """Opinions of each aspect, weighted by how much this context and this user speak of the aspect."""
 
     WEIGHTS: ClassVar = {"opinions": Weight(0.3, minimum=0.05, cold_start=0.2)}
+    KIND = "aspect"
 
     opinions: Array  # aspects × items: above the typical
     usual: Array  # The share of reviews that give an opinion of each aspect
@@ -44,13 +45,13 @@ class AspectSignal(Signal):
 
     def importance(self, batch: Batch) -> Array:
         """Queries × aspects."""
-        importance = np.exp(unpack_bits(batch.contexts, len(self.context_lift)).dot(self.context_lift))
-        if batch.personal:
-            importance *= 1 + batch.shares.dot((batch.history.opinions != 0) - self.usual)
+        importance = 1 + batch.shares.dot(batch.history.opinions.astype(bool) - self.usual)
+        if batch.named is not None:
+            importance *= np.exp(batch.named[:, : len(self.context_lift)].dot(self.context_lift))
         return importance
 
     def features(self, batch: Batch, weights: Weights) -> Features:
-        return [(self.importance(batch) * weights[0]).dot(batch.columns(self.opinions))]
+        return [(self.importance(batch).dot(batch.columns(self.opinions)), 1)]
 
     def describer(self, batch: Batch) -> Describer:
         return lambda item: None  # Ranking words the aspects itself.

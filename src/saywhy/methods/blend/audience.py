@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 from saywhy.arrays import Array, Stored, owners, runs, unit
 from saywhy.methods.blend.batch import Batch
 from saywhy.methods.blend.settings import SETTINGS
-from saywhy.methods.blend.signal import Features, Signal, Weights
+from saywhy.methods.blend.signal import Feature, Priors, Signal, Weights
 from saywhy.methods.blend.training import TrainingSet
 from saywhy.workers import map_in_order
 
@@ -111,18 +111,17 @@ class AudienceSignal(Signal):
     def _projected(self, batch: Batch) -> Array:
         """A row for each of the history's, in the space of the audience's directions."""
 
-    def priors(self) -> Features:
+    def priors(self) -> Priors:
         squares = self.audience.lengths**2
         return [squares.mean() - squares]
 
-    def _discriminant(self, batch: Batch, linear: float, angle: float) -> tuple[Array | None, Array]:
-        """Its linear term, and the angle alone with a mean square of 1 over the catalogue; both weighted."""
+    def _discriminant(self, batch: Batch) -> tuple[Feature, Feature]:
+        """Its linear term, and the angle alone with a mean square of 1 over the catalogue."""
         taste = batch.shares.dot(self._projected(batch))
         aligned = taste.dot(batch.columns(self.audience.directions))
-        if batch.has_dislikes:
-            aligned *= batch.confidence
-        scale = angle / np.sqrt(np.vecdot(taste, taste) + 1e-8)[:, None]
-        return aligned * (batch.columns(self.audience.lengths) * linear) if linear else None, aligned * scale
+        length = (batch.each(np.vecdot(taste, taste)) + 1e-8) ** 0.5
+        linear = aligned * batch.columns(self.audience.lengths)
+        return (linear, batch.confidence), (aligned, batch.confidence / length)
 
     def taste(self, batch: Batch) -> Array:
         """One query's unit vector. Its product with an item's direction is their angle's feature."""

@@ -1,16 +1,22 @@
 """The queries that signals score together, and the sums that most signals take over their histories."""
 
-from functools import cached_property
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from saywhy.arrays import Array, gather, owners
+from saywhy.arrays import Array, gather, owners, unpack_bits
 from saywhy.index.corpus import Records
+from saywhy.matrices import entries
 from saywhy.methods.blend.feedback import DISLIKE, feedback_kinds
 from saywhy.methods.blend.settings import SETTINGS
 
 BLOCK_CELLS = 1 << 18  # Features are computed this many scores at a time, which the processor's cache holds.
+FEW_ROWS = 4
+
+# An array of queries × 1; or for one query a float, whose arithmetic costs far less than an array's
+PerQuery = Any
 
 
 def blocks(rows: Array, items: int) -> list[Array]:
@@ -32,59 +38,92 @@ class Batch:
     ) -> None:
         self.history, self.contexts, self.n_items = history, contexts, n_items
         self.items: Array | None = None  # One query may have a sorted shortlist, in place of every item.
+        self.single, self.personal = len(contexts) == 1, len(history) > 0
         self.owner, kinds = owners(bounds), feedback_kinds(history)
-        self.personal, self.disliked = len(history) > 0, kinds == DISLIKE
+        self.disliked, self.weight = kinds == DISLIKE, feedback_weights.take(kinds)
         self.has_dislikes = bool(np.count_nonzero(self.disliked))
-        self.weight = feedback_weights[kinds]
-        self.member = np.arange(len(contexts))[:, None] == self.owner  # queries × rows of the history
-        self.weights = self.member * self.weight
-        self.size = self.weights.sum(axis=1, keepdims=True)
+        self.weights = self.by_query(self.weight)
+        self.size = self.total(self.weight)
         # Times a vector per row, this gives each query's mean, drawn towards 0 if the history is short.
         self.shares = self.weights / (self.size + 1)
+        # How much each history says of a taste. It is 1, unless that holds only dislikes.
+        self.confidence: PerQuery = 1.0
+        if self.has_dislikes:
+            self.confidence = self.each(self.by_query(np.where(self.disliked, self.weight, 1)).max(axis=1))
+        # Queries × contexts, as 0 and 1; or None if no query names one
+        self.named = unpack_bits(contexts, 32).astype(np.float32) if np.count_nonzero(contexts) else None
 
     def __len__(self) -> int:
         return len(self.contexts)
 
-    @cached_property
-    def confidence(self) -> Array | float:
-        """Queries × 1: how much each history says of a taste. It is 1, unless that holds only dislikes."""
-        if not self.has_dislikes:
-            return 1
-        return (self.member * np.where(self.disliked, self.weight, 1)).max(axis=1, keepdims=True)
+    def each(self, numbers: Array) -> PerQuery:
+        """A number per query."""
+        return numbers.item() if self.single else numbers[:, None]
+
+    def by_query(self, values: Array) -> Array:
+        """Queries × rows of the history: a value per row, where it is the query's, and else 0."""
+        return values[None] if self.single else (np.arange(len(self))[:, None] == self.owner) * values
+
+    def total(self, values: Array, rows: Array | None = None) -> PerQuery:
+        """Each query's sum of a value per row of the history, or of values that belong to these rows."""
+        if self.single:
+            return sum(values.tolist(), 0.0)
+        owner = self.owner if rows is None else self.owner[rows]
+        return np.bincount(owner, values, len(self)).astype(np.float32)[:, None]
+
+    def count(self, keys: Array, values: Array, width: int, rows: Array | None = None) -> Array:
+        """Queries × keys: as `total`, for each key."""
+        if not self.single:
+            keys = (self.owner if rows is None else self.owner[rows]) * width + keys
+        return np.bincount(keys, values, len(self) * width).astype(np.float32).reshape(len(self), width)
 
     def columns(self, table: Array) -> Array:
         """The scored items' entries, from a table whose last axis has every item."""
-        if self.items is None:
-            return table
-        return table.T.take(self.items, 0).T if table.flags.f_contiguous else table.take(self.items, -1)
-
-    def count(self, owner: Array, keys: Array, values: Array, width: int) -> Array:
-        """Queries × keys: the sum of the values in each cell."""
-        totals = np.zeros(len(self) * width, np.float32)
-        np.add.at(totals, keys if len(self) == 1 else owner * width + keys, values)
-        return totals.reshape(len(self), width)
+        return table if self.items is None else columns(table, self.items)
 
     def combine(self, weights: Array, table: Array) -> Array:
         """Queries × items: `weights @ table`, reading only the scored items, or the rows with a weight."""
         if table.flags.f_contiguous:
             return weights.dot(self.columns(table))
-        [used] = (weights[0] if len(self) == 1 else np.abs(weights).sum(axis=0)).nonzero()
+        [used] = (weights[0] if self.single else np.abs(weights).sum(axis=0)).nonzero()
         return weights.take(used, 1).dot(self.columns(table.take(used, 0)))
 
-    def follow(self, links: csr_array, sources: Array, weight: Array, owner: Array) -> Array:
-        """Queries × items: for each query, the sum of its sources' rows of links, each times its weight."""
-        if len(self) > 1:
-            return (csr_array((weight, (owner, sources)), (len(self), links.shape[0])) @ links).toarray()
+    def follow(self, links: csr_array, sources: Array, weight: Array, rows: Array | None = None) -> Array:
+        """Queries × items: as `total`, of the sources' rows of links, each times its weight."""
+        if not self.single:
+            cells = self.owner if rows is None else self.owner[rows], sources
+            return (csr_array((weight, cells), (len(self), links.shape[0])) @ links).toarray()
         # SciPy takes longer to start than this takes to finish.
-        cells, bounds = gather(links.indptr, sources)
-        targets, values = links.indices.take(cells), links.data.take(cells)
-        values *= weight.repeat(bounds[1:] - bounds[:-1])
-        if self.items is None:
-            return self.count(owner, targets, values, self.n_items)
-        places = self.items[:-1].searchsorted(targets)
-        return self.count(owner, places, values * (self.items[places] == targets), len(self.items))
+        totals = np.zeros(self.n_items if self.items is None else len(self.items), np.float32)
+        for targets, values in _weighted_rows(links, sources, weight):
+            if self.items is not None:
+                places = self.items[:-1].searchsorted(targets)
+                targets, values = places, values * (self.items[places] == targets)
+            np.add.at(totals, targets, values)
+        return totals[None]
 
-    def follow_items(self, links: csr_array, scale: Array | float) -> Array:
-        """`follow`, from the items of each history, times a number or one per query."""
-        each = scale.take(self.owner) if isinstance(scale, np.ndarray) else scale
-        return self.follow(links, self.history.item, self.weight * each, self.owner)
+    def follow_items(self, links: csr_array) -> Array:
+        """`follow`, from the items of each history."""
+        return self.follow(links, self.history.item, self.weight)
+
+    def lift(self, links: csr_array, usual: Array) -> Array:
+        """ln(1 + `follow_items` over its usual value), given that of each source item."""
+        found = self.follow_items(links)
+        found /= self.each(self.weights.dot(usual.take(self.history.item)))
+        return np.log1p(found, out=found)
+
+
+def columns(table: Array, items: Array) -> Array:
+    """Some items' entries, from a table whose last axis has every item."""
+    return table.T.take(items, 0).T if table.flags.f_contiguous else table.take(items, -1)
+
+
+def _weighted_rows(links: csr_array, sources: Array, weight: Array) -> Iterator[tuple[Array, Array]]:
+    """The columns and the weighted values of some rows: row by row if they are few, or else all at once."""
+    if len(sources) <= FEW_ROWS:
+        for source, factor in zip(sources.tolist(), weight.tolist(), strict=True):
+            targets, values = entries(links, source)
+            yield targets, values * factor
+    else:
+        cells, bounds = gather(links.indptr, sources)
+        yield links.indices.take(cells), links.data.take(cells) * weight.repeat(bounds[1:] - bounds[:-1])

@@ -23,6 +23,7 @@ from saywhy.methods.blend.training import TrainingSet
 class _LabelSignal(Signal):
     """Items that share labels with those of the history, the rarer the better."""
 
+    KIND = "listing"
     COMMONEST: ClassVar[float]  # A label that a larger share of the items have is ignored.
     FOLLOWS_TASTE: ClassVar[bool] = False  # Whether a history of dislikes weakens it
 
@@ -56,16 +57,14 @@ class _LabelSignal(Signal):
         """The history's labels, their weight, and the row of the history that has each."""
         cells, bounds = gather(self.labels.indptr, batch.history.item)
         row = owners(bounds)
-        return self.labels.indices[cells], self.labels.data[cells] * batch.weight[row], row
+        return self.labels.indices[cells], self.labels.data[cells] * batch.weight.take(row), row
 
     def features(self, batch: Batch, weights: Weights) -> Features:
         labels, weight, row = self._history_labels(batch)
         if not len(labels):
             return [None]
-        owner, scale = batch.owner[row], weights[0] * batch.size**-0.5
-        if self.FOLLOWS_TASTE:
-            scale *= batch.confidence
-        return [batch.follow(self.holders, labels, weight * scale.take(owner), owner)]
+        factor = batch.size**-0.5 * (batch.confidence if self.FOLLOWS_TASTE else 1)
+        return [(batch.follow(self.holders, labels, weight, row), factor)]
 
     def linked(self, batch: Batch, weights: Weights) -> list[Array]:
         return [targets(self.holders, self._history_labels(batch)[0])]
@@ -124,6 +123,7 @@ class LeaningSignal(Signal):
     """A taste for much or little reviewed items, and for high or low amounts such as a price."""
 
     WEIGHTS: ClassVar = {"popularity": Weight(0.15), "amounts": Weight(0.15)}
+    KIND = "leaning"
 
     traits: Array  # traits × items, in standard deviations from the typical review's item; popularity first
     claims: tuple[tuple[str, str], ...]  # Per trait, for low and for high
@@ -145,8 +145,8 @@ class LeaningSignal(Signal):
 
     def features(self, batch: Batch, weights: Weights) -> Features:
         leaning, traits = batch.shares.dot(self.traits.T[batch.history.item]), batch.columns(self.traits)
-        amounts = (leaning[:, 1:] * weights[1]).dot(traits[1:]) if len(traits) > 1 else None
-        return [leaning[:, :1] * weights[0] * traits[0], amounts]
+        amounts = (leaning[:, 1:].dot(traits[1:]), 1) if len(traits) > 1 else None
+        return [(traits[:1], batch.each(leaning[:, 0])), amounts]
 
     def describer(self, batch: Batch) -> Describer:
         [leaning] = batch.shares @ self.traits.T[batch.history.item]

@@ -5,7 +5,7 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from saywhy.arrays import Array, unpack_bits
+from saywhy.arrays import Array
 from saywhy.methods.base import Claim
 from saywhy.methods.blend.audience import ridge_predict
 from saywhy.methods.blend.batch import Batch, laid_out
@@ -22,6 +22,7 @@ class ContextSignal(Signal):
         "asked": Weight(1, minimum=0.5, cold_start=1.25),
         "others": Weight(0.5, cold_start=0.5),
     }
+    KIND = "context"
 
     names: tuple[str, ...]
     present: Array  # contexts × items: log-likelihood ratios
@@ -48,12 +49,12 @@ class ContextSignal(Signal):
         return cls(names, laid_out(present), laid_out(absent), counts, likes, tuple(usual.ravel().tolist()))
 
     def features(self, batch: Batch, weights: Weights) -> Features:
-        if not np.count_nonzero(batch.contexts):
+        if batch.named is None:
             return None, None
-        named = unpack_bits(batch.contexts, len(self.names)).astype(np.float32)
-        others = (batch.contexts > 0)[:, None] - named
-        return batch.combine(named * weights[0], self.present), batch.combine(
-            others * weights[1], self.absent
+        named, asks = batch.named[:, : len(self.names)], batch.each(batch.contexts) > 0
+        return (named.dot(batch.columns(self.present)), 1), (
+            (1 - named).dot(batch.columns(self.absent)),
+            asks,
         )
 
     def describer(self, batch: Batch) -> Describer:

@@ -30,6 +30,7 @@ class CoReviewSignal(AudienceSignal):
         "angle": Weight(-0.1, minimum=-1),
         "angle of a long history": Weight(0.35),
     }
+    KIND = "history"
 
     # A reviewer of item i goes on to j with j's usual chance times (pairs[i, j] + unknown[i]).
     pairs: csr_array
@@ -65,20 +66,14 @@ class CoReviewSignal(AudienceSignal):
         return self.tastes.take(batch.history.item, 0)
 
     def features(self, batch: Batch, weights: Weights) -> Features:
-        pairs, ease, linear, angle, long = weights
-        audience, angles = self._discriminant(batch, linear, 1)
+        linear, angle = self._discriminant(batch)
         return (
-            self._lift(batch) * (pairs * batch.confidence) if pairs else None,
-            batch.follow_items(self.ease, ease * batch.confidence) if ease else None,
-            audience,
-            angles * angle,
-            angles * (long * batch.size / (batch.size + 4)),
-        )
-
-    def _lift(self, batch: Batch) -> Array:
-        """The logarithm of how much likelier than usual each item is, after any one item of the history."""
-        return np.log1p(
-            batch.follow_items(self.pairs, 1 / batch.weights.dot(self.unknown[batch.history.item]))
+            # How much likelier than usual each item is, after any one item of the history
+            (batch.lift(self.pairs, self.unknown), batch.confidence) if weights[0] else None,
+            (batch.follow_items(self.ease), batch.confidence) if weights[1] else None,
+            linear,
+            angle,
+            (angle[0], angle[1] * batch.size / (batch.size + 4)),
         )
 
     def linked(self, batch: Batch, weights: Weights) -> list[Array]:

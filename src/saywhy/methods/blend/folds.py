@@ -12,7 +12,7 @@ from saywhy.methods.blend.batch import Batch, blocks
 from saywhy.methods.blend.pairs import TrainingPairs
 from saywhy.methods.blend.retrieval import Retriever, distinct
 from saywhy.methods.blend.settings import SETTINGS
-from saywhy.methods.blend.signal import Features, Part, Signal
+from saywhy.methods.blend.signal import Feature, Features, Part, Priors, Signal, condense
 from saywhy.methods.blend.training import TrainingSet
 from saywhy.workers import map_in_order
 
@@ -28,7 +28,7 @@ class Fold:
     likes: Array
     built_in: dict[str, tuple[float, ...]]  # For every signal, even one that the data lacks
     parts: dict[str, Part]
-    priors: dict[str, Features]
+    priors: dict[str, Priors]
     retriever: Retriever | None
 
     @classmethod
@@ -61,7 +61,8 @@ class Fold:
 
     def _pairs(self, cases: Array, rng: np.random.Generator) -> Scored:
         rows, bounds = self.histories.take(self.user[cases])
-        history, n_items = self.records.take(rows), len(self.likes)
+        history = condense([part.signal for part in self.parts.values()], self.records.take(rows))
+        n_items = len(self.likes)
         batch = Batch(history, bounds, self.records.contexts[cases], self.feedback_weights, n_items)
         target, seen = self.records.item[cases], history.item
         if self.retriever:
@@ -77,18 +78,18 @@ class Fold:
         features, scores = self._features(batch), np.zeros((len(cases), len(stands_for)), np.float32)
         for feature, weight in zip(features, sum(self.built_in.values(), ()), strict=True):
             if feature is not None:
-                scores += feature * weight
+                scores += feature[0] * (feature[1] * weight)
         scores[batch.owner, seen] = scores[np.arange(len(cases)), target] = -np.inf
         likes = batch.columns(self.likes)
         ahead = ((likes >= likes[target, None]) & (scores > -np.inf)) @ stands_for
         return TrainingPairs.sample(features, scores, target, stands_for, rng), ahead + 1
 
     def _features(self, batch: Batch) -> Features:
-        features: list[Array | None] = []
+        features: list[Feature | None] = []
         for name, weights in self.built_in.items():
             if name not in self.parts:
                 features += [None] * len(weights)
                 continue
-            features += [row if row is None else batch.columns(row) for row in self.priors[name]]
+            features += [None if row is None else (batch.columns(row)[None], 1) for row in self.priors[name]]
             features += self.parts[name].signal.features(batch, [1] * (len(weights) - len(self.priors[name])))
         return features

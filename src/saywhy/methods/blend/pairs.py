@@ -68,8 +68,9 @@ class TrainingPairs:
         differences = np.zeros((len(features), len(target), count), np.float32)
         for difference, feature in zip(differences, features, strict=True):
             if feature is not None:
-                taken = feature.take(order if feature.ndim == 1 else cells)
-                difference[:] = taken[:, 1:] - taken[:, :1]
+                values, factor = feature
+                taken = values.take(order if len(values) == 1 else cells)
+                difference[:] = (taken[:, 1:] - taken[:, :1]) * factor
         return cls(differences, weights)
 
     @classmethod

@@ -8,7 +8,7 @@ import numpy as np
 from saywhy.arrays import Array
 from saywhy.matrices import affordable
 from saywhy.methods.base import Claim
-from saywhy.methods.blend.batch import Batch, laid_out
+from saywhy.methods.blend.batch import Batch, PerQuery, laid_out
 from saywhy.methods.blend.settings import SETTINGS
 from saywhy.methods.blend.signal import Describer, Features, Signal, Weight, Weights
 from saywhy.methods.blend.training import TrainingSet
@@ -17,6 +17,7 @@ from saywhy.methods.blend.training import TrainingSet
 @dataclass(frozen=True)
 class PeriodSignal(Signal):
     WEIGHTS: ClassVar = {"lift": Weight(0.25)}
+    KIND = "period"
 
     edges: Array  # The days between periods, which each have as many reviews.
     lifts: Array  # periods × items: the item's share of the period's reviews, over its share of all
@@ -37,20 +38,19 @@ class PeriodSignal(Signal):
         lifts = (nearby / share + SETTINGS.period_damping) / (counts.sum(axis=0) + SETTINGS.period_damping)
         return cls(edges, laid_out(lifts))
 
-    def _periods(self, batch: Batch) -> Array:
-        """Queries × periods: each one's share of the history's dates."""
+    def _periods(self, batch: Batch) -> tuple[Array, PerQuery]:
+        """Queries × periods: the history's dates in each. And their number, which is kept above 0."""
         day = batch.history.day
-        dated = np.isfinite(day).astype(np.float32)
-        counts = batch.count(batch.owner, self.edges.searchsorted(day), dated, len(self.lifts))
-        return counts / (counts.sum(axis=1, keepdims=True) + 1e-6)
+        dated = np.isfinite(day)
+        return batch.count(self.edges.searchsorted(day), dated, len(self.lifts)), batch.total(dated) + 1e-6
 
     def features(self, batch: Batch, weights: Weights) -> Features:
-        periods = self._periods(batch)
-        periods[:, -1] += SETTINGS.present_weight
-        periods /= periods.sum(axis=1, keepdims=True)
-        return [np.log(batch.combine(periods, self.lifts)) * weights[0]]
+        periods, dates = self._periods(batch)
+        periods[:, -1:] += (present := SETTINGS.present_weight * dates)
+        periods /= dates - 1e-6 + present
+        return [(np.log(batch.combine(periods, self.lifts)), 1)]
 
     def describer(self, batch: Batch) -> Describer:
-        [periods] = self._periods(batch)
+        [periods], dates = self._periods(batch)
         claim = Claim("period", "especially chosen around the times of your own choices")
-        return lambda item: claim if periods @ self.lifts[:, item] > 1.5 else None
+        return lambda item: claim if periods @ self.lifts[:, item] > 1.5 * dates else None

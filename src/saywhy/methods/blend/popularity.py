@@ -9,7 +9,7 @@ from saywhy.arrays import Array
 from saywhy.methods.base import Claim
 from saywhy.methods.blend.batch import Batch
 from saywhy.methods.blend.settings import SETTINGS
-from saywhy.methods.blend.signal import Describer, Features, Signal, Weight
+from saywhy.methods.blend.signal import Describer, Priors, Signal, Weight
 from saywhy.methods.blend.training import TrainingSet
 from saywhy.plurals import counted
 
@@ -23,6 +23,7 @@ class PopularitySignal(Signal):
         "choices by repeat users": Weight(0.2),
         "events": Weight(0.2, cold_start=0.3),
     }
+    KIND = "popular"
 
     logarithms: tuple[Array, ...]
     log_events: Array | None
@@ -37,7 +38,7 @@ class PopularitySignal(Signal):
         counts = training.likes, recent, training.reviews, repeat_users.astype(np.float32)
         return cls(tuple(map(np.log1p, counts)), _log_events(training), training.likes)
 
-    def priors(self) -> Features:
+    def priors(self) -> Priors:
         return [row if row is None else row - row.mean() for row in (*self.logarithms, self.log_events)]
 
     def describer(self, batch: Batch) -> Describer:

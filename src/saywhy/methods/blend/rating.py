@@ -9,7 +9,7 @@ from saywhy.arrays import Array
 from saywhy.methods.base import Claim
 from saywhy.methods.blend.batch import Batch
 from saywhy.methods.blend.settings import SETTINGS
-from saywhy.methods.blend.signal import Describer, Features, Signal, Weight
+from saywhy.methods.blend.signal import Describer, Priors, Signal, Weight
 from saywhy.methods.blend.training import TrainingSet
 from saywhy.plurals import counted
 
@@ -20,6 +20,7 @@ class RatingSignal(Signal):
         "stars": Weight(0.8, minimum=0.1, cold_start=0.6),
         "disliked": Weight(1, minimum=1, cold_start=1),
     }
+    KIND = "rating"
 
     stars: Array  # Above the typical
     disliked: Array  # 0, or where most reviewers dislike the item, a penalty that outweighs its popularity
@@ -38,7 +39,7 @@ class RatingSignal(Signal):
         mean = training.total(np.nan_to_num(rating)) / np.maximum(rated, 1)
         return cls(training.damped_mean(stars, SETTINGS.rating_damping), -penalty, rated, mean)
 
-    def priors(self) -> Features:
+    def priors(self) -> Priors:
         return self.stars, self.disliked
 
     def describer(self, batch: Batch) -> Describer:

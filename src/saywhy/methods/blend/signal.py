@@ -1,20 +1,25 @@
 """What a signal is."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 
 from saywhy.arrays import Array, Stored
+from saywhy.index.corpus import Records
 from saywhy.methods.base import Claim
-from saywhy.methods.blend.batch import Batch
+from saywhy.methods.blend.batch import Batch, PerQuery
 from saywhy.methods.blend.training import TrainingSet
 
 # What can truly be said of an item, if anything.
 Describer = Callable[[int], Claim | None]
-# Each is float32 per item, or per query and item, and about 0 for a typical item. None stands for zeros.
-Features = Sequence[Array | None]
+# Each is float32 per item, and about 0 for a typical item. None stands for zeros.
+Priors = Sequence[Array | None]
+# Likewise, as queries × items and a factor for each query, which costs nothing once it joins the weight
+Feature = tuple[Array, PerQuery]
+Features = Sequence[Feature | None]
 Weights = Sequence[float]
 
 
@@ -31,19 +36,24 @@ class Signal(Stored, ABC):
 
     # By feature: the priors, and then the others. With no `cold_start` weight, it always gets a history.
     WEIGHTS: ClassVar[dict[str, Weight]]
+    KIND: ClassVar[str]  # Of its claims
 
     @classmethod
     @abstractmethod
     def of(cls, training: TrainingSet) -> Self | None:
         """The fitted signal, or None where the reviews or the catalogue lack what it needs."""
 
-    def priors(self) -> Features:
+    def priors(self) -> Priors:
         """The features that are the same for every query."""
         return ()
 
     def features(self, batch: Batch, weights: Weights) -> Features:
-        """The others, each times its weight, which costs least on the query's side of a product."""
+        """The others, for histories that are condensed. One whose weight is 0 may be left out, as None."""
         return ()
+
+    def condense(self, records: Records) -> Records:
+        """The reviews, with what it can work out from each alone in place of what only it reads."""
+        return records
 
     def linked(self, batch: Batch, weights: Weights) -> Sequence[Array]:
         """The few items that one history leads to by links that have a weight, for a shortlist."""
@@ -69,12 +79,16 @@ class Part(NamedTuple):
         others = weights[len(priors) :]
         return cls(name, signal, np.sum(rows, axis=0) if rows else None, others if any(others) else ())
 
-    def add_to(self, total: Array, batch: Batch) -> None:
-        if self.prior is not None:
-            total += batch.columns(self.prior)
-        for feature in self.signal.features(batch, self.weights) if self.weights else ():
-            if feature is not None:
-                total += feature
+
+def condense(signals: Iterable[Signal], records: Records) -> Records:
+    """Reviews as signals read them. Of opinions, that is which aspects have one, and the sign of the sum."""
+    if records.opinions.dtype == np.int8:
+        return records
+    sign = np.where(records.opinions.sum(axis=1, keepdims=True) >= 0, np.int8(1), np.int8(-1))
+    records = replace(records, opinions=(records.opinions != 0) * sign)
+    for signal in signals:
+        records = signal.condense(records)
+    return records
 
 
 def escape_braces(text: str) -> str:

@@ -1,13 +1,16 @@
 """What the text of reviews says: which items are described alike, and who writes like whom."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import ClassVar, Self
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from saywhy.arrays import Array, owners, unit
+from saywhy.index.corpus import Records
 from saywhy.index.embeddings import shared_terms
+from saywhy.matrices import Quantised, to_bytes
 from saywhy.methods.base import Claim
 from saywhy.methods.blend.audience import Audience, AudienceSignal
 from saywhy.methods.blend.batch import Batch
@@ -15,8 +18,10 @@ from saywhy.methods.blend.neighbours import contributors, neighbours, targets
 from saywhy.methods.blend.settings import SETTINGS
 from saywhy.methods.blend.signal import Describer, Features, Weight, Weights
 from saywhy.methods.blend.training import TrainingSet
+from saywhy.sparse_rows import SparseRows
 
 SHOWN_TERMS = 3
+SAMPLE = 2_048  # Reviews enough for the range of their vectors.
 
 
 @dataclass(frozen=True)
@@ -29,8 +34,9 @@ class DescriptionSignal(AudienceSignal):
         "audience": Weight(0.2),
         "angle": Weight(0.3),
     }
+    KIND = "terms"
 
-    terms: csr_array
+    terms: SparseRows
     vectors: Array
     pairs: csr_array  # items × items: the squared cosine of their rare terms
     usual: Array  # The mean of each row of `pairs`
@@ -51,17 +57,14 @@ class DescriptionSignal(AudienceSignal):
         )
         pairs = neighbours(rare, rare.T.tocsr()) ** 2
         usual, tastes = pairs.sum(axis=1) / training.n_items + 1e-12, audience.project(embeddings.vectors)
-        return cls(audience, embeddings.terms, embeddings.vectors, pairs, usual, tastes)
+        return cls(audience, embeddings.term_rows, embeddings.vectors, pairs, usual, tastes)
 
     def _projected(self, batch: Batch) -> Array:
         return self.tastes.take(batch.history.item, 0)
 
     def features(self, batch: Batch, weights: Weights) -> Features:
-        (rare, *audience), history, near = weights, batch.history.item, None
-        if rare:
-            near = np.log1p(batch.follow_items(self.pairs, 1 / batch.weights.dot(self.usual[history])))
-            near *= rare * batch.confidence
-        return near, *self._discriminant(batch, *audience)
+        near = (batch.lift(self.pairs, self.usual), batch.confidence) if weights[0] else None
+        return near, *self._discriminant(batch)
 
     def linked(self, batch: Batch, weights: Weights) -> list[Array]:
         return [targets(self.pairs, batch.history.item)] if weights[0] else []
@@ -99,8 +102,10 @@ class WordSignal(AudienceSignal):
         "audience": Weight(0.2),
         "angle": Weight(0.1),
     }
+    KIND = "words"
 
-    directions: Array  # terms × dimensions
+    directions: Quantised  # terms × dimensions
+    steps: Array  # What 1 stands for, in each column of `Records.vectors`
     postings: csr_array  # terms × items, for rare terms
     usual: Array  # The mean square of each row of `postings`
 
@@ -110,38 +115,38 @@ class WordSignal(AudienceSignal):
         if not embeddings.terms.nnz:
             return None
         directions = embeddings.directions(SETTINGS.word_dimensions)
-        audience = Audience.of(
-            training,
-            lambda rows: unit(written[rows] @ directions),
-            SETTINGS.audience_damping,
-            SETTINGS.audience_shrinkage,
-        )
-        postings = training.rare_terms.T.tocsr()
-        return cls(audience, directions, postings, (postings**2).sum(axis=1) / training.n_items)
+
+        def embed(rows: Array) -> Array:
+            return _embed(written.take(rows), directions)
+
+        audience = Audience.of(training, embed, SETTINGS.audience_damping, SETTINGS.audience_shrinkage)
+        sample = audience.project(embed(np.flatnonzero(training.kept)[:: len(training.kept) // SAMPLE + 1]))
+        steps, postings = np.abs(sample).max(axis=0, initial=1e-6) / 100, training.rare_terms.T.tocsr()
+        usual = (postings**2).sum(axis=1) / training.n_items
+        return cls(audience, Quantised.of(directions), steps, postings, usual)
+
+    def condense(self, records: Records) -> Records:
+        """Each review's vector, in a byte a number, and of its terms only the rare ones."""
+        vectors = self.audience.project(_embed(records.terms, self.directions.values)) / self.steps
+        return replace(records, terms=records.terms.keep(self._rare), vectors=to_bytes(vectors))
+
+    @cached_property
+    def _rare(self) -> Array:
+        return self.usual > 0
 
     def _projected(self, batch: Batch) -> Array:
-        return self.audience.project(unit(batch.history.terms @ self.directions))
+        return batch.history.vectors * self.steps
 
     def features(self, batch: Batch, weights: Weights) -> Features:
-        (damped, relative, *audience), written = weights, batch.history.terms
-        if not written.nnz:
-            return [None] * len(weights)
-        rare = self._rare(batch, damped, relative) if damped or relative else (None, None)
-        return *rare, *self._discriminant(batch, *audience)
-
-    def _rare(self, batch: Batch, damped: float, relative: float) -> Features:
-        terms, row = batch.history.terms.indices, owners(batch.history.terms.indptr)
-        [rare] = (usual := self.usual.take(terms)).nonzero()
-        if not len(rare):
-            return None, None
-        row = row[rare]
-        weight, owner = batch.weight[row], batch.owner[row]
-        hits = batch.follow(self.postings, terms[rare], weight, owner)
-        usual = batch.count(owner, np.zeros(len(row), np.intp), usual[rare] * weight**2, 1)
-        return (
-            np.log1p(hits * (3 * batch.size**-0.5)) * (damped * batch.confidence),
-            hits * (relative * batch.confidence * (usual + 1e-8) ** -0.5),
-        )
+        terms = batch.history.terms.indices
+        if not (len(terms) and (weights[0] or weights[1])):
+            return None, None, *self._discriminant(batch)
+        weight = batch.weight.take(row := owners(batch.history.terms.indptr))
+        hits = batch.follow(self.postings, terms, weight, row)
+        usual = batch.total(self.usual.take(terms) * weight * weight, row)
+        damped = np.log1p(hits * (3 * batch.size**-0.5))
+        relative = hits, batch.confidence * (usual + 1e-8) ** -0.5
+        return (damped, batch.confidence), relative, *self._discriminant(batch)
 
     def linked(self, batch: Batch, weights: Weights) -> list[Array]:
         return [targets(self.postings, batch.history.terms.indices)] if any(weights[:2]) else []
@@ -158,3 +163,7 @@ class WordSignal(AudienceSignal):
             return Claim("words", "its reviewers use words of yours: {terms}", (), terms) if terms else None
 
         return describe
+
+
+def _embed(terms: SparseRows, directions: Array) -> Array:
+    return unit(terms.tocsr() @ directions)

@@ -7,10 +7,13 @@ import numpy as np
 
 from saywhy.arrays import Array, owners, unit
 from saywhy.methods.base import Claim
-from saywhy.methods.blend.batch import Batch, laid_out
+from saywhy.methods.blend.batch import Batch, PerQuery, laid_out
 from saywhy.methods.blend.settings import SETTINGS
 from saywhy.methods.blend.signal import Describer, Features, Signal, Weight, Weights
 from saywhy.methods.blend.training import TrainingSet
+
+# What each int8 of `Records.topics` counts for
+_COUNTS = np.minimum(np.abs(np.arange(256).astype(np.int8).astype(np.float32)), SETTINGS.topic_repeats)
 
 
 @dataclass(frozen=True)
@@ -22,10 +25,11 @@ class TopicSignal(Signal):
     """
 
     WEIGHTS: ClassVar = {"praise": Weight(1, minimum=1)}
+    KIND = "topics"
 
     topics: Array  # The rows' numbers among all topics
-    row: Array  # Per topic: its row, or -1
-    salience: Array  # Per row: its inverse frequency, which averages 1 over all opinions
+    row: Array  # Per topic: its row, or one past the last
+    salience: Array  # Per row: the square of its inverse frequency, which averages 1 over all opinions
     praise: Array  # rows × items: praise less complaints per review, in standard deviations above the typical
 
     @classmethod
@@ -39,30 +43,33 @@ class TopicSignal(Signal):
         judged = (praised + criticised).sum(axis=1) + 1
         excess /= np.sqrt(judged)[:, None]
         excess /= reviews + SETTINGS.aspect_damping
-        row = np.full(training.records.topics.shape[1], -1, np.int32)
+        row = np.full(training.records.topics.shape[1], len(topics), np.int32)
         row[topics] = np.arange(len(topics))
         salience = np.log1p(judged.sum() / judged)
         salience /= np.average(salience, weights=judged)
-        return cls(topics, row, salience, laid_out(np.arcsinh(excess / (excess.std() + 1e-9))))
+        return cls(topics, row, salience**2, laid_out(np.arcsinh(excess / (excess.std() + 1e-9))))
 
-    def preferences(self, batch: Batch) -> Array:
-        """Queries × rows: how much the history dwells on each topic; negative where tastes differ."""
-        history, judged = batch.history, batch.history.topics
-        review, row = owners(judged.indptr), self.row.take(judged.indices)
-        count = np.minimum(np.abs(judged.data), SETTINGS.topic_repeats, dtype=np.float32) * (row >= 0)
+    def _preferences(self, batch: Batch) -> tuple[Array, PerQuery]:
+        """Queries × rows, and a factor: how much a history dwells on each; negative where tastes differ."""
+        judged, width = batch.history.topics, len(self.topics)
+        review, row, count = owners(judged.indptr), self.row.take(judged.indices), _COUNTS.take(judged.data)
         if batch.has_dislikes:
-            known_for = self.praise[row, history.item[review]] > SETTINGS.known_for
-            count[known_for & (judged.data < 0) & batch.disliked[review]] *= -1
-        counts = batch.count(batch.owner[review], row, count, len(self.topics))
-        total = np.abs(counts).sum(axis=1, keepdims=True) + SETTINGS.preference_damping
-        shares = counts * self.salience / total
-        return shares * np.abs(shares)  # Squared, so that passing remarks count for next to nothing
+            [cells] = (batch.disliked[review] & (judged.data < 0) & (row < width)).nonzero()
+            count[
+                cells[self.praise[row[cells], batch.history.item[review[cells]]] > SETTINGS.known_for]
+            ] *= -1
+        counts = batch.count(row, count, width + 1, review)[:, :-1]
+        sizes = np.abs(counts)
+        total = batch.each(sizes.sum(axis=1)) + SETTINGS.preference_damping
+        # Squared, so that passing remarks count for next to nothing
+        return counts * sizes * self.salience, total**-2
 
     def features(self, batch: Batch, weights: Weights) -> Features:
-        return [batch.combine(self.preferences(batch) * weights[0], self.praise)]
+        preferences, factor = self._preferences(batch)
+        return [(batch.combine(preferences, self.praise), factor)]
 
     def describer(self, batch: Batch) -> Describer:
-        wanted = self.preferences(batch)[0].clip(0)
+        wanted = self._preferences(batch)[0][0].clip(0)
 
         def describe(item: int) -> Claim | None:
             praise = self.praise[:, item]
@@ -83,6 +90,7 @@ class DislikeSignal(Signal):
     """
 
     WEIGHTS: ClassVar = {"resemblance": Weight(4.5, minimum=4.5)}
+    KIND = "dislike"
 
     profiles: Array  # items × topics, in unit rows: √praise − √expected praise
 
@@ -99,9 +107,11 @@ class DislikeSignal(Signal):
             return [None]
         judged = batch.history.topics
         complaints = np.bincount(owners(judged.indptr), judged.data < 0, len(batch.disliked))
-        blame = batch.member * (batch.disliked / (1 + complaints))
-        blame *= -weights[0] / (batch.member.sum(axis=1, keepdims=True) + 1)
-        return [blame.astype(np.float32) @ self.profiles[batch.history.item] @ batch.columns(self.profiles.T)]
+        blame = batch.by_query((batch.disliked / (1 + complaints)).astype(np.float32))
+        profile = blame.dot(self.profiles.take(batch.history.item, 0))
+        return [
+            (profile.dot(batch.columns(self.profiles.T)), -1 / (batch.total(np.ones(len(complaints))) + 1))
+        ]
 
     def describer(self, batch: Batch) -> Describer:
         disliked = batch.history.item[batch.disliked]
