@@ -164,10 +164,16 @@ def gather(bounds: Array, runs: Array) -> tuple[Array, Array]:
     if len(runs) == 1:
         start, end = bounds.item(runs.item()), bounds.item(runs.item() + 1)
         return np.arange(start, end), np.array([0, end - start])
-    starts = bounds[runs]
-    lengths = bounds[runs + 1] - starts
-    taken = bounds_of(lengths)
-    return np.arange(taken[-1]) + (starts - taken[:-1]).repeat(lengths), taken
+    return ranges(bounds[runs], bounds[runs + 1])
+
+
+def ranges(starts: Array, ends: Array) -> tuple[Array, Array]:
+    """The numbers from each start up to its end, end to end, and their bounds."""
+    lengths = ends - starts
+    bounds = bounds_of(lengths)
+    numbers = (ends - bounds[1:]).repeat(lengths)
+    numbers += np.arange(len(numbers))
+    return numbers, bounds
 
 
 def runs(sizes: Array, size: int) -> list[Array]:

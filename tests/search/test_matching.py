@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from saywhy.mining.stances import CRITICAL, CRITICISED, DOUBTFUL, NEGATED, NEUTRAL, PRAISED
-from saywhy.search.matching import Slot, gaps, match
+from saywhy.search.matching import GAPS, Slot, gap_counts, match
 
 
 def index_of(rows):
@@ -14,7 +14,9 @@ def index_of(rows):
         own = (s << 14 | at % 64 << 8 | stance for w, s, at, stance in rows if w == word)
         return np.array(sorted(own), np.int64)
 
-    return SimpleNamespace(postings=postings)
+    return SimpleNamespace(
+        postings=postings, covering=lambda word, *_: postings(word), uses=lambda word: len(postings(word))
+    )
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -26,7 +28,8 @@ def test_a_phrase_matches_where_a_plain_search_finds_it(seed):
     places = [{word: at for word, at in words.items() if rng.random() < 0.7} for words in places]
     index = index_of([(word, s, at % 256, 0) for s, words in enumerate(places) for word, at in words.items()])
     apart = {s: words["view"] - words["sea"] for s, words in enumerate(places) if len(words) == 2}
-    assert gaps(index, "sea", "view").tolist() == list(apart.values())
+    assert gap_counts(index, "sea", "view").tolist() == [[*apart.values()].count(gap) for gap in GAPS]
+    assert gap_counts(index, "view", "sea").tolist() == [[*apart.values()].count(-gap) for gap in GAPS]
     found = match(index, (Slot(("sea",)), Slot(("view",))))
     assert found.sentence.tolist() == [s for s, gap in apart.items() if -3 <= gap <= 2]
     assert found.spread.tolist() == [abs(gap) - 1 for gap in apart.values() if -3 <= gap <= 2]

@@ -38,6 +38,7 @@ class Settings:
 
 SETTINGS = Settings()
 BATCH = 256  # Words that a fit works on at a time
+GROUPS = 128
 
 
 @dataclass(frozen=True)
@@ -75,11 +76,10 @@ class WordVectors(Stored):
         return replace(self, usage=np.concatenate([usage_counts(index, words) for words in parts]))
 
     def with_items(self, embeddings: ItemEmbeddings, vocabulary: Vocabulary) -> Self:
-        rows, table = self._table
-        row = lookup(vocabulary.words.tolist(), rows, -1)
+        row = lookup(vocabulary.words.tolist(), self._rows, -1)
         [known] = (row >= 0).nonzero()
         idf = np.log1p(SETTINGS.common / (embeddings.shares[known] + 1e-9), dtype=np.float32)
-        sums = embeddings.terms[:, known] @ (table[row[known]] * idf[:, None])
+        sums = embeddings.terms[:, known] @ (self._unit(row[known]) * idf[:, None])
         has_text = sums.any(axis=1)
         sums[has_text] -= sums.sum(axis=0) / max(has_text.sum(), 1)
         lengths = np.linalg.norm(sums, axis=1, keepdims=True)
@@ -107,8 +107,16 @@ class WordVectors(Stored):
         return self.words.tolist()
 
     @cached_property
-    def _table(self) -> tuple[dict[str, int], Array]:
-        return dict(zip(self.listed, count())), unit(self.vectors.astype(np.float32))
+    def _rows(self) -> dict[str, int]:
+        return dict(zip(self.listed, count()))
+
+    @cached_property
+    def _scales(self) -> Array:
+        squares = np.einsum("ij,ij->i", self.vectors, self.vectors, dtype=np.int32)
+        return (1 / np.sqrt(squares + 1e-20)).astype(np.float32)
+
+    def _unit(self, rows: Array) -> Array:
+        return self.vectors.take(rows, axis=0) * self._scales.take(rows)[:, None]
 
     @cached_property
     def items(self) -> Array:
@@ -116,12 +124,12 @@ class WordVectors(Stored):
 
     def vector(self, text: str) -> Array:
         """The unit vector of a word or a phrase, which need not be in the corpus; or zeros."""
-        rows, table = self._table
-        return table[rows[text]] if text in rows else unit(search_vectors([text]))[0]
+        row = self._rows.get(text)
+        return unit(search_vectors([text]))[0] if row is None else self.vectors[row] * self._scales[row]
 
     def usage_in(self, index: WordIndex, words: Sequence[str]) -> Array:
         """The `usage_counts` of some words in the fitted index, which is read only for rare ones."""
-        rows = [self._table[0].get(word, -1) for word in words]
+        rows = [self._rows.get(word, -1) for word in words]
         if not self.listed:
             return usage_counts(index, words)
         counts = self.usage.take(rows, axis=0)
@@ -131,22 +139,24 @@ class WordVectors(Stored):
 
     def neighbours(self, text: str) -> dict[str, float]:
         """The nearest words with their cosines, nearest first."""
-        vector, (listed, table) = self.vector(text), self._table
-        if (row := listed.get(text, len(table))) < len(self.nearest):
+        vector, listed = self.vector(text), self.listed
+        if (row := self._rows.get(text, len(listed))) < len(self.nearest):
             rows = self.nearest[row][self.nearest[row] >= 0]
-        elif len(table) > (most := SETTINGS.shortlist * SETTINGS.neighbours):
+        elif not np.count_nonzero(vector):
+            return {}
+        elif len(listed) > (most := SETTINGS.shortlist * SETTINGS.neighbours):
             # The leading dimensions, which come last, choose a few.
             rows = (vector[-SETTINGS.leading :] @ self._leading).argpartition(-most)[-most:]
         else:
-            rows = np.arange(len(table))
-        cosines = table.take(rows, axis=0) @ vector
+            rows = np.arange(len(listed))
+        cosines = self.vectors.take(rows, axis=0).astype(np.float32) @ vector * self._scales.take(rows)
         near = np.lexsort((rows, -cosines))[: SETTINGS.neighbours]
         pairs = zip(rows[near].tolist(), cosines[near].tolist(), strict=True)
-        return {self.listed[row]: cosine for row, cosine in pairs if cosine > SETTINGS.related}
+        return {listed[row]: cosine for row, cosine in pairs if cosine > SETTINGS.related}
 
     @cached_property
     def _leading(self) -> Array:
-        return np.ascontiguousarray(self._table[1][:, -SETTINGS.leading :].T)
+        return np.ascontiguousarray(self.vectors[:, -SETTINGS.leading :].T) * self._scales
 
 
 def _nearest(vectors: Array, count: int) -> Array:
@@ -154,7 +164,10 @@ def _nearest(vectors: Array, count: int) -> Array:
     table, nearest = unit(vectors.astype(np.float32)), np.full((count, SETTINGS.neighbours), -1, np.int16)
     for first in range(0, count, BATCH):
         cosines = table[:count][first : first + BATCH] @ table.T
-        cells = np.flatnonzero(cosines > SETTINGS.related)
+        # Where most words are alike, few must be sorted: no neighbour is below the bests of so many groups.
+        groups = cosines[:, : len(table) // GROUPS * GROUPS].reshape(len(cosines), -1, GROUPS)
+        bests = np.sort(groups.max(axis=1, initial=SETTINGS.related))
+        cells = np.flatnonzero(cosines >= bests[:, -SETTINGS.neighbours, None])
         word, other = np.divmod(cells, len(table))
         other, turn = other[np.lexsort((-cosines.take(cells), word))], turns(word)
         kept = turn < SETTINGS.neighbours

@@ -1,6 +1,6 @@
 """The inverted index: where each word occurs in the reviews, sentence by sentence."""
 
-from bisect import bisect_left
+from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
@@ -8,19 +8,19 @@ from typing import Self
 
 import numpy as np
 
-from saywhy.arrays import Array, Groups, Stored, Strings, bounds_of, gather, index_type, owners, stable_order
+from saywhy.arrays import Array, Stored, bounds_of, gather, index_type, owners, ranges, stable_order
 from saywhy.index.corpus import Corpus
 from saywhy.index.passages import Passage
 from saywhy.index.postings import SENTENCE_SHIFT
+from saywhy.index.word_list import WordList
 from saywhy.mapping import patched
 from saywhy.spool import Column
 from saywhy.workers import shuffle
 
 BLOCK = 1 << 32 - SENTENCE_SHIFT  # Sentences are indexed this many at a time, so a stored one has 32 bits.
 CACHED_WORDS = 1_024
-ITEM_TABLE = 1 << 16  # The most cells in the table from postings to items
-SIGNPOSTS = 16  # One word in this many is held in a list,
-COMMON = 12_000  # and so are at most this many of the commonest.
+LONG = 1 << 18  # Of a word with more postings, only those that are asked for are read.
+ITEM_TABLE = 64  # The most cells for each item in the table from postings to items
 
 
 @dataclass(frozen=True)
@@ -30,13 +30,13 @@ class WordIndex(Stored):
     Each block of sentences is inverted alone, and a word's postings in one block are a run.
     """
 
-    words: Strings  # Sorted, in lower case and without accents. An erased one is all NULs.
-    word_uses: Array  # How many sentences have each
-    by_word: Groups  # Each word's runs
-    run_word: Array
-    run_start: Array  # Ascending
+    words: WordList
+    word_runs: Array  # Word w has runs word_runs[w] to word_runs[w + 1].
+    run_start: Array
     run_length: Array
-    blocks: Array  # Each block's bounds in `stored`
+    stored_runs: Array  # The runs, in the order in which they are stored
+    blocks: Array  # Each block's bounds in `stored`,
+    block_runs: Array  # and in `stored_runs`
     stored: Array  # uint32: the postings, with sentences numbered within their block
     item_sentences: Array  # Item i has sentences item_sentences[i] to item_sentences[i + 1].
     item_reviews: Array  # Per item: how many of its reviews have text,
@@ -79,43 +79,38 @@ class WordIndex(Stored):
             return *invert(keyed), *(values.take(in_order) for values in spans)
 
         columns = [Column(dtype) for dtype in (np.int32, np.int32, np.uint32, start_type, np.uint8, np.uint8)]
-        postings = []
+        postings, runs = [], []
         for arrays in shuffle(split, corpus.evidence.blocks(), combine):
             for column, values in zip(columns, arrays, strict=True):
                 column.add(values)
             postings.append(len(arrays[2]))
+            runs.append(len(arrays[0]))
         word, length, stored, *by_sentence = (column.finish() for column in columns)
         starts, lengths = bounds_of(length), np.bincount(records.item, sizes, corpus.n_items).astype(np.int64)
+        words, by_word = corpus.evidence.words, stable_order(word)
+        stored_runs = np.empty_like(by_word)
+        stored_runs[by_word] = np.arange(len(by_word))
         return cls(
-            corpus.evidence.words,
-            np.bincount(word, length, len(corpus.evidence.words)).astype(index_type(bounds[-1])),
-            Groups.by(word, len(corpus.evidence.words)),
-            word,
-            starts[:-1].astype(index_type(starts[-1])),
-            length,
+            WordList.of(words, np.bincount(word, length, len(words)).astype(index_type(bounds[-1]))),
+            bounds_of(np.bincount(word, minlength=len(words))).astype(index_type(len(word))),
+            starts.astype(index_type(starts[-1])).take(by_word),
+            length.astype(np.min_scalar_type(length.max(initial=0))).take(by_word),
+            stored_runs,
             bounds_of(postings),
+            bounds_of(runs),
             stored,
             bounds_of(lengths),
             np.bincount(records.item[sizes > 0], minlength=corpus.n_items).astype(np.int32),
             lengths.astype(np.int32),
             order,
-            bounds,
+            bounds.astype(index_type(bounds[-1])),
             places,
             *by_sentence,
         )
 
-    @cached_property
-    def _row(self) -> Callable[[str], int]:
-        @lru_cache(16 * CACHED_WORDS)
-        def find(word: str) -> int:
-            row = self._first_from(word)
-            return row if row < len(self.words) and self.words[row] == word else -1
-
-        return find
-
     def uses(self, word: str) -> int:
         """The number of sentences that have a word."""
-        return self.word_uses.item(row) if (row := self._row(word)) >= 0 else 0
+        return self.words.uses.item(row) if (row := self.words.row(word)) >= 0 else 0
 
     @cached_property
     def postings(self) -> Callable[[str], Array]:
@@ -123,65 +118,58 @@ class WordIndex(Stored):
 
         @lru_cache(max(min(CACHED_WORDS, (1 << 34) // (len(self.stored) + 1)), 32))
         def postings(word: str) -> Array:
-            runs = self.by_word[self._row(word)]
-            starts, lengths = self.run_start.take(runs), self.run_length.take(runs).tolist()
-            whole, at = np.empty(sum(lengths), np.int64), 0
-            for start, length, base in zip(starts.tolist(), lengths, self._bases(starts), strict=True):
-                np.add(self.stored[start : start + length], base, whole[at : at + length])
-                at += length
+            runs, bases = self._runs(word)
+            whole = np.concatenate([self.stored[:0], *runs], dtype=np.int64)
+            whole += np.array(bases, np.int64).repeat([*map(len, runs)])
             return whole
 
         return postings
 
-    def sample(self, words: Sequence[str], steps: Array) -> tuple[Array, Array]:
-        """Every so-many-th posting of each of some words, and how many each has of them."""
-        runs, bounds = self.by_word.take(np.array([*map(self._row, words)], np.int64))
-        word = owners(bounds)
-        starts, step = self.run_start.take(runs), steps.take(word)
-        skip = -starts % step  # Not each run's first, which is always one of a few items
-        counts = (self.run_length.take(runs) - skip + step - 1) // step
-        firsts = counts.cumsum() - counts
-        places = np.arange(counts.sum()) * step.repeat(counts) + (starts + skip - firsts * step).repeat(
-            counts
-        )
-        postings = self.stored.take(places) + self._bases(starts).repeat(counts)
-        return postings, np.bincount(word, counts, len(words)).astype(np.int64)
+    def covering(self, word: str, starts: Array, ends: Array | None = None) -> Array:
+        """Ascending postings of a word, among which are all in some ascending ranges of postings.
 
-    def _bases(self, starts: Array) -> Array:
-        """What makes the sentence numbers whole in the runs that start here."""
-        return (self.blocks.searchsorted(starts, "right") - 1) * BLOCK << SENTENCE_SHIFT
+        With no `ends`, each range is a sentence.
+        """
+        if self.uses(word) <= LONG:
+            return self.postings(word)
+        if ends is None:
+            starts = starts[np.diff(starts, prepend=-1) > 0]
+            ends = starts + (1 << SENTENCE_SHIFT)
+        (runs, bases), found, span = self._runs(word), [starts[:0]], BLOCK << SENTENCE_SHIFT
+        firsts, lasts = ends.searchsorted(bases, "right"), starts.searchsorted(np.add(bases, span))
+        for run, base, first, last in zip(runs, bases, firsts.tolist(), lasts.tolist(), strict=True):
+            if first < last:
+                least = np.maximum(starts[first:last] - base, 0).astype(np.uint32)
+                most = np.minimum(ends[first:last] - base - 1, span - 1).astype(np.uint32)
+                rows = ranges(run.searchsorted(least), run.searchsorted(most, "right"))[0]
+                found.append(run.take(rows) + np.int64(base))
+        return np.concatenate(found)
 
-    def starting_with(self, prefix: str) -> list[str]:
-        rows = range(self._first_from(prefix), self._first_from(prefix + "\U0010ffff"))
-        return [word for row in rows if not (word := self.words[row]).startswith("\0")]
-
-    def _first_from(self, word: str) -> int:
-        """The first row whose word is not erased, and does not come before this one."""
-        rows, spellings = self._signposts
-        place, words = bisect_left(spellings, word), self.words
-        row, end = rows[place], rows[place + 1]
-        if spellings[place : place + 1] == [word]:
-            return end
-        while row < end and words[row] < word:  # An erased word comes before any other.
-            row += 1
-        return row
+    def _runs(self, word: str) -> tuple[list[Array], list[int]]:
+        """A word's runs, and for each what makes its sentence numbers whole."""
+        row, stored, blocks = self.words.row(word), self.stored, self._blocks
+        own = slice(*self.word_runs[row : row + 2].tolist()) if row >= 0 else slice(0)
+        starts, lengths = self.run_start[own].tolist(), self.run_length[own].tolist()
+        runs = [stored[start : start + length] for start, length in zip(starts, lengths, strict=True)]
+        return runs, [bisect_right(blocks, start) * BLOCK << SENTENCE_SHIFT for start in starts]
 
     @cached_property
-    def _signposts(self) -> tuple[list[int], list[str]]:
-        """Some of the rows, between 0 and the end, and their words. A list is far quicker to search."""
-        is_post = self.word_uses > np.sort(self.word_uses)[-COMMON:][:1]
-        is_post[::SIGNPOSTS] = True
-        posts = {row: self.words[row] for row in is_post.nonzero()[0].tolist()}
-        rows = [row for row, word in posts.items() if not word.startswith("\0")]
-        return [0, *rows, len(self.words)], [posts[row] for row in rows]
+    def _blocks(self) -> list[int]:
+        return self.blocks[1:].tolist()
 
-    def by_item(self, postings: Array, values: Array, items: int) -> Array:
-        """The sum for each item, of values that belong to ascending postings. It suits long lists."""
-        sums, edges = np.zeros(items, np.float32), self.item_edges
-        bounds = postings.searchsorted(edges)
-        [spoken] = (bounds[1:] > bounds[:-1]).nonzero()
-        sums[spoken] = np.add.reduceat(values, bounds[spoken])
-        return sums
+    def sample(self, words: Sequence[str], steps: Array) -> tuple[Array, Array]:
+        """Every so-many-th posting of each of some words, and how many each has of them."""
+        rows = np.array([*map(self.words.row, words)], np.int64)
+        runs, bounds = ranges(self.word_runs.take(rows, mode="clip"), self.word_runs.take(rows + 1))
+        starts, step = self.run_start.take(runs).astype(np.int64), steps.repeat(bounds[1:] - bounds[:-1])
+        # Each is the step's multiple, and so not a run's first, which is always one of a few items.
+        firsts = -(-starts // step)
+        multiples, taken = ranges(firsts, -(-(starts + self.run_length.take(runs)) // step))
+        counts, taken = taken[1:] - taken[:-1], taken.take(bounds)
+        multiples *= step.repeat(counts)
+        postings = (self.blocks[1:].searchsorted(starts, "right") * (BLOCK << SENTENCE_SHIFT)).repeat(counts)
+        postings += self.stored.take(multiples)
+        return postings, taken[1:] - taken[:-1]
 
     def items_of(self, postings: Array) -> Array:
         """The item of each posting. A table answers for most, in a fraction of the time of a search."""
@@ -195,7 +183,7 @@ class WordIndex(Stored):
     def _item_table(self) -> tuple[int, Array]:
         """The item of all postings that are equal when shifted so far, or -1 where they have several."""
         edges = self.item_edges
-        shift = (edges.item(-1) // ITEM_TABLE).bit_length()
+        shift = (edges.item(-1) // (ITEM_TABLE * len(edges))).bit_length()
         cells = np.append(-(-edges[:-1] >> shift), (edges.item(-1) >> shift) + 1)
         table = np.arange(len(edges) - 1, dtype=np.int32).repeat(np.diff(cells))
         table[edges >> shift] = -1
@@ -207,7 +195,8 @@ class WordIndex(Stored):
         return self.item_sentences << SENTENCE_SHIFT
 
     def review_of(self, sentence: Array | int) -> Array:
-        return self.reviews.take(self.review_sentences.searchsorted(sentence, "right") - 1)
+        bounds = self.review_sentences  # A search with another type would copy them.
+        return self.reviews.take(bounds[1:].searchsorted(np.asarray(sentence, bounds.dtype), "right"))
 
     def sentences_of(self, row: int) -> range:
         return range(*self.review_sentences[self.places[row] :][:2].tolist())
@@ -222,21 +211,19 @@ class WordIndex(Stored):
         block = sentences // BLOCK
         closed = [self._closed_up(b, sentences[block == b] % BLOCK) for b in np.unique(block).tolist()]
         runs, lengths, places, postings = map(np.concatenate, zip(*closed, [sentences[:0]] * 4, strict=True))
-        words, word = np.unique(self.run_word[runs], return_inverse=True)
-        uses = self.word_uses[words] - np.bincount(word, self.run_length[runs] - lengths).astype(np.int64)
-        lost = words[(uses == 0) & (self.word_uses[words] > 0)]
-        letters = gather(self.words.bounds, lost)[0]
+        owner = self.word_runs.searchsorted(runs.astype(self.word_runs.dtype), "right") - 1
+        changed, word = np.unique(owner, return_inverse=True)
+        words, lost = self.words.without(changed, np.bincount(word, self.run_length[runs] - lengths))
         index = replace(
             self,
-            words=replace(self.words, data=patched(self.words.data, letters, 0)),
-            word_uses=patched(self.word_uses, words, uses),
+            words=words,
             run_length=patched(self.run_length, runs, lengths),
             stored=patched(self.stored, places, postings),
             start=patched(self.start, sentences, 0),
             length=patched(self.length, sentences, 0),
             quotability=patched(self.quotability, sentences, 0),
         )
-        return index, [self.words[row] for row in lost.tolist()]
+        return index, lost
 
     def _closed_up(self, block: int, sentences: Array) -> tuple[Array, Array, Array, Array]:
         """The runs that have these sentences, their lengths without them, and the postings that change.
@@ -247,7 +234,8 @@ class WordIndex(Stored):
         gone = np.zeros(BLOCK, bool)
         gone[sentences] = True
         hits = first + np.flatnonzero(gone.take(self.stored[first:end] >> SENTENCE_SHIFT))
-        runs = np.unique(self.run_start.searchsorted(hits.astype(self.run_start.dtype), "right") - 1)
+        own = self.stored_runs[slice(*self.block_runs[block : block + 2])]
+        runs = own[np.unique(self.run_start[own].searchsorted(hits, "right") - 1)]
         bounds = bounds_of(self.run_length[runs])
         run = owners(bounds)
         turn = np.arange(len(run)) - bounds[run]

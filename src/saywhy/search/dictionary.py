@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, reduce
 from itertools import filterfalse
 from typing import NamedTuple
 
 import numpy as np
 
-from saywhy.arrays import Array
 from saywhy.index import word_vectors as adapted
 from saywhy.index.word_usage import usage_counts
 from saywhy.index.word_vectors import WordVectors
@@ -16,7 +15,7 @@ from saywhy.index.words import WordIndex
 from saywhy.mining import stances
 from saywhy.mining.lexicon import own_lexicon
 from saywhy.search.grammar import CHEAP, FAR, NEAR, PRAISE, VERY, is_content
-from saywhy.search.matching import Slot, gaps
+from saywhy.search.matching import Slot, gap_counts
 from saywhy.text.stems import stem
 from saywhy.text.stopwords import KINDS
 from saywhy.text.vectors import word_vectors
@@ -72,11 +71,10 @@ class Usage(NamedTuple):
         return self.valence < SETTINGS.gloomy and self.criticised < 0.5
 
 
-@dataclass(frozen=True)
-class Meaning:
+class Meaning(NamedTuple):
     slot: Slot  # The words that surely say the same, and the opposite
     similar: tuple[str, ...]  # Those that may say about the same
-    related: dict[str, float]  # All that hint at it, each with a weight of at most 1
+    related: dict[str, float]  # Others that hint at it, each with a weight of at most 1
 
 
 class Dictionary:
@@ -84,14 +82,15 @@ class Dictionary:
         self.indexes, self.vectors, self._domain = indexes, vectors, domain
         self.reviews = max(sum(int(index.item_reviews.sum()) for index in indexes), 1)
         self._uses = lru_cache(SETTINGS.cached)(self._count)
-        self.gaps = lru_cache(SETTINGS.cached // 16)(self._gaps)
+        self.gaps = lru_cache(SETTINGS.cached // 4)(self._gaps)
+        self.rate = lru_cache(SETTINGS.cached)(self._rate)
         self.usage = lru_cache(SETTINGS.cached)(self._usage)
         self.meaning = lru_cache(SETTINGS.cached)(self._meaning)
 
     def uses(self, *words: str) -> int:
         return sum(map(self._uses, words))
 
-    def rate(self, word: str) -> float:
+    def _rate(self, word: str) -> float:
         """The sentences per review that have the word, or one that means the same."""
         return self.uses(*self.meaning(word).slot.same) / self.reviews
 
@@ -116,9 +115,14 @@ class Dictionary:
         others = (word for word, its in zip(near, stem([*near]), strict=True) if its not in own)
         return {word: _weight(near[word]) for word in others if is_content(word)}
 
-    def _gaps(self, first: str, second: str) -> Array:
-        """How far the second word lies after the first, in each sentence that has both."""
-        return np.concatenate([gaps(index, first, second) for index in self.indexes]).astype(np.int8)
+    def listed(self, one: str, other: str) -> int:
+        """About how many sentences have the two in a list: "indoor and outdoor"."""
+        gaps = self.gaps(one, other)
+        return gaps[stances.BREAK + 1] + gaps[-stances.BREAK - 1]
+
+    def _gaps(self, first: str, second: str) -> list[int]:
+        """At index g, about how many sentences have the second word g tokens after the first."""
+        return reduce(np.add, [gap_counts(index, first, second) for index in self.indexes]).tolist()
 
     @cached_property
     def kinds(self) -> set[str]:
@@ -172,14 +176,13 @@ class Dictionary:
             if other in near:
                 related[other] = _weight(near[other])
         slot = Slot(forms, self._unlisted(commonest, synonyms), tuple(opposites))
-        return Meaning(slot, tuple(substitutes), related | dict.fromkeys(slot.same, 1.0))
+        return Meaning(slot, tuple(substitutes), {w: related[w] for w in related if w not in slot.synonyms})
 
     def _unlisted(self, word: str, others: Sequence[str]) -> tuple[str, ...]:
         """Those that reviewers do not list with the word, as they do different things."""
 
         def is_listed(other: str) -> bool:
-            listed = np.count_nonzero(np.abs(self.gaps(word, other)) == stances.BREAK + 1)
-            return bool(listed > SETTINGS.coordinated * min(self.uses(word), self.uses(other)))
+            return self.listed(word, other) > SETTINGS.coordinated * min(self.uses(word), self.uses(other))
 
         return tuple(filterfalse(is_listed, others))
 
@@ -188,7 +191,11 @@ class Dictionary:
         [root] = stem([word])
         # Only a stem's last letter can differ from its word's: "happi", "hope" of "hoping".
         prefix = root[:-1] if len(root) > 3 and root[-1] in "iel" else root
-        words = sorted({w for index in self.indexes for w in index.starting_with(prefix)}) if root[2:] else []
+        words = (
+            sorted({w for index in self.indexes for w in index.words.starting_with(prefix)})
+            if root[2:]
+            else []
+        )
         return [other for other, its in zip(words, stem(words), strict=True) if its in (root, root + "i")]
 
 

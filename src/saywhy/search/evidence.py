@@ -1,8 +1,8 @@
 """The sentences that surely speak for or against a wish. Only these are counted and quoted."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -56,7 +56,7 @@ class Phrase:
     def __init__(self, wish: Wish, dictionary: Dictionary, segments: Sequence[Segment]) -> None:
         self.wish, self.segments, self.slots = wish, segments, _slots(wish, dictionary)
         self.words = frozenset(word for slot in self.slots for word in slot.words)
-        self._table = votes.vote_table(wish, [slot.forms[0] for slot in self.slots], dictionary).ravel()
+        self._table = votes.vote_table(wish, [slot.forms[0] for slot in self.slots], dictionary)
         self.postings = sum(min(sizes(segment.words, self.slots)) for segment in segments)  # To read, in all
 
     def evidence(self, items: Array | None = None) -> "WishEvidence":
@@ -75,11 +75,11 @@ class Phrase:
         vote = self._vote(number, matches)
         [rows] = (np.abs(vote) >= votes.COUNTED).nonzero()
         review = index.review_of(matches.sentence.take(rows))
-        if not (kept := archive.kept.take(review)).all():
+        if np.count_nonzero(kept := archive.kept.take(review)) < len(rows):
             rows, review = rows[kept], review[kept]
         sentence, vote = matches.sentence.take(rows), vote.take(rows)
-        score = index.quotability.take(sentence) * vote**2 / (1 + matches.spread.take(rows) / SETTINGS.spread)
-        score *= (SETTINGS.reworded ** np.arange(len(self.slots) + 1)).take(matches.reworded.take(rows))
+        score = index.quotability.take(sentence) * vote**2 * SETTINGS.reworded ** matches.reworded.take(rows)
+        score /= 1 + matches.spread.take(rows) / SETTINGS.spread
         score *= (np.abs(vote) >= votes.QUOTED) & (score >= SETTINGS.least_score)
         if self.wish.praise == Praise.OF_IT and (
             praise := PRAISE.intersection(self.wish.text.lower().split())
@@ -87,10 +87,10 @@ class Phrase:
             is_said = follow(index, sorted(praise), matches, SETTINGS.suits, -SETTINGS.after).take(rows)
             score[is_said & (vote > 0)] *= SETTINGS.same_praise
         user = archive.user.take(review)
-        reviewer = np.where(user < 0, -1 - review, user).astype(np.int64)  # A review with no user is its own.
+        reviewer = np.where(user < 0, ~review, user)  # A review with no user is its own.
         if number:
             reviewer = np.array([self._as_fitted(number, own, later) for own in reviewer.tolist()], np.int64)
-        segment = np.full(len(rows), number)
+        segment = np.array(number).repeat(len(rows))
         return _Votes(archive.item.take(review), vote < 0, reviewer, score, segment, sentence, review)
 
     def _vote(self, number: int, matches: Matches) -> Array:
@@ -101,7 +101,8 @@ class Phrase:
             vote = np.where(is_sure, vote, vote.clip(0, votes.COUNTED))
         if self.wish.many:
             vote = vote * follow(self.segments[number].words, MANY, matches, SETTINGS.suits)
-        if len(self.slots) == 1:  # "Hard to master, and easy to learn" takes no side.
+        # "Hard to master, and easy to learn" takes no side.
+        if len(self.slots) == 1 and len(self.words) > 1:
             [torn] = ((vote[1:] * vote[:-1] < 0) & (matches.sentence[1:] == matches.sentence[:-1])).nonzero()
             vote[torn], vote[torn + 1] = 0, 0
         return vote
@@ -119,27 +120,27 @@ class WishEvidence:
 
     def __init__(self, phrase: Phrase, found: _Votes) -> None:
         self._phrase, self._votes = phrase, found
-        is_first = np.ones(len(found.item), bool)
-        np.not_equal(found.item[1:], found.item[:-1], out=is_first[1:])
-        self.items, self._starts = found.item[is_first], is_first.nonzero()[0]
-        cell, cells = 2 * is_first.cumsum() - 2 + found.is_against, 2 * len(self.items)
+        is_first = np.empty(len(found.item), bool)
+        is_first[:1], is_first[1:] = True, found.item[1:] != found.item[:-1]
+        [starts] = is_first.nonzero()
+        self.items, cells = found.item.take(starts), 2 * len(starts)
+        cell = 2 * is_first.cumsum() - 2 + found.is_against
         pairs = (cell << 33) + found.reviewer + (1 << 32)
         pairs.sort()
-        is_first[1:] = pairs[1:] != pairs[:-1]
+        np.not_equal(pairs[1:], pairs[:-1], out=is_first[1:])
         self.counts = np.bincount(pairs[is_first] >> 33, minlength=cells).reshape(-1, 2)  # For, against
-        is_proved = np.bincount(cell, found.score, cells).reshape(-1, 2) >= SETTINGS.proof
+        is_proved = np.bincount(cell, found.score, cells) >= SETTINGS.proof
         prevails = self.counts[:, 0] > SETTINGS.majority * self.counts[:, 1]
         # 1 where clearly more speak for it than against, and -1 where not, given a quote; else 0
-        self.verdicts = np.where(prevails, is_proved[:, 0], -1 * is_proved[:, 1])
-
-    @cached_property
-    def _places(self) -> dict[int, int]:
-        return dict(zip(self.items.tolist(), range(len(self.items)), strict=True))
+        self.verdicts = np.where(prevails, is_proved[::2], -1 * is_proved[1::2])
+        self._items, self._starts = self.items.data, starts.data  # Quicker than arrays, one at a time
+        self._scores = np.where(found.is_against, -found.score, found.score)
 
     def tally(self, item: int) -> tuple[int, int, int]:
         """An item's verdict, and its numbers of reviewers for and against."""
-        place = self._places.get(item)
-        return (0, 0, 0) if place is None else (self.verdicts.item(place), *self.counts[place].tolist())
+        if (place := self._place(item)) < 0:
+            return 0, 0, 0
+        return self.verdicts.item(place), self.counts.item(place, 0), self.counts.item(place, 1)
 
     def reviewers(self, item: int, favour: bool) -> set[int]:
         rows = self._rows(item)
@@ -148,7 +149,7 @@ class WishEvidence:
     def quotes(self, item: int, favour: bool) -> Iterator[Quote]:
         """Those of one side, surest first, and newest first among equals."""
         rows, found, least = self._rows(item), self._votes, 0.0
-        scores = found.score[rows] * (found.is_against[rows] != favour)
+        scores = self._scores[rows].copy() if favour else -self._scores[rows]
         while len(scores) and (score := scores.item(best := int(scores.argmax()))) > least:
             scores[best], row = 0, rows.start + best
             segment, sentence = self._phrase.segments[found.segment.item(row)], found.sentence.item(row)
@@ -158,10 +159,14 @@ class WishEvidence:
                 least = least or SETTINGS.worst * score
                 yield Quote(quote.text, quote.review, quote.date, self._marks(quote.text), quote.language)
 
+    def _place(self, item: int) -> int:
+        place = bisect_left(self._items, item)
+        return place if place < len(self._items) and self._items[place] == item else -1
+
     def _rows(self, item: int) -> slice:
-        if (place := self._places.get(item)) is None:
+        if (place := self._place(item)) < 0:
             return slice(0, 0)
-        return slice(*[*self._starts[place : place + 2].tolist(), len(self._votes.item)][:2])
+        return slice(self._starts[place], self._starts[place + 1] if place + 1 < len(self._starts) else None)
 
     def _marks(self, text: str) -> tuple[tuple[int, int], ...]:
         sought, lower = self._phrase.words, text.lower()
@@ -215,7 +220,7 @@ def _slots(wish: Wish, dictionary: Dictionary) -> tuple[Slot, ...]:
             )
             skipped = 0
     if len(slots) == 1 and (usage := dictionary.usage(slots[0].forms[0])).noun + usage.adjective < 0.3:
-        return (replace(slots[0], synonyms=()),)  # A verb's synonyms depend on its object.
+        return (slots[0]._replace(synonyms=()),)  # A verb's synonyms depend on its object.
     if len(slots) - wish.words.count("very") < SETTINGS.long:
         return tuple(slots)
-    return tuple(replace(s, synonyms=s.synonyms + dictionary.substitutes(s.forms[0])) for s in slots)
+    return tuple(s._replace(synonyms=s.synonyms + dictionary.substitutes(s.forms[0])) for s in slots)

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from saywhy.arrays import Array
+from saywhy.arrays import Array, ranges
 from saywhy.index.postings import POSITION_MASK, POSITION_SHIFT, SENTENCE_SHIFT, STANCE_MASK
 from saywhy.index.words import WordIndex
 from saywhy.mining import stances
@@ -17,13 +17,14 @@ from saywhy.mining.stances import ATTRIBUTE, CRITICAL, CRITICISED, HEAD, NAME, P
 
 @dataclass(frozen=True)
 class Settings:
-    """In tokens."""
+    """Distances are in tokens."""
 
     slack: int = 1  # Two words may lie this much further apart than in the request,
     reversed: int = 3  # or this far apart the other way round: "view of the sea",
     predicate: int = 4  # or this far, for a quality after its thing: "the rooms were all very big".
     longer: int = 2  # More for each word past two: they confirm each other.
     compound: int = 8  # A "fitness room" may be no room, so it is as doubtful as words this far apart.
+    sampled: int = 1_000  # Sentences of the rarer of two words, from which their gaps are estimated
 
 
 SETTINGS = Settings()
@@ -31,10 +32,12 @@ FORM, SYNONYM, OPPOSITE = range(3)
 # A use is a posting followed by two bits for its kind of word.
 _KIND_BITS, _KIND_MASK = 2, 3
 _SENTENCE = SENTENCE_SHIFT + _KIND_BITS
+_NO_USE = 1 << 62
+_HALF = POSITION_MASK // 2
+GAPS = (np.arange(POSITION_MASK + 1) + _HALF) % (POSITION_MASK + 1) - _HALF  # Positions wrap round.
 
 
-@dataclass(frozen=True)
-class Slot:
+class Slot(NamedTuple):
     """One word of a phrase, as the words that may stand in its place."""
 
     forms: tuple[str, ...]  # The word itself comes first.
@@ -48,11 +51,10 @@ class Slot:
     def same(self) -> tuple[str, ...]:
         return self.forms + self.synonyms
 
-    @cached_property
+    @property
     def words(self) -> dict[str, int]:
         """Each word, as a FORM, a SYNONYM or an OPPOSITE."""
-        kinds = {FORM: self.forms, SYNONYM: self.synonyms, OPPOSITE: self.opposites}
-        return {word: kind for kind, words in kinds.items() for word in words}
+        return {word: kind for kind, words in enumerate(self[:3]) for word in words}
 
 
 class Matches(NamedTuple):
@@ -68,117 +70,131 @@ class Matches(NamedTuple):
 
 def sizes(index: WordIndex, slots: Iterable[Slot]) -> list[int]:
     """The number of each slot's postings."""
-    return [sum(len(index.postings(word)) for word in slot.words) for slot in slots]
+    return [sum(map(index.uses, slot.words)) for slot in slots]
 
 
 def match(index: WordIndex, slots: tuple[Slot, ...], items: Array | None = None) -> Matches:
     """In the reviews of some ascending items, or of all."""
-    edges = None if items is None else index.item_edges.take(np.add.outer(items, (0, 1)), mode="clip")
-    lists = [_within([*map(index.postings, slot.words)], edges) for slot in slots]
+    if len(slots) == 1:
+        uses = _uses(index, slots[0].words, items)
+        kind, position = uses & _KIND_MASK, uses >> _KIND_BITS + POSITION_SHIFT
+        stance = uses >> _KIND_BITS & STANCE_MASK
+        return Matches(uses >> _SENTENCE, position, stance, kind == OPPOSITE, kind != FORM, kind * 0)
     rarest, *others = sorted(range(len(slots)), key=sizes(index, slots).__getitem__)
-    found = {rarest: _uses(lists[rarest], [*slots[rarest].words.values()])}
+    found = {rarest: _uses(index, slots[rarest].words, items)}
     for number in others:
-        uses = _uses_in(lists[number], [*slots[number].words.values()], found[rarest] >> _SENTENCE)
-        [kept] = (uses >= 0).nonzero()
+        uses = _uses_in(index, slots[number].words, found[rarest] >> _SENTENCE)
+        [kept] = (uses != _NO_USE).nonzero()
         found = {slot: rows.take(kept) for slot, rows in (found | {number: uses}).items()}
     uses = np.array([found[number] for number in range(len(slots))])
-    position, spread = uses >> _KIND_BITS + POSITION_SHIFT, np.zeros(uses.shape[1], np.int64)
-    if others:
-        close, spread = _belong_together(slots, position, (uses >> _KIND_BITS & STANCE_MASK) >> ROLE_SHIFT)
-        [rows] = close.nonzero()
-        uses, position, spread = uses.take(rows, axis=1), position.take(rows, axis=1), spread.take(rows)
-    stance, kind = uses >> _KIND_BITS & STANCE_MASK, uses & _KIND_MASK
+    position, stance = uses >> _KIND_BITS + POSITION_SHIFT & POSITION_MASK, uses >> _KIND_BITS & STANCE_MASK
+    gap, role, spread = position[1:] - position[:-1], stance >> ROLE_SHIFT, np.zeros(1)
+    for number, (before, slot) in enumerate(pairwise(Slot((), (), (), *slot[3:]) for slot in slots)):
+        table = _spreads(before, slot, not number, len(slots))
+        spread = spread + table[gap[number], role[number], role[number + 1]]
+    [rows] = (spread < np.inf).nonzero()
+    kind = uses.take(rows, axis=1) & _KIND_MASK
     opposed = kind == OPPOSITE
-    joint = _joint(slots, stance, opposed) if others else stance[0]
+    is_opposed = np.logical_or.reduce(opposed)
     return Matches(
-        uses[0] >> _SENTENCE, position[0], joint, opposed.any(axis=0), (kind != FORM).sum(axis=0), spread
+        found[rarest].take(rows) >> _SENTENCE,
+        position[0].take(rows),
+        _joint(slots, stance.take(rows, axis=1), opposed == is_opposed),
+        is_opposed,
+        np.add.reduce(kind != FORM),
+        spread.take(rows),
     )
 
 
 def follow(index: WordIndex, words: Iterable[str], matches: Matches, most: int, least: int = 1) -> Array:
     """Whether each match begins so many tokens after one of the words. A negative number is before it."""
-    lists = [*map(index.postings, words)]
-    uses = _uses_in(lists, [FORM] * len(lists), matches.sentence)
-    gap = _gap(uses >> _KIND_BITS + POSITION_SHIFT, matches.position)
-    return (uses >= 0) & (gap >= least) & (gap <= most)
+    uses = _uses_in(index, dict.fromkeys(words, FORM), matches.sentence)
+    gap = GAPS.take(matches.position - (uses >> _KIND_BITS + POSITION_SHIFT) & POSITION_MASK)
+    return (uses != _NO_USE) & (gap >= least) & (gap <= most)
 
 
-def gaps(index: WordIndex, first: str, second: str) -> Array:
-    """How many tokens the second word lies after the first, in each sentence that has both."""
-    one, other = _together(index.postings(first), index.postings(second))
-    return _gap(one >> POSITION_SHIFT, other >> POSITION_SHIFT)
+def gap_counts(index: WordIndex, first: str, second: str) -> Array:
+    """For each of GAPS, about how many sentences have the second word so many tokens after the first."""
+    _, gaps, step = _together(index, first, second, SETTINGS.sampled)
+    return np.bincount(gaps, minlength=len(GAPS)) * step
 
 
-def adjacent(index: WordIndex, first: str, second: str) -> Array:
-    """The first word's postings where the second follows it at once."""
-    one, other = _together(index.postings(first), index.postings(second))
-    return one[_gap(one >> POSITION_SHIFT, other >> POSITION_SHIFT) == 1]
+def adjacent(index: WordIndex, first: str, second: str, most: int) -> tuple[Array, int]:
+    """The first word's postings where the second follows at once, and how many each stands for.
+
+    It reads about `most` of the rarer word's postings at most.
+    """
+    postings, gaps, step = _together(index, first, second, most)
+    return postings[gaps == 1], step
 
 
-def _together(one: Array, other: Array) -> tuple[Array, Array]:
-    """Two words' postings in the sentences that have both. The shorter list is looked up in the longer."""
-    if len(one) > len(other):
-        return _together(other, one)[::-1]
-    sentence = one >> SENTENCE_SHIFT
-    found = other.take(other.searchsorted(sentence << SENTENCE_SHIFT), mode="clip")
-    [rows] = (found >> SENTENCE_SHIFT == sentence).nonzero()
-    return one.take(rows), found.take(rows)
+def _together(index: WordIndex, first: str, second: str, most: int) -> tuple[Array, Array, int]:
+    """The first word's postings in one of so many sentences that have both, and the second's gaps."""
+    words = [first, second]
+    rare, common = words if (order := index.uses(first) <= index.uses(second)) else words[::-1]
+    if not (uses := index.uses(rare)):
+        return GAPS[:0], GAPS[:0], 1
+    step = uses // most + 1
+    one = index.postings(rare) if step == 1 else index.sample([rare], np.array([step]))[0]
+    sentence = one >> SENTENCE_SHIFT << SENTENCE_SHIFT
+    other = _first_from(index.covering(common, sentence), sentence)
+    [rows] = ((other ^ sentence) < 1 << SENTENCE_SHIFT).nonzero()
+    one, other = (one.take(rows), other.take(rows))[:: 1 if order else -1]
+    return one, (other >> POSITION_SHIFT) - (one >> POSITION_SHIFT) & POSITION_MASK, step
 
 
-def _gap(before: Array, after: Array) -> Array:
-    """From positions, which wrap round."""
-    half = POSITION_MASK // 2
-    return ((after - before + half) & POSITION_MASK) - half
+def _first_from(postings: Array, least: Array) -> Array:
+    """For each of some values, the first posting that is no less; or else one of another sentence."""
+    return postings.take(postings.searchsorted(least), mode="clip") if len(postings) else least + _NO_USE
 
 
-def _within(lists: list[Array], edges: Array | None) -> list[Array]:
-    """Each list's postings in some ranges, which are the rows of `edges`."""
-    if edges is None:
-        return lists
-    starts, ends = np.array([postings.searchsorted(edges) for postings in lists]).reshape(-1, 2).T
-    totals = (ends - starts).cumsum()
-    rows = np.arange(totals[-1]) + (ends - totals).repeat(ends - starts)
-    cuts = pairwise([0, *totals[len(edges) - 1 :: len(edges)].tolist()])
-    return [postings.take(rows[start:end]) for postings, (start, end) in zip(lists, cuts, strict=True)]
-
-
-def _uses(lists: list[Array], kinds: list[int]) -> Array:
-    """The uses of some words, ascending, from the postings and the kind of each."""
+def _uses(index: WordIndex, words: dict[str, int], items: Array | None) -> Array:
+    """The uses of some words of these kinds, ascending."""
+    if items is None:
+        lists = [*map(index.postings, words)]
+    else:
+        edges = index.item_edges.take(np.add.outer((0, 1), items), mode="clip")
+        lists = [index.covering(word, edges[0], edges[1]) for word in words]
+        starts, ends = np.concatenate([postings.searchsorted(edges) for postings in lists], axis=1)
+        rows, bounds = ranges(starts, ends)
+        cuts = pairwise(bounds[:: len(items)].tolist())
+        lists = [postings.take(rows[start:end]) for postings, (start, end) in zip(lists, cuts, strict=True)]
     uses = np.concatenate(lists) << _KIND_BITS
-    uses |= np.array(kinds).repeat([*map(len, lists)])
-    uses.sort()
+    if any(words.values()):
+        uses |= np.array([*words.values()]).repeat([*map(len, lists)])
+    if len(lists) > 1:
+        uses.sort()
     return uses
 
 
-def _uses_in(lists: list[Array], kinds: list[int], sentence: Array) -> Array:
-    """The use of the first of the words that each of some ascending sentences has, or -1."""
-    uses = np.full(len(sentence), -1)
-    for postings, kind in zip(lists[::-1], kinds[::-1], strict=True):
-        if len(postings):
-            found = postings.take(postings.searchsorted(sentence << SENTENCE_SHIFT), mode="clip")
-            np.copyto(uses, found << _KIND_BITS | kind, where=found >> SENTENCE_SHIFT == sentence)
-    return uses
+def _uses_in(index: WordIndex, words: dict[str, int], sentence: Array) -> Array:
+    """The use of the first of the words that each of some ascending sentences has, or else _NO_USE.
+
+    In place of the sentence's number it has the word's.
+    """
+    least = sentence << SENTENCE_SHIFT
+    found = np.array([_first_from(index.covering(word, least), least) for word in words]) ^ least
+    tags = np.array([[place << _SENTENCE | kind] for place, kind in enumerate(words.values())])
+    return np.minimum.reduce(np.where(found < 1 << SENTENCE_SHIFT, found << _KIND_BITS | tags, _NO_USE))
 
 
-def _belong_together(slots: tuple[Slot, ...], position: Array, role: Array) -> tuple[Array, Array]:
-    """Whether the words of each sentence make the phrase, and how many more tokens they take."""
-    close, spread = np.ones(position.shape[1], bool), np.zeros(position.shape[1], np.int64)
-    more = SETTINGS.longer * (len(slots) - 2)
-    for number, (before, slot) in enumerate(pairwise(slots)):
-        gap = _gap(position[number], position[number + 1])
-        back = SETTINGS.predicate if before.is_quality else SETTINGS.reversed
-        is_near = (gap != 0) & (gap <= slot.gap + SETTINGS.slack + more) & (gap >= -back - more)
-        close &= is_near if slot.gap else gap == 1
-        # A quality stands before its thing or is said of it: no "room with a small bath" is a small room,
-        # nor are guests who are "rude to staff" rude staff.
-        if before.is_quality and slot.is_thing and slot.gap == 1:
-            close &= _describes(gap, role[number])
-            spread += SETTINGS.compound * ((role[number + 1] == HEAD) & (gap != 1))
-        elif before.is_thing and slot.is_quality:
-            close &= _describes(-gap, role[number + 1])
-            spread += SETTINGS.compound * ((role[number] == HEAD) & (number == 0))
-        spread += np.maximum(np.abs(gap) - max(slot.gap, 1), 0)
-    return close, spread
+@lru_cache(256)
+def _spreads(before: Slot, slot: Slot, is_first: bool, length: int) -> Array:
+    """GAPS × the roles of two words in a row: the more tokens they take, or infinity for no phrase."""
+    gap, (first, second) = GAPS[:, None, None], np.ogrid[:8, :8]
+    more = SETTINGS.longer * (length - 2)
+    back = SETTINGS.predicate if before.is_quality else SETTINGS.reversed
+    is_near = (gap != 0) & (gap <= slot.gap + SETTINGS.slack + more) & (gap >= -back - more)
+    close, spread = is_near if slot.gap else gap == 1, np.maximum(np.abs(gap) - max(slot.gap, 1), 0)
+    # A quality stands before its thing or is said of it: no "room with a small bath" is a small room,
+    # nor are guests who are "rude to staff" rude staff.
+    if before.is_quality and slot.is_thing and slot.gap == 1:
+        close = close & _describes(gap, first)
+        spread = spread + SETTINGS.compound * ((second == HEAD) & (gap != 1))
+    elif before.is_thing and slot.is_quality:
+        close = close & _describes(-gap, second)
+        spread = spread + SETTINGS.compound * ((first == HEAD) & is_first)
+    return np.broadcast_to(np.where(close, spread, np.inf), (len(GAPS), 8, 8))
 
 
 def _describes(lead: Array, role: Array) -> Array:
@@ -186,14 +202,33 @@ def _describes(lead: Array, role: Array) -> Array:
     return (lead == 1) | ((lead > 0) == (role == ATTRIBUTE))
 
 
-def _joint(slots: tuple[Slot, ...], stance: Array, opposed: Array) -> Array:
-    """One stance from those of a phrase's words: an opinion on any of them is one on the phrase."""
-    sides, roles = stance & stances.SIDE_BITS, stance >> ROLE_SHIFT
-    least, most = sides.min(axis=0), sides.max(axis=0)
-    side = np.where((most == CRITICAL) | ((most == PRAISED) & (least != CRITICISED)), most, least)
-    # Only its own negation turns an opposite round: "far from the beach" may well deny the beach.
-    negated = np.bitwise_or.reduce(stance * (opposed == opposed.any(axis=0))) & stances.NEGATED
-    role = np.where((roles == NAME).any(axis=0), NAME, stances.OTHER)
+def _joint(slots: tuple[Slot, ...], stance: Array, may_deny: Array) -> Array:
+    """One stance from those of a phrase's words.
+
+    Only its own negation turns an opposite round: "far from the beach" may well deny the beach.
+    """
+    joint = _JOINT.take(
+        np.bitwise_or.reduce(_TRAITS.take(np.where(may_deny, stance, stance & ~stances.NEGATED)))
+    )
     if slots[0].forms[0] == "very" and len(slots) == 2:
-        role = roles[1]
-    return side | role << ROLE_SHIFT | negated | np.bitwise_and.reduce(stance) & stances.DOUBTFUL
+        return joint & ~_ROLE_BITS | stance[1] & _ROLE_BITS
+    return joint
+
+
+def _joint_stances() -> tuple[Array, Array]:
+    """Each stance's traits as bits, and the stance of a phrase by the traits that any of its words has.
+
+    An opinion on any of them is one on the phrase, which is doubtful only if all are.
+    """
+    traits = [*(side == stances.SIDE for side in range(8)), stances.IS_NEGATED, ~stances.IS_DOUBTFUL]
+    traits.append(stances.ROLE == NAME)
+    bits = 1 << np.arange(len(traits))
+    has = np.arange(1 << len(traits)) & bits[:, None] > 0
+    least, most, (is_negated, is_sure, is_name) = has[:8].argmax(0), 7 - has[7::-1].argmax(0), has[8:]
+    side = np.where((most == CRITICAL) | ((most == PRAISED) & (least != CRITICISED)), most, least)
+    flags = is_negated * stances.NEGATED | ~is_sure * stances.DOUBTFUL
+    return bits @ np.array(traits), side | flags | np.where(is_name, NAME, stances.OTHER) << ROLE_SHIFT
+
+
+_TRAITS, _JOINT = _joint_stances()
+_ROLE_BITS = 7 << ROLE_SHIFT

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache, reduce
-from itertools import chain, pairwise
+from itertools import pairwise
 from math import log, sqrt
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ from saywhy.index.postings import STANCE_MASK
 from saywhy.mining import stances
 from saywhy.search.dictionary import Dictionary
 from saywhy.search.matching import adjacent
-from saywhy.search.votes import sense_weights
+from saywhy.search.votes import ANY_SENSE, Sense, sense_of
 from saywhy.search.wishes import Wish
 from saywhy.text.search_vectors import known_phrases, search_vectors
 
@@ -32,8 +32,9 @@ class Settings:
     warmth: float = 1  # A mention counts this much more if it is praise, and less if it is a complaint.
     commoner: float = 0.2  # A related word with k times the uses of the word itself counts k ** -this.
     most_commoner: float = 30  # Past this k it is left out.
-    sampled: int = 20  # Of a word's postings, at most about this many for each item are read,
-    sampled_related: int = 10  # and this many of those of its related words.
+    sampled: float = 8  # Of a word's postings, at most about this many for each item are read,
+    sampled_related: float = 8  # and this many of those of its related words,
+    sampled_items: tuple[int, int] = 2_000, 20_000  # as if there were at least and at most so many items.
     unwanted: float = 0.5  # What the mentions of an unwanted thing count for
     phrase: float = 0.5  # What a known phrase counts for beside its words
     saturation: float = 0.55  # A word's score levels off at this share of that of its leading items,
@@ -150,39 +151,44 @@ class Relevance:
     def _mentions(self, term: _Term) -> Array:
         """Each item's uses of a term and of the words related to it, weighted by stance."""
         dictionary, words = self.dictionary, term.text.split()
-        usage, mentions = dictionary.usage(words[0]), np.zeros(self.items, np.float32)
+        usage, found = dictionary.usage(words[0]), []
         # "Scary" darkens its sentences by itself, which is no objection if it is wished for.
         is_warm = not usage.is_gloomy if term.warm is None else term.warm
-        weights = _stance_weights(is_warm) * (sense_weights(usage, *term.sense) if term.sense else 1)
-
+        weights = _stance_weights(is_warm, sense_of(usage, *term.sense) if term.sense else ANY_SENSE)
+        items = min(max(self.items, SETTINGS.sampled_items[0]), SETTINGS.sampled_items[1])
+        most = int(SETTINGS.sampled * items)
         if len(words) == 1:
             meaning = dictionary.meaning(term.text)
-            lists = [[*map(index.postings, meaning.slot.same)] for index in dictionary.indexes]
-            related = {
-                word: weight for word, weight in meaning.related.items() if word not in meaning.slot.same
-            }
+            same, related = meaning.slot.same, meaning.related
+            own = dictionary.uses(*same)
         else:
-            lists = [[adjacent(index, *words)] for index in dictionary.indexes]
-            related = dictionary.paraphrases(term.text)
-        uses, most = np.array([*map(dictionary.uses, related)], np.int64), max(self.items, 1_000)
-        times = np.maximum(uses / (sum(map(len, chain(*lists))) + 30), 1)
-        worth = np.array([*related.values()]) * times**-SETTINGS.commoner * (times <= SETTINGS.most_commoner)
+            same, related, own = (), dictionary.paraphrases(term.text), 0
+            for index in dictionary.indexes:
+                postings, step = adjacent(index, words[0], words[1], most)
+                found.append((index, postings, step))
+                own += step * len(postings)
+        worth, work = {}, 0.0
+        for word, weight in related.items():
+            uses = dictionary.uses(word)
+            if (times := max(uses / (own + 30), 1)) <= SETTINGS.most_commoner:
+                worth[word] = weight * times**-SETTINGS.commoner
+                work += worth[word] * uses
         # Each related word is sampled as densely as it matters.
-        steps = (worth @ uses / (SETTINGS.sampled_related * most) / np.maximum(worth, 1e-9)).astype(
-            np.int64
-        ) + 1
-        for index, own in zip(dictionary.indexes, lists, strict=True):
-            short = [postings for postings in own if len(postings) < 2 * most]
-            for postings in (postings for postings in own if len(postings) >= 2 * most):
-                step = len(postings) // (SETTINGS.sampled * most) + 1
-                postings = np.ascontiguousarray(postings[::step])
-                mentions += step * index.by_item(postings, weights.take(postings & STANCE_MASK), self.items)
-            postings, sizes = index.sample([*related], steps)
-            values = np.append(worth * steps, 1).repeat([*sizes.tolist(), sum(map(len, short))])
-            postings = np.concatenate([postings, *short])
-            values *= weights.take(postings & STANCE_MASK)
-            mentions += np.bincount(index.items_of(postings), values, self.items)
-        return mentions
+        work /= SETTINGS.sampled_related * items
+        steps = np.array(
+            [dictionary.uses(word) // most + 1 for word in same]
+            + [int(work / max(weight, 1e-9)) + 1 for weight in worth.values()],
+            np.int64,
+        )
+        amounts = steps * [*[1] * len(same), *worth.values()]
+        for index in dictionary.indexes:
+            postings, sizes = index.sample([*same, *worth], steps)
+            found.append((index, postings, amounts.repeat(sizes)))
+        counts = (
+            np.bincount(index.items_of(postings), weights.take(postings & STANCE_MASK) * amount, self.items)
+            for index, postings, amount in found
+        )
+        return reduce(np.add, counts).astype(np.float32)
 
     def _feedback(self, scores: Array) -> Array:
         """Pseudo-relevance feedback: how far each item is described as the best matches are."""
@@ -220,9 +226,9 @@ def _terms(wish: Wish, is_all: bool) -> Iterator[_Term]:
 
 
 @cache
-def _stance_weights(is_warm: bool) -> Array:
-    weights = 1 + SETTINGS.warmth * is_warm * stances.POLARITY
-    return (weights * ~stances.IS_NEGATED / (1 + stances.IS_DOUBTFUL)).astype(np.float32)
+def _stance_weights(is_warm: bool, sense: Sense) -> Array:
+    weights = (1 + SETTINGS.warmth * is_warm * stances.POLARITY) * np.take(sense, stances.ROLE)
+    return weights * ~stances.IS_NEGATED / (1 + stances.IS_DOUBTFUL)
 
 
 def _row_sum(matrix: csr_array, rows: Array, weights: Array) -> Array:

@@ -135,8 +135,8 @@ class ValueFinder:
         for listed in value.values:
             parts = re.findall(r"\w+", listed.lower())
             pairs |= {pair for pair in pairwise(parts) if pair[1] == word}
-        together = sum(np.count_nonzero(self.dictionary.gaps(*pair) == 1) for pair in pairs)
-        return 2 * int(together) > self.dictionary.uses(word) > 0
+        together = sum(self.dictionary.gaps(*pair)[1] for pair in pairs)
+        return 2 * together > self.dictionary.uses(word) > 0
 
 
 def _mention(tokens: list[Token], value: Value | None) -> Mention:

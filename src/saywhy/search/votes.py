@@ -1,6 +1,7 @@
 """What a sentence with a wish's words says of the wish, by the stance of those words."""
 
-from functools import cache
+from functools import cache, lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,6 +15,18 @@ from saywhy.search.wishes import Praise, Wish
 COUNTED = 0.4  # The least vote that counts a reviewer for or against,
 QUOTED = 0.6  # and that makes a sentence a quote
 _ELSEWHERE = 0.62  # The most, for an opinion that a lone quality is that of some part: "the pool was quiet"
+_NOUNS, _ADJECTIVES = ({*ROLE[kind].tolist()} for kind in (stances.IS_NOUN, stances.IS_ADJECTIVE))
+
+Sense = tuple[float, ...]  # By role: how surely a word is used in the sense that a wish has
+ANY_SENSE: Sense = (1,) * 8
+_NO_NAME: Sense = (*ANY_SENSE[: stances.NAME], 0)
+
+
+class _Lone(NamedTuple):
+    """A wish of one word that is no thing."""
+
+    is_quality: bool
+    is_price: bool
 
 
 def vote_table(wish: Wish, words: list[str], dictionary: Dictionary) -> Array:
@@ -22,41 +35,50 @@ def vote_table(wish: Wish, words: list[str], dictionary: Dictionary) -> Array:
     `words` are those of the wish that a sentence must have.
     """
     usages = [dictionary.usage(word) for word in words if word != "very"] or [dictionary.usage("very")]
-    is_gloomy, has_quality = any(u.is_gloomy for u in usages), not all(u.is_thing for u in usages)
-    table = _by_stance(wish.wanted, wish.praise, is_gloomy, has_quality)
+    is_gloomy, has_quality, lone = any(u.is_gloomy for u in usages), not all(u.is_thing for u in usages), None
     if len(usages) > 1:  # "Another Sad Love Song" is a title.
-        return table * (ROLE != stances.NAME) if all(usage.name < 0.5 for usage in usages) else table
-    table = table * sense_weights(usages[0], wish.article, wish.owned)
-    if wish.article or wish.owned or usages[0].is_thing:
-        return table
+        sense = _NO_NAME if all(usage.name < 0.5 for usage in usages) else ANY_SENSE
+    else:
+        sense = sense_of(usages[0], wish.article, wish.owned)
+        if has_quality and not (wish.article or wish.owned):
+            lone = _Lone(usages[0].is_quality, not (CHEAP | DEAR).isdisjoint(words))
+    return _table(wish.wanted, wish.praise, is_gloomy, has_quality, sense, lone)
+
+
+def sense_of(usage: Usage, article: bool, owned: bool) -> Sense:
+    """That of a lone word. `Wish` defines the flags."""
+    weights = {}
+    if usage.name < 0.9 or owned:  # "The Barking Dog" is no dog, but "Louvre" is the Louvre.
+        weights[stances.NAME] = 0.2
+    if usage.adjective > 0.2 and not article:  # "Safe" is not the safe in the room.
+        weights |= dict.fromkeys(_NOUNS, 0.2 if usage.noun > 0.1 else 0.7)
+    elif 2 * usage.noun > 1 - usage.name or article or owned:
+        weights[stances.MODIFIER] = weights[stances.OTHER] = 0.5
+        weights[stances.HEAD] = 0.1 if owned or usage.name > 0.5 else 0.8
+        weights |= dict.fromkeys(_ADJECTIVES, 0.5 if article or owned else 1)  # "Grindy" tells of grind.
+    return tuple([weights.get(role, 1) for role in range(len(ANY_SENSE))])
+
+
+@lru_cache(1_024)
+def _table(
+    wanted: bool, praise: Praise, gloomy: bool, has_quality: bool, sense: Sense, lone: _Lone | None
+) -> Array:
+    table = _by_stance(wanted, praise, gloomy, has_quality) * np.array(sense, np.float32)[ROLE]
+    if not lone:
+        return table.ravel()
     is_plain = stances.IS_OPINION | stances.IS_NEGATED
-    if usages[0].is_quality:  # Alone, it is sure only as the item's: "it is fair", and not "a fair amount".
+    if lone.is_quality:  # Alone, it is sure only as the item's: "it is fair", and not "a fair amount".
         most = np.where(is_plain & (ROLE != stances.ATTRIBUTE), _ELSEWHERE, COUNTED)
     else:
-        most = np.where(is_plain | (not wish.wanted), 1, COUNTED)
-    if not (CHEAP | DEAR).isdisjoint(words):  # The price of a taxi or a drink says nothing of the item's.
+        most = np.where(is_plain | (not wanted), 1, COUNTED)
+    if lone.is_price:  # The price of a taxi or a drink says nothing of the item's.
         most[:] = 0
     most[ROLE == stances.OF_ITEM] = 1
     table = table.clip(-most, most)
     # A noisy street keeps a room from being quiet, but a quiet pool keeps none from being noisy.
-    is_loose = (ROLE != stances.OF_ITEM) & ~np.isin(SIDE, (stances.CRITICISED, stances.CRITICAL))
+    is_loose = (ROLE != stances.OF_ITEM) & (SIDE != stances.CRITICISED) & (SIDE != stances.CRITICAL)
     table[1, is_loose] = table[1, is_loose].clip(-COUNTED, COUNTED)
-    return table
-
-
-def sense_weights(usage: Usage, article: bool, owned: bool) -> Array:
-    """By stance: how surely a lone word is used in the sense that a wish has. `Wish` defines the flags."""
-    weights = np.ones(256, np.float32)
-    if usage.name < 0.9 or owned:  # "The Barking Dog" is no dog, but "Louvre" is the Louvre.
-        weights[ROLE == stances.NAME] = 0.2
-    if usage.adjective > 0.2 and not article:  # "Safe" is not the safe in the room.
-        weights[stances.IS_NOUN] = 0.2 if usage.noun > 0.1 else 0.7
-    elif 2 * usage.noun > 1 - usage.name or article or owned:
-        weights[ROLE == stances.MODIFIER] = 0.5
-        weights[ROLE == stances.HEAD] = 0.1 if owned or usage.name > 0.5 else 0.8
-        weights[ROLE == stances.OTHER] = 0.5
-        weights[stances.IS_ADJECTIVE] = 0.5 if article or owned else 1  # "Grindy" tells of grind.
-    return weights
+    return table.ravel()
 
 
 @cache

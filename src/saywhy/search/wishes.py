@@ -6,7 +6,6 @@ from enum import IntEnum
 from itertools import pairwise, takewhile
 
 from saywhy.mining.domain import Domain
-from saywhy.mining.stances import BREAK
 from saywhy.mining.wording import expand, words_of
 from saywhy.search import grammar
 from saywhy.search.dictionary import Dictionary
@@ -184,15 +183,15 @@ class WishReader:
             if rest[1:]:
                 return not is_content(rest[1]) or rest[1] in self.dictionary.kinds
             # A last word may be a thing that the tagger takes for a quality: "durable cable".
-            apart = [*map(abs, self.dictionary.gaps(last, word).tolist())]
-            return apart.count(BREAK + 1) >= apart.count(1)
+            gaps = self.dictionary.gaps(last, word)
+            return self.dictionary.listed(last, word) >= gaps[1] + gaps[-1]
         if one.noun < 0.5:
             return False
         # Keywords run together: "pool gym free parking". Reviewers list such words, and do not join them.
-        gaps = self.dictionary.gaps(last, word).tolist()
+        joined = self.dictionary.gaps(last, word)[1]
         if other.adjective > 0.5:
-            return any(map(is_content, rest[1:2])) and gaps.count(1) < SETTINGS.least_uses
-        return gaps.count(BREAK + 1) + gaps.count(-BREAK - 1) > max(SETTINGS.least_uses, 3 * gaps.count(1))
+            return any(map(is_content, rest[1:2])) and joined < SETTINGS.least_uses
+        return self.dictionary.listed(last, word) > max(SETTINGS.least_uses, 3 * joined)
 
     def _contexts(self, phrase: _Phrase) -> tuple[int, bool]:
         """The contexts that a phrase states, and whether reviews that use its words would mean them too."""
@@ -259,7 +258,7 @@ class WishReader:
         gaps: list[int] = []
         for before, place in zip([places[0] - 1, *places], places, strict=False):
             word, hyphen = spelled[place], spelled[place - 1] == "-" and place - before == 2
-            if hyphen and self.dictionary.uses(words[-1] + word) > len(self.dictionary.gaps(words[-1], word)):
+            if hyphen and self.dictionary.uses(words[-1] + word) > sum(self.dictionary.gaps(words[-1], word)):
                 words[-1] += word
             else:
                 words.append(word)
