@@ -11,7 +11,7 @@ from saywhy.mining import stances
 from saywhy.mining.batches import Batch
 from saywhy.mining.evidence import CLEAR, Opinions
 from saywhy.text.forms import Forms
-from saywhy.text.kernels import helper, kernel, scratch
+from saywhy.text.kernels import helper, kernel
 from saywhy.text.stopwords import KINDS, PARTICLES, QUANTITIES, STOP_WORDS
 from saywhy.text.tokens import Tag, Tokens
 
@@ -67,9 +67,7 @@ def count_terms(batch: Batch, negated: Array, polarity: Array, opinions: Opinion
     tokens = batch.tokens
     is_content, is_searched = _kinds(tokens.words)
     searched = np.flatnonzero(is_searched)
-    words, stems = (
-        pl.Series(column, dtype=pl.String).gather(searched) for column in (tokens.words, tokens.stems)
-    )
+    words, stems = tokens.words.series.gather(searched), pl.Series(tokens.stems, dtype=pl.String)[searched]
     place, stem = np.full((2, len(tokens.words)), -1, np.int32)
     place[searched], stem[searched] = np.arange(len(searched)), stems.rank("dense").to_numpy()
     stem[~is_content] = -1
@@ -84,7 +82,14 @@ def count_terms(batch: Batch, negated: Array, polarity: Array, opinions: Opinion
     )
     terms = _matrix(*by_review, width).tocsc().tocsr()  # Transposing twice sorts each row in linear time.
     terms.data = terms.data.astype(np.uint8)
-    text = tokens.word, tokens.tag, tokens.capital, tokens.start, np.array(negated), tokens.sentence_bounds
+    text = (
+        tokens.word.view(np.uint32),
+        tokens.tag,
+        tokens.capital,
+        tokens.start,
+        negated,
+        tokens.sentence_bounds,
+    )
     sides = np.rint(2 * polarity + stances.NEUTRAL).astype(np.uint8), *_judged(opinions, len(polarity))
     _list_words(place, tokens.words.lookup(_CUES), *text, *sides, *by_sentence)
     return Counts(words, uses, forms, terms, _matrix(*by_sentence, len(searched)))
@@ -112,7 +117,7 @@ def _judged(opinions: Opinions, sentences: int) -> tuple[Array, Array]:
 
 def _room(tokens: Tokens, rows: int) -> tuple[Array, Array, Array]:
     cells = len(tokens.word)
-    return scratch(cells, np.uint16), scratch(cells, np.int32), np.zeros(rows + 1, np.int32)
+    return np.empty(cells, np.uint16), np.empty(cells, np.int32), np.zeros(rows + 1, np.int32)
 
 
 def _matrix(values: Array, columns: Array, bounds: Array, width: int) -> csr_array:

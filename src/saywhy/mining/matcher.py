@@ -63,7 +63,11 @@ class Matcher:
 
         found = np.empty((3, len(tokens.word)), np.int32)
         count = walk(
-            tokens.words.lookup(self._numbers), tokens.word, tokens.sentence_bounds, *self._trie, found
+            tokens.words.lookup(self._numbers, np.uint32),
+            tokens.word.view(np.uint32),
+            tokens.sentence_bounds,
+            *self._trie,
+            found,
         )
         matches = Matches(*found[:, :count])
         veto = matches.label == VETO

@@ -1,7 +1,6 @@
 """Slurs and obscenities, which are too rare in reviews for the tagger to have learned them all."""
 
 import numpy as np
-import polars as pl
 
 from saywhy.arrays import Array
 from saywhy.text.forms import Forms
@@ -21,5 +20,5 @@ _ORDINARY = "shii?take|shishito|snigger|spices|^japes"
 
 def obscene(words: Forms) -> Array:
     """Whether each form is a slur or an obscenity."""
-    forms = pl.Series(words, dtype=pl.String)
+    forms = words.series
     return np.asarray(forms.str.contains(_OBSCENE) & ~forms.str.contains(_ORDINARY))

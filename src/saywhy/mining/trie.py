@@ -1,5 +1,7 @@
 """The kernel of `Matcher`."""
 
+import numpy as np
+
 from saywhy.arrays import Array
 from saywhy.text.kernels import kernel
 
@@ -17,7 +19,7 @@ def walk(
     for s in range(len(sentence_bounds) - 1):
         end = sentence_bounds[s + 1]
         for first in range(sentence_bounds[s], end):
-            node = numbers[word[first]]
+            node = numbers[word[np.uint64(first)]]
             label, last = labels[node], first
             low, high = edge_bounds[node], edge_bounds[node + 1]
             t = first + 1

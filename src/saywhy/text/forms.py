@@ -1,9 +1,11 @@
 """A batch's distinct words, and arrays with a value for each. Indexing one by `Tokens.word` gives tokens'."""
 
 from collections.abc import Callable, Iterable, Mapping
-from itertools import count, repeat
+from functools import cached_property
+from itertools import compress, count, repeat
 
 import numpy as np
+import polars as pl
 
 from saywhy.arrays import Array
 
@@ -20,16 +22,27 @@ class Forms(list[str]):
 
     def __init__(self, words: Iterable[str]) -> None:
         super().__init__(words)
-        self._places = dict(zip(self, count()))
+        self.places = dict(zip(self, count()))
         self._traits: dict[Callable[[str], int], Array] = {}
+
+    @cached_property
+    def series(self) -> pl.Series:
+        return pl.Series(self, dtype=pl.String)
 
     def lookup(self, table: Mapping[str, float], dtype: type = np.int32) -> Array:
         """Each form's value in a table, or 0. It goes through whichever of the two is shorter."""
         if 2 * len(table) > len(self):
             return lookup(self, table, 0, dtype)
         values: Array = np.zeros(len(self) + 1, dtype)  # The last takes the words that the batch lacks.
-        values[lookup(table, self._places, -1)] = np.fromiter(table.values(), dtype)
+        values[lookup(table, self.places, -1)] = np.fromiter(table.values(), dtype)
         return values[:-1]
+
+    def test(self, trait: Callable[[str], bool], word: Array) -> Array:
+        """A slow test of these tokens' forms, which is run once for each that is among them."""
+        passes = np.zeros(len(self), bool)
+        passes[word] = True
+        passes[passes] = [*map(trait, compress(self, passes.tolist()))]
+        return passes.take(word)
 
     def each(self, trait: Callable[[str], int]) -> Array:
         """`len` or a test such as `str.isalpha`, for each form. The array is shared."""

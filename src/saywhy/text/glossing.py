@@ -45,7 +45,7 @@ def gloss_tokens(words: Forms, word: Array, sentence_bounds: Array, languages: A
     foreign = np.unique(languages[(languages != ENGLISH) & readable(languages)]).tolist()
     if not foreign:
         return words, np.empty(0, np.int64)
-    numbers, changed = {form: index for index, form in enumerate(words)}, []
+    numbers, changed = words.places.copy(), []
 
     def number(form: str) -> int:
         return numbers.setdefault(form, len(numbers))

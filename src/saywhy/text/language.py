@@ -68,11 +68,9 @@ def identify(words: Forms, word: Array, sentence_bounds: Array, text_bounds: Arr
     """Each sentence's index in LANGUAGES."""
     rows, table = _log_odds()
     odds = table.take(words.lookup(rows), axis=0)
-    for index in np.flatnonzero(~words.each(str.isascii) & words.each(str.isalpha)).tolist():
-        odds[index, -1] = (
-            2 * SETTINGS.english_prior * (words[index] >= _FIRST_NOT_LATIN and len(words[index]) > 1)
-        )
-        odds[index, -1] += words[index] >= _FIRST_NOT_LATIN
+    for index in np.flatnonzero(~words.each(str.isascii)).tolist():
+        if words[index] >= _FIRST_NOT_LATIN and words[index].isalpha():
+            odds[index, -1] = 2 * SETTINGS.english_prior * (len(words[index]) > 1) + 1
     languages, text = np.zeros(len(sentence_bounds) - 1, np.uint8), owners(text_bounds)
     # One sum for each sentence shows that most are English, whatever the rival.
     margin = np.add.reduceat((odds[:, ENGLISH] - odds[:, 1:].max(1)).take(word), sentence_bounds[:-1])

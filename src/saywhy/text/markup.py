@@ -82,7 +82,7 @@ def decode(
     """Fill in a text's characters, with two spaces after them to look ahead into, and count them."""
     count, i = 0, start
     while i < end:
-        code, after = data[i] + 0, i + 1
+        code, after = data[np.uint64(i)] + 0, i + 1
         if code >= 0xC0:
             after += 1 + (code >= 0xE0) + (code >= 0xF0)
             code &= 0x7F >> (after - i)
@@ -92,9 +92,9 @@ def decode(
             code, after = _entity(data, i, end)
         elif code == _ANGLE or code == _BRACKET:  # noqa: SIM109
             code, after = _tag(data, i, end)
-        kind = kind_of[code] if code < PLANE else MARK
-        codes[count] = plain[code] if code < PLANE else code
-        kinds[count], offsets[count] = kind, i - start
+        at, kind = np.uint64(count), kind_of[np.uint64(code)] if code < PLANE else MARK
+        codes[at] = plain[np.uint64(code)] if code < PLANE else code
+        kinds[at], offsets[at] = kind, i - start
         count += kind != IGNORED
         i = after
     for j in range(count, count + 2):

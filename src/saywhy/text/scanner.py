@@ -12,6 +12,7 @@ from saywhy.text.characters import (
     MARK,
     NEWLINE,
     PARAGRAPH,
+    SPACE,
     character_tables,
     extended,
     key,
@@ -23,6 +24,7 @@ from saywhy.text.word_ends import clitic_end, is_not, word_end
 
 _DOT, _COLON, _SEMICOLON, _HYPHEN, _OPEN, _CLOSE = b".:;-()"
 _END_OF_WORD = ord("\n")
+_BYTES_PER_TOKEN = 3  # Prose has more. Text that has fewer is scanned again, with more room.
 # One character stands for all spellings of each of these forms until the scan is over.
 _STAND_INS = {"\x01": "n't", "…": "...", "—": "--"}
 _NOT, _ELLIPSIS, _DASH = map(ord, _STAND_INS)
@@ -42,19 +44,19 @@ def scan(texts: Strings) -> Scan:
     most = len(texts.data)
     longest = int(np.diff(texts.bounds).max(initial=0)) + 2
     characters = np.empty(longest, np.int32), np.empty(longest, np.uint8), np.empty(longest, np.int32)
-    buckets = np.full(256 << (most >> 13).bit_length(), -1, np.int32)
     spellings = scratch(2 * most, np.int32)
-    table = buckets, scratch(most, np.int32), scratch(most, np.uint64), spellings
-    word, start, end = (scratch(most, np.int32) for _ in range(3))
-    capital, gap = scratch(most, np.bool_), scratch(most, np.uint8)
-    columns = word, capital, start, end, gap
     bounds = np.zeros(len(texts) + 1, np.int64)
-    spelled = _scan(texts.data, texts.bounds, *character_tables(), *characters, *table, *columns, bounds)
+    for room in most // _BYTES_PER_TOKEN + longest, most:
+        buckets = np.full(256 << (most >> 13).bit_length(), -1, np.int32)
+        table = buckets, scratch(most, np.int32), scratch(most, np.uint64), spellings
+        columns = [np.empty(room, dtype) for dtype in (np.int32, np.bool_, np.int32, np.int32, np.uint8)]
+        spelled = _scan(texts.data, texts.bounds, *character_tables(), *characters, *table, *columns, bounds)
+        if spelled >= 0:
+            break
     words = str(spellings[:spelled].data, "utf-32")
     for stand_in, form in _STAND_INS.items():
         words = words.replace(stand_in, form)
-    for column in columns:
-        column.resize(bounds[-1], refcheck=False)
+    word, capital, start, end, gap = (column[: bounds[-1]] for column in columns)
     return Scan(Forms(words.split("\n")[:-1]), word, capital, start, end, gap, bounds)
 
 
@@ -87,9 +89,12 @@ def _scan(
     buckets: Array, chains: Array, keys: Array, spellings: Array,
     word: Array, capital: Array, start: Array, end: Array, gap: Array, bounds: Array,
 ) -> int:  # fmt: skip
+    """Gives the length of the spellings, or -1 if the tokens might not fit."""
     token = n_words = spelled = 0
     for text in range(len(bounds) - 1):
         length = decode(data, data_bounds[text], data_bounds[text + 1], plain, kind_of, codes, kinds, offsets)
+        if token + length > len(word):
+            return -1
         i, space = 0, PARAGRAPH
         while i < length:
             kind = kinds[np.uint64(i)]
@@ -123,6 +128,9 @@ def _scan(
             at = np.uint64(token)
             word[at], capital[at], gap[at] = found, kind == CAPITAL, space
             start[at], end[at] = offsets[np.uint64(i)], offsets[np.uint64(after)]
-            token, i, space = token + 1, after, 0
+            space = int(
+                kinds[np.uint64(after)] == SPACE
+            )  # Stepping over it here saves a mispredicted branch.
+            token, i = token + 1, after + space
         bounds[text + 1] = token
     return spelled

@@ -38,10 +38,10 @@ class Tagger:
         return cls(rows, np.vstack([np.zeros_like(weights[:1]), weights]), states)
 
     def tag(self, words: list[str], word: Array, capital: Array, sentence_bounds: Array) -> Array:
-        rows = self.rows[features(words)]
+        rows = self.rows.take(features(words))
         votes = np.zeros((len(rows), WINDOW * TAGS), np.int16)
         tags = np.empty(len(word), np.uint8)
-        _tag(rows, self.weights, self.states, votes, word, capital, sentence_bounds, tags)
+        _tag(rows, self.weights, self.states, votes, word.view(np.uint32), capital, sentence_bounds, tags)
         return tags
 
 
@@ -90,21 +90,22 @@ def _tag(
     # Summed once per distinct word, a token costs five rows however many features there are.
     for w in range(len(rows)):
         for f in range(FEATURES):
-            for v in range(WINDOW * TAGS):
-                votes[w, v] += weights[rows[w, f], v]
-    beyond = len(rows) - 1
+            row = rows[w, f]
+            for v in range(votes.shape[1]):
+                votes[w, v] += weights[row, v]
+    beyond = np.uint32(len(rows) - 1)  # An unsigned index spares Numba's test for a negative one.
     for s in range(len(sentence_bounds) - 1):
         first, last = sentence_bounds[s], sentence_bounds[s + 1]
         before = previous = TAGS
         a, b, c, d = beyond, beyond, word[first], word[first + 1] if first + 1 < last else beyond
         for t in range(first, last):
-            e = word[t + 2] if t + 2 < last else beyond
-            state = (before * (TAGS + 1) + previous) * 2 + capital[t]
+            e = word[np.uint64(t + 2)] if t + 2 < last else beyond
+            state = np.uint64((before * (TAGS + 1) + previous) * 2 + capital[np.uint64(t)])
             best = -(1 << 30)
             for k in range(TAGS):
-                score = states[state, k] + votes[a, k] + votes[b, TAGS + k] + votes[c, 2 * TAGS + k]
-                score += votes[d, 3 * TAGS + k] + votes[e, 4 * TAGS + k]
+                score = votes[a, k] + votes[b, TAGS + k] + votes[c, 2 * TAGS + k]
+                score += votes[d, 3 * TAGS + k] + votes[e, 4 * TAGS + k] + states[state, k]
                 best = max(best, score * 8 + k)  # The low bits carry the tag, which saves a branch.
             before, previous = previous, best & 7
-            tags[t] = previous
+            tags[np.uint64(t)] = previous
             a, b, c, d = b, c, d, e

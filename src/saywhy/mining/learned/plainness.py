@@ -23,8 +23,8 @@ WEIGHTS = Path(__file__).with_name("plainness.npz")
 def plainness(tokens: Tokens, rows: Array, tagged: "Tagged", naming: dict[str, Array]) -> Array:
     """0 for a typical opinion that names its topic. `rows` gives each token's row among the known words."""
     weights, side = _weights(), (tagged.complaint > tagged.praise).view(np.uint8)
-    sentences = np.add.reduceat(weights["words"][rows], tokens.sentence_bounds[:-1])
-    cues = weights["cues"][side, rows[tagged.cue[:, 0]]] + weights["cues"][side, rows[tagged.cue[:, 1]]]
+    sentences = np.add.reduceat(weights["words"].take(rows), tokens.sentence_bounds[:-1])
+    cues = np.add(*(weights["cues"][side, rows.take(ends)] for ends in tagged.cue.T))
     others = sum(weights[name] * value for name, value in features(tokens, tagged, naming).items())
     return sentences[tagged.sentence] + cues + others + weights["intercept"]
 

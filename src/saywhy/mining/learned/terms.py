@@ -71,7 +71,7 @@ class Terms:
         own, implied = np.where(tagged.named, self._topic[term], -1), self._category_topic[tagged.category]
         by_kind = (own < 0) | (_OWN_TOPIC[tagged.category] & (implied >= 0) & (implied != own))
         topic = np.where(by_kind, implied, own)
-        plural = tokens.words.each(is_plural)[tokens.word[tagged.last]]
+        plural = tokens.words.test(is_plural, tokens.word.take(tagged.last))
         naming = {
             "implied": by_kind,
             "plainly implied": by_kind & _PLAINLY_IMPLIED[tagged.category],

@@ -6,6 +6,7 @@ result never depends on its batch, as BLAS's would. All arrays are C-contiguous.
 """
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -90,8 +91,11 @@ class _Code:
     def load(self, array: Any, row: Any, column: Any, kind: Any = _FLOATS, width: int = 0) -> Any:
         return self.builder.load(self.cell(array, row, column, kind, width), align=1)
 
-    def store(self, value: Any, array: Any, row: Any, column: Any) -> None:
-        self.builder.store(value, self.cell(array, row, column, value.type), align=1)
+    def store(self, value: Any, array: Any, row: Any, column: Any, width: int = 0) -> None:
+        self.builder.store(value, self.cell(array, row, column, value.type, width), align=1)
+
+    def rows(self, first: Any) -> list[Any]:
+        return [self.builder.add(first, first.type(offset)) for offset in range(ROWS)]
 
     def entry(self, vector: Any, at: Any) -> Any:
         """One cell of a one-dimensional array, in every lane."""
@@ -111,7 +115,26 @@ class _Code:
         return self.builder.call(cgutils.get_or_insert_function(self.builder.module, kind, name), values)
 
     def larger(self, one: Any, other: Any) -> Any:
-        return self.builder.select(self.builder.fcmp_ordered(">", one, other), one, other)
+        """Unless both are negative, floats are ordered as their bits are, which are quicker to compare."""
+        b, ints = self.builder, ir.VectorType(_INTS.element, one.type.count)
+        bits = b.bitcast(one, ints), b.bitcast(other, ints)
+        return b.bitcast(b.select(b.icmp_signed(">", *bits), *bits), one.type)
+
+    def clipped(self, array: Any, row: Any, column: Any, least: Any) -> Any:
+        return self.larger(self.load(array, row, column), self.spread(least))
+
+    def largest(self, vectors: list[Any]) -> Any:
+        """Each vector's largest lane, as one vector. Reducing them one by one would leave most lanes idle."""
+        halves = range(LANES // 2), range(LANES // 2, LANES)
+        parts = [self.larger(*(self.choose(vector, half) for half in halves)) for vector in vectors]
+        while len(parts) > 1 or parts[0].type.count > len(vectors):
+            pairs = [parts[at : at + 2] for at in range(0, len(parts), 2)]
+            lanes = range(len(pairs[0]) * parts[0].type.count)
+            parts = [
+                self.larger(*(self.choose(one, lanes[odd::2], *more) for odd in (0, 1)))
+                for one, *more in pairs
+            ]
+        return parts[0]
 
     def size(self, value: Any) -> Any:
         return self.call(f"llvm.fabs.v{LANES}f32", _FLOATS, value)
@@ -142,59 +165,75 @@ def _instructions(generate: Callable[..., None], *kinds: Any) -> Any:
     """What an intrinsic returns, for a function of a `_Code`, arrays and whole numbers."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        arguments = [
-            context.make_array(kind)(context, builder, value) if isinstance(kind, types.Array) else value
-            for kind, value in zip(signature.args, values, strict=True)
-        ]
-        generate(_Code(builder), *arguments)
+        def opened(kind: Any, value: Any) -> Any:
+            if isinstance(kind, types.BaseTuple):
+                return [*map(opened, kind, cgutils.unpack_tuple(builder, value))]
+            return (
+                context.make_array(kind)(context, builder, value) if isinstance(kind, types.Array) else value
+            )
 
-    return types.void(*(kind if isinstance(kind, types.Array) else types.intp for kind in kinds)), lower
+        generate(_Code(builder), *map(opened, signature.args, values))
+
+    return types.void(*(types.intp if isinstance(kind, types.Integer) else kind for kind in kinds)), lower
 
 
 @intrinsic
-def _tile(
-    typing: Any, steps: Any, sizes: Any, weights: Any, offsets: Any, scales: Any, bias: Any,
-    outputs: Any, row: Any, column: Any,
-) -> Any:  # fmt: skip
-    def generate(
-        code: _Code, x: Any, sizes: Any, w: Any, offsets: Any, scales: Any, bias: Any,
-        y: Any, row: Any, at: Any,
-    ) -> None:  # fmt: skip
-        b, group = code.builder, 4 // NARROW().itemsize
-        rows = [b.add(row, row.type(offset)) for offset in range(ROWS)]
-        totals = [cgutils.alloca_once_value(b, code.load(offsets, 0, at, _INTS)) for _ in rows]
-        with cgutils.for_range(b, row.type(WIDTH // group)) as loop:
-            factors, first = code.load(w, loop.index, at, _INTS), b.mul(loop.index, row.type(group))
-            for i, total in zip(rows, totals, strict=True):
-                inputs = code.spread(code.load(x, i, first, _INTS.element, WIDTH))
-                b.store(code.dot(b.load(total), inputs, factors), total)
+def _tile(typing: Any, steps: Any, sizes: Any, layer: Any, outputs: Any, row: Any, column: Any) -> Any:
+    def generate(code: _Code, x: Any, sizes: Any, layer: Any, y: Any, row: Any, at: Any) -> None:
+        b, group, (w, offsets, scales, bias) = code.builder, 4 // NARROW().itemsize, layer
+        rows = code.rows(row)
+        totals = [code.load(offsets, 0, at, _INTS)] * ROWS
+        for step in range(WIDTH // group):
+            factors = code.load(w, step, at, _INTS)
+            inputs = (code.spread(code.load(x, i, step * group, _INTS.element, WIDTH)) for i in rows)
+            totals = [code.dot(total, own, factors) for total, own in zip(totals, inputs, strict=True)]
         scale, shift = code.load(scales, 0, at), code.load(bias, 0, at)
         for i, total in zip(rows, totals, strict=True):
-            value = b.fmul(b.sitofp(b.load(total), _FLOATS), scale)
+            value = b.fmul(b.sitofp(total, _FLOATS), scale)
             code.store(code.times_plus(value, code.entry(sizes, i), shift), y, i, at)
 
-    return _instructions(generate, steps, sizes, weights, offsets, scales, bias, outputs, row, column)
+    return _instructions(generate, steps, sizes, layer, outputs, row, column)
 
 
 @intrinsic
-def _quantise(typing: Any, inputs: Any, row: Any, rectify: Any, steps: Any, sizes: Any) -> Any:
-    def generate(code: _Code, x: Any, row: Any, rectify: Any, steps: Any, sizes: Any) -> None:
+def _measure(typing: Any, inputs: Any, row: Any, least: Any, sizes: Any) -> Any:
+    def generate(code: _Code, x: Any, row: Any, least: Any, sizes: Any) -> None:
         b = code.builder
-        least = b.select(b.icmp_signed("!=", rectify, rectify.type(0)), _all(0), _all(-np.inf))
-        halves = [code.larger(code.load(x, row, column), least) for column in (0, LANES)]
-        # Floats that are not negative are ordered as their bits are.
-        bits = b.bitcast(code.larger(*map(code.size, halves)), _INTS)
-        most = b.bitcast(
-            code.call(f"llvm.vector.reduce.smax.v{LANES}i32", _INTS.element, bits), ir.FloatType()
-        )
+        halves = ([code.size(code.clipped(x, i, at, least)) for at in (0, LANES)] for i in code.rows(row))
+        most = code.largest([code.larger(*both) for both in halves])
         size = b.fmul(b.fadd(most, most.type(1e-9)), most.type(1 / _STEPS))
-        b.store(size, b.gep(sizes.data, [row]))
-        inverse, narrow = code.spread(b.fdiv(size.type(1), size)), ir.IntType(8 * NARROW().itemsize)
-        for column, half in zip((0, LANES), halves, strict=True):
-            whole = b.fptosi(code.times_plus(half, inverse, _all(_ZERO + 0.5)), _INTS)
-            code.store(b.trunc(whole, ir.VectorType(narrow, LANES)), steps, row, column)
+        b.store(size, b.bitcast(b.gep(sizes.data, [row]), size.type.as_pointer()), align=1)
 
-    return _instructions(generate, inputs, row, rectify, steps, sizes)
+    return _instructions(generate, inputs, row, least, sizes)
+
+
+@intrinsic
+def _quantise(typing: Any, inputs: Any, row: Any, least: Any, sizes: Any, steps: Any) -> Any:
+    def generate(code: _Code, x: Any, row: Any, least: Any, sizes: Any, steps: Any) -> None:
+        b, narrow = code.builder, ir.VectorType(ir.IntType(8 * NARROW().itemsize), LANES)
+        inverse = b.fdiv(_all(1), code.entry(sizes, row))
+        values = [
+            code.times_plus(code.clipped(x, row, at, least), inverse, _all(_ZERO + 0.5)) for at in (0, LANES)
+        ]
+        whole = [b.trunc(b.fptosi(value, _INTS), narrow) for value in values]
+        code.store(code.choose(whole[0], range(WIDTH), whole[1]), steps, row, 0, WIDTH)
+
+    return _instructions(generate, inputs, row, least, sizes, steps)
+
+
+def _recur(code: _Code, inputs: Callable, gates: Callable, continues: Any, count: Any, x: Any) -> None:
+    """`inputs` and `gates` give the layer's x and u at a token and a column."""
+    b = code.builder
+    states = [cgutils.alloca_once_value(b, _all(0)) for _ in range(2)]
+    with cgutils.for_range(b, count) as loop:
+        after = b.sub(count, loop.index)
+        places = (loop.index, loop.index, 0), (b.sub(after, count.type(1)), after, LANES)
+        for state, (t, link, column) in zip(states, places, strict=True):
+            z, g = code.larger(gates(t, column), _all(0)), gates(t, column + WIDTH)
+            f = code.times_plus(b.fdiv(g, b.fadd(code.size(g), _all(1))), _all(0.5), _all(0.5))
+            h = code.times_plus(f, code.times_plus(b.load(state), code.entry(continues, link), b.fneg(z)), z)
+            b.store(h, state)
+            code.store(b.fadd(inputs(t, column), h), x, t, column)
 
 
 @intrinsic
@@ -205,46 +244,38 @@ def recur(typing: Any, u: Any, continues: Any, count: Any, x: Any) -> Any:
     """
 
     def generate(code: _Code, u: Any, continues: Any, count: Any, x: Any) -> None:
-        b = code.builder
-        states = [cgutils.alloca_once_value(b, _all(0)) for _ in range(2)]
-        with cgutils.for_range(b, count) as loop:
-            after = b.sub(count, loop.index)
-            places = (loop.index, loop.index, 0), (b.sub(after, count.type(1)), after, LANES)
-            for state, (t, link, column) in zip(states, places, strict=True):
-                z, g = code.larger(code.load(u, t, column), _all(0)), code.load(u, t, column + WIDTH)
-                f = code.times_plus(b.fdiv(g, b.fadd(code.size(g), _all(1))), _all(0.5), _all(0.5))
-                h = code.times_plus(
-                    f, code.times_plus(b.load(state), code.entry(continues, link), b.fneg(z)), z
-                )
-                b.store(h, state)
-                code.store(b.fadd(code.load(x, t, column), h), x, t, column)
+        _recur(code, partial(code.load, x), partial(code.load, u), continues, count, x)
 
     return _instructions(generate, u, continues, count, x)
 
 
 @intrinsic
-def _embed(
-    typing: Any, words: Any, scales: Any, shapes: Any, word: Any, shape: Any, x: Any, t: Any, column: Any
+def recur_embedded(
+    typing: Any, inputs: Any, gates: Any, word: Any, shape: Any, continues: Any, count: Any, x: Any
 ) -> Any:
-    def generate(
-        code: _Code, words: Any, scales: Any, shapes: Any, word: Any, shape: Any, x: Any, t: Any, column: Any
-    ) -> None:
-        steps = code.builder.sitofp(
-            code.load(words, word, column, ir.VectorType(ir.IntType(8), LANES)), _FLOATS
-        )
-        value = code.times_plus(steps, code.entry(scales, word), code.load(shapes, shape, column))
-        code.store(value, x, t, column)
+    """As `recur`, for the first layer, whose x and u come from an `Embedding` each."""
 
-    return _instructions(generate, words, scales, shapes, word, shape, x, t, column)
+    def generate(code: _Code, inputs: Any, gates: Any, word: Any, shape: Any, *rest: Any) -> None:
+        def embedded(words: Any, scales: Any, shapes: Any, t: Any, column: int) -> Any:
+            b = code.builder
+            own, kind = (b.zext(b.load(b.gep(rows.data, [t])), t.type) for rows in (word, shape))
+            steps = b.sitofp(code.load(words, own, column, ir.VectorType(ir.IntType(8), LANES)), _FLOATS)
+            return code.times_plus(steps, code.entry(scales, own), code.load(shapes, kind, column))
+
+        _recur(code, partial(embedded, *inputs), partial(embedded, *gates), *rest)
+
+    return _instructions(generate, inputs, gates, word, shape, continues, count, x)
 
 
-@helper
-def embed(table: Embedding, word: Array, shape: Array, width: int, x: Array) -> None:
-    """x[t] = words[word[t]] * scales[word[t]] + shapes[shape[t]], for each token."""
-    words, scales, shapes = table
-    for t in range(len(word)):
-        for column in range(0, width, LANES):
-            _embed(words, scales, shapes, word[t], shape[t], x, t, column)  # type: ignore[call-arg]
+@intrinsic
+def prefetch(typing: Any, table: Any, row: Any, column: Any) -> Any:
+    """Start to bring a cell's line into the cache."""
+
+    def generate(code: _Code, table: Any, row: Any, column: Any) -> None:
+        cell = code.cell(table, row, column, ir.IntType(8))
+        code.call("llvm.prefetch.p0", ir.VoidType(), cell, *map(_INTS.element, (0, 2, 1)))
+
+    return _instructions(generate, table, row, column)
 
 
 @helper
@@ -256,9 +287,11 @@ def dense(
     `steps` is NARROW room of the inputs' shape, and `sizes` has room for a float per row. Each array has
     room for `count` rounded up to ROWS.
     """
-    weights, offsets, scales, bias = layer
+    least = np.float32(0.0 if rectify else -0.0)  # By its bits, no number is less than -0.
+    for row in range(0, count, ROWS):
+        _measure(inputs, row, least, sizes)  # type: ignore[call-arg]
     for row in range(count):
-        _quantise(inputs, row, rectify, steps, sizes)  # type: ignore[call-arg]
-    for column in range(0, bias.shape[1], LANES):
-        for row in range(0, count, ROWS):
-            _tile(steps, sizes, weights, offsets, scales, bias, outputs, row, column)  # type: ignore[call-arg]
+        _quantise(inputs, row, least, sizes, steps)  # type: ignore[call-arg]
+    for row in range(0, count, ROWS):
+        for column in range(0, layer.bias.shape[1], LANES):
+            _tile(steps, sizes, layer, outputs, row, column)  # type: ignore[call-arg]

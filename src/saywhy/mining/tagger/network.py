@@ -14,14 +14,25 @@ import numpy as np
 
 from saywhy.arrays import Array, load_arrays
 from saywhy.mining.tagger import layers
-from saywhy.mining.tagger.layers import LANES, WIDTH, Dense, Embedding, aligned, dense, embed, pack, recur
+from saywhy.mining.tagger.layers import (
+    LANES,
+    WIDTH,
+    Dense,
+    Embedding,
+    aligned,
+    dense,
+    pack,
+    prefetch,
+    recur,
+    recur_embedded,
+)
 from saywhy.text.kernels import helper
 from saywhy.text.sentences import LONGEST_SENTENCE
 from saywhy.text.tokens import Tokens
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
-BLOCK = 48  # Short sentences go through the layers together, about so many tokens at a time.
-BLOCK_ROOM = LONGEST_SENTENCE + BLOCK + layers.ROWS
+BLOCK = 64  # Short sentences go through the layers together, about so many tokens at a time.
+BLOCK_ROOM = LONGEST_SENTENCE + BLOCK + LANES
 
 
 class Packed(NamedTuple):
@@ -75,9 +86,13 @@ def forward(network: Packed, word: Array, shape: Array, bounds: Array, room: tup
         continues[t] = 1
     for bound in bounds:
         continues[bound - start] = 0
-    embed(network.x, word[start:end], shape[start:end], WIDTH, x)
-    embed(network.u, word[start:end], shape[start:end], 2 * WIDTH, u)
-    for layer in range(len(network.layers) - 1):
-        recur(u, continues, count, x)  # type: ignore[call-arg]
+    recur_embedded(network.x, network.u, word[start:end], shape[start:end], continues, count, x)  # type: ignore[call-arg]
+    for row in word[end : end + count]:  # The next block's
+        prefetch(network.x.words, row, 0)  # type: ignore[call-arg]
+        prefetch(network.u.words, row, 0)  # type: ignore[call-arg]
+        prefetch(network.u.words, row, WIDTH)  # type: ignore[call-arg]
+    for layer in range(len(network.layers) - 2):
         dense(x, count, False, network.layers[layer], steps, sizes, u)
+        recur(u, continues, count, x)  # type: ignore[call-arg]
+    dense(x, count, False, network.layers[-2], steps, sizes, u)
     dense(u, count, True, network.layers[-1], steps, sizes, logits)

@@ -20,7 +20,7 @@ from saywhy.mining.tagger.network import (
     shapes_of,
     workspace,
 )
-from saywhy.mining.tagger.spans import SPAN, find_spans
+from saywhy.mining.tagger.spans import ROLES, SPAN, classify, find_spans
 from saywhy.text.kernels import helper, kernel
 from saywhy.text.language import readable
 from saywhy.text.tokens import Tokens
@@ -48,7 +48,7 @@ class Tagged(NamedTuple):
 
     def take(self, kept: Array) -> "Tagged":
         rows = np.flatnonzero(kept)
-        return Tagged._make([*(column[rows] for column in self[:-1]), self.flags])
+        return Tagged._make([*(column.take(rows, axis=0) for column in self[:-1]), self.flags])
 
 
 OPINION = np.dtype(
@@ -87,8 +87,8 @@ def rows_of(tokens: Tokens) -> Array:
 
 def span_room() -> tuple[Array, ...]:
     """What `find_spans` works in and writes to."""
-    kind, chance, spans = (np.zeros(BLOCK_ROOM, dtype) for dtype in (np.uint8, np.float32, SPAN))
-    return kind, chance, np.zeros(LANES, np.float32), spans
+    kind, chance, spans = (np.zeros(BLOCK_ROOM, dtype) for dtype in (np.int32, np.float32, SPAN))
+    return np.zeros((ROLES, BLOCK_ROOM), np.float32), kind, chance, np.zeros(LANES, np.float32), spans
 
 
 @kernel
@@ -115,8 +115,9 @@ def write_opinions(
     found: Array, count: int, flags: Array,
 ) -> int:  # fmt: skip
     """Write a block's opinions after the `count` so far, and its flags' logits. Gives the new count."""
-    kind, chance, mean, all_spans = room
+    roles, kind, chance, mean, all_spans = room
     base = bounds[first]
+    classify(logits, bounds[last] - base, roles, kind, chance)
     for s in range(first, last):
         start, end = bounds[s] - base, bounds[s + 1] - base
         for flag in range(_FLAGS):

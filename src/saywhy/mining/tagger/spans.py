@@ -10,7 +10,7 @@ from saywhy.text.kernels import helper
 FLOOR = 0.15  # The least probability of a token in a span
 EDGE = 0.5  # and its least share of the highest probability in its run
 PLAIN = 2  # The level of a plain opinion, whose strength is 1
-_UNLIKELY = np.log(2 / FLOOR)  # With NONE so far ahead, a token is under the floor.
+ROLES = len(Role)
 _LEVEL, _NEUTRAL, _CATEGORY, _END = (
     LEVEL.start,
     (LEVEL.start + LEVEL.stop) // 2,
@@ -26,22 +26,33 @@ SPAN = np.dtype(
 
 
 @helper
+def classify(logits: Array, count: int, roles: Array, kind: Array, chance: Array) -> None:
+    """Write each token's kind, which is NONE, TARGET or CUE (with IMPLIED), and its probability.
+
+    `roles` is room for the roles' logits, transposed, so that many tokens are done at once.
+    """
+    for t in range(count):
+        for role in range(ROLES):
+            roles[role, t] = logits[t, role]
+    for t in range(count + -count % LANES):
+        top = max(roles[1, t], roles[2, t], roles[3, t])
+        target, cue = _exp(roles[1, t] - top), _exp(roles[2, t] - top) + _exp(roles[3, t] - top)
+        chance[t] = own = max(target, cue) / (_exp(roles[0, t] - top) + target + cue)
+        kind[t] = Role.NONE.value if own < FLOOR else Role.TARGET.value if target > cue else Role.CUE.value
+
+
+@helper
 def find_spans(
     logits: Array, start: int, end: int, kind: Array, chance: Array, mean: Array, spans: Array
 ) -> int:
-    """Write the spans of the sentence in these rows of the logits, and count them.
-
-    `kind` and `chance` are room for a value per row, and `mean` for one per column.
-    """
-    for t in range(start, end):
-        kind[np.uint64(t)], chance[np.uint64(t)] = _kind(logits, np.uint64(t))
-    kind[end], t, count = Role.NONE.value, start, 0
+    """Write the spans of the sentence in these classified rows, and count them. `mean` is room for a row."""
+    t, count = start, 0
     while t < end:
         if kind[t] == Role.NONE.value:
             t += 1
             continue
         stop, peak = t + 1, chance[t]
-        while kind[stop] == kind[t]:
+        while stop < end and kind[stop] == kind[t]:
             stop, peak = stop + 1, max(peak, chance[stop])
         while t < stop:
             first = t
@@ -66,29 +77,15 @@ def _exp(x: np.float32) -> np.float32:
 
 
 @helper
-def _kind(logits: Array, t: np.uint64) -> tuple[int, np.float32]:
-    """NONE, TARGET or CUE (which here includes IMPLIED), and its probability."""
-    none, top = logits[t, 0], max(logits[t, 1], logits[t, 2], logits[t, 3])
-    if none - top > _UNLIKELY:
-        return Role.NONE.value, np.float32(0)
-    target, cue = _exp(logits[t, 1] - top), _exp(logits[t, 2] - top) + _exp(logits[t, 3] - top)
-    chance = max(target, cue) / (_exp(none - top) + target + cue)
-    return (
-        Role.NONE.value if chance < FLOOR else Role.TARGET.value if target > cue else Role.CUE.value,
-        chance,
-    )
-
-
-@helper
 def _pool(logits: Array, first: int, end: int, kind: int, chance: Array, mean: Array, span: np.void) -> None:
     """Fill in a span from the mean of its tokens' logits, each weighted by its chance."""
-    for k in range(LANES):
+    for k in range(len(mean)):
         mean[k] = 0
     total = peak = np.float32(0)
     for t in range(first, end):
         weight = chance[np.uint64(t)]
         total, peak = total + weight, max(peak, weight)
-        for k in range(LANES):
+        for k in range(len(mean)):
             mean[k] += weight * logits[np.uint64(t), k]
     implied = kind == Role.CUE.value and mean[Role.IMPLIED.value] > mean[Role.CUE.value]
     span["first"], span["last"], span["chance"] = first, end - 1, peak
