@@ -54,7 +54,8 @@ def map_in_order(function: Callable[[T], R], tasks: Sequence[T], description: st
     elif cluster := remote.get():
         yield from track(cluster.map(function, tasks), description, len(tasks))
     else:
-        threads = min(pl.thread_pool_size(), _MOST_THREADS)
+        cores = pl.thread_pool_size()
+        threads = min(cores + (cores > 1), _MOST_THREADS)  # The extra one runs while another awaits the GIL.
         with one_blas_thread(), ThreadPoolExecutor(threads) as pool:
             results = in_order(lambda task: pool.submit(function, task), tasks, threads + 1)
             yield from track(results, description, len(tasks))

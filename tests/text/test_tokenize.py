@@ -164,3 +164,8 @@ def test_plain_text_loses_nothing_and_reads_the_same_when_escaped(text):
 def test_a_request_has_the_words_that_a_review_would(text):
     tokens = tokenize([text])
     assert [token.text for token in split(text)] == [tokens.words[word] for word in tokens.word]
+
+
+def test_a_token_for_each_byte_fits():
+    tokens = tokenize(["a,b;" * 50] * 20)
+    assert [tokens.words[word] for word in tokens.word] == list("a,b;") * 1000

@@ -19,7 +19,7 @@ from saywhy.spool import no_room
 
 @dataclass
 class BufferSettings:
-    memory_bytes: int = 32_000_000  # Text past this much goes to temporary files.
+    memory_bytes: int = 256_000_000  # Text past this much goes to temporary files.
 
 
 SETTINGS = BufferSettings()

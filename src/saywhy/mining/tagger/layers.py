@@ -7,7 +7,7 @@ result never depends on its batch, as BLAS's would. All arrays are C-contiguous.
 
 from collections.abc import Callable, Iterable
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from llvmlite import ir
@@ -167,7 +167,7 @@ def _instructions(generate: Callable[..., None], *kinds: Any) -> Any:
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
         def opened(kind: Any, value: Any) -> Any:
             if isinstance(kind, types.BaseTuple):
-                return [*map(opened, kind, cgutils.unpack_tuple(builder, value))]
+                return [*map(opened, cast(Any, kind), cgutils.unpack_tuple(builder, value))]
             return (
                 context.make_array(kind)(context, builder, value) if isinstance(kind, types.Array) else value
             )

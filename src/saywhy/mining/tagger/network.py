@@ -88,11 +88,11 @@ def forward(network: Packed, word: Array, shape: Array, bounds: Array, room: tup
         continues[bound - start] = 0
     recur_embedded(network.x, network.u, word[start:end], shape[start:end], continues, count, x)  # type: ignore[call-arg]
     for row in word[end : end + count]:  # The next block's
-        prefetch(network.x.words, row, 0)  # type: ignore[call-arg]
-        prefetch(network.u.words, row, 0)  # type: ignore[call-arg]
-        prefetch(network.u.words, row, WIDTH)  # type: ignore[call-arg]
+        prefetch(network.x.words, row, 0)
+        prefetch(network.u.words, row, 0)
+        prefetch(network.u.words, row, WIDTH)
     for layer in range(len(network.layers) - 2):
         dense(x, count, False, network.layers[layer], steps, sizes, u)
-        recur(u, continues, count, x)  # type: ignore[call-arg]
+        recur(u, continues, count, x)
     dense(x, count, False, network.layers[-2], steps, sizes, u)
     dense(u, count, True, network.layers[-1], steps, sizes, logits)
