@@ -52,7 +52,8 @@ def features(model, reviews, scratch):
         return scratch / "input.json"
 
     def flags(ask):
-        return [f"--{key}={saved(value) if key == 'reviews' else value}" for key, value in ask.items()]
+        values = ask | {"reviews": saved(ask["reviews"])} if "reviews" in ask else ask
+        return [f"--{key.replace('_', '-')}={value}" for key, value in values.items()]
 
     def get(path):
         return lambda ask: (f"{path}?{urlencode(ask)}", None)
@@ -75,6 +76,14 @@ def features(model, reviews, scratch):
             get(f"/{kind}"),
         )
 
+    def uncommanded(name, call, ask):
+        return Feature(name, ask, lambda ask: getattr(model, call)(**ask), None, get(f"/{call}"))
+
+    def any_quote():
+        while not (quotes := model.quotes(item(), aspect=chance.choice(aspects))):
+            pass
+        return {"review": quotes[-1].review, "text": quotes[-1].text}
+
     user, item = (lambda role=role: any_review()[role] for role in ("user", "item"))
     yield listed("A user and a context", user=user, context=lambda: chance.choice(contexts))
     yield listed(
@@ -84,6 +93,17 @@ def features(model, reviews, scratch):
         care=lambda: chance.choice(aspects),
         diversity=lambda: 0.3,
     )
+    yield listed("With a liked item", liked=item)
+    yield listed(
+        "With a quota and a boost, on a later page",
+        user=user,
+        at_most=lambda: f"{summary.fields[0].name if summary.fields else 'name'}=2",
+        boost=lambda: f"rating>={chance.uniform(3, 5):.2f}:1",
+        offset=lambda: 10 * chance.randrange(1, 5),
+    )
+    if {"latitude", "longitude"} <= {field.name for field in summary.fields}:
+        yield listed("Near an item", near=item, within=lambda: chance.uniform(1, 10))
+    yield listed("In another language", user=user, language=lambda: chance.choice(["fr", "de", "es", "nl"]))
     yield listed("In words", text=wishes)
     yield listed("With a visitor's three reviews", reviews=lambda: new_reviews(3))
     yield Feature(
@@ -95,6 +115,14 @@ def features(model, reviews, scratch):
         RUNS,
     )
     yield Feature(
+        "100 of them with reasons",
+        lambda: [{"user": user()} for _ in range(100)],
+        lambda ask: model.recommend_batch(ask, reasons=True),
+        lambda ask: ["recommend", "--batch", saved(ask), "--reasons"],
+        lambda ask: ("/recommend/batch", {"queries": ask, "reasons": True}),
+        RUNS,
+    )
+    yield Feature(
         "Similar items",
         lambda: {"item": item()},
         lambda ask: model.similar(**ask),
@@ -102,12 +130,18 @@ def features(model, reviews, scratch):
         get("/similar"),
     )
     yield Feature(
-        "Items by name",
-        lambda: {"name": model.item(item(), quotes=0).name[:8]},
-        lambda ask: model.search(**ask),
-        None,
-        get("/search"),
+        "A question on an item",
+        lambda: {"item": item(), "question": f"how is the {chance.choice(summary.topics)}?"},
+        lambda ask: model.ask(**ask),
+        lambda ask: ["ask", "--", *ask.values()],
+        get("/ask"),
     )
+    yield uncommanded("Items by name", "search", lambda: {"name": model.item(item(), quotes=0).name[:8]})
+    yield uncommanded(
+        "A page of quotes", "quotes", lambda: {"item": item(), "aspect": chance.choice(aspects)}
+    )
+    yield uncommanded("A quote's neighbours", "excerpt", any_quote)
+    yield uncommanded("Example requests", "suggestions", dict)
     yield shown("An item's profile", "item", item)
     yield shown("A user's profile", "user", user)
     yield shown("A context's profile", "context", lambda: chance.choice(contexts))
@@ -123,6 +157,22 @@ def features(model, reviews, scratch):
             lambda ask: ("/reviews", ask),
             calls,
         )
+    yield Feature(
+        "Adding 100 events",
+        lambda: [{"user": user(), "item": item(), "kind": "click"} for _ in range(100)],
+        lambda ask: (model.add_events(ask), model.recommend(ask[0]["user"])),
+        lambda ask: ["update", "--events", saved(ask)],
+        lambda ask: ("/events", ask),
+        11,
+    )
+    yield Feature(
+        "Withholding a quote",
+        any_quote,
+        lambda ask: (model.withhold(**ask), model.recommend()),
+        lambda ask: ["withhold", "--", ask["review"]],
+        lambda ask: ("/withhold", ask),
+        11,
+    )
     yield Feature(
         "Changing an item",
         lambda: [{"item": item(), "name": f"Name {chance.random()}"}],
@@ -165,7 +215,7 @@ def measure(feature, folder, address):
     def request(ask):
         path, body = feature.request(ask)
         fetch(connection, path, body)
-        if path in ("/reviews", "/items", "/forget"):
+        if path in ("/reviews", "/events", "/withhold", "/items", "/forget"):
             fetch(connection, "/recommend", None)
 
     library = shown_time(median_ms(feature.call, asks(feature.calls)))
