@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import saywhy
+from saywhy.explain.highlights import highlights as shown
 from saywhy.explain.highlights import topic_worth
 from saywhy.index.highlights import HighlightIndex, highlights
 from saywhy.index.opinions import ANY, COMPLAINT
@@ -65,3 +66,15 @@ def test_only_passable_quotes_have_their_places_kept(model):
     assert index.postings.quality.min() >= PASSABLE
     assert len(index.postings.offsets) == index.postings.bounds[-1]
     assert len(index.unquotable.review) == index.unquotable.bounds[-1] > 0
+
+
+def test_what_is_kept_of_other_items_outlasts_a_new_review_but_not_a_withheld_quote(folder):
+    model = saywhy.load(folder)
+    first, second = model.recommend(n=2)
+    [kept] = shown(model._state, [code := model._state.code(first.item)])
+    model.add_reviews([{"item": second.item, "rating": 5, "text": "The staff were very friendly."}])
+    assert shown(model._state, [code]) == [kept]
+    [quote] = first.reasons[0].quotes
+    model.withhold(quote.review)
+    assert quote not in [quote for reason in model.recommend(n=1)[0].reasons for quote in reason.quotes]
+    assert model.recommend() == saywhy.load(folder).recommend()

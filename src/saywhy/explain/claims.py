@@ -79,7 +79,7 @@ class ClaimReasons:
     def _worded(self, item: int, claim: Claim, weight: float) -> Reason | None:
         wording, personal, english = self._wording, self._personal, self._wording.language == "en"
         if claim.kind == "similar":
-            topics, themes = personal.shared(item, claim.items[0])
+            topics, themes = personal.comparer.shared(item, claim.items[0])
             text = wording.shared(topics, themes)
             return (
                 Reason("similar", capital(text), weight, [], topic=topics[0] if topics else None)

@@ -70,25 +70,22 @@ class Highlights:
 
 
 def highlights(state: ModelState, items: list[int]) -> list[Highlights]:
-    kept = state.explained
-    if None not in (found := [*map(kept.get, items)]):
+    kept, is_fitted = (state.explained, state.lasting), state.unchanged.data
+    if None not in (found := [kept[is_fitted[item]].get(item) for item in items]):
         return found  # type: ignore[return-value]
-    if len(kept) > CACHED_ITEMS:
-        kept.clear()
-    fitted, made, changed = state.fitted, {}, []
-    rows, bounds, holds = fitted.highlights.candidates, fitted.highlights.bounds.data, state.unchanged.data
-    for item, own in zip(items, found, strict=True):
-        if own is None and holds[item]:
-            made[item] = Highlights(rows[bounds[item] : bounds[item + 1]])
-        elif own is None:
-            changed.append(item)
+    missing = [item for item, own in zip(items, found, strict=True) if own is None]
+    fitted, changed = state.fitted, [item for item in missing if not is_fitted[item]]
+    made = {item: Highlights(fitted.highlights.of_item(item)) for item in missing if is_fitted[item]}
     if changed:
         rows, ends = index.highlights(
             state.segments, fitted.topic_stats, fitted.word_classes, np.array(changed)
         )
         for item, (start, end) in zip(changed, pairwise(ends.tolist()), strict=True):
             made[item] = Highlights(rows[start:end])
-    kept |= made
+    for item, own in made.items():
+        if len(cache := kept[is_fitted[item]]) > CACHED_ITEMS:
+            cache.clear()
+        cache[item] = own
     return [own or made[item] for item, own in zip(items, found, strict=True)]
 
 

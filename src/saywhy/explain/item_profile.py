@@ -8,7 +8,7 @@ import numpy as np
 
 from saywhy.explain.highlights import candidates, topic_worth
 from saywhy.explain.notebook import Displayed
-from saywhy.explain.quotes import distinct, readable, topic_quotes
+from saywhy.explain.quotes import distinct, read, readable, topic_postings
 from saywhy.explain.wording import Wording
 from saywhy.index.opinions import ANY, COMPLAINT, PRAISE
 from saywhy.index.passages import Quote
@@ -78,8 +78,8 @@ def _points(
     for option in candidates(points, worth, side, most=3 * MOST_POINTS)[0]:
         if option.family in found or len(found) == MOST_POINTS:
             continue
-        proofs = topic_quotes(state.segments, item, option.topic, side, context, option.least_quality)
-        if quotes := distinct(readable(state, wording.language, proofs), max(most, 1), quoted):
+        proofs = topic_postings(state.segments, item, option.topic, side, context, option.least_quality)
+        if quotes := distinct(read(readable(state, wording.language, proofs)), max(most, 1), quoted):
             name = wording.name(state.fitted.miner.topics[option.topic], side == PRAISE)
             found[option.family] = Point(name, option.praise, option.complaints, quotes[:most])
     return [*found.values()]

@@ -6,7 +6,6 @@ from functools import cached_property
 from itertools import pairwise
 from math import nan
 
-from saywhy.explain.highlights import highlights
 from saywhy.explain.results import Reason
 from saywhy.explain.shared import Comparer
 from saywhy.explain.topics import Entry
@@ -38,7 +37,7 @@ class PersonalReasons:
         self.stars: dict[int, float | None] = {}
         # For each topic that they write about: in how many reviews, and a liked item that they praised for it
         self.written: dict[int, tuple[int, int | None]] = {}
-        self.shared = Comparer(state, wording.language == "en").shared  # Themes are English words.
+        self.comparer = Comparer(state, wording.language == "en")  # Themes are English words.
         if len(ranking.history):
             self._read_history()
 
@@ -48,7 +47,7 @@ class PersonalReasons:
         """The first of these that the visitor liked, with what it shares with the item, if that is enough."""
         for source, cosine in sources:
             if source != item and source in self.stars:
-                topics, themes = self.shared(item, source)
+                topics, themes = self.comparer.shared(item, source)
                 if topics or (len(themes) > 1 and cosine >= SETTINGS.alike):
                     text = self._wording.like(self.name(source), self.stars[source], topics, themes)
                     return Reason(kind, text, weight, [], topic=topics[0] if topics else None)
@@ -109,5 +108,5 @@ class PersonalReasons:
             [(liked[n], cosine) for n in row if (cosine := cosines.item(place, n)) >= SETTINGS.related]
             for place, row in enumerate(best)
         ]
-        highlights(self._state, [*{item for row in alike for item, _ in row}])  # Quicker all at once
+        self.comparer.load([*items.tolist(), *{item for row in alike for item, _ in row}])
         return alike

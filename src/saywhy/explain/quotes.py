@@ -2,40 +2,56 @@
 
 import heapq
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice, repeat
+from typing import NamedTuple, TypeVar
 
 from saywhy.index.opinions import ANY
 from saywhy.index.passages import Quote
 from saywhy.index.quote_scores import CONVINCING
 from saywhy.index.segment import Segment
 from saywhy.ranking.state import ModelState
+from saywhy.text.language import LANGUAGES
 
 PASSED_OVER = 24  # Better quotes, at most, for one in the visitor's language
 
 
-def topic_quotes(
+class Posting(NamedTuple):
+    """A quote whose text has not been read, which is most of its cost."""
+
+    quality: int
+    language: str
+    segment: Segment
+    row: int
+
+
+Said = TypeVar("Said", Quote, Posting)
+
+
+def topic_postings(
     segments: Sequence[Segment], item: int, topic: int, side: int, context: int = ANY, least: int = CONVINCING
-) -> Iterator[Quote]:
-    """The quotes that prove praise or a complaint, best first. A sentence may come more than once."""
+) -> Iterator[Posting]:
+    """Those that prove praise or a complaint, best first. A sentence may come more than once."""
+
+    def found(segment: Segment) -> Iterator[Posting]:
+        postings, languages = segment.opinions.postings, segment.archive.language
+        for row in segment.opinions.postings_of(item, topic, side):
+            if context == ANY or postings.contexts.item(row) >> context & 1:
+                if (quality := postings.quality.item(row)) < least:
+                    return
+                yield Posting(quality, LANGUAGES[languages.item(postings.review.item(row))], segment, row)
+
     if len(segments) == 1:
-        return filter(None, map(segments[0].quote, _rows(segments[0], item, topic, side, context, least)))
-    found = (zip(repeat(s), _rows(s, item, topic, side, context, least)) for s in segments)
-    merged = heapq.merge(*found, key=lambda at: -at[0].opinions.postings.quality.item(at[1]))
-    return filter(None, (segment.quote(row) for segment, row in merged))
+        return found(segments[0])
+    return heapq.merge(*map(found, segments), key=lambda posting: -posting.quality)
 
 
-def _rows(segment: Segment, item: int, topic: int, side: int, context: int, least: int) -> Iterator[int]:
-    quality, contexts = segment.opinions.postings.quality.data, segment.opinions.postings.contexts.data
-    for row in segment.opinions.postings_of(item, topic, side):
-        if quality[row] < least:
-            return
-        if context == ANY or contexts[row] >> context & 1:
-            yield row
+def read(postings: Iterable[Posting]) -> Iterator[Quote]:
+    """Their quotes, but for those that were erased or withheld."""
+    return (quote for _, _, segment, row in postings if (quote := segment.quote(row)))
 
 
-def preferring(language: str, quotes: Iterable[Quote]) -> Iterator[Quote]:
+def preferring(language: str, quotes: Iterable[Said]) -> Iterator[Said]:
     """The same quotes, with those in this language moved ahead of the few before them that are not."""
-    others: list[Quote] = []
+    others: list[Said] = []
     for quote in quotes:
         if quote.language == language:
             yield quote
@@ -47,11 +63,11 @@ def preferring(language: str, quotes: Iterable[Quote]) -> Iterator[Quote]:
     yield from others
 
 
-def readable(state: ModelState, language: str, quotes: Iterable[Quote]) -> Iterator[Quote]:
-    """Only the quotes in this language if it is that of most reviews, and otherwise those first."""
+def readable(state: ModelState, language: str, postings: Iterable[Posting]) -> Iterator[Posting]:
+    """Only those in this language if it is that of most reviews, and otherwise those first."""
     if language == state.fitted.language:
-        return (quote for quote in islice(quotes, 4 * PASSED_OVER) if quote.language == language)
-    return preferring(language, quotes)
+        return (posting for posting in postings if posting.language == language)
+    return preferring(language, postings)
 
 
 def distinct(quotes: Iterable[Quote], most: int, seen: set[str] | None = None) -> list[Quote]:

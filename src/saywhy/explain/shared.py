@@ -38,14 +38,21 @@ class Comparer:
 
     def __init__(self, state: ModelState, with_themes: bool) -> None:
         self._state, self._with_themes = state, with_themes
+        self._highlights: dict[int, Highlights] = {}
         self._factor: dict[int, float] = {}
+
+    def load(self, items: list[int]) -> None:
+        """Take the items that will be compared, which is quicker all at once."""
+        self._highlights.update(zip(items, highlights(self._state, items), strict=True))
 
     def shared(self, one: int, other: int) -> tuple[Names, Names]:
         """The topics that both are praised for, and the themes of both: the strongest, one of each family.
 
         Beside a specific topic there is no theme but a genre, and a general topic stands only beside a genre.
         """
-        own, its = highlights(self._state, [one, other])
+        if one not in self._highlights or other not in self._highlights:
+            self.load([one, other])
+        own, its = self._highlights[one], self._highlights[other]
         a, b = own.traits or self._traits(one, own), its.traits or self._traits(other, its)
         said: dict[int, int] = {}
         topics = self._strongest(a.specific, b.specific, SETTINGS.named, said)

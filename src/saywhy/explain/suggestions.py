@@ -6,7 +6,7 @@ from itertools import islice
 
 import numpy as np
 
-from saywhy.explain.quotes import topic_quotes
+from saywhy.explain.quotes import read, topic_postings
 from saywhy.explain.wording import Wording
 from saywhy.index.opinions import PRAISE
 from saywhy.index.passages import Quote
@@ -80,7 +80,7 @@ def _praise(state: ModelState, items: list[int], topic: int, language: str) -> l
     uses = {
         (_phrase(state, quote, topic), quote.review)
         for item in items
-        for quote in islice(topic_quotes(state.segments, item, topic, PRAISE), SETTINGS.quotes)
+        for quote in read(islice(topic_postings(state.segments, item, topic, PRAISE), SETTINGS.quotes))
         if quote.language == language
     }
     counts = Counter(phrase for phrase, _ in sorted(uses))

@@ -8,7 +8,7 @@ from operator import mul
 import numpy as np
 
 from saywhy.explain.highlights import Candidate, Highlights, Strengths, Worded, candidates, topic_worth
-from saywhy.explain.quotes import preferring, readable, topic_quotes
+from saywhy.explain.quotes import preferring, read, readable, topic_postings
 from saywhy.explain.results import Reason
 from saywhy.explain.wording import Wording
 from saywhy.index.opinions import ANY, COMPLAINT, PRAISE
@@ -160,10 +160,10 @@ class TopicReasons:
         return any(name.casefold() in wish.casefold() for wish in wishes)
 
     def _word(self, item: int, option: Candidate, least: int, quoted: Container[str]) -> Worded:
-        found = topic_quotes(self._state.segments, item, option.topic, option.side, option.context, least)
+        found = topic_postings(self._state.segments, item, option.topic, option.side, option.context, least)
         language = self._wording.language
         found = preferring(language, found) if least == PASSABLE else readable(self._state, language, found)
-        for quote in found:
+        for quote in read(found):
             if quote.text not in quoted:
                 name, who = self._topics[option.topic], self._contexts[option.context]
                 text = self._wording.topic(

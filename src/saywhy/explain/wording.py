@@ -42,8 +42,8 @@ class Wording:
     def of(cls, state: ModelState, language: str | None = None) -> Self:
         """By default in the language of most reviews."""
         language = language or state.fitted.language
-        if not (wording := state.explained.get(language)):
-            wording = state.explained[language] = cls(language, state.fitted.topic_names.get(language, {}))
+        if not (wording := state.lasting.get(language)):
+            wording = state.lasting[language] = cls(language, state.fitted.topic_names.get(language, {}))
         return wording
 
     def say(self, key: str, **named: Any) -> str:

@@ -49,6 +49,9 @@ class HighlightIndex(Stored):
     def candidates(self) -> Array:
         return self.packed.view(CANDIDATE)
 
+    def of_item(self, item: int) -> Array:
+        return self.candidates[self.bounds.item(item) : self.bounds.item(item + 1)]
+
     def holds(self, segments: Sequence[Segment], items: int) -> Array:
         """A mask of the items that have lost no review and gained none."""
         holds, fitted = np.arange(items) < len(self.reviews), segments[0].archive

@@ -1,7 +1,7 @@
 """A model's state at one moment: what was fitted, and the items and reviews that came since."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
 from typing import Any, Self
@@ -58,6 +58,8 @@ class ModelState:
     count_pending: Callable[[], int] = lambda: 0
     # Gives the events that the folder has received of these users, if any.
     later_events: Callable[[list[str]], pl.DataFrame | None] = lambda users: None
+    # What `explain/` keeps of the `unchanged` items. Later states share it, until a quote is withheld.
+    lasting: dict[Any, Any] = field(default_factory=dict, compare=False, repr=False)
 
     def with_inventory(self, inventory: Inventory) -> Self:
         """A copy with changed items, which keeps what it has worked out from the reviews alone."""
@@ -102,7 +104,7 @@ class ModelState:
 
     @cached_property
     def explained(self) -> dict[Any, Any]:
-        """What `explain/` keeps of each item for as long as this state stands."""
+        """What `explain/` keeps of the other items, for as long as this state stands."""
         return {}
 
     @cached_property

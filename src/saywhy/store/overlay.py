@@ -61,6 +61,8 @@ class Overlay:
         if marks._replace(items=0) != self._marks._replace(items=0):
             self._follow_reviews(marks)
             state = replace(state, **self._segments(self._journal.withheld() if marks.withheld else None))
+        if marks.withheld != self._marks.withheld:
+            state = replace(state, lasting={})
         changes, inventory = [], state.inventory
         is_same = self._catalog is inventory.catalog and self._fitted is inventory.fitted
         if marks.items > self._items_through:
