@@ -1,7 +1,5 @@
 """From reviews to a fitted model. On a cluster, each step that is offloaded runs in a worker."""
 
-from dataclasses import replace
-
 import numpy as np
 import polars as pl
 
@@ -43,10 +41,7 @@ def learn(
     with Threads(1) as aside:
         archive = aside.submit(offload, Archive.of, counted, catalog, with_text)
         miner, corpus = offload(_mined, counted, catalog, mining, method.reads_mentions, events)
-    fitted = FittedModel.of(counted, archive.result(), miner, corpus, method)
-    if not discounted:
-        return fitted
-    return replace(fitted, discounted=(offload(fitted.segment_of, discounted, catalog),))
+    return FittedModel.of(counted, archive.result(), miner, corpus, method, discounted)
 
 
 def _split(reviews: Reviews) -> tuple[Reviews, Reviews | None]:

@@ -126,7 +126,11 @@ def partition_bounds(n_reviews: int) -> Array:
 
 
 def _filtered(partition: Partition, keep: Array) -> pl.DataFrame:
-    return partition().filter(keep) if keep.any() else TEXT_SCHEMA.to_frame()
+    if not keep.any():
+        return TEXT_SCHEMA.to_frame()
+    kept = partition().filter(keep)
+    # Its strings are views, which keep all of the partition's text in memory unless they are copied.
+    return kept if keep.mean() > 0.5 else kept.select(pl.all() + "")
 
 
 def _joined(partitions: list[Partition]) -> pl.DataFrame:

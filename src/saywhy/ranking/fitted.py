@@ -1,7 +1,7 @@
 """The fitted model: a method's scorer, and the indexes that every method shares."""
 
-from concurrent.futures import wait
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -23,11 +23,8 @@ from saywhy.methods.base import Method, Scorer
 from saywhy.methods.contextual import Population, context_weights, fit_population
 from saywhy.mining.evidence import Evidence, Vocabulary
 from saywhy.mining.miner import Miner
-from saywhy.spool import release
 from saywhy.text.language import READABLE
 from saywhy.workers import Threads, offload, remote, setting
-
-LARGE = 2_000_000  # With more reviews, the method's memory is not added to that of the indexes.
 
 
 @dataclass(frozen=True)
@@ -51,25 +48,33 @@ class FittedModel(Stored):
     discounted: tuple[Segment, ...] = ()  # Reviews that count only in their writers' histories
 
     @classmethod
-    def of(cls, reviews: Reviews, archive: Archive, miner: Miner, corpus: Corpus, method: Method) -> Self:
-        evidence = corpus.evidence
-        # Each step has parts that take one core, and so two run side by side.
+    def of(
+        cls,
+        reviews: Reviews,
+        archive: Archive,
+        miner: Miner,
+        corpus: Corpus,
+        method: Method,
+        discounted: Reviews | None,
+    ) -> Self:
+        evidence, catalog = corpus.evidence, corpus.catalog
+        # Each step has parts that take one core, and so two run side by side. None waits for a later one.
         with one_blas_thread(), Threads(2) as steps:
-            ranker = None if len(corpus.records) > LARGE else steps.submit(_ranker, corpus, method)
-            word_classes = steps.submit(offload, _word_classes, corpus)
+            start = partial(steps.submit, offload)
+            ranker = steps.submit(_ranker, corpus, method)
+            word_classes = start(_word_classes, corpus)
             indexed = steps.submit(lambda: offload(_indexed, archive, corpus, word_classes.result()))
-            word_vectors = steps.submit(offload, WordVectors.of, evidence)
-            weights = steps.submit(offload, context_weights, evidence)
-            aspect_stats = steps.submit(offload, AspectStats.of, corpus)
-            languages = steps.submit(offload, _languages, evidence, miner, reviews)
-            if not ranker:
-                wait([indexed, word_vectors, weights, aspect_stats, languages])
-                release()
-                ranker = steps.submit(_ranker, corpus, method)
-            population = steps.submit(offload, fit_population, corpus)
-        (scorer, embeddings, records), (segment, topic_stats, highlights) = ranker.result(), indexed.result()
-        language, names = languages.result()
-        vectors = offload(word_vectors.result().with_usage, segment.words)
+            plain = start(WordVectors.of, evidence)
+            used = steps.submit(lambda: offload(plain.result().with_usage, indexed.result()[0].words))
+            others = [start(_segment, discounted, catalog, miner, evidence.vocabulary)] if discounted else []
+            population, weights = start(fit_population, corpus), start(context_weights, evidence)
+            aspect_stats, languages = (
+                start(AspectStats.of, corpus),
+                start(_languages, evidence, miner, reviews),
+            )
+            scorer, embeddings, records = ranker.result()
+            vectors = offload(used.result().with_items, embeddings, evidence.vocabulary)
+        (segment, topic_stats, highlights), (language, names) = indexed.result(), languages.result()
         return cls(
             catalog=corpus.catalog,
             segment=replace(segment, records=records),
@@ -84,9 +89,10 @@ class FittedModel(Stored):
             highlights=highlights,
             events=Events.of(SCHEMA.to_frame(), corpus.catalog) if corpus.events is None else corpus.events,
             embeddings=embeddings,
-            word_vectors=offload(vectors.with_items, embeddings, evidence.vocabulary),
+            word_vectors=vectors,
             population=population.result(),
             context_weights=weights.result(),
+            discounted=tuple(other.result() for other in others),
         )
 
     @property
@@ -94,13 +100,21 @@ class FittedModel(Stored):
         return self.segment, *self.discounted
 
     def segment_of(self, reviews: Reviews, catalog: Catalog) -> Segment:
-        return Segment.of(Archive.of(reviews, catalog), self.mine(reviews, catalog))
+        return _segment(reviews, catalog, self.miner, self.vocabulary)
 
     def mine(self, reviews: Reviews, catalog: Catalog) -> Corpus:
         """Read other reviews as the fitted ones were read."""
-        from saywhy.mining.pipeline import mine
+        return _corpus(reviews, catalog, self.miner, self.vocabulary)
 
-        return Corpus.of(reviews, catalog, mine(reviews, self.miner, catalog, self.vocabulary))
+
+def _corpus(reviews: Reviews, catalog: Catalog, miner: Miner, vocabulary: Vocabulary) -> Corpus:
+    from saywhy.mining.pipeline import mine
+
+    return Corpus.of(reviews, catalog, mine(reviews, miner, catalog, vocabulary))
+
+
+def _segment(reviews: Reviews, catalog: Catalog, miner: Miner, vocabulary: Vocabulary) -> Segment:
+    return Segment.of(Archive.of(reviews, catalog), _corpus(reviews, catalog, miner, vocabulary))
 
 
 def _ranker(corpus: Corpus, method: Method) -> tuple[Scorer, ItemEmbeddings, Records]:
