@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from saywhy.arrays import Array, Stored, column_counts, one_blas_thread, owners, turns
+from saywhy.arrays import Array, Stored, column_counts, one_blas_thread, turns
 from saywhy.sparse_rows import SparseRows
 from saywhy.workers import map_in_order
 
@@ -29,14 +29,19 @@ def tally(rows: Array, columns: Array, shape: tuple[int, int], values: Array | f
 
 
 def with_values(matrix: csr_array, values: Array) -> csr_array:
-    return csr_array((values.astype(np.float32), matrix.indices, matrix.indptr), shape=matrix.shape)
+    return csr_array(
+        (values.astype(np.float32, copy=False), matrix.indices, matrix.indptr), shape=matrix.shape
+    )
+
+
+def norms(matrix: csr_array, power: int = 2) -> Array:
+    """Each row's length, or with power 1, its sum."""
+    return (with_values(matrix, matrix.data**power) @ np.ones(matrix.shape[1], np.float32)) ** (1 / power)
 
 
 def unit_rows(matrix: csr_array, power: int = 2) -> csr_array:
     """Rows of length 1, or with power 1, rows that sum to 1."""
-    row = owners(matrix.indptr)
-    norms = np.bincount(row, matrix.data**power, matrix.shape[0]) ** (1 / power)
-    return with_values(matrix, matrix.data / norms[row])
+    return with_values(matrix, matrix.data / norms(matrix, power).repeat(np.diff(matrix.indptr)))
 
 
 def largest(matrix: csr_array, keep: int | Array) -> csr_array:
@@ -139,10 +144,11 @@ def truncated_svd(matrix: csr_array, count: int) -> Svd:
         zeros = np.zeros((matrix.shape[0], 1), np.float32)
         return Svd(zeros, np.ones(1, np.float32), zeros)
     width = min(count + 16, *matrix.shape)
+    columns = matrix.T.tocsr()  # Column by column, only the table with a row per row is read out of order.
 
     def gram_times(tall: Array) -> Array:
         halves = np.array_split(tall, 2, axis=1) if matrix.nnz > WORTH_A_THREAD else [tall]
-        return np.hstack([*map_in_order(lambda half: matrix @ (matrix.T @ half), halves)])
+        return np.hstack([*map_in_order(lambda half: columns.T @ (columns @ half), halves)])
 
     with one_blas_thread():
         product = gram_times(np.random.default_rng(0).standard_normal((matrix.shape[0], width), np.float32))

@@ -191,13 +191,17 @@ class Corpus:
     def embeddings(self) -> ItemEmbeddings:
         return self.embed(np.ones(len(self.records), bool))
 
-    def embed(self, kept: Array) -> ItemEmbeddings:
-        """Item embeddings from the reviews where a Boolean array is true."""
+    def embed(self, kept: Array, afresh: bool = True) -> ItemEmbeddings:
+        """Item embeddings from the reviews where a Boolean array is true.
+
+        Unless they are made `afresh`, they have the dimensions that all the reviews gave.
+        """
         # Among English reviews, those in another language would describe an item by its reviewers' language.
-        weight = kept * np.where(self.evidence.readable, 1, 0.1)
-        return ItemEmbeddings.of(
-            self.records.terms.tocsr(), Groups.by(self.records.item, self.n_items), weight
-        )
+        weight = kept * np.where(self.evidence.readable, np.float32(1), np.float32(0.1))
+        reviews = self.records.terms.tocsr(), Groups.by(self.records.item, self.n_items), weight
+        if afresh:
+            return ItemEmbeddings.of(*reviews)
+        return self.embeddings.updated(*reviews, np.unique(self.records.item[~kept]))
 
     def queries(self, users: Array, contexts: Array) -> Queries:
         """Queries with these users' reviews as their histories; user -1 has none."""

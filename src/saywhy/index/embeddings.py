@@ -10,7 +10,7 @@ from scipy.sparse import csr_array, vstack
 
 from saywhy import spool
 from saywhy.arrays import Array, Groups, Stored, runs, unit
-from saywhy.matrices import affordable, entries, idf, largest, truncated_svd, unit_rows, with_values
+from saywhy.matrices import affordable, entries, idf, largest, norms, truncated_svd, unit_rows, with_values
 from saywhy.sparse_rows import SparseRows
 from saywhy.workers import map_in_order
 
@@ -43,27 +43,31 @@ class ItemEmbeddings(Stored):
         weight = weight.astype(np.float32) * _length_weights(counts)
         shares = reduce(np.add, (weight[rows] @ counts[rows] for rows in spool.chunks(len(weight), CHUNK)))
         shares /= max(shares.sum(), 1e-9)
-        sizes = np.diff(by_item.bounds)[1:]
-        most = 2 * affordable(SETTINGS.terms_per_item // 2, len(sizes))
-
-        def block(items: Array) -> csr_array:
-            rows, bounds = by_item.take(items)
-            return _distinctive_terms(counts[rows], weight[rows], bounds, shares, most)
-
-        terms = vstack([*map_in_order(block, runs(sizes, CHUNK))], format="csr")
+        terms = _item_terms(counts, by_item, weight, shares, np.arange(len(by_item.bounds) - 2))
         # More reviews support more dimensions.
         count = np.clip(round(len(weight) ** 0.5 / 2), SETTINGS.least_dimensions, SETTINGS.most_dimensions)
-        scale = np.sqrt(idf(terms))
-        weighted = with_values(terms, terms.data * scale[terms.indices])
-        norms = np.sqrt((weighted**2).sum(axis=1) + 1e-12)
-        weighted.data /= norms.repeat(np.diff(terms.indptr))
+        weighted = with_values(terms, terms.data * np.sqrt(idf(terms)).take(terms.indices))
+        lengths = norms(weighted) + 1e-6
+        weighted.data /= lengths.repeat(np.diff(terms.indptr))
         points, _, loadings = truncated_svd(weighted, affordable(int(count), terms.shape[0]))
-        stored = replace(SparseRows.stacked([terms]), data=terms.data.astype(np.float16))
-        return cls(stored, shares, loadings / norms[:, None], unit(points))
+        return cls(_stored(terms), shares, loadings / lengths[:, None], unit(points))
+
+    def updated(self, counts: csr_array, by_item: Groups, weight: Array, items: Array) -> Self:
+        """As `of`, where only these items' reviews differ. They are folded into the same dimensions."""
+        weight = weight.astype(np.float32) * _length_weights(counts)
+        terms = _item_terms(counts, by_item, weight, self.shares, items)
+        rows = np.arange(len(self.vectors))
+        rows[items] = len(rows) + np.arange(len(items))
+        joined = vstack([self.term_rows.tocsr(np.float32), terms], format="csr")[rows]
+        new = replace(self, term_rows=_stored(joined), vectors=self.vectors.copy())
+        new.vectors[items] = unit(terms @ new.directions(self.loadings.shape[1]))
+        return new
 
     def directions(self, count: int) -> Array:
         """Terms × the leading dimensions: a row of terms times this is a vector."""
-        return self.terms.T @ self.loadings[:, :count] * self.idf[:, None]
+        directions = self.by_term @ self.loadings[:, :count]
+        directions *= self.idf[:, None]
+        return directions
 
     def fold_in(self, counts: csr_array) -> Array:
         """The vector of another item, from the term counts of its reviews."""
@@ -101,6 +105,22 @@ def shared_terms(terms: SparseRows, item: int, most: int) -> Callable[[int], tup
     return shared
 
 
+def _stored(terms: csr_array) -> SparseRows:
+    return replace(SparseRows.stacked([terms]), data=terms.data.astype(np.float16))
+
+
+def _item_terms(counts: csr_array, by_item: Groups, weight: Array, shares: Array, items: Array) -> csr_array:
+    """These items' rows of `ItemEmbeddings.terms`."""
+    sizes = np.diff(by_item.bounds)[1:]
+    most = 2 * affordable(SETTINGS.terms_per_item // 2, len(sizes))
+
+    def block(places: Array) -> csr_array:
+        rows, bounds = by_item.take(items[places])
+        return _distinctive_terms(counts[rows], weight[rows], bounds, shares, most)
+
+    return vstack([*map_in_order(block, runs(sizes[items], CHUNK))], format="csr")
+
+
 def _length_weights(counts: csr_array) -> Array:
     """A long review counts for more than a short one, but not in proportion."""
     return ((np.diff(counts.indptr) + SETTINGS.length_damping) ** -0.5).astype(np.float32)
@@ -112,8 +132,6 @@ def _distinctive_terms(
     """For each run of reviews, a unit row of its `most` largest values of √count − √expected count."""
     cells = (weight, np.arange(len(weight), dtype=np.int32), bounds.astype(np.int32))
     totals = csr_array(cells, shape=(len(bounds) - 1, len(weight))) @ counts
-    expected = totals.sum(axis=1).repeat(np.diff(totals.indptr)) * shares[totals.indices]
+    expected = totals.sum(axis=1).repeat(np.diff(totals.indptr)) * shares.take(totals.indices)
     totals.data = np.maximum(np.sqrt(totals.data) - np.sqrt(expected), 0)
-    found = unit_rows(largest(totals, most))
-    found.sort_indices()
-    return found
+    return unit_rows(largest(totals, most)).tocsc().tocsr()  # The quickest way to sort the columns

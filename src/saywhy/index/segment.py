@@ -16,11 +16,11 @@ from saywhy.index.quote_scores import quote_scores
 from saywhy.index.words import WordIndex
 from saywhy.mapping import patched
 from saywhy.sparse_rows import SparseRows
-from saywhy.spool import Column
+from saywhy.spool import Column, releasing
 from saywhy.workers import map_in_order
 
 CACHED_QUOTES = 8_192
-BLOCK = 1 << 13  # Reviews that are condensed at a time
+BLOCK = 1 << 14  # Reviews that are condensed at a time
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ def condensed(records: Records, condense: Callable[[Records], Records]) -> Recor
 
     def blocks() -> Iterator[SparseRows]:
         rows = [slice(start, start + BLOCK) for start in range(0, count, BLOCK)]
-        for block in map_in_order(lambda rows: condense(records.take(rows)), rows):
+        for block in releasing(map_in_order(lambda rows: condense(records.take(rows)), rows)):
             opinions.add(block.opinions.ravel())
             if block.vectors is not None:
                 vectors.add(block.vectors.ravel())

@@ -16,7 +16,7 @@ from saywhy.methods.blend.training import TrainingSet
 from saywhy.workers import map_in_order
 
 SAMPLE = 4_096  # Reviews enough for the centre of a space.
-RUN = 8_192
+RUN = 16_384
 
 
 def ridge_predict(vectors: Array, totals: Array, counts: Array) -> Array:
@@ -60,29 +60,33 @@ class Audience(Stored):
         sample = embed(repeat_users.rows[:: len(repeat_users.rows) // SAMPLE + 1])
         centre, width = sample.sum(axis=0) / max(int(sample.any(axis=1).sum()), 1), sample.shape[1]
 
-        def add_up(users: Array) -> list[Array]:
+        def add_up(users: Array) -> tuple[Array, Array, Array, Array, int]:
             rows, bounds = repeat_users.take(users)
             weight = weights[rows]
-            others, size = _others(_centred(embed(rows), centre), weight, bounds)
+            user, vectors = owners(bounds), _centred(embed(rows), centre)
+            own = csr_array((weight, np.arange(len(rows)), bounds)) @ vectors  # Each user's weighted sum
+            size = np.add.reduceat(weight, bounds[:-1])[user] - weight
             trust = weight * np.sqrt(size / (size + 1))
-            cells = (
-                trust,
-                training.interactions.records.item[rows],
-                np.arange(len(rows) + 1, dtype=np.int32),
-            )
-            members = csr_array(cells, shape=(len(rows), items)).T
+            chosen, item = np.unique(training.interactions.records.item[rows], return_inverse=True)
+            # The damped mean of a user's other rows is (own − weight · vector) / (size + 1).
+            share, shape = trust / (size + 1), (len(rows), len(chosen))
+            totals = csr_array((share, item, bounds), shape=(len(own), len(chosen))).T @ own
+            totals -= csr_array((share * weight, item, np.arange(len(rows) + 1)), shape=shape).T @ vectors
             # One row in a few fixes the covariance.
-            some = others[:: len(repeat_users.rows) // (8 * SAMPLE) + 1]
-            return [members @ others, members.sum(axis=1), some.T @ some, np.array(len(some))]
+            few = slice(None, None, len(repeat_users.rows) // (8 * SAMPLE) + 1)
+            some = (own[user[few]] - weight[few, None] * vectors[few]) / (size[few, None] + 1)
+            return chosen, totals, np.bincount(item, trust), some.T @ some, len(some)
 
-        sums = [np.zeros(shape, np.float32) for shape in ((items, width), items, (width, width), ())]
-        for parts in map_in_order(add_up, runs(np.diff(repeat_users.bounds)[1:], max(RUN, items))):
-            for total, part in zip(sums, parts, strict=True):
-                total += part
-        totals, counts, scatter, seen = sums
+        totals, counts = np.zeros((items, width), np.float32), np.zeros(items, np.float32)
+        scatter, seen = np.zeros((width, width), np.float32), 0
+        for chosen, *sums, sampled in map_in_order(add_up, runs(np.diff(repeat_users.bounds)[1:], RUN)):
+            totals[chosen] += sums[0]
+            counts[chosen] += sums[1]
+            scatter += sums[2]
+            seen += sampled
         means = totals + damping * ridge_predict(training.embeddings.vectors, totals, counts)
         means /= counts[:, None] + damping
-        covariance = scatter / seen.clip(1)
+        covariance = scatter / max(seen, 1)
         covariance += np.eye(width, dtype=np.float32) * (shrinkage * covariance.diagonal().mean() + 1e-4)
         directions = means @ np.linalg.inv(covariance)
         lengths = np.sqrt(np.vecdot(directions, means).clip(1e-8))
@@ -111,6 +115,9 @@ class AudienceSignal(Signal):
     def _projected(self, batch: Batch) -> Array:
         """A row for each of the history's, in the space of the audience's directions."""
 
+    def completed(self, training: TrainingSet) -> Self:
+        return self  # It costs most of a fit, and counts nothing that is shown.
+
     def priors(self) -> Priors:
         squares = self.audience.lengths**2
         return [squares.mean() - squares]
@@ -137,15 +144,6 @@ class AudienceSignal(Signal):
 
 def _centred(vectors: Array, centre: Array) -> Array:
     """Rows less the centre. A row of zeros, as for an event or a review with no text, says nothing."""
-    return vectors - np.sign(np.vecdot(vectors, vectors))[:, None] * centre
-
-
-def _others(vectors: Array, weight: Array, bounds: Array) -> tuple[Array, Array]:
-    """For each row, the damped mean of its user's other rows, and their weight. It overwrites `vectors`."""
-    user = owners(bounds)
-    size = np.add.reduceat(weight, bounds[:-1])[user] - weight
-    others = (csr_array((weight, np.arange(len(weight)), bounds)) @ vectors)[user]
-    vectors *= weight[:, None]
-    others -= vectors
-    others /= size[:, None] + 1
-    return others, size
+    centred = vectors - centre
+    centred[np.vecdot(vectors, vectors) == 0] = 0
+    return centred

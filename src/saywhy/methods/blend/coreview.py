@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array
 
 from saywhy.arrays import Array, owners, unit
-from saywhy.matrices import affordable, tally, truncated_svd, with_values
+from saywhy.matrices import affordable, norms, tally, truncated_svd, with_values
 from saywhy.methods.base import Claim
 from saywhy.methods.blend.audience import Audience, AudienceSignal
 from saywhy.methods.blend.batch import Batch
@@ -49,7 +49,7 @@ class CoReviewSignal(AudienceSignal):
         chosen = with_values(chosen, (np.diff(bounds) ** -0.25)[owners(chosen.indptr)])
         reviewers = chosen.T.tocsr()
 
-        pairs, own = neighbours(reviewers, chosen), (reviewers**2).sum(axis=1)
+        pairs, own = neighbours(reviewers, chosen), norms(reviewers) ** 2
         vectors = _vectors(pairs, (training.reviews + 1) ** 0.25 / np.sqrt(own + 1e-6))
         total = (reviewers @ chosen.sum(axis=1) - own).clip(0)
         damping, usual = 1 + 0.1 * total.mean(), (total + 1) / (total + 1).sum()
@@ -98,7 +98,7 @@ def _vectors(pairs: csr_array, scale: Array) -> Array:
     shared = with_values(pairs, pairs.data * scale[owners(pairs.indptr)] * scale[pairs.indices])
     shared = shared + shared.T
     # An item's own count would swamp what it shares, so the diagonal is only as large as the rest of the row.
-    shared = shared + diags_array(np.sqrt((shared**2).sum(axis=1)))
+    shared = shared + diags_array(norms(shared))
     points, strengths, _ = truncated_svd(
         shared, affordable(min(SETTINGS.co_review_dimensions, len(scale) // 4 + 1), len(scale))
     )

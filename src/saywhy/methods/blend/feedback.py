@@ -39,13 +39,13 @@ def learn_feedback_weights(records: Records, by_user: Groups, vectors: Array, ev
     points = vectors[records.item[rows]]
     for each in np.unique(kind):  # Liked items differ from others whoever likes them, which is no taste.
         points[kind == each] -= points[kind == each].mean(axis=0)
-    cells = (np.ones(len(rows), np.float32), (user * kinds + kind, np.arange(len(rows))))
-    sums = (csr_array(cells, (len(users) * kinds, len(rows))) @ points).reshape(len(users), kinds, -1)
-    others, targets = sums[user[chosen]], points[chosen]
-    others[np.arange(len(targets)), kind[chosen]] -= targets
-    others /= np.diff(bounds).astype(np.float32)[user[chosen], None, None]
-    gram = np.tensordot(others, others, ([0, 2], [0, 2]))
-    slopes = np.linalg.solve(gram + 1e-3 * np.eye(kinds), np.tensordot(others, targets, ([0, 2], [0, 1])))
+    cells = (np.ones(len(rows), np.float32), (kind * len(users) + user, np.arange(len(rows))))
+    sums = (csr_array(cells, (kinds * len(users), len(rows))) @ points).reshape(kinds, len(users), -1)
+    others, targets = sums.take(user[chosen], 1), points[chosen]
+    others[kind[chosen], np.arange(len(targets))] -= targets
+    others /= np.diff(bounds).astype(np.float32)[user[chosen], None]
+    others = others.reshape(kinds, -1)
+    slopes = np.linalg.solve(others @ others.T + 1e-3 * np.eye(kinds), others @ targets.ravel())
     seen, damping = np.bincount(kind[np.isin(user, user[chosen])], minlength=kinds), SETTINGS.feedback_damping
     # Where few users have both a like and something else, the most telling kind stands in for a like.
     like = slopes[LIKE] if seen[LIKE] > damping else slopes[seen > damping].max(initial=0)

@@ -75,10 +75,15 @@ class Fold:
         else:
             stands_for = np.ones(n_items, np.float32)
 
-        features, scores = self._features(batch), np.zeros((len(cases), len(stands_for)), np.float32)
+        features = self._features(batch)
+        scores = np.zeros((len(cases), len(stands_for)), np.float32)
+        prior = scores[:1].copy()  # Added to every row once, and not feature by feature
         for feature, weight in zip(features, sum(self.built_in.values(), ()), strict=True):
             if feature is not None:
-                scores += feature[0] * (feature[1] * weight)
+                term = feature[0] * (feature[1] * weight)
+                total = prior if len(term) == 1 else scores
+                total += term
+        scores += prior
         scores[batch.owner, seen] = scores[np.arange(len(cases)), target] = -np.inf
         likes = batch.columns(self.likes)
         ahead = ((likes >= likes[target, None]) & (scores > -np.inf)) @ stands_for

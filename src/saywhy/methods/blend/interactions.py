@@ -1,9 +1,11 @@
 """Reviews and events in one table, for the signals that follow who chose what."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
+import polars as pl
 
 from saywhy.arrays import Array
 from saywhy.index.corpus import Corpus, Records
@@ -33,3 +35,10 @@ class Interactions:
         rows = rows[~np.isin(user[rows] * items + events.item[rows], corpus.user * items + reviews.item)]
         records = reviews.extend(reviews.of_events(events, rows))
         return cls(corpus, records, np.append(corpus.user, user[rows]), n_users)
+
+    @cached_property
+    def latest_first(self) -> Array:
+        """The rows that have a user: by user, and then from the latest."""
+        rows = np.flatnonzero(self.user >= 0).astype(np.int32)
+        frame = pl.DataFrame({"user": self.user[rows], "age": -self.records.day[rows], "row": rows})
+        return frame.sort("user", "age", "row")["row"].to_numpy()

@@ -21,6 +21,7 @@ from saywhy.methods.blend.period import PeriodSignal
 from saywhy.methods.blend.popularity import PopularitySignal
 from saywhy.methods.blend.rating import RatingSignal
 from saywhy.methods.blend.scorer import BlendScorer
+from saywhy.methods.blend.settings import SETTINGS
 from saywhy.methods.blend.signal import Signal
 from saywhy.methods.blend.text import DescriptionSignal, WordSignal
 from saywhy.methods.blend.topics import DislikeSignal, TopicSignal
@@ -64,11 +65,11 @@ class Blend(Method):
         built_in, minimum, cold_start = table.T
         interactions = Interactions.of(corpus)
         with one_blas_thread():
-            weights, quality = (
-                self._learn(interactions, built_in, minimum) if self.learn else (built_in, None)
+            weights, quality, fitted = (
+                self._learn(interactions, built_in, minimum) if self.learn else (built_in, None, {})
             )
             training = TrainingSet.of(interactions)
-            signals, feedback = self._signals(training), training.feedback_weights
+            signals, feedback = self._signals(training, fitted), training.feedback_weights
             personal, impersonal = self._by_signal(weights), self._by_signal(cold_start)
             return BlendScorer(signals, personal, impersonal, feedback, corpus.n_items, quality).indexed()
 
@@ -76,23 +77,33 @@ class Blend(Method):
         each = iter(weights.tolist())
         return {name: tuple(islice(each, len(kind.WEIGHTS))) for name, kind in self._kinds.items()}
 
-    def _signals(self, training: TrainingSet) -> dict[str, Signal]:
+    def _signals(self, training: TrainingSet, fitted: dict[str, Signal]) -> dict[str, Signal]:
+        """`fitted` are those, if any, that were fitted on nearly all of this training set."""
         steps = track(self._kinds.items(), "Fitting the blend's signals", len(self._kinds))
-        return {name: signal for name, kind in steps if (signal := kind.of(training))}
+        found = {
+            name: (fitted[name].completed if name in fitted else kind.of)(training) for name, kind in steps
+        }
+        return {name: signal for name, signal in found.items() if signal}
 
     def _learn(
         self, interactions: Interactions, built_in: Array, minimum: Array
-    ) -> tuple[Array, dict[str, float] | None]:
-        """The weights, and their NDCG@10 on the held-out cases beside that of popularity."""
+    ) -> tuple[Array, dict[str, float] | None, dict[str, Signal]]:
+        """The weights; their NDCG@10 on held-out cases, and popularity's; and any signals that can stay."""
         pieces: list[Scored] = []
         for held in hold_out(interactions):
             training = TrainingSet.of(interactions, held)
-            pieces += Fold.of(training, self._signals(training), self._by_signal(built_in)).score(held)
+            signals, repeats = self._signals(training, {}), len(training.repeat_users.rows)
+            fold = Fold.of(training, signals, self._by_signal(built_in))
+            del training
+            pieces += fold.score(held)
+            signals = signals if len(held) < SETTINGS.negligible * repeats else {}
+            del fold
         if not pieces:
-            return built_in, None
+            return built_in, None, {}
         pairs = TrainingPairs.join([piece for piece, _ in pieces])
         popular = np.concatenate([ranks for _, ranks in pieces])
-        del pieces, training
+        del pieces
         weights = learn(pairs, built_in, minimum)
         ranks = {"ndcg_at_10": pairs.ranks(weights), "popular_ndcg_at_10": popular}
-        return weights, {name: float(np.mean((r <= 10) / np.log2(r + 1))) for name, r in ranks.items()}
+        quality = {name: float(np.mean((r <= 10) / np.log2(r + 1))) for name, r in ranks.items()}
+        return weights, quality, signals

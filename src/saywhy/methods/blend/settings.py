@@ -11,6 +11,11 @@ class Settings:
     most_folds: int = 5
     fold_reviews: int = 260_000  # There are several folds only while together they read no more than this.
     fold_share: float = 0.18  # The most that a fold holds out, of the reviews of users who have several
+    # A fold that holds out less than this share of reviews keeps the dimensions of all reviews' embeddings.
+    shared_dimensions: float = 0.035
+    negligible: float = (
+        0.01  # A fold that holds out less, of repeat users' reviews, gives the final audiences.
+    )
     negatives: int = 96  # Sampled for each held-out item
     prior_cases: int = 40  # The built-in weights count as about this many cases.
     focus: float = 0.5  # Near 0 the loss is the log-likelihood; more ignores cases that nothing predicts.

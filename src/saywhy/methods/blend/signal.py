@@ -43,6 +43,10 @@ class Signal(Stored, ABC):
     def of(cls, training: TrainingSet) -> Self | None:
         """The fitted signal, or None where the reviews or the catalogue lack what it needs."""
 
+    def completed(self, training: TrainingSet) -> Self | None:
+        """The signal for a training set that has a negligible share more than its own had."""
+        return self.of(training)
+
     def priors(self) -> Priors:
         """The features that are the same for every query."""
         return ()

@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from saywhy.arrays import Array, owners, unit
 from saywhy.index.corpus import Records
 from saywhy.index.embeddings import shared_terms
-from saywhy.matrices import Quantised, to_bytes
+from saywhy.matrices import Quantised, norms, to_bytes
 from saywhy.methods.base import Claim
 from saywhy.methods.blend.audience import Audience, AudienceSignal
 from saywhy.methods.blend.batch import Batch
@@ -55,9 +55,15 @@ class DescriptionSignal(AudienceSignal):
             SETTINGS.audience_shrinkage,
             own=embeddings.vectors,
         )
-        pairs = neighbours(rare, rare.T.tocsr()) ** 2
+        pairs = neighbours(rare, rare.T.tocsr())
+        pairs.data **= 2
         usual, tastes = pairs.sum(axis=1) / training.n_items + 1e-12, audience.project(embeddings.vectors)
         return cls(audience, embeddings.term_rows, embeddings.vectors, pairs, usual, tastes)
+
+    def completed(self, training: TrainingSet) -> Self:
+        embeddings = training.embeddings
+        tastes = self.audience.project(embeddings.vectors)
+        return replace(self, terms=embeddings.term_rows, vectors=embeddings.vectors, tastes=tastes)
 
     def _projected(self, batch: Batch) -> Array:
         return self.tastes.take(batch.history.item, 0)
@@ -122,7 +128,7 @@ class WordSignal(AudienceSignal):
         audience = Audience.of(training, embed, SETTINGS.audience_damping, SETTINGS.audience_shrinkage)
         sample = audience.project(embed(np.flatnonzero(training.kept)[:: len(training.kept) // SAMPLE + 1]))
         steps, postings = np.abs(sample).max(axis=0, initial=1e-6) / 100, training.rare_terms.T.tocsr()
-        usual = (postings**2).sum(axis=1) / training.n_items
+        usual = norms(postings) ** 2 / training.n_items
         return cls(audience, Quantised.of(directions), steps, postings, usual)
 
     def condense(self, records: Records) -> Records:

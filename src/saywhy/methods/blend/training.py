@@ -7,13 +7,17 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from saywhy.arrays import Array, Groups, bounds_of, column_counts
+from saywhy.arrays import Array, Groups, bounds_of, column_counts, owners
 from saywhy.index.corpus import Corpus, Records
 from saywhy.index.embeddings import ItemEmbeddings
-from saywhy.matrices import affordable, idf, tally, unit_rows, with_values
+from saywhy.matrices import affordable, unit_rows, with_values
 from saywhy.methods.blend.feedback import feedback_kinds, learn_feedback_weights
 from saywhy.methods.blend.interactions import Interactions
 from saywhy.methods.blend.settings import SETTINGS
+from saywhy.sparse_rows import SparseRows
+from saywhy.spool import chunks
+
+CHUNK = 1 << 18  # Reviews
 
 
 @dataclass(frozen=True)
@@ -53,17 +57,19 @@ class TrainingSet:
 
     @cached_property
     def embeddings(self) -> ItemEmbeddings:
-        return self.corpus.embeddings if self.kept.all() else self.corpus.embed(self.kept)
+        held = 1 - self.kept.mean()
+        return (
+            self.corpus.embed(self.kept, held > SETTINGS.shared_dimensions)
+            if held
+            else self.corpus.embeddings
+        )
 
     @cached_property
     def rare_terms(self) -> csr_array:
         """Items × terms: the rare ones, from unit rows that are weighted by inverse document frequency."""
         terms = self.embeddings.terms
-        holders = column_counts(terms)
-        rare = unit_rows(with_values(terms, terms.data * idf(terms)[terms.indices])).copy()
-        rare.data[(holders > SETTINGS.rare_term_items)[rare.indices]] = 0
-        rare.eliminate_zeros()
-        return rare
+        weighted = unit_rows(with_values(terms, terms.data * self.embeddings.idf.take(terms.indices)))
+        return SparseRows.of(weighted).keep(column_counts(terms) <= SETTINGS.rare_term_items).tocsr()
 
     @cached_property
     def reviews(self) -> Array:
@@ -78,11 +84,10 @@ class TrainingSet:
     @cached_property
     def repeat_users(self) -> Groups:
         """The interactions of each user who has several, latest first."""
-        user = np.where(self.kept_interactions, self.interactions.user, -1)
-        written = np.bincount(user + 1)
-        written[0] = 0
-        rows = np.flatnonzero((written > 1)[user + 1]).astype(np.int32)
-        rows = rows[np.lexsort((-self.interactions.records.day[rows], user[rows]))]
+        rows = self.interactions.latest_first
+        rows = rows[self.kept_interactions[rows]]
+        written = np.bincount(self.interactions.user[rows])
+        rows = rows[(written > 1).repeat(written)]
         sizes = written[written > 1]
         turn = np.arange(len(rows)) - bounds_of(sizes)[:-1].repeat(sizes)
         return Groups(
@@ -109,12 +114,15 @@ class TrainingSet:
         counts = column_counts(judged)
         most = min(affordable(SETTINGS.topics, self.n_items), np.count_nonzero(counts))
         topics = np.argsort(-counts, kind="stable")[:most]
-        item = np.where(self.kept, self.records.item, -1).repeat(np.diff(judged.indptr))
-        praised, criticised = (
-            tally(judged.indices, item, (len(counts), self.n_items), side)[topics].toarray()
-            for side in (judged.data > 0, judged.data < 0)
-        )
-        return topics, praised, criticised
+        row = np.full(len(counts), most)
+        row[topics] = np.arange(most)
+        cells = np.zeros((3, most + 1, self.n_items), np.float32)  # By sign. The last row is for the rest.
+        for rows in chunks(len(self.kept), CHUNK):
+            some = judged.take(rows)
+            review = rows.start + owners(some.indptr)
+            table = row.take(some.indices) + (1 + np.sign(some.data) * self.kept[review]) * np.intp(most + 1)
+            np.add.at(cells.ravel(), table * self.n_items + self.records.item[review], np.float32(1))
+        return topics, cells[2, :-1], cells[0, :-1]
 
     def total(self, values: Array | float) -> Array:
         """Each item's sum of a value per review."""
