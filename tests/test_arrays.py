@@ -15,7 +15,7 @@ def test_runs_cover_every_position_once():
     assert found == [[0, 1, 2], [3], [4, 5, 6]]
 
 
-@pytest.mark.parametrize("count", [0, 1, 5, 1_024, 3_001])
+@pytest.mark.parametrize("count", [0, 1, 5, 4_096, 9_001])
 def test_each_of_many_sorted_strings_is_found_and_no_other(count):
     words = [f"é{2 * k:05}" for k in range(count)]
     strings = Strings.of(words)

@@ -23,7 +23,8 @@ def test_taken_rows_are_numpys(rows):
 def test_rows_are_joined_and_columns_kept():
     assert dense(ROWS.take(slice(3, 5)).extend(ROWS)) == [*DENSE[3:].tolist(), *DENSE.tolist()]
     odd = np.arange(7) % 2 == 1
-    assert dense(ROWS.keep(odd)) == (DENSE * odd).tolist()
+    assert dense(ROWS.keep(odd[ROWS.indices])) == (DENSE * odd).tolist()
+    assert dense(ROWS.keep_rows(odd[:5])) == (DENSE * odd[:5, None]).tolist()
 
 
 @pytest.mark.parametrize(("width", "size"), [(2**16, 2), (2**16 + 1, 4)])

@@ -17,7 +17,7 @@ from saywhy.spool import Column, chunks
 
 Array = NDArray[Any]
 MOST_IN_32_BITS = 2**31 - 1
-SIGNPOSTS = 1 << 10
+SIGNPOSTS = 1 << 12
 _PARSING = Lock()
 _BITS = 1 << np.arange(32, dtype=np.uint32)
 
@@ -212,7 +212,8 @@ class Groups(Stored):
         """Group by keys in range(count). Rows with key -1 join no group, and group -1 is empty."""
         rows = np.flatnonzero(keys >= 0).astype(index_type(len(keys)))
         kept = keys[rows]
-        return cls(rows[stable_order(kept)], bounds_of(np.bincount(kept + 1, minlength=count + 1)))
+        bounds = bounds_of(np.bincount(kept + 1, minlength=count + 1)).astype(rows.dtype)
+        return cls(rows[stable_order(kept)], bounds)
 
     def __getitem__(self, key: int) -> Array:
         return self.rows[self.bounds[key + 1] : self.bounds[key + 2]]

@@ -31,17 +31,12 @@ class SparseRows(Stored):
         return cls(like.data[:0], like.indices[:0], np.zeros(rows + 1, np.int32), (rows, like.shape[1]))
 
     @classmethod
-    def stacked(cls, blocks: Iterable["SparseRows | csr_array"]) -> Self:
-        """One or more blocks, one below the other, with the narrowest type for their columns."""
-        data, indices, lengths, width = Column(), Column(), Column(), 0
+    def stacked(cls, blocks: Iterable["SparseRows | csr_array"]) -> "SparseRows":
+        """One or more blocks, one below the other."""
+        stack = RowStack()
         for block in blocks:
-            width = block.shape[1]
-            data.add(block.data)
-            indices.add(block.indices.astype(np.uint16 if width <= 1 << 16 else np.int32, copy=False))
-            lengths.add(np.diff(block.indptr).astype(np.int32))
-        bounds = bounds_of(lengths.finish())
-        bounds = bounds.astype(index_type(bounds.item(-1)))
-        return cls(data.finish(), indices.finish(), bounds, (len(bounds) - 1, width))
+            stack.add(block)
+        return stack.finish()
 
     def tocsr(self, dtype: DTypeLike | None = None) -> csr_array:
         data = self.data if dtype is None else self.data.astype(dtype, copy=False)
@@ -63,12 +58,35 @@ class SparseRows(Stored):
         data, indices = np.concatenate([self.data, later.data]), np.concatenate([self.indices, later.indices])
         return SparseRows(data, indices, bounds, (len(bounds) - 1, self.shape[1]))
 
-    def keep(self, columns: Array) -> "SparseRows":
-        """Only the entries in the columns where a Boolean array is true."""
-        [cells] = columns.take(self.indices).nonzero()
+    def keep(self, entries: Array) -> "SparseRows":
+        """Only the entries where a Boolean array is true."""
+        [cells] = entries.nonzero()
         return SparseRows(self.data[cells], self.indices[cells], cells.searchsorted(self.indptr), self.shape)
+
+    def keep_rows(self, rows: Array) -> "SparseRows":
+        """Empty rows where a Boolean array is false."""
+        return self if rows.all() else self.keep(rows.repeat(np.diff(self.indptr)))
 
     def without(self, rows: Array) -> Self:
         """A copy with zeros in these rows, all in the first column."""
         cells, _ = gather(self.indptr, rows)
         return replace(self, data=patched(self.data, cells, 0), indices=patched(self.indices, cells, 0))
+
+
+class RowStack:
+    """Sparse rows that grow as a `Column` does, with the narrowest type for their columns."""
+
+    def __init__(self, width: int = 0) -> None:
+        self._data, self._indices, self._lengths = Column(), Column(np.int32), Column(np.int32)
+        self._width = width
+
+    def add(self, block: SparseRows | csr_array) -> None:
+        self._width = block.shape[1]
+        self._data.add(block.data)
+        self._indices.add(block.indices.astype(np.uint16 if self._width <= 1 << 16 else np.int32, copy=False))
+        self._lengths.add(np.diff(block.indptr).astype(np.int32))
+
+    def finish(self) -> SparseRows:
+        bounds = bounds_of(self._lengths.finish())
+        bounds, shape = bounds.astype(index_type(bounds.item(-1))), (len(bounds) - 1, self._width)
+        return SparseRows(self._data.finish(), self._indices.finish(), bounds, shape)

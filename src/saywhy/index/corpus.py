@@ -1,6 +1,5 @@
 """What methods learn from and are asked: numbers, with no ids and no text."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property, partial
 from typing import Any, Self
@@ -15,7 +14,7 @@ from saywhy.data.reviews import Reviews
 from saywhy.index.embeddings import ItemEmbeddings
 from saywhy.index.events import Events
 from saywhy.mining.evidence import CLEAR, Evidence
-from saywhy.sparse_rows import SparseRows
+from saywhy.sparse_rows import RowStack, SparseRows
 from saywhy.spool import Column
 
 LIKED, DISLIKED = 4.0, 2.0  # The stars of a like and a dislike that have no rating
@@ -37,15 +36,10 @@ class Records(Stored):
 
     @classmethod
     def of(cls, reviews: Reviews, catalog: Catalog, evidence: Evidence) -> Self:
-        table, opinions = reviews.table, Column(np.float32)
-
-        def blocks() -> Iterator[csr_array]:
-            yield csr_array((0, len(evidence.topics)), dtype=np.int8)
-            for sums, judged in evidence.each_block(partial(_sums, evidence)):
-                opinions.add(sums.ravel())
-                yield judged
-
-        topics = SparseRows.stacked(blocks())
+        table, opinions, topics = reviews.table, Column(np.float32), RowStack(len(evidence.topics))
+        for sums, judged in evidence.each_block(partial(_sums, evidence)):
+            opinions.add(sums.ravel())
+            topics.add(judged)
         return cls(
             item=catalog.codes(table["item"]),
             rating=table["rating"].to_numpy(),
@@ -53,7 +47,7 @@ class Records(Stored):
             contexts=evidence.review_contexts,
             opinions=opinions.finish().reshape(len(reviews), len(evidence.aspects)),
             terms=SparseRows.of(evidence.terms),
-            topics=topics,
+            topics=topics.finish(),
             kind=np.zeros(len(reviews), np.uint8),
         )
 

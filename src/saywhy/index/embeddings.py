@@ -34,7 +34,7 @@ class ItemEmbeddings(Stored):
 
     term_rows: SparseRows  # items × terms, in unit rows of float16: a term's use beyond chance
     shares: Array  # Each term's share of all the text
-    loadings: Array  # items × dimensions: each dimension, as a mix of the items' rows of `terms`
+    loadings: Array  # items × dimensions, as float16: each, as a mix of the items' rows of `terms`
     vectors: Array  # items × dimensions, in unit rows
 
     @classmethod
@@ -50,7 +50,7 @@ class ItemEmbeddings(Stored):
         lengths = norms(weighted) + 1e-6
         weighted.data /= lengths.repeat(np.diff(terms.indptr))
         points, _, loadings = truncated_svd(weighted, affordable(int(count), terms.shape[0]))
-        return cls(_stored(terms), shares, loadings / lengths[:, None], unit(points))
+        return cls(_stored(terms), shares, (loadings / lengths[:, None]).astype(np.float16), unit(points))
 
     def updated(self, counts: csr_array, by_item: Groups, weight: Array, items: Array) -> Self:
         """As `of`, where only these items' reviews differ. They are folded into the same dimensions."""
@@ -65,7 +65,7 @@ class ItemEmbeddings(Stored):
 
     def directions(self, count: int) -> Array:
         """Terms × the leading dimensions: a row of terms times this is a vector."""
-        directions = self.by_term @ self.loadings[:, :count]
+        directions = self.by_term @ self.loadings[:, :count].astype(np.float32)
         directions *= self.idf[:, None]
         return directions
 

@@ -1,6 +1,6 @@
 """A set of mined reviews, ready to answer from. A model has one, and more for reviews that came later."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Self
@@ -15,7 +15,7 @@ from saywhy.index.passages import Quote, quote_of
 from saywhy.index.quote_scores import quote_scores
 from saywhy.index.words import WordIndex
 from saywhy.mapping import patched
-from saywhy.sparse_rows import SparseRows
+from saywhy.sparse_rows import RowStack
 from saywhy.spool import Column, releasing
 from saywhy.workers import map_in_order
 
@@ -39,24 +39,27 @@ class KeptGroups(Groups):
         return rows[stays], bounds_of(stays)[bounds]
 
 
-def condensed(records: Records, condense: Callable[[Records], Records]) -> Records:
-    """Many records as a scorer condenses them. It may change their opinions, terms and vectors."""
-    opinions, vectors, count = Column(), Column(), len(records)
+def condensed(corpus: Corpus, condense: Callable[[Records], Records]) -> Records:
+    """The records that histories need. A review with no user is in none, and so keeps no terms or topics."""
+    records, count = corpus.records, len(corpus.records)
 
-    def blocks() -> Iterator[SparseRows]:
-        rows = [slice(start, start + BLOCK) for start in range(0, count, BLOCK)]
-        for block in releasing(map_in_order(lambda rows: condense(records.take(rows)), rows)):
-            opinions.add(block.opinions.ravel())
-            if block.vectors is not None:
-                vectors.add(block.vectors.ravel())
-            yield block.terms
+    def block(rows: slice) -> Records:
+        some, signed = condense(records.take(rows)), corpus.user[rows] >= 0
+        return replace(some, terms=some.terms.keep_rows(signed), topics=some.topics.keep_rows(signed))
 
-    terms, numbers = SparseRows.stacked(blocks()), vectors.finish()
+    opinions, vectors, terms, topics = Column(), Column(), RowStack(), RowStack()
+    for some in releasing(map_in_order(block, [slice(row, row + BLOCK) for row in range(0, count, BLOCK)])):
+        opinions.add(some.opinions.ravel())
+        terms.add(some.terms)
+        topics.add(some.topics)
+        if some.vectors is not None:
+            vectors.add(some.vectors.ravel())
     return replace(
         records,
         opinions=opinions.finish().reshape(records.opinions.shape),
-        terms=terms,
-        vectors=numbers.reshape(count, -1) if len(numbers) else None,
+        terms=terms.finish(),
+        topics=topics.finish(),
+        vectors=None if some.vectors is None else vectors.finish().reshape(count, -1),
     )
 
 

@@ -53,7 +53,7 @@ class Scorer(Stored, ABC):
     def condense(self, records: Records) -> Records:
         """Reviews with no more than it needs of them in a history, which is what a model keeps.
 
-        Condensed records come back unchanged.
+        It may change their opinions, terms, topics and vectors. Condensed records come back unchanged.
         """
         return records
 

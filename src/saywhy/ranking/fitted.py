@@ -120,7 +120,7 @@ def _segment(reviews: Reviews, catalog: Catalog, miner: Miner, vocabulary: Vocab
 def _ranker(corpus: Corpus, method: Method) -> tuple[Scorer, ItemEmbeddings, Records]:
     def fit() -> tuple[Scorer, ItemEmbeddings, Records]:
         scorer = method.fit(corpus)
-        return scorer, corpus.embeddings, condensed(corpus.records, scorer.condense)
+        return scorer, corpus.embeddings, condensed(corpus, scorer.condense)
 
     if type(method).__module__.startswith("saywhy."):
         return offload(fit)

@@ -58,13 +58,14 @@ def test_links_are_the_rows_of_a_product(corpus):
     links, plain = neighbours(rows, rows.T.tocsr()), (rows @ rows.T).toarray()
     np.fill_diagonal(plain, 0)
     sources, weight = np.array([3, 5, 3, 9], np.int32), np.float32([1, 0.6, 1, 0.6])
-    both = ask(corpus, [0, 1]).follow(links, sources, weight, np.array([0, 1, 2, 3]))
+    both = ask(corpus, [0, 1]).follow(sources, weight, np.array([0, 1, 2, 3]), links)
     assert both == pytest.approx(np.stack([2 * plain[3] + 0.6 * plain[5], 0.6 * plain[9]]), abs=1e-5)
-    batch, first = ask(corpus, [0]), (links, sources[:3], weight[:3], np.zeros(3, np.int32))
-    many = links, sources[:3].repeat(4), weight[:3].repeat(4) / 4, np.zeros(12, np.int32)
+    batch, first = ask(corpus, [0]), (sources[:3], weight[:3], np.zeros(3, np.int32), links)
+    many = sources[:3].repeat(4), weight[:3].repeat(4) / 4, np.zeros(12, np.int32), links
     for batch.items in None, np.array([2, 7, 8, 20]):
         assert batch.follow(*first) == pytest.approx(batch.columns(both[:1]))
         assert batch.follow(*many) == pytest.approx(batch.columns(both[:1]))
+        assert batch.follow(*first, links) == pytest.approx(batch.columns(both[:1] @ plain), rel=1e-5)
     for item in range(36):
         strength = plain[sources, item] * weight
         leading = [row for row in np.argsort(-strength, kind="stable") if strength[row]]
@@ -199,7 +200,7 @@ def test_a_condensed_review_keeps_what_signals_read(corpus):
     signal = SIGNALS["words"].of(everything(corpus))
     whole = replace(corpus.records, rating=np.full(len(corpus.records), np.nan, np.float32))
     whole = replace(whole, opinions=np.random.default_rng(0).choice([-1.5, 0, 0, 1], whole.opinions.shape))
-    kept = condensed(whole, partial(condense, [signal]))
+    kept = condensed(replace(corpus, records=whole), partial(condense, [signal]))
     counts = whole.terms.tocsr().toarray()
     assert (kept.terms.tocsr().toarray() == counts * (signal.postings.sum(axis=1) > 0)).all()
     exact = signal.audience.project(unit(counts @ corpus.embeddings.directions(64)))

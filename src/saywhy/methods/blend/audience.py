@@ -49,11 +49,13 @@ class Audience(Stored):
         damping: float,
         shrinkage: float,
         own: Array | None = None,
+        most: int | None = None,
     ) -> Self:
         """Fit on repeat users. `embed` gives the vectors of interactions, by row; zeros stand for none.
 
         The embeddings' prediction counts as `damping` reviewers; `shrinkage` makes the covariance rounder.
         Each direction leans towards the item's `own` vector, which is all there is with no repeat users.
+        `most` limits the axes that are kept.
         """
         repeat_users, items = training.repeat_users, training.n_items
         weights = training.weight
@@ -96,7 +98,9 @@ class Audience(Stored):
             directions += lean * _centred(own, own.mean(axis=0))
         # A query reads the whole table, so only the axes along which audiences differ most are kept.
         energy, axes = np.linalg.eigh((directions.T @ directions).astype(np.float64) / items)
-        kept = slice(-max(SETTINGS.audience_dimensions, items // SETTINGS.items_per_dimension), None)
+        kept = slice(
+            -(most or max(SETTINGS.audience_dimensions, items // SETTINGS.items_per_dimension)), None
+        )
         spread, axes = np.sqrt(energy[kept].clip(1e-8)).astype(np.float32), axes[:, kept].astype(np.float32)
         return cls(centre, axes * spread, (directions @ (axes / spread)).T, lengths)
 
@@ -126,7 +130,7 @@ class AudienceSignal(Signal):
         """Its linear term, and the angle alone with a mean square of 1 over the catalogue."""
         taste = batch.shares.dot(self._projected(batch))
         aligned = taste.dot(batch.columns(self.audience.directions))
-        length = (batch.each(np.vecdot(taste, taste)) + 1e-8) ** 0.5
+        length = (batch.squares(taste) + 1e-8) ** 0.5
         linear = aligned * batch.columns(self.audience.lengths)
         return (linear, batch.confidence), (aligned, batch.confidence / length)
 

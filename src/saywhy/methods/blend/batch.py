@@ -1,6 +1,7 @@
 """The queries that signals score together, and the sums that most signals take over their histories."""
 
-from collections.abc import Iterator
+from functools import reduce
+from operator import matmul
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,6 @@ from saywhy.methods.blend.feedback import DISLIKE, feedback_kinds
 from saywhy.methods.blend.settings import SETTINGS
 
 BLOCK_CELLS = 1 << 18  # Features are computed this many scores at a time, which the processor's cache holds.
-FEW_ROWS = 4
 
 # An array of queries × 1; or for one query a float, whose arithmetic costs far less than an array's
 PerQuery = Any
@@ -60,6 +60,10 @@ class Batch:
         """A number per query."""
         return numbers.item() if self.single else numbers[:, None]
 
+    def squares(self, vectors: Array) -> PerQuery:
+        """The squared length of a vector per query."""
+        return float(np.vdot(vectors, vectors)) if self.single else np.vecdot(vectors, vectors)[:, None]
+
     def by_query(self, values: Array) -> Array:
         """Queries × rows of the history: a value per row, where it is the query's, and else 0."""
         return values[None] if self.single else (np.arange(len(self))[:, None] == self.owner) * values
@@ -75,7 +79,7 @@ class Batch:
         """Queries × keys: as `total`, for each key."""
         if not self.single:
             keys = (self.owner if rows is None else self.owner[rows]) * width + keys
-        return np.bincount(keys, values, len(self) * width).astype(np.float32).reshape(len(self), width)
+        return np.bincount(keys, values, len(self.contexts) * width).astype(np.float32).reshape(-1, width)
 
     def columns(self, table: Array) -> Array:
         """The scored items' entries, from a table whose last axis has every item."""
@@ -88,23 +92,22 @@ class Batch:
         [used] = (weights[0] if self.single else np.abs(weights).sum(axis=0)).nonzero()
         return weights.take(used, 1).dot(self.columns(table.take(used, 0)))
 
-    def follow(self, links: csr_array, sources: Array, weight: Array, rows: Array | None = None) -> Array:
-        """Queries × items: as `total`, of the sources' rows of links, each times its weight."""
+    def follow(self, sources: Array, weight: Array, rows: Array | None, *path: csr_array) -> Array:
+        """Queries × items: as `total`, of the sources' rows in the product of some tables of links."""
         if not self.single:
             cells = self.owner if rows is None else self.owner[rows], sources
-            return (csr_array((weight, cells), (len(self), links.shape[0])) @ links).toarray()
+            return reduce(matmul, path, csr_array((weight, cells), (len(self), path[0].shape[0]))).toarray()
         # SciPy takes longer to start than this takes to finish.
-        totals = np.zeros(self.n_items if self.items is None else len(self.items), np.float32)
-        for targets, values in _weighted_rows(links, sources, weight):
-            if self.items is not None:
-                places = self.items[:-1].searchsorted(targets)
-                targets, values = places, values * (self.items[places] == targets)
-            np.add.at(totals, targets, values)
-        return totals[None]
+        for links in path:
+            sources, weight = _weighted_rows(links, sources, weight)
+        if self.items is None:
+            return self.count(sources, weight, self.n_items)
+        places = self.items[:-1].searchsorted(sources)
+        return self.count(places, weight * (self.items[places] == sources), len(self.items))
 
-    def follow_items(self, links: csr_array) -> Array:
+    def follow_items(self, *path: csr_array) -> Array:
         """`follow`, from the items of each history."""
-        return self.follow(links, self.history.item, self.weight)
+        return self.follow(self.history.item, self.weight, None, *path)
 
     def lift(self, links: csr_array, usual: Array) -> Array:
         """ln(1 + `follow_items` over its usual value), given that of each source item."""
@@ -118,12 +121,10 @@ def columns(table: Array, items: Array) -> Array:
     return table.T.take(items, 0).T if table.flags.f_contiguous else table.take(items, -1)
 
 
-def _weighted_rows(links: csr_array, sources: Array, weight: Array) -> Iterator[tuple[Array, Array]]:
-    """The columns and the weighted values of some rows: row by row if they are few, or else all at once."""
-    if len(sources) <= FEW_ROWS:
-        for source, factor in zip(sources.tolist(), weight.tolist(), strict=True):
-            targets, values = entries(links, source)
-            yield targets, values * factor
-    else:
-        cells, bounds = gather(links.indptr, sources)
-        yield links.indices.take(cells), links.data.take(cells) * weight.repeat(bounds[1:] - bounds[:-1])
+def _weighted_rows(links: csr_array, sources: Array, weight: Array) -> tuple[Array, Array]:
+    """The columns of some rows, end to end, and their values times each row's weight."""
+    if len(sources) == 1:
+        targets, values = entries(links, sources.item())
+        return targets, values * weight
+    cells, bounds = gather(links.indptr, sources)
+    return links.indices.take(cells), links.data.take(cells) * weight.repeat(bounds[1:] - bounds[:-1])

@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import ClassVar, Self
 
 import numpy as np
@@ -12,7 +13,7 @@ from scipy.sparse import csr_array, hstack
 from saywhy.arrays import Array, gather, owners
 from saywhy.matrices import idf, tally, unit_rows
 from saywhy.methods.base import Claim
-from saywhy.methods.blend.batch import Batch, laid_out
+from saywhy.methods.blend.batch import Batch, columns, laid_out
 from saywhy.methods.blend.neighbours import contributors, targets
 from saywhy.methods.blend.settings import SETTINGS
 from saywhy.methods.blend.signal import Describer, Features, Signal, Weight, Weights, escape_braces
@@ -39,8 +40,8 @@ class _LabelSignal(Signal):
 
     @classmethod
     def of(cls, training: TrainingSet) -> Self | None:
-        columns = dict(cls._columns(training.corpus.catalog.table))
-        blocks = [_one_hot(values) for values in columns.values()]
+        fields = dict(cls._columns(training.corpus.catalog.table))
+        blocks = [_one_hot(values) for values in fields.values()]
         if not blocks:
             return None
         labels = hstack(blocks, format="csr")
@@ -51,7 +52,13 @@ class _LabelSignal(Signal):
         labels.data[(holders == 1) | (holders > most)] = 0
         labels.eliminate_zeros()
         column = np.arange(len(blocks), dtype=np.int32).repeat([block.shape[1] for block in blocks])
-        return cls(labels, labels.T.tocsr(), column, tuple(columns)) if labels.nnz else None
+        return cls(labels, labels.T.tocsr(), column, tuple(fields)) if labels.nnz else None
+
+    @cached_property
+    def _path(self) -> tuple[csr_array, ...]:
+        """From an item to those that share its labels: in one step, if they are few enough to list."""
+        few = np.square(np.diff(self.holders.indptr), dtype=np.int64).sum() <= SETTINGS.listed_links
+        return (self.labels @ self.holders,) if few else (self.labels, self.holders)
 
     def _history_labels(self, batch: Batch) -> tuple[Array, Array, Array]:
         """The history's labels, their weight, and the row of the history that has each."""
@@ -60,11 +67,8 @@ class _LabelSignal(Signal):
         return self.labels.indices[cells], self.labels.data[cells] * batch.weight.take(row), row
 
     def features(self, batch: Batch, weights: Weights) -> Features:
-        labels, weight, row = self._history_labels(batch)
-        if not len(labels):
-            return [None]
         factor = batch.size**-0.5 * (batch.confidence if self.FOLLOWS_TASTE else 1)
-        return [(batch.follow(self.holders, labels, weight, row), factor)]
+        return [(batch.follow_items(*self._path), factor)]
 
     def linked(self, batch: Batch, weights: Weights) -> list[Array]:
         return [targets(self.holders, self._history_labels(batch)[0])]
@@ -143,13 +147,16 @@ class LeaningSignal(Signal):
         ]
         return cls(laid_out(traits.astype(np.float32)), (("little reviewed", "much reviewed"), *claims))
 
+    def _leaning(self, batch: Batch) -> Array:
+        return batch.shares.dot(columns(self.traits, batch.history.item).T)
+
     def features(self, batch: Batch, weights: Weights) -> Features:
-        leaning, traits = batch.shares.dot(self.traits.T[batch.history.item]), batch.columns(self.traits)
+        leaning, traits = self._leaning(batch), batch.columns(self.traits)
         amounts = (leaning[:, 1:].dot(traits[1:]), 1) if len(traits) > 1 else None
         return [(traits[:1], batch.each(leaning[:, 0])), amounts]
 
     def describer(self, batch: Batch) -> Describer:
-        [leaning] = batch.shares @ self.traits.T[batch.history.item]
+        [leaning] = self._leaning(batch)
 
         def describe(item: int) -> Claim | None:
             agreement = leaning * self.traits[:, item]

@@ -71,6 +71,7 @@ class Blend(Method):
             training = TrainingSet.of(interactions)
             signals, feedback = self._signals(training, fitted), training.feedback_weights
             personal, impersonal = self._by_signal(weights), self._by_signal(cold_start)
+            signals = {name: signal.pruned(personal[name]) for name, signal in signals.items()}
             return BlendScorer(signals, personal, impersonal, feedback, corpus.n_items, quality).indexed()
 
     def _by_signal(self, weights: Array) -> dict[str, tuple[float, ...]]:

@@ -1,6 +1,6 @@
 """The weighted sum of the signals' features, and its parts."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -31,18 +31,22 @@ class Mixture:
     def score(self, batch: Batch) -> Array:
         """Queries × items."""
         total = np.tile(batch.columns(self.prior), (len(batch), 1))
-        for _, values, weight in terms(self.parts, batch):
+        for _, values, weight in zip(*terms(self.parts, batch), strict=True):
             total += values * weight
         return total
 
 
-def terms(parts: Sequence[Part], batch: Batch) -> Iterator[tuple[int, Array, PerQuery]]:
-    """Each feature that counts, other than the priors: its part's place, its values and their weight."""
+def terms(parts: Sequence[Part], batch: Batch) -> tuple[list[int], list[Array], list[PerQuery]]:
+    """The features that count, other than the priors: each one's part, its values, and their weight."""
+    places, values, factors = [], [], []
     for place, (_, signal, _, weights) in enumerate(parts):
         if weights:
-            for feature, weight in zip(signal.features(batch, weights), weights, strict=True):
-                if feature and weight:
-                    yield place, feature[0], feature[1] * weight
+            for number, feature in enumerate(signal.features(batch, weights)):
+                if feature and weights[number]:
+                    places.append(place)
+                    values.append(feature[0])
+                    factors.append(feature[1] * weights[number])
+    return places, values, factors
 
 
 class MixedScores(Explanation):
@@ -53,8 +57,8 @@ class MixedScores(Explanation):
         self.starts_with_aspects, self.items = mixture.aspects is not None, batch.items
         self.names, self.kinds = mixture.names, mixture.kinds
         self._prior = batch.columns(mixture.prior)
-        places, values, weights = [*zip(*terms(mixture.named, batch), strict=True)] or [(), (), ()]
-        self._places, self._weights = np.array(places, np.intp), np.array(weights, np.float32)
+        self._places, values, weights = terms(mixture.named, batch)
+        self._weights = np.array(weights, np.float32)
         self._features = np.concatenate(values or [self._prior[None][:0]])
         if mixture.aspects:
             self._importance = mixture.aspects.importance(batch)[0] * mixture.parts[0].weights[0]

@@ -58,10 +58,12 @@ class Settings:
     audience_dimensions: int = 64  # Kept of an audience's,
     items_per_dimension: int = 48  # or more in a larger catalogue, whose audiences differ in more ways.
     word_dimensions: int = 64  # The leading ones of the embeddings, in which a user's words are read
+    word_axes: int = 48  # Kept of the audiences among those. A model holds a byte of each for each review.
     alike_cosine: float = 0.3  # The least at which two items are said to be described alike
 
     # The catalogue
     label_items: int = 5_000  # A label that more items have costs too much to follow.
+    listed_links: int = 200_000  # Up to this many pairs of items that share a label are held in memory.
     numeric_fields: int = 8
 
     # Shortlists

@@ -47,6 +47,10 @@ class Signal(Stored, ABC):
         """The signal for a training set that has a negligible share more than its own had."""
         return self.of(training)
 
+    def pruned(self, weights: Weights) -> Self:
+        """The signal without the tables that these weights, of all its features, leave unread."""
+        return self
+
     def priors(self) -> Priors:
         """The features that are the same for every query."""
         return ()

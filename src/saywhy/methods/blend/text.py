@@ -65,6 +65,9 @@ class DescriptionSignal(AudienceSignal):
         tastes = self.audience.project(embeddings.vectors)
         return replace(self, terms=embeddings.term_rows, vectors=embeddings.vectors, tastes=tastes)
 
+    def pruned(self, weights: Weights) -> Self:
+        return self if weights[1] else replace(self, pairs=csr_array(self.pairs.shape, dtype=np.float32))
+
     def _projected(self, batch: Batch) -> Array:
         return self.tastes.take(batch.history.item, 0)
 
@@ -125,7 +128,9 @@ class WordSignal(AudienceSignal):
         def embed(rows: Array) -> Array:
             return _embed(written.take(rows), directions)
 
-        audience = Audience.of(training, embed, SETTINGS.audience_damping, SETTINGS.audience_shrinkage)
+        audience = Audience.of(
+            training, embed, SETTINGS.audience_damping, SETTINGS.audience_shrinkage, most=SETTINGS.word_axes
+        )
         sample = audience.project(embed(np.flatnonzero(training.kept)[:: len(training.kept) // SAMPLE + 1]))
         steps, postings = np.abs(sample).max(axis=0, initial=1e-6) / 100, training.rare_terms.T.tocsr()
         usual = norms(postings) ** 2 / training.n_items
@@ -134,7 +139,11 @@ class WordSignal(AudienceSignal):
     def condense(self, records: Records) -> Records:
         """Each review's vector, in a byte a number, and of its terms only the rare ones."""
         vectors = self.audience.project(_embed(records.terms, self.directions.values)) / self.steps
-        return replace(records, terms=records.terms.keep(self._rare), vectors=to_bytes(vectors))
+        return replace(
+            records,
+            terms=records.terms.keep(self._rare.take(records.terms.indices)),
+            vectors=to_bytes(vectors),
+        )
 
     @cached_property
     def _rare(self) -> Array:
@@ -148,7 +157,7 @@ class WordSignal(AudienceSignal):
         if not (len(terms) and (weights[0] or weights[1])):
             return None, None, *self._discriminant(batch)
         weight = batch.weight.take(row := owners(batch.history.terms.indptr))
-        hits = batch.follow(self.postings, terms, weight, row)
+        hits = batch.follow(terms, weight, row, self.postings)
         usual = batch.total(self.usual.take(terms) * weight * weight, row)
         damped = np.log1p(hits * (3 * batch.size**-0.5))
         relative = hits, batch.confidence * (usual + 1e-8) ** -0.5

@@ -6,6 +6,7 @@ from typing import ClassVar, Self
 import numpy as np
 
 from saywhy.arrays import Array, owners, unit
+from saywhy.matrices import Quantised
 from saywhy.methods.base import Claim
 from saywhy.methods.blend.batch import Batch, PerQuery, laid_out
 from saywhy.methods.blend.settings import SETTINGS
@@ -92,7 +93,7 @@ class DislikeSignal(Signal):
     WEIGHTS: ClassVar = {"resemblance": Weight(4.5, minimum=4.5)}
     KIND = "dislike"
 
-    profiles: Array  # items × topics, in unit rows: √praise − √expected praise
+    stored: Quantised  # items × topics, in unit rows: √praise − √expected praise
 
     @classmethod
     def of(cls, training: TrainingSet) -> Self | None:
@@ -100,7 +101,12 @@ class DislikeSignal(Signal):
         if not praised.any():
             return None
         expected = np.outer(praised.sum(axis=1), praised.sum(axis=0) / praised.sum())
-        return cls(unit(np.ascontiguousarray((np.sqrt(praised + 0.3) - np.sqrt(expected + 0.3)).T)))
+        excess = np.sqrt(praised + 0.3) - np.sqrt(expected + 0.3)
+        return cls(Quantised.of(unit(np.ascontiguousarray(excess.T))))
+
+    @property
+    def profiles(self) -> Array:
+        return self.stored.values
 
     def features(self, batch: Batch, weights: Weights) -> Features:
         if not batch.has_dislikes:

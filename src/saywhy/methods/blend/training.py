@@ -69,7 +69,8 @@ class TrainingSet:
         """Items × terms: the rare ones, from unit rows that are weighted by inverse document frequency."""
         terms = self.embeddings.terms
         weighted = unit_rows(with_values(terms, terms.data * self.embeddings.idf.take(terms.indices)))
-        return SparseRows.of(weighted).keep(column_counts(terms) <= SETTINGS.rare_term_items).tocsr()
+        rare = column_counts(terms) <= SETTINGS.rare_term_items
+        return SparseRows.of(weighted).keep(rare.take(terms.indices)).tocsr()
 
     @cached_property
     def reviews(self) -> Array:
@@ -112,7 +113,7 @@ class TrainingSet:
         """The commonest topics; and topics × items, the reviews that praise each and that criticise it."""
         judged = self.records.topics
         counts = column_counts(judged)
-        most = min(affordable(SETTINGS.topics, self.n_items), np.count_nonzero(counts))
+        most = min(affordable(SETTINGS.topics, self.n_items), int(np.count_nonzero(counts)))
         topics = np.argsort(-counts, kind="stable")[:most]
         row = np.full(len(counts), most)
         row[topics] = np.arange(most)
