@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from saywhy.arrays import Array, Groups, Strings
+from saywhy.arrays import Array, Groups, Strings, stable_order
 from saywhy.data.reviews import Partition, Reviews
 from saywhy.spool import Column
 from saywhy.text.kernels import kernel
@@ -17,6 +17,7 @@ HASHES, BAND = 24, 4
 SKETCH_BYTES = HASHES + 1
 SKETCHED_BYTES = 600  # From the start of a text
 BUCKET_REVIEWS = 1 << 17  # The reviews of whole items are compared about this many at a time.
+_STRIDE = 64  # Features are filled up to a multiple of this, so that none is left over for a scalar loop.
 _MULTIPLIERS = np.random.default_rng(0).integers(1 << 32, size=HASHES, dtype=np.uint32) | np.uint32(1)
 
 
@@ -70,18 +71,15 @@ def copied(table: pl.DataFrame, sketch: Array, skip: Array, has_accounts: bool =
 
 def _near(sketch: Array, item: Array, least: float, rows: Array) -> tuple[Array, Array]:
     """Those of these rows that are near an earlier one of their item, and their similarity."""
-    own, item, similarity = (
-        np.ascontiguousarray(sketch[rows, :HASHES]),
-        item[rows],
-        np.zeros(len(rows), np.float32),
-    )
-    for band in own.view(
-        f"u{BAND}"
-    ).T:  # Locality-sensitive hashing: only reviews that share a band are compared.
-        keys = pl.DataFrame({"key": item ^ band}).with_row_index("row").filter(pl.col("key").is_duplicated())
-        pairs = keys.select("row", first=pl.first("row").over("key"), last=pl.col("row").shift().over("key"))
-        row, *others = pairs.drop_nulls().to_numpy().T
-        for other in others:
+    own, similarity = sketch[rows, :HASHES], np.zeros(len(rows), np.float32)
+    codes = np.unique(item.take(rows), return_inverse=True)[1].astype(np.int64) << 8 * BAND
+    # Locality-sensitive hashing: a review is compared with the first and the last before it that share a band.
+    for band in np.ascontiguousarray(own).view(f"u{BAND}").T:
+        order = stable_order(keys := codes | band)
+        opens = np.diff(keys.take(order), prepend=-1) != 0
+        later = np.flatnonzero(~opens)
+        row, firsts = order[later], np.flatnonzero(opens)
+        for other in order[firsts[firsts.searchsorted(later) - 1]], order[later - 1]:
             similarity[row] = np.maximum(similarity[row], (own[row] == own[other]).mean(axis=1))
     return rows[similarity >= least], similarity[similarity >= least]
 
@@ -111,7 +109,10 @@ def _sketches(partition: Partition) -> Array:
 def _minhash(data: Array, bounds: Array, multipliers: Array) -> Array:
     """A word is a run of letters, whatever their case. In other scripts, it ends after three characters."""
     sketch = np.zeros((len(bounds) - 1, SKETCH_BYTES), np.uint8)
-    hashes, features = np.zeros(4 * SKETCHED_BYTES + 2, np.int64), np.empty(8 * SKETCHED_BYTES + 4, np.uint32)
+    hashes, features = (
+        np.zeros(4 * SKETCHED_BYTES + 2, np.int64),
+        np.empty(8 * SKETCHED_BYTES + _STRIDE, np.uint32),
+    )
     for text in range(len(sketch)):
         word = words = wide = in_word = 0
         for byte in data[bounds[text] : bounds[text + 1]]:  # Words end unpredictably, so that is no branch.
@@ -128,9 +129,11 @@ def _minhash(data: Array, bounds: Array, multipliers: Array) -> Array:
         for w in range(words):
             features[w] = hashes[w + 1] * 0x9E3779B1 >> 16
             features[words + w] = (hashes[w + 1] + 31 * hashes[w]) * 0x5BD1E995 >> 16
+        count = 2 * words + -2 * words % _STRIDE
+        features[2 * words : count] = features[0]
         for k in range(HASHES):
             least = np.uint32(0xFFFFFFFF)
-            for w in range(2 * words):
+            for w in range(count):
                 least = min(least, np.uint32(features[w] * multipliers[k]))
             sketch[text, k] = (least >> 3) & 0xFF
         sketch[text, HASHES] = min(words, 255)

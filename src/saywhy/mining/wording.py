@@ -9,6 +9,7 @@ from saywhy.text.phrases import split
 
 _DETACHED = re.compile(r" (?='\w)")  # As the pattern "we are|'re" leaves it
 _SILENT_E = ("che", "she", "sse", "xe", "oe")
+PLURAL = re.compile("(^|[^sui])s$")
 
 
 def fold(word: str) -> str:
@@ -21,7 +22,7 @@ def fold(word: str) -> str:
 
 
 def is_plural(word: str) -> bool:
-    return word.endswith("s") and not word.endswith(("ss", "us", "is"))
+    return bool(PLURAL.search(word[-2:]))
 
 
 def forms(folded: str) -> list[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
-from itertools import compress, count, repeat
+from itertools import count, repeat
 
 import numpy as np
 import polars as pl
@@ -36,13 +36,6 @@ class Forms(list[str]):
         values: Array = np.zeros(len(self) + 1, dtype)  # The last takes the words that the batch lacks.
         values[lookup(table, self.places, -1)] = np.fromiter(table.values(), dtype)
         return values[:-1]
-
-    def test(self, trait: Callable[[str], bool], word: Array) -> Array:
-        """A slow test of these tokens' forms, which is run once for each that is among them."""
-        passes = np.zeros(len(self), bool)
-        passes[word] = True
-        passes[passes] = [*map(trait, compress(self, passes.tolist()))]
-        return passes.take(word)
 
     def each(self, trait: Callable[[str], int]) -> Array:
         """`len` or a test such as `str.isalpha`, for each form. The array is shared."""

@@ -73,7 +73,9 @@ def identify(words: Forms, word: Array, sentence_bounds: Array, text_bounds: Arr
             odds[index, -1] = 2 * SETTINGS.english_prior * (len(words[index]) > 1) + 1
     languages, text = np.zeros(len(sentence_bounds) - 1, np.uint8), owners(text_bounds)
     # One sum for each sentence shows that most are English, whatever the rival.
-    margin = np.add.reduceat((odds[:, ENGLISH] - odds[:, 1:].max(1)).take(word), sentence_bounds[:-1])
+    margin = np.add.reduceat(
+        (odds[:, ENGLISH] - np.ascontiguousarray(odds.T)[1:].max(0)).take(word), sentence_bounds[:-1]
+    )
     sentences, bounds = gather(text_bounds, np.unique(text[margin < 0]))
     if len(sentences):
         tokens, spans = gather(sentence_bounds, sentences)

@@ -4,7 +4,7 @@ scripts/train_tagger.py learns the weights from Universal Dependencies English-E
 """
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Self
 
@@ -23,6 +23,7 @@ SUFFIXES, PREFIXES = 5, 3
 FEATURES = 2 + SUFFIXES + PREFIXES  # With the whole word, and its shape
 # What is known at a token besides words: the two tags before it or none, and whether it has a capital.
 STATES = (TAGS + 1) ** 2 * 2
+_LEVEL = 1 << 15
 
 
 @dataclass(frozen=True)
@@ -38,11 +39,21 @@ class Tagger:
         return cls(rows, np.vstack([np.zeros_like(weights[:1]), weights]), states)
 
     def tag(self, words: list[str], word: Array, capital: Array, sentence_bounds: Array) -> Array:
+        votes, tags = np.zeros((len(words) + 1, WINDOW), np.int64), np.empty(len(word), np.uint8)
         rows = self.rows.take(features(words))
-        votes = np.zeros((len(rows), WINDOW * TAGS), np.int16)
-        tags = np.empty(len(word), np.uint8)
-        _tag(rows, self.weights, self.states, votes, word.view(np.uint32), capital, sentence_bounds, tags)
+        _tag(rows, *self._leads, votes, word.view(np.uint32), capital, sentence_bounds, tags)
         return tags
+
+    @cached_property
+    def _leads(self) -> tuple[Array, Array]:
+        """The weights and the states, with the scores of all tags in one number, so that one addition will do.
+
+        It has 16 bits for each other tag's lead over the first. A state adds _LEVEL to each.
+        """
+        scores = self.weights.reshape(-1, WINDOW, TAGS).astype(np.int64), self.states.astype(np.int64)
+        weights, states = (own[..., 1:] - own[..., :1] for own in scores)
+        places = 1 << 16 * np.arange(TAGS - 1)
+        return weights @ places, (states + _LEVEL) @ places
 
 
 @cache
@@ -91,7 +102,7 @@ def _tag(
     for w in range(len(rows)):
         for f in range(FEATURES):
             row = rows[w, f]
-            for v in range(votes.shape[1]):
+            for v in range(WINDOW):
                 votes[w, v] += weights[row, v]
     beyond = np.uint32(len(rows) - 1)  # An unsigned index spares Numba's test for a negative one.
     for s in range(len(sentence_bounds) - 1):
@@ -101,11 +112,10 @@ def _tag(
         for t in range(first, last):
             e = word[np.uint64(t + 2)] if t + 2 < last else beyond
             state = np.uint64((before * (TAGS + 1) + previous) * 2 + capital[np.uint64(t)])
-            best = -(1 << 30)
-            for k in range(TAGS):
-                score = votes[a, k] + votes[b, TAGS + k] + votes[c, 2 * TAGS + k]
-                score += votes[d, 3 * TAGS + k] + votes[e, 4 * TAGS + k] + states[state, k]
-                best = max(best, score * 8 + k)  # The low bits carry the tag, which saves a branch.
+            leads = votes[a, 0] + votes[b, 1] + votes[c, 2] + votes[d, 3] + votes[e, 4] + states[state]
+            best = _LEVEL * 8
+            for k in range(1, TAGS):  # The low bits carry the tag, which saves a branch.
+                best = max(best, (leads >> 16 * (k - 1) & 0xFFFF) * 8 + k)
             before, previous = previous, best & 7
             tags[np.uint64(t)] = previous
             a, b, c, d = b, c, d, e

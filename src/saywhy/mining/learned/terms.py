@@ -10,7 +10,7 @@ from saywhy.mining.domain import Domain
 from saywhy.mining.matcher import Matcher, Matches
 from saywhy.mining.tagger.labels import CATEGORIES
 from saywhy.mining.targets import VAGUE
-from saywhy.mining.wording import expand, is_plural
+from saywhy.mining.wording import PLURAL, expand, is_plural
 from saywhy.text.tokens import Tokens
 from saywhy.text.vectors import phrase_vectors
 
@@ -71,7 +71,9 @@ class Terms:
         own, implied = np.where(tagged.named, self._topic[term], -1), self._category_topic[tagged.category]
         by_kind = (own < 0) | (_OWN_TOPIC[tagged.category] & (implied >= 0) & (implied != own))
         topic = np.where(by_kind, implied, own)
-        plural = tokens.words.test(is_plural, tokens.word.take(tagged.last))
+        plural = (
+            tokens.words.series.str.contains(PLURAL.pattern).to_numpy().take(tokens.word.take(tagged.last))
+        )
         naming = {
             "implied": by_kind,
             "plainly implied": by_kind & _PLAINLY_IMPLIED[tagged.category],
