@@ -41,7 +41,7 @@ def learn(
     with Threads(1) as aside:
         archive = aside.submit(offload, Archive.of, counted, catalog, with_text)
         miner, corpus = offload(_mined, counted, catalog, mining, method.reads_mentions, events)
-    return FittedModel.of(counted, archive.result(), miner, corpus, method, discounted)
+    return FittedModel.of(counted, archive.result(), miner, corpus, method, discounted, with_text)
 
 
 def _split(reviews: Reviews) -> tuple[Reviews, Reviews | None]:

@@ -1,10 +1,10 @@
 """Checked reviews: small columns in memory, and text in partitions that load on demand."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import pairwise
-from typing import Self
+from typing import Protocol, Self
 
 import numpy as np
 import polars as pl
@@ -29,8 +29,13 @@ WITHDRAWN_SCHEMA = pl.Schema(
 )
 PARTITION_REVIEWS = 8_192
 
-# Gives a frame of TEXT_SCHEMA. It pickles, so that another process can call it.
-Partition = Callable[[], pl.DataFrame]
+TEXTS = tuple(TEXT_SCHEMA)
+
+
+class Partition(Protocol):
+    """Loads some columns of TEXT_SCHEMA. It pickles, so that another process can call it."""
+
+    def __call__(self, columns: Sequence[str] = TEXTS) -> pl.DataFrame: ...
 
 
 @dataclass(frozen=True)
@@ -55,7 +60,7 @@ class Reviews:
         """Reviews from a checked frame with the columns of SCHEMA and TEXT_SCHEMA."""
         bounds = partition_bounds(len(frame))
         texts = frame.select(TEXT_SCHEMA.names())
-        partitions = tuple(texts[start:end].clone for start, end in pairwise(bounds))
+        partitions = tuple(in_memory(texts[start:end]) for start, end in pairwise(bounds))
         return cls(frame.select(SCHEMA.names()), partitions, bounds)
 
     def __len__(self) -> int:
@@ -112,7 +117,7 @@ class Reviews:
             elif end > start:
                 groups.append([partition])
                 bounds.append(end)
-        partitions = tuple(group[0] if len(group) == 1 else partial(_joined, group) for group in groups)
+        partitions = tuple(group[0] if len(group) == 1 else partial(joined, group) for group in groups)
         return replace(self, partitions=partitions, bounds=np.array(bounds))
 
     def collect(self) -> pl.DataFrame:
@@ -125,13 +130,21 @@ def partition_bounds(n_reviews: int) -> Array:
     return np.append(np.arange(0, n_reviews, PARTITION_REVIEWS), n_reviews)
 
 
-def _filtered(partition: Partition, keep: Array) -> pl.DataFrame:
+def in_memory(texts: pl.DataFrame) -> Partition:
+    return partial(_selected, texts)
+
+
+def _selected(texts: pl.DataFrame, columns: Sequence[str] = TEXTS) -> pl.DataFrame:
+    return texts[list(columns)]
+
+
+def _filtered(partition: Partition, keep: Array, columns: Sequence[str] = TEXTS) -> pl.DataFrame:
     if not keep.any():
-        return TEXT_SCHEMA.to_frame()
-    kept = partition().filter(keep)
+        return _selected(TEXT_SCHEMA.to_frame(), columns)
+    kept = partition(columns).filter(keep)
     # Its strings are views, which keep all of the partition's text in memory unless they are copied.
     return kept if keep.mean() > 0.5 else kept.select(pl.all() + "")
 
 
-def _joined(partitions: list[Partition]) -> pl.DataFrame:
-    return pl.concat([partition() for partition in partitions], rechunk=True)
+def joined(partitions: list[Partition], columns: Sequence[str] = TEXTS) -> pl.DataFrame:
+    return pl.concat([partition(columns) for partition in partitions], rechunk=True)

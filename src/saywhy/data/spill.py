@@ -1,7 +1,7 @@
 """A buffer for reviews' text, in memory while it is small and in temporary Parquet files after that."""
 
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import pairwise
@@ -13,7 +13,7 @@ import numpy as np
 import polars as pl
 
 from saywhy.arrays import Array, bounds_of
-from saywhy.data.reviews import Partition, partition_bounds
+from saywhy.data.reviews import TEXTS, Partition, in_memory, joined, partition_bounds
 from saywhy.spool import no_room
 
 
@@ -49,9 +49,14 @@ class _Spilled:
     path: Path
     folder: _Folder
 
-    def take(self, rows: Array) -> pl.DataFrame:
+    def take(self, rows: Array, columns: Sequence[str] = TEXTS) -> pl.DataFrame:
         first, last = int(rows[0]), int(rows[-1])
-        return pl.scan_parquet(self.path, glob=False).slice(first, last + 1 - first).collect()[rows - first]
+        return (
+            pl.scan_parquet(self.path, glob=False)
+            .select(columns)
+            .slice(first, last + 1 - first)
+            .collect()[rows - first]
+        )
 
 
 @dataclass
@@ -89,7 +94,7 @@ class TextBuffer:
             rows = kept[start:end]
             homes = np.searchsorted(starts, rows, side="right") - 1
             pieces = [_piece(self.batches[b], rows[homes == b] - starts[b]) for b in np.unique(homes)]
-            partitions.append(partial(_joined, pieces))
+            partitions.append(partial(joined, pieces))
         return tuple(partitions), bounds
 
     def _spill(self, batch: pl.DataFrame) -> _Spilled:
@@ -104,8 +109,6 @@ class TextBuffer:
 
 
 def _piece(batch: pl.DataFrame | _Spilled, rows: Array) -> Partition:
-    return partial(batch.take, rows.astype(np.int32)) if isinstance(batch, _Spilled) else batch[rows].clone
-
-
-def _joined(pieces: list[Partition]) -> pl.DataFrame:
-    return pl.concat([piece() for piece in pieces], rechunk=True)
+    return (
+        partial(batch.take, rows.astype(np.int32)) if isinstance(batch, _Spilled) else in_memory(batch[rows])
+    )

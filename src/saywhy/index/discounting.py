@@ -73,7 +73,7 @@ def _near(sketch: Array, item: Array, least: float, rows: Array) -> tuple[Array,
     """Those of these rows that are near an earlier one of their item, and their similarity."""
     own, similarity = sketch[rows, :HASHES], np.zeros(len(rows), np.float32)
     codes = np.unique(item.take(rows), return_inverse=True)[1].astype(np.int64) << 8 * BAND
-    # Locality-sensitive hashing: a review is compared with the first and the last before it that share a band.
+    # Locality-sensitive hashing: a review is compared with the first and latest others that share a band.
     for band in np.ascontiguousarray(own).view(f"u{BAND}").T:
         order = stable_order(keys := codes | band)
         opens = np.diff(keys.take(order), prepend=-1) != 0

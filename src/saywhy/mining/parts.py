@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from saywhy.arrays import Array
-from saywhy.data.reviews import TEXT_SCHEMA, Partition, Reviews
+from saywhy.data.reviews import TEXT_SCHEMA, Partition, Reviews, in_memory
 from saywhy.mining.batches import Batch, interleave
 
 BATCH_BYTES = 16_000_000  # More text than this is read in pieces, so long reviews take no more memory.
@@ -40,7 +40,7 @@ def parts_of(reviews: Reviews) -> list[Part]:
         for load, (start, end) in zip(reviews.partitions, pairwise(reviews.bounds.tolist()), strict=True)
         if end > start
     ]
-    return parts or [Part(TEXT_SCHEMA.to_frame, rating, context, 0)]
+    return parts or [Part(in_memory(TEXT_SCHEMA.to_frame()), rating, context, 0)]
 
 
 def sizes(frame: pl.DataFrame) -> Array:

@@ -56,7 +56,9 @@ class FittedModel(Stored):
         corpus: Corpus,
         method: Method,
         discounted: Reviews | None,
+        with_text: bool,
     ) -> Self:
+        """The `discounted` reviews are archived `with_text`, or without."""
         evidence, catalog = corpus.evidence, corpus.catalog
         # Each step has parts that take one core, and so two run side by side. None waits for a later one.
         with one_blas_thread(), Threads(2) as steps:
@@ -65,13 +67,11 @@ class FittedModel(Stored):
             word_classes = start(_word_classes, corpus)
             indexed = steps.submit(lambda: offload(_indexed, archive, corpus, word_classes.result()))
             plain = start(WordVectors.of, evidence)
-            used = steps.submit(lambda: offload(plain.result().with_usage, indexed.result()[0].words))
-            others = [start(_segment, discounted, catalog, miner, evidence.vocabulary)] if discounted else []
             population, weights = start(fit_population, corpus), start(context_weights, evidence)
-            aspect_stats, languages = (
-                start(AspectStats.of, corpus),
-                start(_languages, evidence, miner, reviews),
-            )
+            other = discounted and start(_segment, discounted, catalog, miner, evidence.vocabulary, with_text)
+            aspect_stats = start(AspectStats.of, corpus)
+            languages = start(_languages, evidence, miner, reviews)
+            used = steps.submit(lambda: offload(plain.result().with_usage, indexed.result()[0].words))
             scorer, embeddings, records = ranker.result()
             vectors = offload(used.result().with_items, embeddings, evidence.vocabulary)
         (segment, topic_stats, highlights), (language, names) = indexed.result(), languages.result()
@@ -92,7 +92,7 @@ class FittedModel(Stored):
             word_vectors=vectors,
             population=population.result(),
             context_weights=weights.result(),
-            discounted=tuple(other.result() for other in others),
+            discounted=(other.result(),) if other else (),
         )
 
     @property
@@ -100,7 +100,7 @@ class FittedModel(Stored):
         return self.segment, *self.discounted
 
     def segment_of(self, reviews: Reviews, catalog: Catalog) -> Segment:
-        return _segment(reviews, catalog, self.miner, self.vocabulary)
+        return _segment(reviews, catalog, self.miner, self.vocabulary, with_text=True)
 
     def mine(self, reviews: Reviews, catalog: Catalog) -> Corpus:
         """Read other reviews as the fitted ones were read."""
@@ -113,8 +113,10 @@ def _corpus(reviews: Reviews, catalog: Catalog, miner: Miner, vocabulary: Vocabu
     return Corpus.of(reviews, catalog, mine(reviews, miner, catalog, vocabulary))
 
 
-def _segment(reviews: Reviews, catalog: Catalog, miner: Miner, vocabulary: Vocabulary) -> Segment:
-    return Segment.of(Archive.of(reviews, catalog), _corpus(reviews, catalog, miner, vocabulary))
+def _segment(
+    reviews: Reviews, catalog: Catalog, miner: Miner, vocabulary: Vocabulary, with_text: bool
+) -> Segment:
+    return Segment.of(Archive.of(reviews, catalog, with_text), _corpus(reviews, catalog, miner, vocabulary))
 
 
 def _ranker(corpus: Corpus, method: Method) -> tuple[Scorer, ItemEmbeddings, Records]:

@@ -3,6 +3,7 @@
 import json
 import sqlite3
 import zlib
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -15,7 +16,7 @@ import polars as pl
 
 from saywhy.arrays import Array, load_array
 from saywhy.data import Catalog, Reviews
-from saywhy.data.reviews import SCHEMA, TEXT_SCHEMA, partition_bounds
+from saywhy.data.reviews import SCHEMA, TEXTS, partition_bounds
 from saywhy.mining import Mining
 from saywhy.mining.lexicon import Lexicon
 from saywhy.spool import mapped, release
@@ -67,7 +68,7 @@ def read_source(generation: Path, journal: Journal) -> Source:
         "time": array(archive["time"]),
         "context": _decode(strings("contexts")),
     }
-    table, texts = pl.DataFrame(columns, SCHEMA), [strings("titles"), strings("texts")]
+    table, texts = pl.DataFrame(columns, SCHEMA), {"title": strings("titles"), "text": strings("texts")}
     bounds = partition_bounds(len(table))
     partitions = tuple(partial(_texts, texts, start, end) for start, end in pairwise(bounds))
     mining = _mining(manifest["tree"]["fields"]["recipe"]["fields"]["mining"], generation)
@@ -145,7 +146,9 @@ def _decode(strings: Strings, start: int = 0, end: int | None = None) -> list[st
     return [str(data[first:last], "utf-8") or None for first, last in pairwise(bounds)]
 
 
-def _texts(columns: list[Strings], start: int, end: int) -> pl.DataFrame:
-    frame = pl.DataFrame([_decode(strings, start, end) for strings in columns], TEXT_SCHEMA, orient="col")
+def _texts(texts: dict[str, Strings], start: int, end: int, columns: Sequence[str] = TEXTS) -> pl.DataFrame:
+    frame = pl.DataFrame(
+        {name: _decode(texts[name], start, end) for name in columns}, dict.fromkeys(columns, pl.String)
+    )
     release()
     return frame

@@ -4,7 +4,7 @@ import json
 import os
 import uuid
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cached_property, partial
@@ -18,7 +18,7 @@ import polars as pl
 from saywhy.arrays import bounds_of
 from saywhy.data import Catalog, Reviews
 from saywhy.data.events import SCHEMA as EVENT_SCHEMA
-from saywhy.data.reviews import SCHEMA, TEXT_SCHEMA, Partition
+from saywhy.data.reviews import SCHEMA, TEXTS, Partition
 from saywhy.errors import StorageError
 from saywhy.mining import Mining
 from saywhy.mining.domain_files import BUILT_IN, read_domain, to_toml
@@ -185,7 +185,7 @@ class Generation:
         table = pl.concat([SCHEMA.to_frame().with_columns(received=False).clear(), *tables], rechunk=True)
         reviews = Reviews(
             table.drop("received"),
-            tuple(partial(self._table, name, TEXT_SCHEMA.names()) for name in parts),
+            tuple(partial(self._texts, name) for name in parts),
             bounds_of([len(part) for part in tables]),
             self.scale,
         )
@@ -256,6 +256,9 @@ class Generation:
     def locate(self, part: str) -> pages.Located:
         content = self.content(part)
         return pages.locate(content, pl.read_parquet(content, columns=["text"])["text"])
+
+    def _texts(self, part: str, columns: Sequence[str] = TEXTS) -> pl.DataFrame:
+        return self._table(part, [*columns])
 
     def _table(self, name: str, columns: list[str] | None = None) -> pl.DataFrame:
         return pl.read_parquet(self.content(name), columns=columns)

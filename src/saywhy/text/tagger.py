@@ -46,7 +46,7 @@ class Tagger:
 
     @cached_property
     def _leads(self) -> tuple[Array, Array]:
-        """The weights and the states, with the scores of all tags in one number, so that one addition will do.
+        """The weights and the states, with all tags' scores in one number, so that one addition will do.
 
         It has 16 bits for each other tag's lead over the first. A state adds _LEVEL to each.
         """
