@@ -43,10 +43,14 @@ class Clusters(Stored):
         labels[self.members.rows] = owners(self.members.bounds[1:])
         return labels
 
+    @cached_property
+    def _sizes(self) -> Array:
+        return np.diff(self.members.bounds)[1:]
+
     def nearest(self, closeness: Array, count: int) -> Array:
         """At least `count` members, or else all, of the clusters that are closest by a number for each."""
         order = np.argsort(-closeness)
-        reached = np.diff(self.members.bounds)[1:][order].cumsum()
+        reached = self._sizes.take(order).cumsum()
         return self.members.take(order[: reached.searchsorted(count) + 1])[0]
 
 

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, Self
 
 from saywhy.arrays import Array, Stored
 from saywhy.index.corpus import Corpus, Queries, Records
@@ -42,6 +42,21 @@ class Explanation:
         return self.parts.take(columns, 1)
 
 
+class Spread(NamedTuple):
+    """How one query's scores lie over the whole catalogue."""
+
+    deviation: float  # The standard deviation, or 1 if all are equal
+    lead: float  # How far the best is above the mean
+
+    @classmethod
+    def of(cls, scores: Array, stands_for: Array | None = None) -> Self:
+        """Each score of a sample `stands_for` a number of items."""
+        count = len(scores) if stands_for is None else stands_for.sum()
+        centred = scores - (scores.sum() if stands_for is None else scores.dot(stands_for)) / count
+        squares = centred.dot(centred if stands_for is None else centred * stands_for)
+        return cls(float(squares / count) ** 0.5 or 1, float(centred.max()))
+
+
 class Scorer(Stored, ABC):
     """A fitted method. It knows nothing of ids, filters, seen items or files."""
 
@@ -70,9 +85,16 @@ class Scorer(Stored, ABC):
         """Whether `retrieve` scores fewer items than `explain`."""
         return False
 
-    def retrieve(self, query: Queries, allowed: Array) -> Explanation:
-        """As `explain`, but it may keep to a shortlist of the best items where a Boolean array is true."""
+    def retrieve(self, query: Queries, allowed: Array, lifts: Array | None = None) -> Explanation:
+        """As `explain`, but it may keep to a shortlist of the best items where a Boolean array is true.
+
+        `lifts` are what will be added to each item's score.
+        """
         return self.explain(query)
+
+    def spread(self, query: Queries) -> Spread:
+        """That of the query's scores. A scorer that `shortlists` may estimate it."""
+        return Spread.of(self.score(query)[0])
 
 
 class Method(Stored, ABC):

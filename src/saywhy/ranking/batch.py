@@ -14,6 +14,7 @@ from saywhy.data import as_id, read_table
 from saywhy.data.names import key
 from saywhy.errors import SaywhyError
 from saywhy.matrices import top
+from saywhy.methods.base import Spread
 from saywhy.progress import log
 from saywhy.ranking.filters import TRUTHS
 from saywhy.ranking.histories import gather
@@ -122,7 +123,7 @@ def _together(state: ModelState, queries: list[Query], resolved: list[ResolvedQu
     scores = state.widen(state.fitted.scorer.score(histories))
     for row, query in enumerate(resolved):
         if query.steers:
-            scores[row] += Steering.of(state, query, scores[row, : state.fitted_items]).total
+            scores[row] += Steering.of(state, query, Spread.of(scores[row, : state.fitted_items])).total()
     np.copyto(scores, -np.inf, where=~candidates)
     controls = [query.controls for query in resolved]
     if any(query.offset or query.diversity or query.at_most for query in queries):

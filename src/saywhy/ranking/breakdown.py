@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from saywhy.arrays import Array
-from saywhy.methods.base import Claim, Explanation
+from saywhy.methods.base import Claim, Explanation, Spread
 from saywhy.ranking.resolved import ResolvedQuery
 from saywhy.ranking.state import ModelState
 from saywhy.ranking.steering import Steering
@@ -31,7 +31,14 @@ class Breakdown:
 class Scores:
     """The total of each scored item. Only the chosen few are broken down."""
 
-    def __init__(self, state: ModelState, explanation: Explanation, query: ResolvedQuery) -> None:
+    def __init__(
+        self,
+        state: ModelState,
+        explanation: Explanation,
+        query: ResolvedQuery,
+        steering: Steering | None = None,
+    ) -> None:
+        """A query that steers needs its `steering` given, if the explanation is of a shortlist."""
         self._state, self._explanation = state, explanation
         scores, self.items = explanation.total(), explanation.items  # None is the whole catalogue.
         self._fitted, later = len(scores), len(state.catalog) - state.fitted_items
@@ -42,9 +49,10 @@ class Scores:
             self.total = np.append(scores, np.full(later, self._typical(scores), np.float32))
             if self.items is not None:
                 self.items = np.append(self.items, state.fitted_items + np.arange(later))
-        self._steering = Steering.of(state, query, scores) if query.steers else None
-        if self._steering:
-            self.total = self.total + self._steering.total
+        if query.steers:
+            steering = steering or Steering.of(state, query, Spread.of(scores))
+            self.total = self.total + steering.total(self.items)
+        self._steering = steering
 
     def _typical(self, rows: Array) -> Array:
         """The mean over all items. A shortlist is far from that, but its method's typical part is 0."""
@@ -80,10 +88,9 @@ class Scores:
         if steering := self._steering:
             items = breakdown.items
             for aspect, row in steering.aspects.items():
-                breakdown.aspects[aspect] += row[items]
-            breakdown.topics = {topic: row[items] for topic, row in steering.topics.items()}
-            if steering.wishes is not None:
-                breakdown.wishes = steering.wishes.take(items, 1)
+                breakdown.aspects[aspect] += steering.unit * row[items]
+            breakdown.topics = {topic: steering.unit * row[items] for topic, row in steering.topics.items()}
+            breakdown.wishes = steering.wish_unit * steering.wishes.take(items, 1)
             if steering.promotion is not None:
-                breakdown.promotion = steering.promotion[items]
+                breakdown.promotion = steering.unit * steering.promotion[items]
         return breakdown

@@ -44,7 +44,7 @@ class Controls:
             controls.boosts = np.zeros(len(allowed), np.float32)
             for condition, strength in boosts:
                 meets, notices = filters.allowed(condition)
-                controls.boosts[meets] += strength
+                controls.boosts += meets * np.float32(strength)
                 controls.notices += notices
         return controls
 
@@ -54,7 +54,10 @@ class Controls:
         It gives positions in `scores`, which are those of the items `scored`, or else of all. An item whose
         score is -inf is no candidate.
         """
-        items = top_within_quotas(scores, depth(query), self.quotas)
+        quotas = (
+            self.quotas if scored is None else [Quota(values[scored], most) for values, most in self.quotas]
+        )
+        items = top_within_quotas(scores, depth(query), quotas)
         if query.diversity:
             vectors = state.widen(state.fitted.embeddings.vectors.T).T
             items = diversify(

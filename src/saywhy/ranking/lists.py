@@ -15,6 +15,7 @@ from saywhy.ranking.histories import gather
 from saywhy.ranking.query import Query
 from saywhy.ranking.resolved import ResolvedQuery
 from saywhy.ranking.state import ModelState
+from saywhy.ranking.steering import Steering
 from saywhy.sparse_rows import SparseRows
 
 
@@ -54,14 +55,20 @@ def rank_resolved(state: ModelState, query: Query, resolved: ResolvedQuery) -> R
         user = resolved.user
         who = "No user was given" if user is None else f"User {user!r} has no reviews here to go by"
         resolved.notices.append(f"{who}, so this list is not personal.")
-    scorer = state.fitted.scorer
-    if scorer.shortlists and not (
-        resolved.steers or resolved.controls.quotas or depth(query) > SETTINGS.shortlist_depth
-    ):
-        explanation = scorer.retrieve(queries, candidates[0, : state.fitted_items])
-    else:
-        explanation = scorer.explain(queries)
-    return _choose(state, query, resolved, candidates[0], explanation, queries.history)
+    scorer, steering = state.fitted.scorer, None
+
+    def choose(explanation: Explanation) -> Ranking:
+        scores = Scores(state, explanation, resolved, steering)
+        return _choose(state, query, resolved, candidates[0], scores, queries.history)
+
+    if scorer.shortlists and resolved.steers:
+        steering = Steering.of(state, resolved, scorer.spread(queries))
+    if scorer.shortlists and depth(query) <= SETTINGS.shortlist_depth:
+        lifts = steering.total()[: state.fitted_items] if steering else None
+        ranking = choose(scorer.retrieve(queries, candidates[0, : state.fitted_items], lifts))
+        if len(ranking.items) == query.n or not resolved.controls.quotas:  # Quotas may use up a shortlist.
+            return ranking
+    return choose(scorer.explain(queries))
 
 
 def rank_similar(state: ModelState, item: int, query: Query) -> Ranking:
@@ -77,7 +84,14 @@ def rank_similar(state: ModelState, item: int, query: Query) -> Ranking:
         resolved.notices.append("This item is new, so it is compared by its fields and its reviews so far.")
     cosines = Explanation(scores[None], lambda part, other: claim)
     others = resolved.allowed & (np.arange(len(resolved.allowed)) != item)
-    return _choose(state, query, resolved, others, cosines, state.fitted.segment.records.rated([], 5))
+    return _choose(
+        state,
+        query,
+        resolved,
+        others,
+        Scores(state, cosines, resolved),
+        state.fitted.segment.records.rated([], 5),
+    )
 
 
 def _shared_fields(table: pl.DataFrame, item: int) -> Array:
@@ -92,10 +106,9 @@ def _choose(
     query: Query,
     resolved: ResolvedQuery,
     candidates: Array,
-    explanation: Explanation,
+    scores: Scores,
     history: Records,
 ) -> Ranking:
-    scores = Scores(state, explanation, resolved)
     totals = np.where(candidates if scores.items is None else candidates[scores.items], scores.total, -np.inf)
     chosen = scores.breakdown(resolved.controls.choose(state, totals, query, scores.items))
     return Ranking(resolved, chosen, chosen.items, history, lambda: scores.typical_parts(candidates))

@@ -25,7 +25,7 @@ def value_matrix(column: pl.Series) -> csr_array:
     cells = (cells.explode("value") if column.dtype == pl.List else cells).drop_nulls()
     values = cells["value"].cast(pl.String)
     codes = (values if column.name == "item" else values.str.to_lowercase()).rank("dense").to_numpy()
-    return tally(cells["row"].to_numpy(), codes, (len(column), len(codes) + 1))
+    return tally(cells["row"].to_numpy(), codes, (len(column), int(codes.max(initial=0)) + 1))
 
 
 def top_within_quotas(scores: Array, n: int, quotas: Sequence[Quota]) -> Array:

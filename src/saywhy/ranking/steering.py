@@ -6,34 +6,43 @@ from typing import Self
 import numpy as np
 
 from saywhy.arrays import Array
+from saywhy.methods.base import Spread
 from saywhy.ranking.resolved import ResolvedQuery
 from saywhy.ranking.state import ModelState
 
 
 @dataclass(slots=True)
 class Steering:
-    """Each row has an entry for every item."""
+    """Rows with an entry for every item, and the unit that each counts in."""
 
     aspects: dict[int, Array]
     topics: dict[int, Array]
-    wishes: Array | None  # wishes × items
     promotion: Array | None
-    total: Array
+    unit: float  # Of those: a priority moves an item about as far as the method's scores differ.
+    wishes: Array  # wishes × items
+    wish_unit: float
 
     @classmethod
-    def of(cls, state: ModelState, query: ResolvedQuery, scores: Array) -> Self:
-        """A priority moves an item about as far as the method's `scores` differ."""
-        fitted, spread, boosts = state.fitted, scores.std() or 1, query.controls.boosts
+    def of(cls, state: ModelState, query: ResolvedQuery, spread: Spread) -> Self:
+        fitted, request = state.fitted, query.request
 
         def cared(praise: Array, strength: float) -> Array:
-            return state.widen(spread * strength * praise[None])[0]
+            return state.widen(strength * praise[None])[0]
 
-        aspects = {n: cared(fitted.aspect_stats.scores[n], care) for n, care in query.care.items()}
-        topics = {n: cared(fitted.topic_stats.row(n), care) for n, care in query.care_topics.items()}
-        wishes = query.request.parts(scores) if query.request and query.request.answers else None
-        promotion = None if boosts is None else spread * boosts
-        total = np.zeros(len(state.catalog), np.float32)
-        for row in (*aspects.values(), *topics.values(), *(() if wishes is None else wishes), promotion):
+        return cls(
+            {n: cared(fitted.aspect_stats.scores[n], care) for n, care in query.care.items()},
+            {n: cared(fitted.topic_stats.row(n), care) for n, care in query.care_topics.items()},
+            query.controls.boosts,
+            spread.deviation,
+            request.scores if request else np.zeros((0, len(state.catalog)), np.float32),
+            request.weight(spread) if request else 0,
+        )
+
+    def total(self, items: Array | None = None) -> Array:
+        """What it adds to these items, or to all."""
+        columns = slice(None) if items is None else items
+        total = np.full(len(self.wishes), self.wish_unit, np.float32).dot(self.wishes[:, columns])
+        for row in (*self.aspects.values(), *self.topics.values(), self.promotion):
             if row is not None:
-                total += row
-        return cls(aspects, topics, wishes, promotion, total)
+                total += self.unit * row[columns]
+        return total

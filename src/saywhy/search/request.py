@@ -12,6 +12,7 @@ from saywhy.arrays import Array
 from saywhy.index.embeddings import ItemEmbeddings
 from saywhy.index.segment import Segment
 from saywhy.index.word_vectors import WordVectors
+from saywhy.methods.base import Spread
 from saywhy.mining.domain import Domain
 from saywhy.search.answers import Answer, WishSearch
 from saywhy.search.dictionary import Dictionary
@@ -49,11 +50,10 @@ class Request:
     def unmet(self, item: int) -> list[str]:
         return [a.wish.text for a in self.answers if a.wish.stated and not a.tally(item).is_met]
 
-    def parts(self, scores: Array) -> Array:
-        """Wishes × items, on the scale of a method's scores."""
+    def weight(self, spread: Spread) -> float:
+        """The factor that puts its `scores` on the scale of a method's."""
         # Counts such as popularity have a long tail, whose end a wish must be able to outweigh.
-        spread = max(scores.std(), (scores.max() - scores.mean()) / SETTINGS.tail) or 1
-        return SETTINGS.strength * spread * self.scores
+        return SETTINGS.strength * max(spread.deviation, spread.lead / SETTINGS.tail)
 
 
 class Searcher:

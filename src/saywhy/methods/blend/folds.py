@@ -10,7 +10,7 @@ from saywhy.arrays import Array, Groups
 from saywhy.index.corpus import Records
 from saywhy.methods.blend.batch import Batch, blocks
 from saywhy.methods.blend.pairs import TrainingPairs
-from saywhy.methods.blend.retrieval import Retriever, distinct
+from saywhy.methods.blend.retrieval import Retriever, distinct, stand_ins
 from saywhy.methods.blend.settings import SETTINGS
 from saywhy.methods.blend.signal import Feature, Features, Part, Priors, Signal, condense
 from saywhy.methods.blend.training import TrainingSet
@@ -67,10 +67,10 @@ class Fold:
         target, seen = self.records.item[cases], history.item
         if self.retriever:
             # A shortlist, and a random sample that stands for the rest of the catalogue
-            listed = self.retriever.shortlist([*self.parts.values()], batch, np.ones(n_items, bool))
+            listed = self.retriever.shortlist([*self.parts.values()], batch, self.retriever.everything)
             sample = rng.choice(n_items, SETTINGS.shortlist + SETTINGS.negatives, replace=False)
             batch.items = items = distinct(listed, sample, target, seen)
-            stands_for = np.where(np.isin(items, listed), 1, np.float32(n_items / len(sample)))
+            stands_for = stand_ins(items, listed, n_items / len(sample))
             target, seen = items.searchsorted(target), items.searchsorted(seen)
         else:
             stands_for = np.ones(n_items, np.float32)

@@ -27,6 +27,7 @@ from saywhy.methods.blend.text import DescriptionSignal, WordSignal
 from saywhy.methods.blend.topics import DislikeSignal, TopicSignal
 from saywhy.methods.blend.training import TrainingSet
 from saywhy.progress import track
+from saywhy.workers import Threads
 
 SIGNALS: dict[str, type[Signal]] = {
     "aspects": AspectSignal,
@@ -80,10 +81,14 @@ class Blend(Method):
 
     def _signals(self, training: TrainingSet, fitted: dict[str, Signal]) -> dict[str, Signal]:
         """`fitted` are those, if any, that were fitted on nearly all of this training set."""
-        steps = track(self._kinds.items(), "Fitting the blend's signals", len(self._kinds))
-        found = {
-            name: (fitted[name].completed if name in fitted else kind.of)(training) for name, kind in steps
-        }
+
+        def fit(name: str) -> Signal | None:
+            return fitted[name].completed(training) if name in fitted else SIGNALS[name].of(training)
+
+        _ = training.weight  # Most signals need it, and the embeddings that it is learned from.
+        with Threads(2) as threads:
+            steps = track(threads.map(fit, self._kinds), "Fitting the blend's signals", len(self._kinds))
+            found = dict(zip(self._kinds, steps, strict=True))
         return {name: signal for name, signal in found.items() if signal}
 
     def _learn(

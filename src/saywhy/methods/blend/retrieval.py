@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import Self
 
 import numpy as np
@@ -13,6 +13,8 @@ from saywhy.methods.blend.audience import AudienceSignal
 from saywhy.methods.blend.batch import Batch
 from saywhy.methods.blend.settings import SETTINGS
 from saywhy.methods.blend.signal import Part
+
+STRIDE = 61
 
 
 @dataclass(frozen=True)
@@ -38,22 +40,43 @@ class Retriever(Stored):
             tuple(priors), tuple((-p).argsort(kind="stable").astype(np.int32) for p in priors), clusters
         )
 
-    def shortlist(self, parts: Sequence[Part], batch: Batch, allowed: Array) -> Array:
-        """Sorted items, for a batch of one query. A narrow filter's are all that it allows."""
-        count, most = np.count_nonzero(allowed), SETTINGS.shortlist
+    def shortlist(
+        self,
+        parts: Sequence[Part],
+        batch: Batch,
+        allowed: Array,
+        lifts: Array | None = None,
+        share: float = 1,
+    ) -> Array:
+        """One or more sorted items, for a batch of one query. A narrow filter's are all that it allows.
+
+        `lifts` count with the priors. `share` shortens it.
+        """
+        count, most = np.count_nonzero(allowed), int(share * SETTINGS.shortlist)
         if count <= 3 * most:
-            return np.flatnonzero(allowed)
+            return np.flatnonzero(allowed) if count else np.zeros(1, np.intp)
         few = np.flatnonzero(allowed) if count <= SETTINGS.narrow_filter else None
+
+        def prior(items: Array | slice) -> Array:
+            own = self.priors[batch.personal][items]
+            return own if lifts is None else own + lifts[items]
 
         def best(first: Callable[[int], Array], value: Callable[[Array], Array]) -> Array:
             """The best allowed items, from the beginning of an order or from the values that it goes by."""
             if few is None:
-                return _first_allowed(first, allowed, count / len(allowed))
+                return _first_allowed(first, allowed, most, count / len(allowed))
             return _highest(few, value(few), most)
 
         found = [best(lambda n: self.by_prior[batch.personal][:n], self.priors[batch.personal].take)]
+        if lifts is not None:
+            lifted = _leading(prior(slice(None)), allowed, most) if few is None else few
+            found.append(_highest(lifted, prior(lifted), most))
         if batch.personal:
-            found.append(self._linked(parts, batch, allowed))
+            # Of too many linked items, those with good priors and several links
+            items, links = _linked(parts, batch, allowed)
+            found.append(
+                _highest(items, prior(items) + 2 * np.log(links), int(share * SETTINGS.linked_items))
+            )
         if batch.personal and (clusters := self.clusters):
             closeness = clusters.centres @ np.hstack([signal.taste(batch) for signal, _ in _audiences(parts)])
             found.append(
@@ -61,12 +84,41 @@ class Retriever(Stored):
             )
         return distinct(*found)
 
-    def _linked(self, parts: Sequence[Part], batch: Batch, allowed: Array) -> Array:
-        """The items that the history links to. Of too many, those with good priors and several links."""
-        found = [items for part in parts if part.weights for items in part.signal.linked(batch, part.weights)]
-        linked = np.concatenate([np.zeros(0, np.int32), *found])
-        items, links = np.unique(linked[allowed[linked]], return_counts=True)
-        return _highest(items, self.priors[1][items] + 2 * np.log(links), SETTINGS.linked_items)
+    def sample(self, parts: Sequence[Part], batch: Batch) -> tuple[Array, Array]:
+        """Sorted items that represent the catalogue, and how many each stands for. The best are all there."""
+        order = self.by_prior[batch.personal]
+        step = len(order) // SETTINGS.sampled_items + 1
+        listed = self.shortlist(parts, batch, self.everything, share=0.1)
+        items = distinct(listed, order[step // 2 :: step])
+        return items, stand_ins(items, listed, step)
+
+    @cached_property
+    def everything(self) -> Array:
+        """A mask that allows all items."""
+        return np.ones(len(self.priors[0]), bool)
+
+
+def stand_ins(items: Array, listed: Array, others: float) -> Array:
+    """How many items each of these stands for: 1 if it is listed, and else `others`."""
+    counts = np.full(len(items), others, np.float32)
+    counts[items.searchsorted(listed)] = 1
+    return counts
+
+
+def _linked(parts: Sequence[Part], batch: Batch, allowed: Array) -> tuple[Array, Array]:
+    """The allowed items that the history links to, and the number of links to each."""
+    found = [items for part in parts if part.weights for items in part.signal.linked(batch, part.weights)]
+    linked = np.concatenate([np.zeros(0, np.int32), *found])
+    return np.unique(linked[allowed.take(linked)], return_counts=True)
+
+
+def _leading(values: Array, allowed: Array, most: int) -> Array:
+    """Allowed items among which are the `most` highest. A sample gives the bar, which spares a partition."""
+    sample = np.sort(values[::STRIDE][allowed[::STRIDE]])[::-1]
+    for bar in (*sample[2 * most // STRIDE :][:1], -np.inf):
+        if len(items := np.flatnonzero((values >= bar) & allowed)) >= most:
+            break
+    return items
 
 
 def _highest(items: Array, values: Array, most: int) -> Array:
@@ -86,12 +138,12 @@ def _audiences(parts: Sequence[Part]) -> list[tuple[AudienceSignal, float]]:
     ]
 
 
-def _first_allowed(first: Callable[[int], Array], allowed: Array, share: float) -> Array:
-    """The first allowed items of an order. `first` gives its beginning; `share` of all are allowed."""
-    count = int(1.2 * SETTINGS.shortlist / share)
+def _first_allowed(first: Callable[[int], Array], allowed: Array, most: int, share: float) -> Array:
+    """The `most` first allowed items of an order. `first` gives its beginning; `share` of all are allowed."""
+    count = int(1.2 * most / share)
     while True:
         items = first(count)
-        items = items[allowed[items]]
-        if len(items) >= SETTINGS.shortlist or count >= len(allowed):
-            return items[: SETTINGS.shortlist]
+        items = items[allowed.take(items)]
+        if len(items) >= most or count >= len(allowed):
+            return items[:most]
         count *= 2

@@ -8,7 +8,7 @@ import numpy as np
 
 from saywhy.arrays import Array, gather
 from saywhy.index.corpus import Queries, Records
-from saywhy.methods.base import Explanation, Scorer
+from saywhy.methods.base import Explanation, Scorer, Spread
 from saywhy.methods.blend.batch import Batch, blocks
 from saywhy.methods.blend.mixture import MixedScores, Mixture
 from saywhy.methods.blend.retrieval import Retriever
@@ -68,12 +68,20 @@ class BlendScorer(Scorer):
         batch = self._batch(query)
         return MixedScores(self._mixtures[batch.personal], batch)
 
-    def retrieve(self, query: Queries, allowed: Array) -> Explanation:
+    def retrieve(self, query: Queries, allowed: Array, lifts: Array | None = None) -> Explanation:
         batch = self._batch(query)
         mixture = self._mixtures[batch.personal]
-        if self.retriever and len(items := self.retriever.shortlist(mixture.parts, batch, allowed)):
-            batch.items = items
+        if self.retriever:
+            batch.items = self.retriever.shortlist(mixture.parts, batch, allowed, lifts)
         return MixedScores(mixture, batch)
+
+    def spread(self, query: Queries) -> Spread:
+        if not self.retriever:
+            return super().spread(query)
+        batch = self._batch(query)
+        mixture = self._mixtures[batch.personal]
+        batch.items, stands_for = self.retriever.sample(mixture.parts, batch)
+        return Spread.of(MixedScores(mixture, batch).total(), stands_for)
 
     def _batch(self, queries: Queries) -> Batch:
         history = self.condense(queries.history)
