@@ -44,10 +44,13 @@ def setting(variable: ContextVar[T], value: T) -> Iterator[None]:
         variable.reset(token)
 
 
-def map_in_order(function: Callable[[T], R], tasks: Sequence[T], description: str = "") -> Iterator[R]:
+def map_in_order(
+    function: Callable[[T], R], tasks: Sequence[T], description: str = "", urgent: bool = True
+) -> Iterator[R]:
     """The results, of which few wait in memory at once. POLARS_MAX_THREADS sets the number of threads.
 
     The function may run in another process, and more than once, so it must change nothing that it is given.
+    Work that is not `urgent` takes few threads, and so lasts long enough to fill the gaps in other work.
     """
     if len(tasks) <= 1:
         yield from map(function, tasks)
@@ -55,9 +58,10 @@ def map_in_order(function: Callable[[T], R], tasks: Sequence[T], description: st
         yield from track(cluster.map(function, tasks), description, len(tasks))
     else:
         cores = pl.thread_pool_size()
-        threads = min(cores + (cores > 1), _MOST_THREADS)  # The extra one runs while another awaits the GIL.
+        # One more than the cores runs while another awaits the GIL.
+        threads = min(cores + (cores > 1) if urgent else cores // 4 + 1, _MOST_THREADS)
         with one_blas_thread(), ThreadPoolExecutor(threads) as pool:
-            results = in_order(lambda task: pool.submit(function, task), tasks, threads + 1)
+            results = in_order(lambda task: pool.submit(function, task), tasks, 2 * threads)
             yield from track(results, description, len(tasks))
 
 

@@ -29,12 +29,12 @@ class Sample(Batch):
     @classmethod
     def of(cls, batches: list[Batch]) -> Self:
         stems = dict(chain(*(zip(batch.tokens.words, batch.tokens.stems, strict=True) for batch in batches)))
-        numbers = {word: number for number, word in enumerate(stems)}
-        parts = [_readable_part(batch, numbers) for batch in batches]
+        words = Forms(stems)
+        parts = [_readable_part(batch, words.places) for batch in batches]
         joined = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
         rating, language = joined.pop("rating"), joined.pop("review_language")
         bounds = {f"{unit}_bounds": bounds_of(joined.pop(unit)) for unit in ("sentence", "text")}
-        tokens = Tokens(Forms(stems), list(stems.values()), **joined, **bounds)
+        tokens = Tokens(words, list(stems.values()), **joined, **bounds)
         return cls(tokens, rating, [label for batch in batches for label in batch.context], language)
 
     @cached_property
@@ -89,7 +89,7 @@ def _readable_part(batch: Batch, numbers: dict[str, int]) -> dict[str, Array]:
     kept = sentences.repeat(lengths)
     return {name: getattr(tokens, name)[kept] for name in ("tag", "capital", "start", "end")} | {
         "language": tokens.language[sentences],
-        "word": tokens.words.lookup(numbers)[tokens.word[kept]],
+        "word": tokens.words.lookup(numbers).take(tokens.word[kept]),
         "sentence": lengths[sentences],
         "text": np.diff(tokens.text_bounds) * batch.readable.repeat(2),
         "rating": batch.rating,

@@ -75,7 +75,9 @@ class Targets:
         np.add.at(categories, (phrase, spans.category[rows]), 1)
         as_target = np.bincount(words[:, -1], minlength=shape[0])
         pointed = tokens.words.lookup({"this": 1, "these": 1})[tokens.word[spans.first - 1]]
-        vectors = word_vectors([*(word if word != "-" else "" for word in tokens.words), ""])
+        own = (tokens.words[word] if word >= 0 else "" for word in spelled.ravel().tolist())
+        vectors = word_vectors(word if word != "-" else "" for word in own)
+        vectors = vectors.reshape(*spelled.shape, vectors.shape[1])
         joined = word_vectors("".join(name).replace("-", "") for name in names)  # "Wi-fi" means "wifi".
         return cls(
             names=[" ".join(name).replace(" - ", "-") for name in names],
@@ -85,7 +87,7 @@ class Targets:
             judged=(as_target / np.maximum(np.bincount(sample.usual, sample.uses, shape[0]), 1))[
                 spelled[:, -1]
             ],
-            meaning=np.where(joined.any(1, keepdims=True), joined, unit(vectors[spelled].sum(1))),
+            meaning=np.where(joined.any(1, keepdims=True), joined, unit(vectors.sum(1))),
             company=_embed(_company(sample, phrase, spans.first[rows], spans.last[rows], len(chosen))),
             coordinated=_coordinated(sample, spelled),
         )
@@ -109,7 +111,7 @@ def is_name(tokens: Tokens, tagged: "Tagged") -> Array:
 def _names(sample: Sample, phrase: Array, spellings: Array) -> list[list[str]]:
     """Each phrase's commonest spelling. A plural counts for more, since a topic is all of an item's songs."""
     words = sample.tokens.words
-    plural = np.fromiter((word.endswith("s") for word in words), bool, len(words))
+    plural = words.series.str.ends_with("s").to_numpy()
     uses = pl.DataFrame(
         {"phrase": phrase, "words": spellings, "weight": 1 + SETTINGS.plural * plural[spellings[:, -1]]}
     )
@@ -125,11 +127,11 @@ def _usable(sample: Sample, words: Array) -> Array:
     tokens = sample.tokens
     plain = tokens.words.each(str.isalpha) & ~tokens.words.lookup(dict.fromkeys(STOP_WORDS, True), bool)
     inner = np.append(plain | tokens.words.lookup({"-": True, "of": True, "in": True}, bool), True)
-    nouns = np.bincount(sample.usual[tokens.word[tokens.tag == Tag.NOUN]], minlength=len(plain))
+    nouns = np.bincount(sample.usual.take(tokens.word.compress(tokens.tag == Tag.NOUN)), minlength=len(plain))
     head = plain & (nouns >= SETTINGS.noun_share * np.bincount(sample.usual, sample.uses, len(plain)))
     vague = tokens.words.lookup(dict.fromkeys(VAGUE, True), bool)
     first = words[np.arange(len(words)), (words >= 0).argmax(1)]
-    gerund = np.fromiter((word.endswith("ing") for word in tokens.words), bool, len(plain))  # "Voice acting"
+    gerund = tokens.words.series.str.ends_with("ing").to_numpy()  # "Voice acting"
     ends = head[words[:, -1]] | (gerund[words[:, -1]] & head[first])
     common = ~np.append(sample.proper, True)[words].all(1) & ~(vague[first] & (first == words[:, -1]))
     return common & inner[words].all(1) & plain[first] & ends
@@ -140,11 +142,11 @@ def _coordinated(sample: Sample, phrases: Array) -> Array:
     tokens, size = sample.tokens, len(phrases)
     single, number = np.flatnonzero(phrases[:, -2] < 0), np.full(len(tokens.words), size)
     number[phrases[single, -1]] = single
-    phrase = number[sample.usual][tokens.word]
-    at = np.flatnonzero(tokens.words.lookup({"and": True, "&": True}, bool)[tokens.word[1:-1]])
+    phrase = number[sample.usual]
+    at = np.flatnonzero(tokens.words.lookup({"and": True, "&": True}, bool).take(tokens.word[1:-1]))
     pairs = np.zeros((size + 1, size + 1), np.float32)
-    np.add.at(pairs, (phrase[at], phrase[at + 2]), 1)
-    uses = np.bincount(phrase, minlength=size + 1).astype(np.float32) + 20
+    np.add.at(pairs, (phrase[tokens.word[at]], phrase[tokens.word[at + 2]]), 1)
+    uses = np.bincount(phrase, sample.uses, size + 1).astype(np.float32) + 20
     return ((pairs + pairs.T) / np.minimum.outer(uses, uses))[:size, :size]
 
 
@@ -154,7 +156,7 @@ def _company(sample: Sample, phrase: Array, first: Array, last: Array, size: int
     rank = (
         np.argsort(np.argsort(-sample.uses, kind="stable")).clip(max=SETTINGS.context_words).astype(np.int16)
     )
-    neighbour = np.where(tokens.tag != Tag.OTHER, rank[tokens.word], SETTINGS.context_words)
+    neighbour = np.where(tokens.tag != Tag.OTHER, rank.take(tokens.word), SETTINGS.context_words)
     near = (at for step in range(1, SETTINGS.window + 1) for at in (first - step, last + step))
     cells = np.concatenate(
         [phrase * (SETTINGS.context_words + 1) + neighbour.take(at, mode="clip") for at in near]

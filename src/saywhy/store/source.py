@@ -104,7 +104,7 @@ class Generation:
         ]
 
         def written() -> Iterator[pages.Located]:
-            for number, (content, located) in enumerate(map_in_order(_part, parts)):
+            for number, (content, located) in enumerate(map_in_order(_part, parts, urgent=False)):
                 name = f"reviews-{number:05}.parquet"
                 entries[name] = _write(path / name, content)
                 yield located
