@@ -58,8 +58,7 @@ def map_in_order(
         yield from track(cluster.map(function, tasks), description, len(tasks))
     else:
         cores = pl.thread_pool_size()
-        # One more than the cores runs while another awaits the GIL.
-        threads = min(cores + (cores > 1) if urgent else cores // 4 + 1, _MOST_THREADS)
+        threads = min(cores if urgent else cores // 4 + 1, _MOST_THREADS)
         with one_blas_thread(), ThreadPoolExecutor(threads) as pool:
             results = in_order(lambda task: pool.submit(function, task), tasks, 2 * threads)
             yield from track(results, description, len(tasks))

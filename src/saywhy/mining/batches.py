@@ -1,8 +1,10 @@
 """Tokenised reviews, as a miner reads them."""
 
+from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 import polars as pl
@@ -13,6 +15,16 @@ from saywhy.text.tokens import Tokens
 
 if TYPE_CHECKING:
     from saywhy.mining.tagger.opinions import Tagged
+
+
+T = TypeVar("T")
+
+
+def _cached_apart(function: Callable[[Any], T]) -> cached_property[T]:
+    """Before Python 3.12 a cached property has one lock for all instances, for which threads would queue."""
+    cached = cached_property(function)
+    cached.lock = nullcontext()  # type: ignore[attr-defined]
+    return cached
 
 
 @dataclass(frozen=True)
@@ -40,13 +52,13 @@ class Batch:
         language = sizes.argmax(1).astype(np.uint8)
         return Batch(tokens, rating.copy(), context, language)  # A copy is writable, as kernels expect.
 
-    @cached_property
+    @_cached_apart
     def tagged(self) -> "Tagged":
         from saywhy.mining.tagger.opinions import tag
 
         return tag(self.tokens, self.rows)
 
-    @cached_property
+    @_cached_apart
     def rows(self) -> Array:
         """Each token's row among the known words."""
         from saywhy.mining.tagger.opinions import rows_of

@@ -47,7 +47,7 @@ def scan(texts: Strings) -> Scan:
     spellings = scratch(2 * most, np.int32)
     bounds = np.zeros(len(texts) + 1, np.int64)
     for room in most // _BYTES_PER_TOKEN + longest, most:
-        buckets = np.full(256 << (most >> 13).bit_length(), -1, np.int32)
+        buckets = np.full(256 << (most >> 15).bit_length(), -1, np.int32)
         table = buckets, scratch(most, np.int32), scratch(most, np.uint64), spellings
         columns = [np.empty(room, dtype) for dtype in (np.int32, np.bool_, np.int32, np.int32, np.uint8)]
         spelled = _scan(texts.data, texts.bounds, *character_tables(), *characters, *table, *columns, bounds)
