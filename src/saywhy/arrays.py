@@ -164,7 +164,7 @@ def gather(bounds: Array, runs: Array) -> tuple[Array, Array]:
     if len(runs) == 1:
         start, end = bounds.item(runs.item()), bounds.item(runs.item() + 1)
         return np.arange(start, end), np.array([0, end - start])
-    return ranges(bounds[runs], bounds[runs + 1])
+    return ranges(bounds.take(runs), bounds[1:].take(runs))
 
 
 def ranges(starts: Array, ends: Array) -> tuple[Array, Array]:
@@ -221,4 +221,4 @@ class Groups(Stored):
     def take(self, keys: Array) -> tuple[Array, Array]:
         """The rows of these groups, end to end, and their bounds."""
         positions, bounds = gather(self.bounds, keys + 1)
-        return self.rows[positions], bounds
+        return self.rows.take(positions), bounds

@@ -54,7 +54,7 @@ class ResolvedQuery:
         if query.exclude is not None:
             resolved.allowed = resolved.allowed.copy()
             resolved.allowed[_known(state, ids(query.exclude))] = False
-        if resolved.reading.liked or any(h is not None for h in (query.liked, query.disliked, query.reviews)):
+        if resolved.reading.liked or not (query.liked is query.disliked is query.reviews is None):
             resolved._read_history(state, query)
         return resolved
 

@@ -21,6 +21,7 @@ def shrunk():
             "whole_catalogue": 100,
             "shortlist": 50,
             "linked_items": 100,
+            "context_items": 15,
             "narrow_filter": 300,
             "cluster_items": 8,
         }.items():

@@ -6,6 +6,7 @@ from typing import ClassVar, Self
 import numpy as np
 
 from saywhy.arrays import Array
+from saywhy.matrices import top
 from saywhy.methods.base import Claim
 from saywhy.methods.blend.audience import ridge_predict
 from saywhy.methods.blend.batch import Batch, laid_out
@@ -24,12 +25,13 @@ class ContextSignal(Signal):
     }
     KIND = "context"
 
-    names: tuple[str, ...]
+    claims: tuple[tuple[str, str], ...]  # Per context: the words before an item's share, and after it
     present: Array  # contexts × items: log-likelihood ratios
     absent: Array
     counts: Array  # contexts × items: good reviews
     likes: Array
     usual: tuple[float, ...]  # Each context's share of all good reviews
+    leaders: Array  # contexts × the few items that each lifts most
 
     @classmethod
     def of(cls, training: TrainingSet) -> Self | None:
@@ -46,26 +48,40 @@ class ContextSignal(Signal):
         prior = np.clip(usual + alike, usual / 3, (1 + usual) / 2)
         chance = (counts + SETTINGS.context_damping * prior) / (likes + SETTINGS.context_damping)
         present, absent = np.log(chance / usual), np.log((1 - chance) / (1 - usual))
-        return cls(names, laid_out(present), laid_out(absent), counts, likes, tuple(usual.ravel().tolist()))
+        leaders = top(present, SETTINGS.context_items)[1].astype(np.int32).reshape(len(names), -1)
+        shares = tuple(usual.ravel().tolist())
+        claims = tuple(
+            (f"often chosen for {escape_braces(name)}:", f"of its good reviews, against {share:.0%} overall")
+            for name, share in zip(names, shares, strict=True)
+        )
+        return cls(claims, laid_out(present), laid_out(absent), counts, likes, shares, leaders)
 
     def features(self, batch: Batch, weights: Weights) -> Features:
         if batch.named is None:
             return None, None
-        named, asks = batch.named[:, : len(self.names)], batch.each(batch.contexts) > 0
+        named, asks = batch.named[:, : len(self.claims)], batch.each(batch.contexts) > 0
         return (named.dot(batch.columns(self.present)), 1), (
             (1 - named).dot(batch.columns(self.absent)),
             asks,
         )
 
+    def linked(self, batch: Batch, weights: Weights) -> list[Array]:
+        return [self.leaders[context] for context in self._asked(batch)]
+
+    def _asked(self, batch: Batch) -> list[int]:
+        bits = batch.contexts.item()
+        return [context for context in range(len(self.claims)) if bits >> context & 1]
+
     def describer(self, batch: Batch) -> Describer:
-        named = [context for context in range(len(self.names)) if batch.contexts.item() >> context & 1]
+        named = self._asked(batch)
 
         def describe(item: int) -> Claim | None:
-            for context in sorted(named, key=lambda context: -self.present.item(context, item)):
-                count, usual = self.counts.item(context, item), self.usual[context]
-                if count >= 3 and (share := count / self.likes.item(item)) > 1.1 * usual + 0.01:
-                    text = f"{share:.0%} of its good reviews, against {usual:.0%} overall"
-                    return Claim("context", f"often chosen for {escape_braces(self.names[context])}: {text}")
+            best = named if len(named) < 2 else sorted(named, key=lambda c: -self.present.item(c, item))
+            for context in best:
+                count = self.counts.item(context, item)
+                if count >= 3 and (share := count / self.likes.item(item)) > 1.1 * self.usual[context] + 0.01:
+                    before, after = self.claims[context]
+                    return Claim("context", f"{before} {share:.0%} {after}")
             return None
 
         return describe

@@ -71,12 +71,9 @@ class Retriever(Stored):
         if lifts is not None:
             lifted = _leading(prior(slice(None)), allowed, most) if few is None else few
             found.append(_highest(lifted, prior(lifted), most))
-        if batch.personal:
-            # Of too many linked items, those with good priors and several links
-            items, links = _linked(parts, batch, allowed)
-            found.append(
-                _highest(items, prior(items) + 2 * np.log(links), int(share * SETTINGS.linked_items))
-            )
+        # Of too many linked items, those with good priors and several links
+        items, links = _linked(parts, batch, allowed)
+        found.append(_highest(items, prior(items) + 2 * np.log(links), int(share * SETTINGS.linked_items)))
         if batch.personal and (clusters := self.clusters):
             closeness = clusters.centres @ np.hstack([signal.taste(batch) for signal, _ in _audiences(parts)])
             found.append(
@@ -106,7 +103,7 @@ def stand_ins(items: Array, listed: Array, others: float) -> Array:
 
 
 def _linked(parts: Sequence[Part], batch: Batch, allowed: Array) -> tuple[Array, Array]:
-    """The allowed items that the history links to, and the number of links to each."""
+    """The allowed items that the query links to, and the number of links to each."""
     found = [items for part in parts if part.weights for items in part.signal.linked(batch, part.weights)]
     linked = np.concatenate([np.zeros(0, np.int32), *found])
     return np.unique(linked[allowed.take(linked)], return_counts=True)

@@ -70,6 +70,7 @@ class Settings:
     whole_catalogue: int = 20_000  # Up to this many items, a query scores them all.
     shortlist: int = 1_000  # Items that are taken for their priors, and as many for their audiences
     linked_items: int = 3_000  # The most that are taken for links from the history
+    context_items: int = 300  # Those that a context lifts most count as linked to a query that names it.
     sampled_items: int = 300  # Tell the spread of a query's scores, beside a shortlist a tenth as long.
     narrow_filter: int = 30_000  # Up to this many allowed items, each is looked up, which beats a scan.
     cluster_items: int = 128

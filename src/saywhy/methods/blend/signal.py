@@ -64,7 +64,7 @@ class Signal(Stored, ABC):
         return records
 
     def linked(self, batch: Batch, weights: Weights) -> Sequence[Array]:
-        """The few items that one history leads to by links that have a weight, for a shortlist."""
+        """The few items that one query leads to by links that have a weight, for a shortlist."""
         return ()
 
     @abstractmethod
