@@ -1,7 +1,7 @@
 """The sorted words of an index, each with the number of sentences that have it."""
 
 from bisect import bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Self
@@ -17,6 +17,17 @@ CACHED = 16_384
 _NEWLINE = ord("\n")
 
 
+class _Rows(dict[str, int]):
+    """Some words' rows, and a function for all others."""
+
+    def __init__(self, rows: Iterable[tuple[str, int]], find: Callable[[str], int]) -> None:
+        super().__init__(rows)
+        self._find = find
+
+    def __missing__(self, word: str) -> int:
+        return self._find(word)
+
+
 @dataclass(frozen=True)
 class WordList(Stored):
     lines: Array  # UTF-8, in lower case and without accents. An erased word is all NULs.
@@ -30,14 +41,11 @@ class WordList(Stored):
     def row(self) -> Callable[[str], int]:
         """A word's row, or -1."""
         posts, rows, _ = self._signposts
-        listed = dict(zip(posts, rows[1:], strict=False))
+        return _Rows(zip(posts, rows[1:], strict=False), lru_cache(CACHED)(self._find)).__getitem__
 
-        @lru_cache(CACHED)
-        def find(word: str) -> int:
-            first, words = self._around(word, word)
-            return first + words.index(word) if word in words else -1
-
-        return lambda word: listed.get(word) or find(word)
+    def _find(self, word: str) -> int:
+        first, words = self._around(word, word)
+        return first + words.index(word) if word in words else -1
 
     def starting_with(self, prefix: str) -> list[str]:
         words = self._around(prefix, prefix + "\U0010ffff")[1]

@@ -24,14 +24,18 @@ _TRAITS = np.array(
         stances.ROLE == stances.NAME,
         _PLAIN * (stances.SIDE == stances.CRITICAL)
         + (stances.SIDE == stances.PRAISED) * np.where(stances.IS_NEGATED, 1, -1),
-    ]
+    ],
+    np.float32,
 )
 
 
 def usage_counts(index: WordIndex, words: Sequence[str]) -> Array:
     """Words × traits: the sum of each trait over a word's uses."""
-    steps = np.array([*map(index.uses, words)], np.int64) // SAMPLED + 1
+    uses = [*map(index.uses, words)]
+    if not any(uses):
+        return np.zeros((len(words), len(_TRAITS)), np.float32)
+    steps = np.array(uses) // SAMPLED + 1
     postings, sizes = index.sample(words, steps)
     cells = (postings & STANCE_MASK) + np.arange(0, 256 * len(words), 256).repeat(sizes)
     counts = np.bincount(cells, minlength=256 * len(words)).reshape(-1, 256)
-    return (counts @ _TRAITS.T * steps[:, None]).astype(np.float32)
+    return (counts * steps[:, None]).astype(np.float32).dot(_TRAITS.T)

@@ -13,7 +13,7 @@ from saywhy.arrays import Array, Stored, Strings, column_counts, turns, unit
 from saywhy.index.embeddings import ItemEmbeddings
 from saywhy.index.word_usage import usage_counts
 from saywhy.index.words import WordIndex
-from saywhy.matrices import top
+from saywhy.matrices import affordable, top
 from saywhy.mining.evidence import Evidence, Vocabulary
 from saywhy.text.forms import lookup
 from saywhy.text.search_vectors import search_vectors
@@ -38,6 +38,7 @@ class Settings:
 
 SETTINGS = Settings()
 BATCH = 256  # Words that a fit works on at a time
+SENTENCES = 1 << 15  # Likewise
 GROUPS = 128
 
 
@@ -52,7 +53,7 @@ class WordVectors(Stored):
     vectors: Array  # int8, in rows of about the same length
     nearest: Array  # int16: the rows of the commonest words' neighbours, and then -1
     usage: Array  # Each word's `usage_counts` at the fit
-    by_item: Array  # float16: for each fitted item, the sum over the terms that set it apart
+    by_item: Array  # float16: each fitted item's sum over the terms that set it apart, in leading dimensions
 
     @classmethod
     def of(cls, evidence: Evidence) -> Self:
@@ -64,7 +65,8 @@ class WordVectors(Stored):
         cells = csr_array((np.ones(cells.nnz, np.float32), cells.indices, cells.indptr), cells.shape)[:, rows]
         shipped, share = unit(search_vectors(words)), uses / max(uses.sum(), 1)
         weighted = (shipped - share @ shipped) / (1 + share / SETTINGS.smoothing)[:, None]
-        context = (cells.T @ (cells @ weighted)) / uses[:, None] - weighted
+        blocks = (cells[first : first + SENTENCES] for first in range(0, cells.shape[0], SENTENCES))
+        context = sum(block.T @ (block @ weighted) for block in blocks) / uses[:, None] - weighted
         length = SETTINGS.context * uses / (uses + SETTINGS.context_damping)
         adapted = unit(shipped + length[:, None] * unit(context - share @ context))
         vectors = np.round(256 * adapted).clip(-127, 127).astype(np.int8)
@@ -79,7 +81,8 @@ class WordVectors(Stored):
         row = lookup(vocabulary.words.tolist(), self._rows, -1)
         [known] = (row >= 0).nonzero()
         idf = np.log1p(SETTINGS.common / (embeddings.shares[known] + 1e-9), dtype=np.float32)
-        sums = embeddings.terms[:, known] @ (self._unit(row[known]) * idf[:, None])
+        leading = self._unit(row[known])[:, -affordable(self.vectors.shape[1], len(embeddings.vectors)) :]
+        sums = embeddings.terms[:, known] @ (leading * idf[:, None])
         has_text = sums.any(axis=1)
         sums[has_text] -= sums.sum(axis=0) / max(has_text.sum(), 1)
         lengths = np.linalg.norm(sums, axis=1, keepdims=True)
@@ -119,8 +122,12 @@ class WordVectors(Stored):
         return self.vectors.take(rows, axis=0) * self._scales.take(rows)[:, None]
 
     @cached_property
-    def items(self) -> Array:
+    def _items(self) -> Array:
         return self.by_item.astype(np.float32)
+
+    def similarities(self, vector: Array) -> Array:
+        """Per fitted item: how far its terms are like a vector."""
+        return self._items.dot(vector[-self._items.shape[1] :])
 
     def vector(self, text: str) -> Array:
         """The unit vector of a word or a phrase, which need not be in the corpus; or zeros."""
@@ -141,17 +148,18 @@ class WordVectors(Stored):
         """The nearest words with their cosines, nearest first."""
         vector, listed = self.vector(text), self.listed
         if (row := self._rows.get(text, len(listed))) < len(self.nearest):
-            rows = self.nearest[row][self.nearest[row] >= 0]
+            rows = self.nearest[row][self.nearest[row] >= 0].astype(np.intp)
         elif not np.count_nonzero(vector):
             return {}
         elif len(listed) > (most := SETTINGS.shortlist * SETTINGS.neighbours):
             # The leading dimensions, which come last, choose a few.
-            rows = (vector[-SETTINGS.leading :] @ self._leading).argpartition(-most)[-most:]
+            distances = (-vector[-SETTINGS.leading :]).dot(self._leading)
+            [rows] = (distances < np.partition(distances, most)[most]).nonzero()
         else:
             rows = np.arange(len(listed))
-        cosines = self.vectors.take(rows, axis=0).astype(np.float32) @ vector * self._scales.take(rows)
-        near = np.lexsort((rows, -cosines))[: SETTINGS.neighbours]
-        pairs = zip(rows[near].tolist(), cosines[near].tolist(), strict=True)
+        cosines = self.vectors.take(rows, axis=0).astype(np.float32).dot(vector) * self._scales.take(rows)
+        near = (-cosines).argsort()[: SETTINGS.neighbours]
+        pairs = zip(rows.take(near).tolist(), cosines.take(near).tolist(), strict=True)
         return {listed[row]: cosine for row, cosine in pairs if cosine > SETTINGS.related}
 
     @cached_property
@@ -162,10 +170,12 @@ class WordVectors(Stored):
 def _nearest(vectors: Array, count: int) -> Array:
     """The rows of the neighbours of the first so many vectors, filled up with -1."""
     table, nearest = unit(vectors.astype(np.float32)), np.full((count, SETTINGS.neighbours), -1, np.int16)
+    room = np.empty((BATCH, len(table)), np.float32)
     for first in range(0, count, BATCH):
-        cosines = table[:count][first : first + BATCH] @ table.T
+        batch = table[:count][first : first + BATCH]
+        cosines = np.matmul(batch, table.T, room[: len(batch)])
         # Where most words are alike, few must be sorted: no neighbour is below the bests of so many groups.
-        groups = cosines[:, : len(table) // GROUPS * GROUPS].reshape(len(cosines), -1, GROUPS)
+        groups = cosines[:, : min(len(table) // GROUPS, 32) * GROUPS].reshape(len(cosines), -1, GROUPS)
         bests = np.sort(groups.max(axis=1, initial=SETTINGS.related))
         cells = np.flatnonzero(cosines >= bests[:, -SETTINGS.neighbours, None])
         word, other = np.divmod(cells, len(table))

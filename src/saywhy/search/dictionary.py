@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, reduce
 from itertools import filterfalse
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -56,6 +56,11 @@ class Usage(NamedTuple):
     name: float
     blame: float  # It criticises or its absence is praised ("no bugs"), less where it is praised itself
 
+    @classmethod
+    def of(cls, uses: int, counts: list[float]) -> Self:
+        total = max(counts[0], 1)
+        return cls(uses, _valence(counts), *[count / total for count in counts[3:]])
+
     @property
     def is_thing(self) -> bool:
         """Whether it is mostly a common noun, or nearly always a name."""
@@ -81,14 +86,17 @@ class Dictionary:
     def __init__(self, indexes: Sequence[WordIndex], vectors: WordVectors, domain: str) -> None:
         self.indexes, self.vectors, self._domain = indexes, vectors, domain
         self.reviews = max(sum(int(index.item_reviews.sum()) for index in indexes), 1)
-        self._uses = lru_cache(SETTINGS.cached)(self._count)
         self.gaps = lru_cache(SETTINGS.cached // 4)(self._gaps)
         self.rate = lru_cache(SETTINGS.cached)(self._rate)
         self.usage = lru_cache(SETTINGS.cached)(self._usage)
         self.meaning = lru_cache(SETTINGS.cached)(self._meaning)
 
     def uses(self, *words: str) -> int:
-        return sum(map(self._uses, words))
+        uses = 0
+        for index in self.indexes:
+            for word in words:
+                uses += index.uses(word)
+        return uses
 
     def _rate(self, word: str) -> float:
         """The sentences per review that have the word, or one that means the same."""
@@ -132,20 +140,17 @@ class Dictionary:
         kinds = [self._domain] if self._domain in KINDS else [kind for kind in KINDS if uses[kind] >= least]
         return {kind + ending for kind in kinds for ending in ("", "s")}
 
-    def _count(self, word: str) -> int:
-        return sum([index.uses(word) for index in self.indexes])
-
     def _usage(self, word: str) -> Usage:
         if not self.uses(word) and self.uses(other := word[:-1] if word.endswith("s") else word + "s"):
             return self.usage(other)._replace(uses=0)
-        return self._usages([word])[0]
+        return Usage.of(self.uses(word), self._counts([word])[0])
 
-    def _usages(self, words: list[str]) -> list[Usage]:
+    def _counts(self, words: list[str]) -> list[list[float]]:
+        """Their `usage_counts` in all the reviews."""
         counts = self.vectors.usage_in(self.indexes[0], words)
         for index in self.indexes[1:]:
             counts += usage_counts(index, words)
-        valence, shares = counts[:, 2] / (counts[:, 1] + 1), counts[:, 3:] / np.maximum(counts[:, :1], 1)
-        return [*map(Usage, map(self._uses, words), valence.tolist(), *shares.T.tolist())]
+        return counts.tolist()
 
     def _meaning(self, word: str) -> Meaning:
         if word == "near":  # It works as a preposition does, and its vector tells little.
@@ -158,18 +163,19 @@ class Dictionary:
         family = self._family(word)
         others = [other for other in dict.fromkeys([*family, *near]) if other != word and is_content(other)]
         vectors = word_vectors([word, *others])
-        cosines = dict(zip(others, (vectors[1:] @ vectors[0]).tolist(), strict=True))
+        cosines = dict(zip(others, vectors[1:].dot(vectors[0]).tolist(), strict=True))
         forms = word, *(w for w in family if w in cosines and _is_form(word, w, cosines[w]))
         commonest, related = max(forms, key=self.uses), {}
         others = [other for other in others if other in near or cosines[other] >= SETTINGS.substitute]
         others = [other for other in others if other not in forms and other not in PRAISE]
         usage, synonyms, opposites, substitutes = self.usage(commonest), list[str](), list[str](), list[str]()
-        for other, its in zip(others, self._usages(others), strict=True):
+        for other, counts in zip(others, self._counts(others), strict=True):
             cosine = cosines[other]
-            if _are_opposed(usage, its):
-                opposites += [other] * (cosine >= SETTINGS.antonym and its.is_quality)
+            its = Usage.of(self.uses(other), counts) if cosine >= SETTINGS.substitute else None
+            if _are_opposed(usage.valence, _valence(counts)):
+                opposites += [other] if its and cosine >= SETTINGS.antonym and its.is_quality else []
                 continue
-            if cosine >= SETTINGS.substitute and _are_alike(commonest, usage, other, its):
+            if its and _are_alike(commonest, usage, other, its):
                 broader = its.uses > SETTINGS.broader * self.uses(*forms) > 0
                 is_synonym = cosine >= (SETTINGS.identical if broader else SETTINGS.synonym)
                 (synonyms if is_synonym and other not in family else substitutes).append(other)
@@ -199,9 +205,13 @@ class Dictionary:
         return [other for other, its in zip(words, stem(words), strict=True) if its in (root, root + "i")]
 
 
-def _are_opposed(one: Usage, other: Usage) -> bool:
+def _valence(counts: list[float]) -> float:
+    return counts[2] / (counts[1] + 1)
+
+
+def _are_opposed(one: float, other: float) -> bool:
     """Antonyms have close vectors, but reviewers use one to praise and the other to complain."""
-    return one.valence * other.valence < 0 and abs(one.valence - other.valence) >= SETTINGS.contrast
+    return one * other < 0 and abs(one - other) >= SETTINGS.contrast
 
 
 def _are_alike(word: str, usage: Usage, other: str, its: Usage) -> bool:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from copy import copy
-from functools import cached_property, reduce
+from functools import cached_property, partial, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -46,11 +46,11 @@ class TextIndex:
 
     def having(self, choices: list[tuple[str, ...]]) -> Array:
         """The texts with a word from each of these sets."""
-        if not all(any(map(self._number.__contains__, words)) for words in choices):
+        if any(map(self._number.keys().isdisjoint, choices)):
             return self._row[:0]
-        return reduce(
-            np.intersect1d, [np.unique(np.concatenate([self[w] for w in words])) for words in choices]
-        )
+        found = [[self[word] for word in words if word in self._number] for words in choices]
+        sets = (rows[0] if len(rows) == 1 else np.unique(np.concatenate(rows)) for rows in found)
+        return reduce(partial(np.intersect1d, assume_unique=True), sets)
 
 
 class Labels:
@@ -102,7 +102,11 @@ class Labels:
     def naming(self, choices: list[tuple[str, ...]]) -> Array:
         """The items whose own name, and not their id, has a word from each set."""
         items = self.names.having(choices)
-        return items[self.table["name"].gather(items).is_not_null().to_numpy()] if len(items) else items
+        return items[self._is_named.take(items)] if len(items) else items
+
+    @cached_property
+    def _is_named(self) -> Array:
+        return self.table["name"].is_not_null().to_numpy()
 
     @cached_property
     def _denials(self) -> Array:

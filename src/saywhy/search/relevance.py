@@ -95,8 +95,8 @@ class Relevance:
         parts /= _lead(own) or 1
         smooth = np.zeros(self.items, np.float32)
         for share, similarity in (
-            (SETTINGS.latent, self.embeddings.vectors @ latent),
-            (SETTINGS.semantic, self.dictionary.vectors.items @ semantic),
+            (SETTINGS.latent, self.embeddings.vectors.dot(latent)),
+            (SETTINGS.semantic, self.dictionary.vectors.similarities(semantic)),
         ):
             similarity = _centred(similarity)
             smooth[: len(similarity)] += share / (_lead(similarity) or 1) * similarity

@@ -86,7 +86,8 @@ class Searcher:
         # An item's words say little of what it lacks, so such wishes alone cannot choose the leaders.
         is_led = any(wish.wanted for wish in wishes)
         is_whole = [not is_led or s.wish.required or s.phrase.postings <= SETTINGS.few for s in searches]
-        allowed = allowed & self._meet_required([s.answer() for s in searches if s.wish.required])
+        if required := [search.answer() for search in searches if search.wish.required]:
+            allowed = allowed & self._meet_required(required)
         gain = np.float32(SETTINGS.met / max(sum(wish.stated for wish in wishes), 1))
         while True:
             known = [
@@ -112,6 +113,8 @@ class Searcher:
     def meeting_all(self, answers: list[Answer]) -> Array:
         """The items that are known to meet every stated wish."""
         met = [answer.met for answer in answers if answer.wish.stated]
+        if len(met) == 1:
+            return met[0]
         items = np.sort(np.concatenate(met))
         return items[len(met) - 1 :][items[len(met) - 1 :] == items[: max(len(items) - len(met) + 1, 0)]]
 
@@ -119,20 +122,21 @@ class Searcher:
         """Whether any allowed item meets all of these stated wishes. It reads more sentences if it must."""
         if allowed[self.meeting_all(answers)].any():
             return True
-        items = allowed.nonzero()[0]
         for answer in sorted(answers, key=lambda answer: (answer.read is not None, len(answer.met))):
-            if answer.read is not None and len(items):
-                answer = answer.search.answer(tuple(items.tolist()) if 4 * len(items) < self.items else None)
-            items = np.intersect1d(items, answer.met, assume_unique=True)
-        return len(items) > 0
+            if answer.read is not None and (count := np.count_nonzero(allowed)):
+                items = tuple(allowed.nonzero()[0].tolist()) if 4 * count < self.items else None
+                answer = answer.search.answer(items)
+            met, allowed = answer.met[allowed.take(answer.met)], np.zeros(self.items, bool)
+            allowed[met] = True
+        return bool(allowed.any())
 
-    def _meet_required(self, answers: list[Answer]) -> Array | bool:
+    def _meet_required(self, answers: list[Answer]) -> Array:
         """Per item: whether it meets all of these wishes, or one of those that "or" joins."""
         groups: list[Array] = []
         for answer in answers:
             groups += [] if answer.wish.alternative and groups else [np.zeros(self.items, bool)]
             groups[-1][answer.met] = True
-        return np.logical_and.reduce(groups) if groups else True
+        return np.logical_and.reduce(groups)
 
     def _parse(self, text: str, ignored: frozenset[str]) -> Parsed:
         """Less the ignored wishes and contexts. A context takes along the words that only stated it."""
@@ -157,7 +161,8 @@ class Searcher:
         for row, wish in zip(scores, wishes, strict=True):
             search, sign = self.search(wish), 1 if wish.wanted else -1
             weight = SETTINGS.named if search.phrase.postings else SETTINGS.unreviewed
-            row[np.concatenate([search.named, search.listed])] += sign * weight
+            if len(search.named) or len(search.listed):
+                row[np.concatenate([search.named, search.listed])] += sign * weight
             dear = len(DEAR & {*wish.words}) - len(CHEAP & {*wish.words})
             if dear and len(wish.words) == 1 and self.labels.dearness is not None:
                 row += sign * dear * SETTINGS.price * self.labels.dearness
@@ -168,8 +173,9 @@ def _with_verdicts(scores: Array, answers: Sequence[Answer | None], gain: np.flo
     scores = scores.copy()
     for row, answer in zip(scores, answers, strict=True):
         if answer and answer.wish.stated:
-            row[answer.met] = np.maximum(row[answer.met], 0) + gain
-            row[answer.denied] = row.min() - gain  # However much they mention it
+            row[answer.met] = np.maximum(row.take(answer.met), 0) + gain
+            if len(denied := answer.denied):
+                row[denied] = row.min() - gain  # However much they mention it
     return scores
 
 

@@ -2,16 +2,14 @@
 
 import re
 import unicodedata
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from saywhy.text.characters import APOSTROPHES, CAPITAL, DIGIT, IGNORED, MARK, described
+from saywhy.text.characters import APOSTROPHES, CAPITAL, DIGIT, IGNORED, MARK, PLANE, described
 from saywhy.text.word_ends import clitic_end, is_not, word_end
 
 _STRAIGHT = str.maketrans(APOSTROPHES)
-_described = lru_cache(4_096)(described)
 ACCENTS = "[\u0300-\u036f]"
 
 
@@ -23,24 +21,36 @@ class Token(NamedTuple):
     typed: str = ""
 
 
+class _Characters(dict[int, int | None]):
+    """A table for `str.translate` that gives one half of `described`, and drops what is ignored."""
+
+    def __init__(self, half: int) -> None:
+        self._half = half
+
+    def __missing__(self, code: int) -> int | None:
+        both = described(code)
+        value = None if both[1] == IGNORED else both[self._half]
+        return self.setdefault(code, value) if code < PLANE else value
+
+
+_PLAIN, _KINDS = _Characters(0), _Characters(1)
+_SHOWN = re.compile(f"[{chr(DIGIT)}-{chr(CAPITAL)}]+|{chr(MARK)}".encode())
+
+
 @np.errstate(over="ignore")  # Keys wrap around.
 def split(text: str) -> list[Token]:
     """The words and marks of a text. "Didn't" is "did" and "n't". Each mark is a token, even in markup."""
-    characters = enumerate(map(_described, map(ord, text + "  ")))
-    columns: Any = zip(*[(place, *both) for place, both in characters if both[1] != IGNORED], strict=True)
-    places, codes, kinds = columns
-    plain, typed, tokens, end = "".join(map(chr, codes)), text.translate(_STRAIGHT), [], 0
-    for start, kind in enumerate(kinds):
-        if start < end or kind < MARK:
-            continue
-        end = start
-        while kinds[end] >= DIGIT:
-            end += 1
-        end = (
-            word_end(codes, kinds, start, end)
-            if kind > MARK
-            else max(clitic_end(codes, kinds, start), start + 1)
-        )
+    spaced = text + "  "
+    plain, tokens, end = spaced.translate(_PLAIN), [], 0
+    codes: Any = [*map(ord, plain)]
+    kinds: Any = spaced.translate(_KINDS).encode()
+    typed, places = text if text.isascii() else text.translate(_STRAIGHT), [*range(len(spaced))]
+    if len(plain) < len(spaced):
+        places = [place for place in places if _KINDS[ord(spaced[place])] is not None]
+    while found := _SHOWN.search(kinds, end):
+        start, end = found.span()
+        kind = kinds[start]
+        end = word_end(codes, kinds, start, end) if kind > MARK else max(clitic_end(codes, kinds, start), end)
         form, first, last = plain[start:end], places[start], places[end - 1] + 1
         form = "n't" if is_not(codes, start, end) else unaccented(form) or form
         tokens.append(Token(form, first, last, kind == CAPITAL, typed[first:last]))
