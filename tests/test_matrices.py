@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
-from saywhy.matrices import Quantised, idf, largest, top, truncated_svd
+from saywhy.matrices import Quantised, highest, idf, largest, top, truncated_svd
 
 
 @pytest.mark.parametrize("shape", [(60, 200), (200, 60), (5, 3)])
@@ -64,3 +64,12 @@ def test_top_gives_one_row_what_it_gives_it_among_others(n):
     rows, columns = top(scores, n)
     for row in range(8):
         assert top(scores[[row]], n)[1].tolist() == columns[rows == row].tolist()
+
+
+@pytest.mark.parametrize(("length", "most"), [(0, 3), (5, 0), (5, 9), (300, 7), (9_001, 1), (20_000, 100)])
+@pytest.mark.parametrize("kinds", [2, 1_000_000])
+def test_the_highest_values_are_those_that_a_sort_puts_first(length, most, kinds):
+    values = np.random.default_rng(length).integers(0, kinds, length).astype(np.float32)
+    places = highest(values, most)
+    assert len({*places}) == len(places)
+    assert sorted(values[places], reverse=True) == sorted(values, reverse=True)[:most]

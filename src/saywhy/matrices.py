@@ -90,6 +90,18 @@ def top(
     return rows[kept], columns[kept]
 
 
+def highest(values: Array, most: int) -> Array:
+    """The places of so many of the highest values, or of all, in no order."""
+    if len(values) <= most or not most:
+        return np.arange(min(len(values), most))
+    if len(values) < 8 * (groups := max(4 * most, 1_024)):
+        return values.argpartition(-most)[-most:]
+    # None is below the maxima of so many groups, which spares a partition of them all.
+    maxima = values[: len(values) // groups * groups].reshape(-1, groups).max(axis=0)
+    [places] = (values >= np.partition(maxima, -most)[-most]).nonzero()
+    return places.take((-values.take(places)).argpartition(most - 1)[:most])
+
+
 def idf(matrix: csr_array) -> Array:
     """Each column's inverse document frequency: ln((rows + 1) / the rows that have it)."""
     return np.log((matrix.shape[0] + 1) / column_counts(matrix).clip(1)).astype(np.float32)

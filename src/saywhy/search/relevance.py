@@ -13,11 +13,14 @@ from scipy.sparse import csr_array
 from saywhy.arrays import Array
 from saywhy.index.embeddings import ItemEmbeddings
 from saywhy.index.postings import STANCE_MASK
+from saywhy.index.words import WordIndex
+from saywhy.matrices import highest
 from saywhy.mining import stances
 from saywhy.search.dictionary import Dictionary
 from saywhy.search.matching import adjacent
 from saywhy.search.votes import ANY_SENSE, Sense, sense_of
 from saywhy.search.wishes import Wish
+from saywhy.sparse_rows import SparseRows
 from saywhy.text.search_vectors import known_phrases, search_vectors
 
 
@@ -99,14 +102,18 @@ class Relevance:
             (SETTINGS.semantic, self.dictionary.vectors.similarities(semantic)),
         ):
             similarity = _centred(similarity)
-            smooth[: len(similarity)] += share / (_lead(similarity) or 1) * similarity
+            similarity *= share / (_lead(similarity) or 1)
+            smooth[: len(similarity)] += similarity
         weight = SETTINGS.lone_smoothing if is_lone else 1
-        total = parts.sum(axis=0) + weight * smooth
+        total = reduce(np.add, parts, weight * smooth)
         smooth += _lead(total) * self._feedback(total)
         # What belongs to no one word is shared among the wishes.
-        rows = [place for place, wish in enumerate(wishes) if wish.wanted]
-        parts[rows] += smooth * weight / len(rows)
-        return parts / (parts[rows].sum(axis=0).max() or 1)
+        rows = [part for part, wish in zip(parts, wishes, strict=True) if wish.wanted]
+        smooth *= weight / len(rows)
+        for row in rows:
+            row += smooth
+        parts /= reduce(np.add, rows).max() or 1
+        return parts
 
     @cached_property
     def _sizes(self) -> tuple[Array, Array, Array]:
@@ -128,9 +135,11 @@ class Relevance:
     def _find_signals(self, term: _Term) -> _Signals | None:
         """None if no item stands out by (√mentions − √expected mentions) / √(reviews + damping)."""
         (share, size, most), mentions = self._sizes, self._mentions(term)
-        total = float(mentions.sum())
-        excess = np.sqrt(np.minimum(mentions, most) + SETTINGS.hearsay)
-        excess = (excess - np.sqrt(total * share + SETTINGS.hearsay)) / size
+        if not (total := float(mentions.sum())):
+            return None
+        excess = _root(np.minimum(mentions, most, out=mentions))
+        excess -= _root(total * share)
+        excess /= size
         if not (lead := _lead(excess)):
             return None
         [shipped] = search_vectors([term.text])
@@ -141,9 +150,10 @@ class Relevance:
         # Folded in as a term is in latent semantic analysis
         vectors = self.embeddings.vectors
         best = _best(excess[: len(vectors)], SETTINGS.latent_items)
-        direction = excess.take(best) ** 2 @ vectors.take(best, axis=0) / self._variances
+        direction = np.square(excess.take(best)).dot(vectors.take(best, axis=0)) / self._variances
+        excess *= 1 / (saturation * lead)
         return _Signals(
-            weight * lead * np.tanh(excess / (saturation * lead)),
+            weight * lead * np.tanh(excess, out=excess),
             weight / (sqrt(direction @ direction) or 1) * direction,
             weight * self.dictionary.vectors.vector(term.text),
         )
@@ -151,7 +161,8 @@ class Relevance:
     def _mentions(self, term: _Term) -> Array:
         """Each item's uses of a term and of the words related to it, weighted by stance."""
         dictionary, words = self.dictionary, term.text.split()
-        usage, found = dictionary.usage(words[0]), []
+        usage = dictionary.usage(words[0])
+        found: list[tuple[WordIndex, Array, Array | int]] = []  # Postings, and what each counts for
         # "Scary" darkens its sentences by itself, which is no objection if it is wished for.
         is_warm = not usage.is_gloomy if term.warm is None else term.warm
         weights = _stance_weights(is_warm, sense_of(usage, *term.sense) if term.sense else ANY_SENSE)
@@ -180,20 +191,19 @@ class Relevance:
             + [int(work / max(weight, 1e-9)) + 1 for weight in worth.values()],
             np.int64,
         )
-        amounts = steps * [*[1] * len(same), *worth.values()]
+        amounts = np.multiply(steps, [*[1] * len(same), *worth.values()], dtype=np.float32)
         for index in dictionary.indexes:
             postings, sizes = index.sample([*same, *worth], steps)
             found.append((index, postings, amounts.repeat(sizes)))
-        counts = (
-            np.bincount(index.items_of(postings), weights.take(postings & STANCE_MASK) * amount, self.items)
-            for index, postings, amount in found
-        )
-        return reduce(np.add, counts).astype(np.float32)
+        mentions = np.zeros(self.items, np.float32)
+        for index, postings, amount in found:
+            np.add.at(mentions, index.items_of(postings), weights.take(postings & STANCE_MASK) * amount)
+        return mentions
 
     def _feedback(self, scores: Array) -> Array:
         """Pseudo-relevance feedback: how far each item is described as the best matches are."""
         terms, vectors, gains = (
-            self.embeddings.terms,
+            self.embeddings.term_rows,
             self.embeddings.vectors,
             np.zeros(self.items, np.float32),
         )
@@ -201,16 +211,20 @@ class Relevance:
         # In a small catalogue, the best few are all that match.
         best = _best(scores[:fitted], min(SETTINGS.feedback_items, fitted // 25))
         if len(best):
-            weights = (scores[best] / scores[best].max()) ** SETTINGS.feedback_power
+            weights = (scores.take(best) / scores.take(best).max()) ** SETTINGS.feedback_power
             query = _row_sum(terms, best, weights)
-            [used] = (query > 0).nonzero()
-            chosen = used[_best(query[used], SETTINGS.feedback_terms)]
+            chosen = _best(query, SETTINGS.feedback_terms)
+            direction = weights.dot(vectors.take(best, axis=0)) / np.sqrt(self._variances)
             for weight, similarity in (
                 (SETTINGS.feedback, _row_sum(self.embeddings.by_term, chosen, query[chosen])),
-                (SETTINGS.latent_feedback, vectors @ (weights @ vectors[best] / np.sqrt(self._variances))),
+                (
+                    SETTINGS.latent_feedback,
+                    vectors.dot(direction),
+                ),
             ):
                 similarity = _centred(similarity)
-                gains[:fitted] += weight / (similarity.max() or 1) * similarity
+                similarity *= weight / (similarity.max() or 1)
+                gains[:fitted] += similarity
         return gains
 
 
@@ -228,30 +242,40 @@ def _terms(wish: Wish, is_all: bool) -> Iterator[_Term]:
 @cache
 def _stance_weights(is_warm: bool, sense: Sense) -> Array:
     weights = (1 + SETTINGS.warmth * is_warm * stances.POLARITY) * np.take(sense, stances.ROLE)
-    return weights * ~stances.IS_NEGATED / (1 + stances.IS_DOUBTFUL)
+    return (weights * ~stances.IS_NEGATED / (1 + stances.IS_DOUBTFUL)).astype(np.float32)
 
 
-def _row_sum(matrix: csr_array, rows: Array, weights: Array) -> Array:
+def _row_sum(matrix: csr_array | SparseRows, rows: Array, weights: Array) -> Array:
     """The weighted sum of a few long rows. Slices take less time than SciPy's indexing."""
     starts, ends = matrix.indptr.take(rows), matrix.indptr.take(rows + 1)
     spans = [slice(0, 0), *map(slice, starts.tolist(), ends.tolist())]
     columns = np.concatenate([*map(matrix.indices.__getitem__, spans)], dtype=np.intp)
-    values = np.concatenate([*map(matrix.data.__getitem__, spans)]) * weights.repeat(ends - starts)
-    return np.bincount(columns, values, matrix.shape[1])
+    values = np.concatenate([*map(matrix.data.__getitem__, spans)], dtype=np.float32)
+    values *= weights.repeat(ends - starts)
+    sums = np.zeros(matrix.shape[1], np.float32)
+    np.add.at(sums, columns, values)
+    return sums
+
+
+def _root(mentions: Array) -> Array:
+    """It overwrites them."""
+    mentions += SETTINGS.hearsay
+    return np.sqrt(mentions, out=mentions)
 
 
 def _centred(scores: Array) -> Array:
-    return scores - scores.sum() / max(len(scores), 1)
+    """It overwrites them."""
+    scores -= np.add.reduce(scores) / max(len(scores), 1)
+    return scores
 
 
 def _best(scores: Array, count: int) -> Array:
     """The places of at most this many of the highest scores that are above 0, in no order."""
-    count = min(count, len(scores))
-    places = scores.argpartition(-count)[-count:] if count else np.arange(0)
-    return places[scores[places] > 0]
+    places = highest(scores, count)
+    return places[scores.take(places) > 0]
 
 
 def _lead(scores: Array) -> float:
     """The mean score of the leading items."""
-    count = min(max(int(SETTINGS.leaders * min(len(scores), 10_000)), 2), len(scores))
-    return max(sum(np.partition(scores, -count)[-count:].tolist()) / count, 0) if count else 0
+    best = scores.take(highest(scores, max(int(SETTINGS.leaders * min(len(scores), 10_000)), 2))).tolist()
+    return max(sum(best) / len(best), 0) if best else 0

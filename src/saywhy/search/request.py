@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, reduce
 from operator import or_
 
 import numpy as np
@@ -12,6 +12,7 @@ from saywhy.arrays import Array
 from saywhy.index.embeddings import ItemEmbeddings
 from saywhy.index.segment import Segment
 from saywhy.index.word_vectors import WordVectors
+from saywhy.matrices import highest
 from saywhy.methods.base import Spread
 from saywhy.mining.domain import Domain
 from saywhy.search.answers import Answer, WishSearch
@@ -93,9 +94,7 @@ class Searcher:
             known = [
                 search.answer() if whole else None for search, whole in zip(searches, is_whole, strict=True)
             ]
-            leaders = (
-                () if all(is_whole) else _leaders(_with_verdicts(scores, known, gain).sum(axis=0), allowed)
-            )
+            leaders = () if all(is_whole) else _leaders(_with_verdicts(scores, known, gain), allowed)
             answers = [
                 answer or search.answer(leaders) for answer, search in zip(known, searches, strict=True)
             ]
@@ -179,8 +178,10 @@ def _with_verdicts(scores: Array, answers: Sequence[Answer | None], gain: np.flo
     return scores
 
 
-def _leaders(scores: Array, allowed: Array) -> tuple[int, ...]:
+def _leaders(parts: Array, allowed: Array) -> tuple[int, ...]:
     """The allowed items with the best scores, ascending. There is at least one item, allowed or not."""
-    count = min(SETTINGS.leaders, len(scores))
-    best = np.argpartition(np.where(allowed, -scores, np.inf), count - 1)[:count]
-    return tuple(sorted(best[allowed[best]].tolist())) or (0,)
+    scores = reduce(np.add, parts)
+    if np.count_nonzero(allowed) == len(allowed):
+        return tuple(sorted(highest(scores, SETTINGS.leaders).tolist()))
+    [items] = allowed.nonzero()
+    return tuple(sorted(items.take(highest(scores.take(items), SETTINGS.leaders)).tolist())) or (0,)
