@@ -38,7 +38,7 @@ def answers(model):
 
 
 def test_another_process_mines_nothing_and_answers_alike(model, tmp_path, monkeypatch):
-    monkeypatch.delattr(FittedModel, "mine")
+    monkeypatch.delattr(FittedModel, "segment_of")
     assert answers(saywhy.load(tmp_path / "model")) == answers(model)
     counts = {v.aspect: (v.positive, v.negative) for v in model.item("h0").verdicts}
     assert (counts["service"], counts["facility"], model.summary().reviews) == ((1, 1), (2, 1), 17)
@@ -59,7 +59,7 @@ def test_an_erasure_leaves_the_runs_without_mining_them_again(model, tmp_path, m
     monkeypatch.setattr(forgetting, "REFIT_FROM_SHARE", 1)
     other, [second] = saywhy.load(tmp_path / "model"), tmp_path.glob("model/derived/*/*/later/4-8-*")
     other.recommend()
-    monkeypatch.delattr(FittedModel, "mine")
+    monkeypatch.delattr(FittedModel, "segment_of")
     assert b"word0x" in everything_in(tmp_path)  # The version before the edit
     assert model.forget(user=["writer0", "guest3"]) == 2
     assert [trace for trace in (b"word0x", b"writer0", b"guest3") if trace in everything_in(tmp_path)] == []
@@ -78,12 +78,12 @@ def test_a_fitted_review_that_was_edited_stays_replaced_after_anothers_erasure(m
 
 
 def test_a_process_that_mined_before_an_erasure_does_not_save_after_it(model, tmp_path, monkeypatch):
-    def erase_meanwhile(*arguments, mine=FittedModel.mine):
+    def erase_meanwhile(*arguments, mine=FittedModel.segment_of):
         monkeypatch.undo()
         saywhy.load(tmp_path / "model").forget(user="slow")
         return mine(*arguments)
 
-    monkeypatch.setattr(FittedModel, "mine", erase_meanwhile)
+    monkeypatch.setattr(FittedModel, "segment_of", erase_meanwhile)
     model.add_reviews([{"user": "slow", "item": "h1", "text": "A zyzzyva."}])
     assert b"zyzzyva" not in everything_in(tmp_path)
     assert (model.summary().reviews, Folder(tmp_path / "model").leftovers()) == (17, [])
