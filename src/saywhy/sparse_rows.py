@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from numpy.typing import DTypeLike
 from scipy.sparse import csr_array
 
 from saywhy.arrays import Array, Stored, bounds_of, gather, index_type
@@ -23,7 +22,7 @@ class SparseRows(Stored):
     shape: tuple[int, int]
 
     @classmethod
-    def of(cls, matrix: csr_array) -> Self:
+    def of(cls, matrix: "csr_array | SparseRows") -> Self:
         return cls(matrix.data, matrix.indices, matrix.indptr, matrix.shape)
 
     @classmethod
@@ -38,8 +37,13 @@ class SparseRows(Stored):
             stack.add(block)
         return stack.finish()
 
-    def tocsr(self, dtype: DTypeLike | None = None) -> csr_array:
-        data = self.data if dtype is None else self.data.astype(dtype, copy=False)
+    @classmethod
+    def halved(cls, matrix: csr_array) -> "SparseRows":
+        """With values in half precision, and the narrowest type for the columns."""
+        return cls.stacked([replace(cls.of(matrix), data=matrix.data.astype(np.float16))])
+
+    def tocsr(self) -> csr_array:
+        data = self.data.astype(np.float32) if self.data.dtype == np.float16 else self.data
         return csr_array((data, self.indices, self.indptr.astype(index_type(len(data)))), shape=self.shape)
 
     def take(self, rows: Array | slice) -> "SparseRows":

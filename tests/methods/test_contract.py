@@ -7,6 +7,8 @@ import polars as pl
 import pytest
 
 import saywhy
+from saywhy.data import read_reviews
+from saywhy.index.corpus import Queries
 from saywhy.methods import METHODS, parse_method
 from saywhy.ranking.lists import rank
 
@@ -111,3 +113,11 @@ def test_tiny_inputs_give_finite_scores(method, case):
 def test_a_wrong_method_lists_the_right_ones(spec, message):
     with pytest.raises(saywhy.SaywhyError, match=message):
         parse_method(spec)
+
+
+def test_a_users_profile_does_not_depend_on_what_the_method_keeps_of_reviews(fitted, invented):
+    state, reviews = fitted._state, read_reviews(invented[0].filter(user="u7"))
+    own = state.fitted.mine(reviews, state.catalog).records
+    queries = Queries(own, np.array([0, len(own)]), np.zeros(1, np.uint32))
+    [weights] = state.fitted.population.weights(queries)
+    assert [*fitted.user("u7").preferences.values()] == pytest.approx(weights, abs=2e-3)

@@ -115,3 +115,16 @@ def test_a_damaged_page_is_reported(path):
     file.write_bytes(file.read_bytes().replace(b"\x28\xb5\x2f\xfd", bytes(4)))
     with pytest.raises(saywhy.SaywhyError, match="is damaged"):
         texts(saywhy.load(path))
+
+
+def test_what_the_blend_worked_out_of_a_review_is_erased_with_it(rows, small_units, tmp_path):
+    model = saywhy.fit(rows, miner="paper", out=tmp_path / "model")
+    segment = model._state.fitted.segment
+    row = np.array([segment.archive.find("canary-review")])
+    before = segment.records.take(row)
+    assert before.vectors.any()
+    assert before.terms.indices.any()
+    model.forget(user="canary-user")
+    after = saywhy.load(tmp_path / "model")._state.fitted.segment.records.take(row)
+    assert not any(part.any() for part in (after.vectors, after.terms.indices, after.terms.data))
+    assert not [trace for trace in TRACES if trace in everything_in(tmp_path / "model")]

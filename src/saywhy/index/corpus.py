@@ -28,7 +28,7 @@ class Records(Stored):
     rating: Array  # float32 stars, or NaN
     day: Array  # float32 days since 1970, or NaN
     contexts: Array  # uint32, with bit c for context c
-    opinions: Array  # float32 reviews × aspects: the sum of the review's opinion scores
+    opinions: Array  # reviews × aspects: the sum of the review's opinion scores
     terms: SparseRows  # reviews × terms: counts, as uint8
     topics: SparseRows  # reviews × topics, as int8: its clear opinions of each, praise less complaints
     kind: Array  # uint8: 0 for a review, or else the kind of event

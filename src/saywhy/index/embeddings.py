@@ -50,7 +50,9 @@ class ItemEmbeddings(Stored):
         lengths = norms(weighted) + 1e-6
         weighted.data /= lengths.repeat(np.diff(terms.indptr))
         points, _, loadings = truncated_svd(weighted, affordable(int(count), terms.shape[0]))
-        return cls(_stored(terms), shares, (loadings / lengths[:, None]).astype(np.float16), unit(points))
+        return cls(
+            SparseRows.halved(terms), shares, (loadings / lengths[:, None]).astype(np.float16), unit(points)
+        )
 
     def updated(self, counts: csr_array, by_item: Groups, weight: Array, items: Array) -> Self:
         """As `of`, where only these items' reviews differ. They are folded into the same dimensions."""
@@ -58,8 +60,8 @@ class ItemEmbeddings(Stored):
         terms = _item_terms(counts, by_item, weight, self.shares, items)
         rows = np.arange(len(self.vectors))
         rows[items] = len(rows) + np.arange(len(items))
-        joined = vstack([self.term_rows.tocsr(np.float32), terms], format="csr")[rows]
-        new = replace(self, term_rows=_stored(joined), vectors=self.vectors.copy())
+        joined = vstack([self.term_rows.tocsr(), terms], format="csr")[rows]
+        new = replace(self, term_rows=SparseRows.halved(joined), vectors=self.vectors.copy())
         new.vectors[items] = unit(terms @ new.directions(self.loadings.shape[1]))
         return new
 
@@ -79,7 +81,7 @@ class ItemEmbeddings(Stored):
 
     @cached_property
     def terms(self) -> csr_array:
-        return self.term_rows.tocsr(np.float32)
+        return self.term_rows.tocsr()
 
     @cached_property
     def idf(self) -> Array:
@@ -103,10 +105,6 @@ def shared_terms(terms: SparseRows, item: int, most: int) -> Callable[[int], tup
         return tuple(columns[best[strength[best] > 0]].tolist())
 
     return shared
-
-
-def _stored(terms: csr_array) -> SparseRows:
-    return replace(SparseRows.stacked([terms]), data=terms.data.astype(np.float16))
 
 
 def _item_terms(counts: csr_array, by_item: Groups, weight: Array, shares: Array, items: Array) -> csr_array:

@@ -41,10 +41,10 @@ class KeptGroups(Groups):
 
 def condensed(corpus: Corpus, condense: Callable[[Records], Records]) -> Records:
     """The records that histories need. A review with no user is in none, and so keeps no terms or topics."""
-    records, count = corpus.records, len(corpus.records)
+    records, user, count = corpus.records, corpus.user, len(corpus.records)
 
     def block(rows: slice) -> Records:
-        some, signed = condense(records.take(rows)), corpus.user[rows] >= 0
+        some, signed = condense(records.take(rows)), user[rows] >= 0
         return replace(some, terms=some.terms.keep_rows(signed), topics=some.topics.keep_rows(signed))
 
     opinions, vectors, terms, topics = Column(), Column(), RowStack(), RowStack()

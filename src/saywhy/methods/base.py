@@ -68,7 +68,8 @@ class Scorer(Stored, ABC):
     def condense(self, records: Records) -> Records:
         """Reviews with no more than it needs of them in a history, which is what a model keeps.
 
-        It may change their opinions, terms, topics and vectors. Condensed records come back unchanged.
+        It may drop terms, add vectors and round opinions. Reasons and users' profiles read all the rest.
+        Condensed records come back unchanged.
         """
         return records
 

@@ -202,9 +202,9 @@ def test_a_condensed_review_keeps_what_signals_read(corpus):
     whole = replace(whole, opinions=np.random.default_rng(0).choice([-1.5, 0, 0, 1], whole.opinions.shape))
     kept = condensed(replace(corpus, records=whole), partial(condense, [signal]))
     counts = whole.terms.tocsr().toarray()
-    assert (kept.terms.tocsr().toarray() == counts * (signal.postings.sum(axis=1) > 0)).all()
+    assert (kept.terms.tocsr().toarray() == counts * (signal.postings.tocsr().sum(axis=1) > 0)).all()
     exact = signal.audience.project(unit(counts @ corpus.embeddings.directions(64)))
     assert kept.vectors * signal.steps == pytest.approx(exact, abs=0.02 * abs(exact).max().item())
     assert (kept.stars == whole.stars).all()
-    assert ((kept.opinions != 0) == (whole.opinions != 0)).all()
+    assert (kept.opinions == whole.opinions).all()
     assert condense([signal], kept) is kept

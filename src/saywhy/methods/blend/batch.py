@@ -12,11 +12,13 @@ from saywhy.index.corpus import Records
 from saywhy.matrices import entries
 from saywhy.methods.blend.feedback import DISLIKE, feedback_kinds
 from saywhy.methods.blend.settings import SETTINGS
+from saywhy.sparse_rows import SparseRows
 
 BLOCK_CELLS = 1 << 18  # Features are computed this many scores at a time, which the processor's cache holds.
 
 # An array of queries × 1; or for one query a float, whose arithmetic costs far less than an array's
 PerQuery = Any
+Links = csr_array | SparseRows
 
 
 def blocks(rows: Array, items: int) -> list[Array]:
@@ -92,11 +94,15 @@ class Batch:
         [used] = (weights[0] if self.single else np.abs(weights).sum(axis=0)).nonzero()
         return weights.take(used, 1).dot(self.columns(table.take(used, 0)))
 
-    def follow(self, sources: Array, weight: Array, rows: Array | None, *path: csr_array) -> Array:
+    def follow(self, sources: Array, weight: Array, rows: Array | None, *path: Links) -> Array:
         """Queries × items: as `total`, of the sources' rows in the product of some tables of links."""
         if not self.single:
-            cells = self.owner if rows is None else self.owner[rows], sources
-            return reduce(matmul, path, csr_array((weight, cells), (len(self), path[0].shape[0]))).toarray()
+            distinct, places = np.unique(sources, return_inverse=True)
+            cells = self.owner if rows is None else self.owner[rows], places
+            first = SparseRows.of(path[0]).take(distinct).tocsr()
+            return reduce(
+                matmul, path[1:], csr_array((weight, cells), (len(self), len(distinct))) @ first
+            ).toarray()
         # SciPy takes longer to start than this takes to finish.
         for links in path:
             sources, weight = _weighted_rows(links, sources, weight)
@@ -105,7 +111,7 @@ class Batch:
         places = self.items[:-1].searchsorted(sources)
         return self.count(places, weight * (self.items[places] == sources), len(self.items))
 
-    def follow_items(self, *path: csr_array) -> Array:
+    def follow_items(self, *path: Links) -> Array:
         """`follow`, from the items of each history."""
         return self.follow(self.history.item, self.weight, None, *path)
 
@@ -121,7 +127,7 @@ def columns(table: Array, items: Array) -> Array:
     return table.T.take(items, 0).T if table.flags.f_contiguous else table.take(items, -1)
 
 
-def _weighted_rows(links: csr_array, sources: Array, weight: Array) -> tuple[Array, Array]:
+def _weighted_rows(links: Links, sources: Array, weight: Array) -> tuple[Array, Array]:
     """The columns of some rows, end to end, and their values times each row's weight."""
     if len(sources) == 1:
         targets, values = entries(links, sources.item())

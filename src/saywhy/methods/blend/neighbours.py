@@ -7,6 +7,7 @@ from scipy.sparse import csr_array, vstack
 
 from saywhy.arrays import Array, gather, owners, runs
 from saywhy.matrices import affordable, largest
+from saywhy.methods.blend.batch import Links
 from saywhy.methods.blend.settings import SETTINGS
 from saywhy.workers import map_in_order
 
@@ -25,12 +26,12 @@ def neighbours(rows: csr_array, columns: csr_array) -> csr_array:
     return vstack([*map_in_order(nearest, runs(pairs.astype(np.int64), PRODUCTS))], format="csr")
 
 
-def targets(links: csr_array, sources: Array) -> Array:
+def targets(links: Links, sources: Array) -> Array:
     """The items that these sources lead to, once for each link."""
     return links.indices[gather(links.indptr, sources)[0]]
 
 
-def contributors(links: csr_array, sources: Array, weight: Array) -> Callable[[int], list[int]]:
+def contributors(links: Links, sources: Array, weight: Array) -> Callable[[int], list[int]]:
     """A function that gives, for an item, the positions of the sources that lead to it, strongest first."""
     cells, bounds = gather(links.indptr, sources)
     position, target = owners(bounds), links.indices[cells]

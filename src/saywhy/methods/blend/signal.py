@@ -89,11 +89,10 @@ class Part(NamedTuple):
 
 
 def condense(signals: Iterable[Signal], records: Records) -> Records:
-    """Reviews as signals read them. Of opinions, that is which aspects have one, and the sign of the sum."""
-    if records.opinions.dtype == np.int8:
+    """Reviews as signals read them. Opinions in half precision mark those that are so already."""
+    if records.opinions.dtype == np.float16:
         return records
-    sign = np.where(records.opinions.sum(axis=1, keepdims=True) >= 0, np.int8(1), np.int8(-1))
-    records = replace(records, opinions=(records.opinions != 0) * sign)
+    records = replace(records, opinions=records.opinions.astype(np.float16))
     for signal in signals:
         records = signal.condense(records)
     return records

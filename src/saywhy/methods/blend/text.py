@@ -115,7 +115,7 @@ class WordSignal(AudienceSignal):
 
     directions: Quantised  # terms × dimensions
     steps: Array  # What 1 stands for, in each column of `Records.vectors`
-    postings: csr_array  # terms × items, for rare terms
+    postings: SparseRows  # terms × items, for rare terms
     usual: Array  # The mean square of each row of `postings`
 
     @classmethod
@@ -134,7 +134,7 @@ class WordSignal(AudienceSignal):
         sample = audience.project(embed(np.flatnonzero(training.kept)[:: len(training.kept) // SAMPLE + 1]))
         steps, postings = np.abs(sample).max(axis=0, initial=1e-6) / 100, training.rare_terms.T.tocsr()
         usual = norms(postings) ** 2 / training.n_items
-        return cls(audience, Quantised.of(directions), steps, postings, usual)
+        return cls(audience, Quantised.of(directions), steps, SparseRows.halved(postings), usual)
 
     def condense(self, records: Records) -> Records:
         """Each review's vector, in a byte a number, and of its terms only the rare ones."""

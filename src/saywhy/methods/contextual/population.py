@@ -10,6 +10,7 @@ from saywhy.arrays import Array, Groups
 from saywhy.index.corpus import Corpus
 from saywhy.methods.contextual.preferences import Population, moments, regression_rows
 from saywhy.methods.contextual.settings import SETTINGS
+from saywhy.spool import chunks
 
 # What Eq. 1 takes from the ratings: their mean, or the rating of a review with no opinions. Most opinions
 # are praise, so with the mean an aspect that is nearly always praised can get a negative weight.
@@ -53,7 +54,9 @@ class UserRegressions:
 
 def fit_population(corpus: Corpus, prior: float = PRIOR, centre: Centre = "intercept") -> Population:
     """The population of Eq. 6. `prior` is ψ, the pull towards the aspects' frequencies."""
-    counts = np.bincount(corpus.evidence.opinions.aspect + 1, minlength=len(corpus.evidence.aspects) + 1)[1:]
+    aspect, counts = corpus.evidence.opinions.aspect, np.zeros(len(corpus.evidence.aspects), np.int64)
+    for rows in chunks(len(aspect)):
+        counts += np.bincount(aspect[rows] + 1, minlength=len(counts) + 1)[1:]
     frequency = counts / max(counts.sum(), 1)
     regressions = UserRegressions.of(corpus, centre)
     if not regressions.reviews:
