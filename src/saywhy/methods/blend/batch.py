@@ -41,9 +41,8 @@ class Batch:
         self.history, self.contexts, self.n_items = history, contexts, n_items
         self.items: Array | None = None  # One query may have a sorted shortlist, in place of every item.
         self.single, self.personal = len(contexts) == 1, len(history) > 0
-        self.owner, kinds = owners(bounds), feedback_kinds(history)
-        self.disliked, self.weight = kinds == DISLIKE, feedback_weights.take(kinds)
-        self.has_dislikes = bool(np.count_nonzero(self.disliked))
+        self.owner, self.kinds = owners(bounds), feedback_kinds(history)
+        self.weight, self.has_dislikes = feedback_weights.take(self.kinds), DISLIKE in self.kinds.tolist()
         self.weights = self.by_query(self.weight)
         self.size = self.total(self.weight)
         # Times a vector per row, this gives each query's mean, drawn towards 0 if the history is short.
@@ -53,10 +52,14 @@ class Batch:
         if self.has_dislikes:
             self.confidence = self.each(self.by_query(np.where(self.disliked, self.weight, 1)).max(axis=1))
         # Queries × contexts, as 0 and 1; or None if no query names one
-        self.named = unpack_bits(contexts, 32).astype(np.float32) if np.count_nonzero(contexts) else None
+        self.named = unpack_bits(contexts, 32).astype(np.float32) if any(contexts.tolist()) else None
 
     def __len__(self) -> int:
         return len(self.contexts)
+
+    @property
+    def disliked(self) -> Array:
+        return self.kinds == DISLIKE
 
     def each(self, numbers: Array) -> PerQuery:
         """A number per query."""
@@ -133,4 +136,4 @@ def _weighted_rows(links: Links, sources: Array, weight: Array) -> tuple[Array, 
         targets, values = entries(links, sources.item())
         return targets, values * weight
     cells, bounds = gather(links.indptr, sources)
-    return links.indices.take(cells), links.data.take(cells) * weight.repeat(bounds[1:] - bounds[:-1])
+    return links.indices.take(cells), weight.repeat(bounds[1:] - bounds[:-1]) * links.data.take(cells)

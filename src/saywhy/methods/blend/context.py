@@ -60,10 +60,8 @@ class ContextSignal(Signal):
         if batch.named is None:
             return None, None
         named, asks = batch.named[:, : len(self.claims)], batch.each(batch.contexts) > 0
-        return (named.dot(batch.columns(self.present)), 1), (
-            (1 - named).dot(batch.columns(self.absent)),
-            asks,
-        )
+        present, absent = batch.columns(self.present), batch.columns(self.absent)
+        return (named.dot(present), 1), ((1 - named).dot(absent), asks)
 
     def linked(self, batch: Batch, weights: Weights) -> list[Array]:
         return [self.leaders[context] for context in self._asked(batch)]

@@ -9,12 +9,11 @@ import numpy as np
 
 from saywhy.arrays import Array, Stored
 from saywhy.index.clusters import Clusters
+from saywhy.matrices import highest
 from saywhy.methods.blend.audience import AudienceSignal
 from saywhy.methods.blend.batch import Batch
 from saywhy.methods.blend.settings import SETTINGS
 from saywhy.methods.blend.signal import Part
-
-STRIDE = 61
 
 
 @dataclass(frozen=True)
@@ -65,15 +64,17 @@ class Retriever(Stored):
             """The best allowed items, from the beginning of an order or from the values that it goes by."""
             if few is None:
                 return _first_allowed(first, allowed, most, count / len(allowed))
-            return _highest(few, value(few), most)
+            return few[highest(value(few), most)]
 
         found = [best(lambda n: self.by_prior[batch.personal][:n], self.priors[batch.personal].take)]
         if lifts is not None:
-            lifted = _leading(prior(slice(None)), allowed, most) if few is None else few
-            found.append(_highest(lifted, prior(lifted), most))
+            if few is None:
+                found.append(highest(np.where(allowed, prior(slice(None)), -np.inf), most))
+            else:
+                found.append(few[highest(prior(few), most)])
         # Of too many linked items, those with good priors and several links
         items, links = _linked(parts, batch, allowed)
-        found.append(_highest(items, prior(items) + 2 * np.log(links), int(share * SETTINGS.linked_items)))
+        found.append(items[highest(prior(items) + 2 * np.log(links), int(share * SETTINGS.linked_items))])
         if batch.personal and (clusters := self.clusters):
             closeness = clusters.centres @ np.hstack([signal.taste(batch) for signal, _ in _audiences(parts)])
             found.append(
@@ -107,19 +108,6 @@ def _linked(parts: Sequence[Part], batch: Batch, allowed: Array) -> tuple[Array,
     found = [items for part in parts if part.weights for items in part.signal.linked(batch, part.weights)]
     linked = np.concatenate([np.zeros(0, np.int32), *found])
     return np.unique(linked[allowed.take(linked)], return_counts=True)
-
-
-def _leading(values: Array, allowed: Array, most: int) -> Array:
-    """Allowed items among which are the `most` highest. A sample gives the bar, which spares a partition."""
-    sample = np.sort(values[::STRIDE][allowed[::STRIDE]])[::-1]
-    for bar in (*sample[2 * most // STRIDE :][:1], -np.inf):
-        if len(items := np.flatnonzero((values >= bar) & allowed)) >= most:
-            break
-    return items
-
-
-def _highest(items: Array, values: Array, most: int) -> Array:
-    return items if len(items) <= most else items[values.argpartition(-most)[-most:]]
 
 
 def distinct(*lists: Array) -> Array:

@@ -115,9 +115,8 @@ class DislikeSignal(Signal):
         complaints = np.bincount(owners(judged.indptr), judged.data < 0, len(batch.disliked))
         blame = batch.by_query((batch.disliked / (1 + complaints)).astype(np.float32))
         profile = blame.dot(self.profiles.take(batch.history.item, 0))
-        return [
-            (profile.dot(batch.columns(self.profiles.T)), -1 / (batch.total(np.ones(len(complaints))) + 1))
-        ]
+        reviews = batch.total(np.ones(len(complaints)))
+        return [(profile.dot(batch.columns(self.profiles.T)), -1 / (reviews + 1))]
 
     def describer(self, batch: Batch) -> Describer:
         disliked = batch.history.item[batch.disliked]
