@@ -16,6 +16,7 @@ from saywhy.methods.blend.audience import Audience, ridge_predict
 from saywhy.methods.blend.batch import Batch
 from saywhy.methods.blend.interactions import Interactions
 from saywhy.methods.blend.neighbours import contributors, neighbours
+from saywhy.methods.blend.settings import SETTINGS
 from saywhy.methods.blend.signal import condense
 from saywhy.methods.blend.training import TrainingSet
 
@@ -208,3 +209,15 @@ def test_a_condensed_review_keeps_what_signals_read(corpus):
     assert (kept.stars == whole.stars).all()
     assert (kept.opinions == whole.opinions).all()
     assert condense([signal], kept) is kept
+
+
+def test_repeat_users_keep_their_latest_reviews(monkeypatch):
+    monkeypatch.setitem(vars(SETTINGS), "longest_history", 3)
+    days = {"a": ["2001", None, "1965", "2020"], "b": ["2010"], "c": [None, "1999"]}
+    reviews = [
+        {"user": user, "item": f"i{k}", "text": "Fine.", "time": year and f"{year}-01-01"}
+        for user, years in days.items()
+        for k, year in enumerate(years)
+    ]
+    groups = everything(corpus_of(reviews)).repeat_users
+    assert [groups[0].tolist(), groups[1].tolist()] == [[3, 0, 2], [6, 5]]

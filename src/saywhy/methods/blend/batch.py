@@ -2,7 +2,7 @@
 
 from functools import reduce
 from operator import matmul
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -18,7 +18,7 @@ BLOCK_CELLS = 1 << 18  # Features are computed this many scores at a time, which
 
 # An array of queries × 1; or for one query a float, whose arithmetic costs far less than an array's
 PerQuery = Any
-Links = csr_array | SparseRows
+Links: TypeAlias = csr_array | SparseRows
 
 
 def blocks(rows: Array, items: int) -> list[Array]:

@@ -5,9 +5,8 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-import polars as pl
 
-from saywhy.arrays import Array
+from saywhy.arrays import Array, stable_order
 from saywhy.index.corpus import Corpus, Records
 from saywhy.methods.blend.settings import SETTINGS
 
@@ -40,5 +39,8 @@ class Interactions:
     def latest_first(self) -> Array:
         """The rows that have a user: by user, and then from the latest."""
         rows = np.flatnonzero(self.user >= 0).astype(np.int32)
-        frame = pl.DataFrame({"user": self.user[rows], "age": -self.records.day[rows], "row": rows})
-        return frame.sort("user", "age", "row")["row"].to_numpy()
+        day = self.records.day[rows]
+        # Numbers that are not negative are in the order of their bits.
+        age = np.nan_to_num(np.fmax.reduce(day, initial=0) - day, nan=np.inf).view(np.int32)
+        rows = rows[stable_order(age)]
+        return rows[stable_order(self.user[rows])]

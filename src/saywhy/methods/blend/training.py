@@ -90,11 +90,10 @@ class TrainingSet:
         written = np.bincount(self.interactions.user[rows])
         rows = rows[(written > 1).repeat(written)]
         sizes = written[written > 1]
-        turn = np.arange(len(rows)) - bounds_of(sizes)[:-1].repeat(sizes)
-        return Groups(
-            rows[turn < SETTINGS.longest_history],
-            bounds_of(np.append(0, sizes.clip(max=SETTINGS.longest_history))),
-        )
+        long = sizes > SETTINGS.longest_history
+        for end, size in zip(sizes.cumsum()[long].tolist(), sizes[long].tolist(), strict=True):
+            rows[end - size + SETTINGS.longest_history : end] = -1
+        return Groups(rows[rows >= 0], bounds_of(np.append(0, sizes.clip(max=SETTINGS.longest_history))))
 
     @cached_property
     def feedback_weights(self) -> Array:
