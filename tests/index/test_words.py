@@ -77,6 +77,7 @@ def test_of_a_long_list_just_the_postings_that_are_asked_for_are_read(monkeypatc
     ]
     monkeypatch.setattr(words, "BLOCK", block)
     monkeypatch.setattr(words, "LONG", 0)
+    monkeypatch.setattr(words, "SEARCH_COST", 0)
     index = saywhy.fit(rows, method="popular")._state.fitted.segment.words
     whole = index.postings("sofa")
     for _ in range(20):

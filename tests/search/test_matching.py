@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from saywhy.mining.stances import CRITICAL, CRITICISED, DOUBTFUL, NEGATED, NEUTRAL, PRAISED
+from saywhy.search import matching
 from saywhy.search.matching import GAPS, Slot, gap_counts, match
 
 
@@ -20,7 +21,9 @@ def index_of(rows):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_a_phrase_matches_where_a_plain_search_finds_it(seed):
+@pytest.mark.parametrize("few", [0, 1_000])
+def test_a_phrase_matches_where_a_plain_search_finds_it(monkeypatch, seed, few):
+    monkeypatch.setattr(matching, "FEW", few)
     rng = np.random.default_rng(seed)
     places = [
         dict(zip(("sea", "view"), 250 + rng.choice(12, 2, replace=False), strict=True)) for _ in range(300)

@@ -19,9 +19,9 @@ def keyed_postings(cells: csr_array, rows: Array, numbers: Array) -> tuple[Array
 def invert(keyed: Array) -> tuple[Array, Array, Array]:
     """The words of one block, how many sentences have each, and their postings, end to end. Sorts `keyed`."""
     keyed.sort()
-    word = (keyed >> 32).astype(np.int32)
-    starts = np.flatnonzero(np.diff(word, prepend=np.int32(-1)) != 0)
-    return word[starts], np.diff(starts, append=len(word)).astype(np.int32), keyed.astype(np.uint32)
+    starts = np.append(0, np.flatnonzero(keyed[1:] ^ keyed[:-1] >= 1 << 32) + 1)[: len(keyed)]
+    words, lengths = keyed.take(starts) >> 32, np.diff(starts, append=len(keyed))
+    return words.astype(np.int32), lengths.astype(np.int32), keyed.astype(np.uint32)
 
 
 @kernel

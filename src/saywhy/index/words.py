@@ -20,6 +20,7 @@ from saywhy.workers import shuffle
 BLOCK = 1 << 32 - SENTENCE_SHIFT  # Sentences are indexed this many at a time, so a stored one has 32 bits.
 CACHED_WORDS = 1_024
 LONG = 1 << 18  # Of a word with more postings, only those that are asked for are read.
+SEARCH_COST = 16  # To search for a posting takes as long as to pass over this many.
 ITEM_TABLE = 64  # The most cells for each item in the table from postings to items
 
 
@@ -130,7 +131,7 @@ class WordIndex(Stored):
 
         With no `ends`, each range is a sentence.
         """
-        if self.uses(word) <= LONG:
+        if self.uses(word) <= LONG + SEARCH_COST * len(starts):
             return self.postings(word)
         if ends is None:
             starts = starts[np.diff(starts, prepend=-1) > 0]

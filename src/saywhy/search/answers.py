@@ -1,7 +1,6 @@
 """What items' reviews and details say of one wish."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
@@ -50,22 +49,21 @@ class WishSearch:
 
     def answer(self, items: tuple[int, ...] | None = None) -> "Answer":
         """From the sentences of some ascending items, or of all."""
-        return Answer(self.wish, self, items)
+        return Answer(self, items)
 
 
-@dataclass(frozen=True)
 class Answer:
     """A wish's evidence in the sentences of some items. Any other item's are read when it is asked about."""
 
-    wish: Wish
-    search: WishSearch
-    read: tuple[int, ...] | None  # None for all
-
-    @cached_property
-    def evidence(self) -> WishEvidence:
-        return self.search.evidence(self.read)
+    def __init__(self, search: WishSearch, read: tuple[int, ...] | None) -> None:
+        self.wish, self.search, self.read = search.wish, search, read  # None is all items.
+        self.evidence = search.evidence(read)
+        self._tallies: dict[int, Tally] = {}
 
     def tally(self, item: int) -> Tally:
+        return self._tallies.get(item) or self._tallies.setdefault(item, self._tally(item))
+
+    def _tally(self, item: int) -> Tally:
         is_read = self.read is None or item in self.read
         evidence, offering = self.evidence if is_read else self.search.evidence((item,)), self.search.offering
         verdict, positive, negative = evidence.tally(item)

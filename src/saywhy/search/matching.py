@@ -10,7 +10,7 @@ import numpy as np
 
 from saywhy.arrays import Array, ranges
 from saywhy.index.postings import POSITION_MASK, POSITION_SHIFT, SENTENCE_SHIFT, STANCE_MASK
-from saywhy.index.words import WordIndex
+from saywhy.index.words import SEARCH_COST, WordIndex
 from saywhy.mining import stances
 from saywhy.mining.stances import ATTRIBUTE, CRITICAL, CRITICISED, HEAD, NAME, PRAISED, ROLE_SHIFT
 
@@ -32,6 +32,7 @@ FORM, SYNONYM, OPPOSITE = range(3)
 # A use is a posting followed by two bits for its kind of word.
 _KIND_BITS, _KIND_MASK = 2, 3
 _SENTENCE = SENTENCE_SHIFT + _KIND_BITS
+FEW = 100  # Sentences, which are searched for as they are
 _NO_USE = 1 << 62
 _HALF = POSITION_MASK // 2
 GAPS = (np.arange(POSITION_MASK + 1) + _HALF) % (POSITION_MASK + 1) - _HALF  # Positions wrap round.
@@ -80,12 +81,15 @@ def match(index: WordIndex, slots: tuple[Slot, ...], items: Array | None = None)
         kind, position = uses & _KIND_MASK, uses >> _KIND_BITS + POSITION_SHIFT
         stance = uses >> _KIND_BITS & STANCE_MASK
         return Matches(uses >> _SENTENCE, position, stance, kind == OPPOSITE, kind != FORM, kind * 0)
-    rarest, *others = sorted(range(len(slots)), key=sizes(index, slots).__getitem__)
+    size = sizes(index, slots)
+    rarest, *others = sorted(range(len(slots)), key=size.__getitem__)
     found = {rarest: _uses(index, slots[rarest].words, items)}
     for number in others:
-        uses = _uses_in(index, slots[number].words, found[rarest] >> _SENTENCE)
-        [kept] = (uses != _NO_USE).nonzero()
-        found = {slot: rows.take(kept) for slot, rows in (found | {number: uses}).items()}
+        words = slots[number].words
+        if SEARCH_COST * len(words) * (len(found[rarest]) - FEW) > size[number]:
+            found = _only(found, _may_have(index, words, found[rarest] >> _SENTENCE))
+        found[number] = _uses_in(index, words, found[rarest] >> _SENTENCE)
+        found = _only(found, found[number] != _NO_USE)
     uses = np.array([found[number] for number in range(len(slots))])
     position, stance = uses >> _KIND_BITS + POSITION_SHIFT & POSITION_MASK, uses >> _KIND_BITS & STANCE_MASK
     gap, role, spread = position[1:] - position[:-1], stance >> ROLE_SHIFT, np.zeros(1)
@@ -165,6 +169,23 @@ def _uses(index: WordIndex, words: dict[str, int], items: Array | None) -> Array
     if len(lists) > 1:
         uses.sort()
     return uses
+
+
+def _only(found: dict[int, Array], is_kept: Array) -> dict[int, Array]:
+    [rows] = is_kept.nonzero()
+    return {slot: uses.take(rows) for slot, uses in found.items()}
+
+
+def _may_have(index: WordIndex, words: Iterable[str], sentence: Array) -> Array:
+    """True for each sentence that has one of the words, and for a few others: a Bloom filter of one hash."""
+    lists = [*map(index.postings, words)]
+    mask = (1 << min(8 * sum(map(len, lists)), sentence.item(-1)).bit_length()) - 1
+    has = np.zeros(mask + 1, bool)
+    for postings in lists:
+        places = postings >> SENTENCE_SHIFT
+        places &= mask
+        has[places] = True
+    return has.take(sentence & mask)
 
 
 def _uses_in(index: WordIndex, words: dict[str, int], sentence: Array) -> Array:

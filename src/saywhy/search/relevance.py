@@ -249,8 +249,8 @@ def _row_sum(matrix: csr_array | SparseRows, rows: Array, weights: Array) -> Arr
     """The weighted sum of a few long rows. Slices take less time than SciPy's indexing."""
     starts, ends = matrix.indptr.take(rows), matrix.indptr.take(rows + 1)
     spans = [slice(0, 0), *map(slice, starts.tolist(), ends.tolist())]
-    columns = np.concatenate([*map(matrix.indices.__getitem__, spans)], dtype=np.intp)
-    values = np.concatenate([*map(matrix.data.__getitem__, spans)], dtype=np.float32)
+    columns = np.concatenate([*map(matrix.indices.__getitem__, spans)]).astype(np.intp)
+    values = np.concatenate([*map(matrix.data.__getitem__, spans)]).astype(np.float32, copy=False)
     values *= weights.repeat(ends - starts)
     sums = np.zeros(matrix.shape[1], np.float32)
     np.add.at(sums, columns, values)

@@ -36,7 +36,8 @@ class Settings:
     leaders: int = 20  # The items whose sentences are read for a wish,
     few: int = 1_500  # unless it has at most this many postings in all,
     enough: int = 3  # or fewer than this many of them meet it.
-    cached: int = 32
+    cached: int = 32  # Requests; and at least as many wishes,
+    cached_wishes: int = 256  # or so many, where there are few postings for their evidence to hold
 
 
 SETTINGS = Settings()
@@ -76,7 +77,8 @@ class Searcher:
         self.parser = Parser(self.dictionary, labels, domain, fields)
         self.relevance = Relevance(self.dictionary, embeddings, self.items)
         self.parse = lru_cache(SETTINGS.cached)(self._parse)
-        self.search = lru_cache(SETTINGS.cached)(self._search)
+        wishes = min(SETTINGS.cached_wishes, (1 << 32) // (len(indexes[0].stored) + 1))
+        self.search = lru_cache(max(wishes, SETTINGS.cached))(self._search)
         self._scores = lru_cache(SETTINGS.cached)(self._find_scores)
 
     def request(self, wishes: Sequence[Wish], allowed: Array) -> Request:
