@@ -1,6 +1,5 @@
 """The inverted index: where each word occurs in the reviews, sentence by sentence."""
 
-from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
@@ -119,9 +118,10 @@ class WordIndex(Stored):
 
         @lru_cache(max(min(CACHED_WORDS, (1 << 34) // (len(self.stored) + 1)), 32))
         def postings(word: str) -> Array:
-            runs, bases = self._runs(word)
-            whole = np.concatenate([self.stored[:0], *runs], dtype=np.int64)
-            whole += np.array(bases, np.int64).repeat([*map(len, runs)])
+            starts, lengths, bases = self._runs(word)
+            runs = map(self.stored.__getitem__, map(slice, starts.tolist(), (starts + lengths).tolist()))
+            whole = bases.repeat(lengths)
+            whole += np.concatenate([self.stored[:0], *runs])
             return whole
 
         return postings
@@ -136,27 +136,28 @@ class WordIndex(Stored):
         if ends is None:
             starts = starts[np.diff(starts, prepend=-1) > 0]
             ends = starts + (1 << SENTENCE_SHIFT)
-        (runs, bases), found, span = self._runs(word), [starts[:0]], BLOCK << SENTENCE_SHIFT
-        firsts, lasts = ends.searchsorted(bases, "right"), starts.searchsorted(np.add(bases, span))
-        for run, base, first, last in zip(runs, bases, firsts.tolist(), lasts.tolist(), strict=True):
-            if first < last:
-                least = np.maximum(starts[first:last] - base, 0).astype(np.uint32)
-                most = np.minimum(ends[first:last] - base - 1, span - 1).astype(np.uint32)
-                rows = ranges(run.searchsorted(least), run.searchsorted(most, "right"))[0]
-                found.append(run.take(rows) + np.int64(base))
-        return np.concatenate(found)
+        (runs, lengths, bases), span = self._runs(word), BLOCK << SENTENCE_SHIFT
+        # A row for each range and run that meet
+        rows, bounds = ranges(ends.searchsorted(bases, "right"), starts.searchsorted(bases + span))
+        run, [met] = owners(bounds), np.diff(bounds).nonzero()
+        edges = (np.array([starts[rows], ends[rows] - 1]) - bases[run]).clip(0, span - 1).astype(np.uint32)
+        found = np.empty(edges.shape, np.int64)
+        for start, length, first, last in np.array([runs, lengths, bounds[:-1], bounds[1:]]).T[met].tolist():
+            stored = self.stored[start : start + length]
+            found[0, first:last] = stored.searchsorted(edges[0, first:last])
+            found[1, first:last] = stored.searchsorted(edges[1, first:last], "right")
+        places = ranges(*found + runs[run])[0]
+        return self.stored.take(places) + bases[run].repeat(found[1] - found[0])
 
-    def _runs(self, word: str) -> tuple[list[Array], list[int]]:
-        """A word's runs, and for each what makes its sentence numbers whole."""
-        row, stored, blocks = self.words.row(word), self.stored, self._blocks
+    def _runs(self, word: str) -> tuple[Array, Array, Array]:
+        """The starts, lengths and `_bases` of a word's runs."""
+        row = self.words.row(word)
         own = slice(*self.word_runs[row : row + 2].tolist()) if row >= 0 else slice(0)
-        starts, lengths = self.run_start[own].tolist(), self.run_length[own].tolist()
-        runs = [stored[start : start + length] for start, length in zip(starts, lengths, strict=True)]
-        return runs, [bisect_right(blocks, start) * BLOCK << SENTENCE_SHIFT for start in starts]
+        return self.run_start[own], self.run_length[own], self._bases(self.run_start[own])
 
-    @cached_property
-    def _blocks(self) -> list[int]:
-        return self.blocks[1:].tolist()
+    def _bases(self, starts: Array) -> Array:
+        """What makes the sentence numbers whole in the runs that start here."""
+        return self.blocks[1:].searchsorted(starts, "right") * (BLOCK << SENTENCE_SHIFT)
 
     def sample(self, words: Sequence[str], steps: Array) -> tuple[Array, Array]:
         """Every so-many-th posting of each of some words, and how many each has of them."""
@@ -168,7 +169,7 @@ class WordIndex(Stored):
         multiples, taken = ranges(firsts, -(-(starts + self.run_length.take(runs)) // step))
         counts, taken = taken[1:] - taken[:-1], taken.take(bounds)
         multiples *= step.repeat(counts)
-        postings = (self.blocks[1:].searchsorted(starts, "right") * (BLOCK << SENTENCE_SHIFT)).repeat(counts)
+        postings = self._bases(starts).repeat(counts)
         postings += self.stored.take(multiples)
         return postings, taken[1:] - taken[:-1]
 
