@@ -100,14 +100,14 @@ def _cut(data: Array, starts: Array, ends: Array) -> pl.Series:
 
 def _opinions(tokens: Tokens, found: Findings, text_of: Array) -> Opinions:
     sentence = (np.searchsorted(tokens.sentence_bounds, found.first, "right") - 1).astype(np.int32)
-    span = _span(tokens, found.first, found.last, text_of[sentence])
-    cue = np.array([tokens.start[found.cue[:, 0]], tokens.end[found.cue[:, 1]]])
-    cue -= tokens.start[tokens.sentence_bounds[sentence]]
+    span = _span(tokens, found.first, found.last, text_of.take(sentence))
+    cue = np.array([tokens.start.take(found.cue[:, 0]), tokens.end.take(found.cue[:, 1])])
+    cue -= tokens.start.take(tokens.sentence_bounds.take(sentence))
     cue = (cue * (cue[1] <= 255)).astype(np.uint8)
     judged = found.topic, found.aspect, found.score, found.confidence, found.plainness
     return Opinions(sentence, *judged, found.contexts, found.term, *span, *cue)
 
 
 def _span(tokens: Tokens, first: Array, last: Array, text: Array) -> tuple[Array, Array]:
-    in_body = text % 2 == 1
-    return np.where(in_body, tokens.start[first], -1), np.where(in_body, tokens.end[last], -1)
+    in_body = text & 1 == 1
+    return np.where(in_body, tokens.start.take(first), -1), np.where(in_body, tokens.end.take(last), -1)

@@ -103,9 +103,10 @@ class Targets:
 
 def is_name(tokens: Tokens, tagged: "Tagged") -> Array:
     """Whether each target looks like a name, such as a song's: it has a capital, and its cue has none."""
-    inside = tagged.last > tokens.sentence_bounds[tagged.sentence]
-    acronym = tokens.end[tagged.last] - tokens.start[tagged.last] <= 2  # "TV"
-    return tagged.named & inside & ~acronym & tokens.capital[tagged.last] & ~tokens.capital[tagged.cue[:, 1]]
+    last = tagged.last.astype(np.intp)
+    inside = last > tokens.sentence_bounds.take(tagged.sentence)
+    acronym = tokens.end[last] - tokens.start[last] <= 2  # "TV"
+    return tagged.named & inside & ~acronym & tokens.capital[last] & ~tokens.capital.take(tagged.cue[:, 1])
 
 
 def _names(sample: Sample, phrase: Array, spellings: Array) -> list[list[str]]:

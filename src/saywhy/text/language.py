@@ -13,7 +13,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from saywhy.arrays import Array, gather, owners
-from saywhy.text.forms import Forms, lookup
+from saywhy.text.forms import Forms, WordRows, lookup
 from saywhy.text.vectors import known_words
 
 FOLDER = Path(__file__).with_name("languages")
@@ -47,7 +47,7 @@ def readable(language: Array) -> Array:
 
 
 @cache
-def _log_odds() -> tuple[dict[str, int], Array]:
+def _log_odds() -> tuple[WordRows, Array]:
     """Each listed word's row, and rows × languages: its log-odds against a word that the language lacks."""
     lists = [
         [*known_words()][: SETTINGS.rarest],
@@ -61,13 +61,13 @@ def _log_odds() -> tuple[dict[str, int], Array]:
     for language, words in enumerate(lists):
         odds[lookup(words, rows), language] = by_rank[: len(words)].clip(0)
     odds[[not word[:1].isalpha() for word in rows]] = 0
-    return rows, odds
+    return WordRows(rows), odds
 
 
 def identify(words: Forms, word: Array, sentence_bounds: Array, text_bounds: Array) -> Array:
     """Each sentence's index in LANGUAGES."""
     rows, table = _log_odds()
-    odds = table.take(words.lookup(rows), axis=0)
+    odds = table.take(rows.of(words), axis=0)
     for index in np.flatnonzero(~words.each(str.isascii)).tolist():
         if words[index] >= _FIRST_NOT_LATIN and words[index].isalpha():
             odds[index, -1] = 2 * SETTINGS.english_prior * (len(words[index]) > 1) + 1

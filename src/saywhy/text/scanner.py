@@ -128,9 +128,7 @@ def _scan(
             at = np.uint64(token)
             word[at], capital[at], gap[at] = found, kind == CAPITAL, space
             start[at], end[at] = offsets[np.uint64(i)], offsets[np.uint64(after)]
-            space = int(
-                kinds[np.uint64(after)] == SPACE
-            )  # Stepping over it here saves a mispredicted branch.
+            space = int(kinds[np.uint64(after)] == SPACE)  # Stepped over here, with no branch
             token, i = token + 1, after + space
         bounds[text + 1] = token
     return spelled

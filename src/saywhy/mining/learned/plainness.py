@@ -22,19 +22,20 @@ WEIGHTS = Path(__file__).with_name("plainness.npz")
 
 def plainness(tokens: Tokens, rows: Array, tagged: "Tagged", naming: dict[str, Array]) -> Array:
     """0 for a typical opinion that names its topic. `rows` gives each token's row among the known words."""
-    weights, side = _weights(), (tagged.complaint > tagged.praise).view(np.uint8)
+    weights = _weights()
+    side = (tagged.complaint > tagged.praise) * weights["cues"].shape[1]
     sentences = np.add.reduceat(weights["words"].take(rows), tokens.sentence_bounds[:-1])
-    cues = np.add(*(weights["cues"][side, rows.take(ends)] for ends in tagged.cue.T))
+    cues = np.add(*(weights["cues"].take(side + rows.take(ends)) for ends in tagged.cue.T))
     others = sum(weights[name] * value for name, value in features(tokens, tagged, naming).items())
-    return sentences[tagged.sentence] + cues + others + weights["intercept"]
+    return sentences.take(tagged.sentence) + cues + others + weights["intercept"]
 
 
 def features(tokens: Tokens, tagged: "Tagged", naming: dict[str, Array]) -> dict[str, Array]:
     """`naming` has those that say how each opinion's words name its topic."""
     return naming | {
         "strength": tagged.strength,
-        "unclear": tagged.flags[tagged.sentence, Flag.UNCLEAR],
-        "length": np.log(np.diff(tokens.sentence_bounds).astype(np.float32))[tagged.sentence],
+        "unclear": tagged.flags[:, Flag.UNCLEAR].take(tagged.sentence),
+        "length": np.log(np.diff(tokens.sentence_bounds).astype(np.float32)).take(tagged.sentence),
         "no cue": tagged.cue[:, 0] == tagged.first,
         "title": is_name(tokens, tagged),
     }

@@ -1,6 +1,7 @@
 """The term, topic and aspect of each tagged opinion."""
 
 from dataclasses import dataclass
+from functools import reduce
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -58,7 +59,8 @@ class Terms:
         self._attribute = np.array([*(words.attribute for words in lists), False])  # The last is for -1.
         self._category_topic, self._category_aspect = (
             np.array(
-                [min((n for n in map(number, names) if n >= 0), default=-1) for names in CATEGORIES.values()]
+                [min((n for n in map(number, names) if n >= 0), default=-1) for names in CATEGORIES.values()],
+                np.int16,
             )
             for number in (domain.topic_of, domain.aspect_of)
         )
@@ -67,16 +69,18 @@ class Terms:
         """Each opinion's term, topic and aspect, and features of how its words name the topic."""
         found = self._matcher.find(tokens)
         (term, whole), (cue, _) = _last_in(found, tagged.first, tagged.last), _last_in(found, *tagged.cue.T)
+        # NumPy would widen each of these for every table that it indexes.
+        term, cue, category = (numbers.astype(np.intp) for numbers in (term, cue, tagged.category))
         term[~(tagged.named | self._implies[term] | self._listed[term])] = 0
-        own, implied = np.where(tagged.named, self._topic[term], -1), self._category_topic[tagged.category]
-        by_kind = (own < 0) | (_OWN_TOPIC[tagged.category] & (implied >= 0) & (implied != own))
+        own, implied = np.where(tagged.named, self._topic[term], -1), self._category_topic[category]
+        by_kind = (own < 0) | (_OWN_TOPIC[category] & (implied >= 0) & (implied != own))
         topic = np.where(by_kind, implied, own)
         plural = (
             tokens.words.series.str.contains(PLURAL.pattern).to_numpy().take(tokens.word.take(tagged.last))
         )
         naming = {
             "implied": by_kind,
-            "plainly implied": by_kind & _PLAINLY_IMPLIED[tagged.category],
+            "plainly implied": by_kind & _PLAINLY_IMPLIED[category],
             "doubtfully implied": by_kind * (1 - tagged.category_chance),
             "own name": ~by_kind & self._is_name[term],
             "likeness": ~by_kind * self._likeness[term],
@@ -85,7 +89,7 @@ class Terms:
         }
 
         # The first of these that gives an aspect decides.
-        by_category, by_term = self._category_aspect[tagged.category], self._aspect[term]
+        by_category, by_term = self._category_aspect[category], self._aspect[term]
         by_cue = np.where(self._implies[cue], self._aspect[cue], -1)
         needed = np.where(tagged.complaint > tagged.praise, SETTINGS.likely_complaint, SETTINGS.likely)
         likely = (tagged.chance * tagged.category_chance > needed) | (
@@ -100,10 +104,10 @@ class Terms:
             by_term,
             by_cue,
         ]
-        aspect = np.select([choice >= 0 for choice in choices], choices, -1)
+        aspect = reduce(lambda chosen, other: np.where(chosen >= 0, chosen, other), choices)
         dropped = self._ignored[term] & ~self._attribute[aspect]
         topic[dropped] = aspect[dropped] = -1
-        return term, topic.astype(np.int16), aspect.astype(np.int8), naming
+        return term.astype(np.int32), topic.astype(np.int16), aspect.astype(np.int8), naming
 
 
 def _last_in(found: Matches, first: Array, last: Array) -> tuple[Array, Array]:

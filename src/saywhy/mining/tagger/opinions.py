@@ -1,6 +1,7 @@
 """The opinions of a batch of tokens: each target with its cue, and each cue that has no target."""
 
 from collections.abc import Callable
+from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -21,6 +22,7 @@ from saywhy.mining.tagger.network import (
     workspace,
 )
 from saywhy.mining.tagger.spans import ROLES, SPAN, classify, find_spans
+from saywhy.text.forms import WordRows
 from saywhy.text.kernels import helper, kernel
 from saywhy.text.language import readable
 from saywhy.text.tokens import Tokens
@@ -82,7 +84,12 @@ def tag(
 
 
 def rows_of(tokens: Tokens) -> Array:
-    return tokens.words.lookup(known_words()).take(tokens.word)
+    return _known().of(tokens.words).take(tokens.word)
+
+
+@cache
+def _known() -> WordRows:
+    return WordRows(known_words())
 
 
 def span_room() -> tuple[Array, ...]:
