@@ -86,14 +86,13 @@ class ResolvedQuery:
         if both := {*liked} & {*disliked}:
             raise SaywhyError(f"item {min(both)!r} is both liked and disliked")
         liked += [item for item in dict.fromkeys(self.reading.liked) if item not in liked + disliked]
-        reviews = read_reviews([] if query.reviews is None else query.reviews, scale=state.scale)
-        if len(liked) + len(disliked) + len(reviews) > limits.HISTORY_REVIEWS:
+        reviews = None if query.reviews is None else read_reviews(query.reviews, scale=state.scale)
+        reviewed = reviews.table["item"] if reviews else []
+        if len(liked) + len(disliked) + len(reviewed) > limits.HISTORY_REVIEWS:
             raise SaywhyError(
                 f"the history is over the limit of {limits.HISTORY_REVIEWS:,} items and reviews"
             )
-        if unknown := [
-            item for item in [*liked, *disliked, *reviews.table["item"]] if item not in state.catalog.code
-        ]:
+        if unknown := [item for item in [*liked, *disliked, *reviewed] if item not in state.catalog.code]:
             self.notices.append(f"Left out of the history, as unknown: {', '.join(unknown[:5])}.")
         for items, stars in (liked, 5), (disliked, 1):
             if codes := _known(state, items):

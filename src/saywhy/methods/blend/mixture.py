@@ -31,8 +31,11 @@ class Mixture:
     def score(self, batch: Batch) -> Array:
         """Queries × items."""
         total = np.tile(batch.columns(self.prior), (len(batch), 1))
-        for _, values, weight in zip(*terms(self.parts, batch), strict=True):
-            total += values * weight
+        term = np.empty_like(total)
+        for part in self.parts:  # One at a time, so that its features are still in the processor's cache
+            _, features, weights = terms([part], batch)
+            for values, weight in zip(features, weights, strict=True):
+                total += np.multiply(values, weight, out=term)
         return total
 
 
