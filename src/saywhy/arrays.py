@@ -46,7 +46,7 @@ class Strings(Stored):
     """Many strings as one run of UTF-8 bytes, which a kernel can scan and a file can map."""
 
     data: Array  # uint8
-    bounds: Array  # int64; string i is data[bounds[i]:bounds[i + 1]]
+    bounds: Array  # String i is data[bounds[i]:bounds[i + 1]]
 
     @classmethod
     def of(cls, strings: pl.Series | list[str] | list[str | None]) -> Self:
@@ -71,6 +71,10 @@ class Strings(Stored):
         """Part of one string, by byte offsets within it."""
         data, bounds = self._views
         return str(data[bounds[index] + start : bounds[index] + end], "utf-8")
+
+    def narrowed(self) -> Self:
+        """With bounds in 32 bits where those are enough, to be stored."""
+        return type(self)(self.data, self.bounds.astype(index_type(len(self.data))))
 
     def tolist(self) -> list[str]:
         return [self[index] for index in range(len(self))]

@@ -62,15 +62,15 @@ class Archive(Stored):
         table, (titles, texts) = reviews.table, _spool(reviews, with_text)
         item, rating = catalog.codes(table["item"]), table["rating"].to_numpy()
         return cls(
-            _narrow(Strings.of(table["review"])),
+            Strings.of(table["review"]).narrowed(),
             table["review"].to_frame().to_struct().arg_sort().to_numpy(),  # Thrice as quick as bare strings
-            _narrow(Strings.of(reviews.users)),
+            Strings.of(reviews.users).narrowed(),
             reviews.user_codes,
             item,
             rating,
             table["time"].to_numpy(),
-            _narrow(Strings.of(table["context"])),
-            _narrow(titles),
+            Strings.of(table["context"]).narrowed(),
+            titles.narrowed(),
             texts,
             np.zeros(len(table), np.uint8),
             np.ones(len(table), bool),
@@ -164,10 +164,6 @@ def _find(sought: str, count: int, string: Callable[[int], str]) -> int:
 
 def _overwritten(strings: S, rows: Array) -> S:
     return replace(strings, data=patched(strings.data, gather(strings.bounds, rows)[0], 0))
-
-
-def _narrow(strings: S) -> S:
-    return replace(strings, bounds=strings.bounds.astype(np.int32)) if len(strings.data) < 2**31 else strings
 
 
 def _totals(item: Array, rating: Array) -> tuple[Array, Array]:

@@ -101,4 +101,5 @@ class WordTally:
             .sort("stem", "tag")
             .collect()
         )
-        return Vocabulary(Strings.of(terms["stem"]), terms["tag"].to_numpy(), Strings.of(terms["word"]))
+        stems, words = (Strings.of(terms[name]).narrowed() for name in ("stem", "word"))
+        return Vocabulary(stems, terms["tag"].to_numpy(), words)

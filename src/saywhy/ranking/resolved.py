@@ -87,7 +87,7 @@ class ResolvedQuery:
             raise SaywhyError(f"item {min(both)!r} is both liked and disliked")
         liked += [item for item in dict.fromkeys(self.reading.liked) if item not in liked + disliked]
         reviews = None if query.reviews is None else read_reviews(query.reviews, scale=state.scale)
-        reviewed = reviews.table["item"] if reviews else []
+        reviewed: list[str] = reviews.table["item"].to_list() if reviews else []
         if len(liked) + len(disliked) + len(reviewed) > limits.HISTORY_REVIEWS:
             raise SaywhyError(
                 f"the history is over the limit of {limits.HISTORY_REVIEWS:,} items and reviews"
