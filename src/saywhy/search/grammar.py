@@ -104,7 +104,8 @@ def normalised(clause: list[Token]) -> list[Token]:
         return "very" if own in VERY else own
 
     spelled = ["", *(token.text for token in clause), ""]
-    return [token._replace(text=word(*spelled[place : place + 3])) for place, token in enumerate(clause)]
+    pairs = zip(clause, map(word, spelled, spelled[1:], spelled[2:]), strict=True)
+    return [token if text == token.text else token._replace(text=text) for token, text in pairs]
 
 
 def cut(tokens: list[Token], start: int, end: int, word: str = ",", typed: str = "") -> list[Token]:

@@ -35,9 +35,9 @@ class Settings:
     warmth: float = 1  # A mention counts this much more if it is praise, and less if it is a complaint.
     commoner: float = 0.2  # A related word with k times the uses of the word itself counts k ** -this.
     most_commoner: float = 30  # Past this k it is left out.
-    sampled: float = 8  # Of a word's postings, at most about this many for each item are read,
-    sampled_related: float = 8  # and this many of those of its related words,
-    sampled_items: tuple[int, int] = 2_000, 20_000  # as if there were at least and at most so many items.
+    sampled: int = 20  # Of a word's postings, at most about this many for each item are read,
+    sampled_related: int = 10  # and this many of those of its related words,
+    sampled_items: tuple[int, int] = 1_000, 10_000  # as if there were at least and at most so many items.
     unwanted: float = 0.5  # What the mentions of an unwanted thing count for
     phrase: float = 0.5  # What a known phrase counts for beside its words
     saturation: float = 0.55  # A word's score levels off at this share of that of its leading items,
@@ -167,7 +167,7 @@ class Relevance:
         is_warm = not usage.is_gloomy if term.warm is None else term.warm
         weights = _stance_weights(is_warm, sense_of(usage, *term.sense) if term.sense else ANY_SENSE)
         items = min(max(self.items, SETTINGS.sampled_items[0]), SETTINGS.sampled_items[1])
-        most = int(SETTINGS.sampled * items)
+        most = SETTINGS.sampled * items
         if len(words) == 1:
             meaning = dictionary.meaning(term.text)
             same, related = meaning.slot.same, meaning.related

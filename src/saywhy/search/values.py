@@ -158,5 +158,6 @@ def _without_marks(tokens: list[Token]) -> list[Token]:
         if kept and token.text == "'s":
             kept[-1] = kept[-1]._replace(text=kept[-1].text + "s", end=token.end)
         elif token.text not in _INSIDE or (token.text == "." and kept and len(kept[-1].text) > 2 and after):
-            kept.append(token._replace(text=token.text.replace("'", "") or token.text))
+            plain = token.text.replace("'", "") or token.text
+            kept.append(token if plain == token.text else token._replace(text=plain))
     return kept

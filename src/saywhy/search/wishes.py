@@ -273,9 +273,7 @@ class WishReader:
             last += 1
         last += spelled[last + 1 :] == ["on"]  # "Stays on"
         start = first
-        while start and (
-            spelled[start - 1] in _DEGREES | QUANTITIES | _LEADS | grammar.OWNS | grammar.PRAISE
-        ):
+        while start and spelled[start - 1] in _OPENERS:
             start -= 1
         prefix = ""
         if start and spelled[start - 1] in grammar.NEGATIONS:
@@ -294,6 +292,7 @@ class WishReader:
         return prefix + _spelled(tokens[start : last + 1])
 
 
+_OPENERS = _DEGREES | QUANTITIES | _LEADS | grammar.OWNS | grammar.PRAISE
 _TAILS = grammar.PRAISE | {"well", "allowed", "options", "facilities", "distance"} | grammar.PEOPLE | _OWNERS
 
 
