@@ -8,6 +8,7 @@ from saywhy.arrays import Strings
 from saywhy.index import word_list, word_vectors, words
 from saywhy.index.passages import quote_of
 from saywhy.index.word_usage import usage_counts
+from saywhy.search.matching import adjacent, gap_counts
 from saywhy.text.phrases import split
 
 ROWS = [  # Invented
@@ -101,6 +102,17 @@ def test_a_word_list_finds_its_words_also_after_an_erasure(monkeypatch, signpost
     for word in [*spelled, "", "0", "bb", "ω"]:
         assert listed.row(word) == (spelled.index(word) if word in spelled and word not in lost else -1)
         assert listed.starting_with(word) == [w for w in spelled if w.startswith(word) and w not in lost]
+
+
+@pytest.mark.parametrize("most", [3, 7, 100])
+def test_a_sample_of_two_words_stands_for_all_their_sentences(most):
+    rows = [{"item": f"i{n}", "text": "The sea view. The view." if n < 24 else "A view."} for n in range(30)]
+    index = saywhy.fit(rows, method="popular")._state.fitted.segment.words
+    postings, step = adjacent(index, "sea", "view", most)
+    assert step == 24 // most + 1
+    assert abs(step * len(postings) - 24) < step
+    assert {*postings} <= {*index.postings("sea")}
+    assert gap_counts(index, "view", "sea", most)[-1] == step * len(postings)
 
 
 def test_erased_reviews_leave_no_posting_word_or_vector(fitted):

@@ -31,8 +31,8 @@ def test_a_phrase_matches_where_a_plain_search_finds_it(monkeypatch, seed, few):
     places = [{word: at for word, at in words.items() if rng.random() < 0.7} for words in places]
     index = index_of([(word, s, at % 256, 0) for s, words in enumerate(places) for word, at in words.items()])
     apart = {s: words["view"] - words["sea"] for s, words in enumerate(places) if len(words) == 2}
-    assert gap_counts(index, "sea", "view").tolist() == [[*apart.values()].count(gap) for gap in GAPS]
-    assert gap_counts(index, "view", "sea").tolist() == [[*apart.values()].count(-gap) for gap in GAPS]
+    assert gap_counts(index, "sea", "view", 300).tolist() == [[*apart.values()].count(gap) for gap in GAPS]
+    assert gap_counts(index, "view", "sea", 300).tolist() == [[*apart.values()].count(-gap) for gap in GAPS]
     found = match(index, (Slot(("sea",)), Slot(("view",))))
     assert found.sentence.tolist() == [s for s, gap in apart.items() if -3 <= gap <= 2]
     assert found.spread.tolist() == [abs(gap) - 1 for gap in apart.values() if -3 <= gap <= 2]

@@ -38,6 +38,8 @@ class Settings:
     identical: float = 0.85  # unless its cosine is this high.
     kind: float = 0.1  # The least uses per review of the word for what the items are
     ubiquitous: float = 1.2  # A noun with this many uses per review goes without saying: "soundproof rooms".
+    sampled: int = 10_000  # Sentences of the rarer of two words, from which their gaps are estimated;
+    sampled_share: int = 1_000  # or this many, where only a share such as `coordinated` is wanted
     cached: int = 4_096
 
 
@@ -74,6 +76,15 @@ class Usage(NamedTuple):
     def is_gloomy(self) -> bool:
         """Whether it darkens its sentences by itself, as "scary" does, and is not just much criticised."""
         return self.valence < SETTINGS.gloomy and self.criticised < 0.5
+
+
+class Gaps(NamedTuple):
+    """About how many sentences have two words."""
+
+    anywhere: int
+    joined: int  # The second follows at once,
+    reversed: int  # or the first does.
+    listed: int  # "Indoor and outdoor"
 
 
 class Meaning(NamedTuple):
@@ -123,14 +134,9 @@ class Dictionary:
         others = (word for word, its in zip(near, stem([*near]), strict=True) if its not in own)
         return {word: _weight(near[word]) for word in others if is_content(word)}
 
-    def listed(self, one: str, other: str) -> int:
-        """About how many sentences have the two in a list: "indoor and outdoor"."""
-        gaps = self.gaps(one, other)
-        return gaps[stances.BREAK + 1] + gaps[-stances.BREAK - 1]
-
-    def _gaps(self, first: str, second: str) -> list[int]:
-        """At index g, about how many sentences have the second word g tokens after the first."""
-        return reduce(np.add, [gap_counts(index, first, second) for index in self.indexes]).tolist()
+    def _gaps(self, first: str, second: str, sampled: int = SETTINGS.sampled) -> Gaps:
+        gaps = reduce(np.add, [gap_counts(index, first, second, sampled) for index in self.indexes]).tolist()
+        return Gaps(sum(gaps), gaps[1], gaps[-1], gaps[stances.BREAK + 1] + gaps[-stances.BREAK - 1])
 
     @cached_property
     def kinds(self) -> set[str]:
@@ -188,7 +194,8 @@ class Dictionary:
         """Those that reviewers do not list with the word, as they do different things."""
 
         def is_listed(other: str) -> bool:
-            return self.listed(word, other) > SETTINGS.coordinated * min(self.uses(word), self.uses(other))
+            listed = self.gaps(word, other, SETTINGS.sampled_share).listed
+            return listed > SETTINGS.coordinated * min(self.uses(word), self.uses(other))
 
         return tuple(filterfalse(is_listed, others))
 

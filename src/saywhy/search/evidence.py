@@ -100,7 +100,7 @@ class Phrase:
             is_sure |= stances.IS_OPINION.take(matches.stance)
             vote = np.where(is_sure, vote, vote.clip(0, votes.COUNTED))
         if self.wish.many:
-            vote = vote * follow(self.segments[number].words, MANY, matches, SETTINGS.suits)
+            vote = vote * follow(self.segments[number].words, sorted(MANY), matches, SETTINGS.suits)
         # "Hard to master, and easy to learn" takes no side.
         if len(self.slots) == 1 and len(self.words) > 1:
             [torn] = ((vote[1:] * vote[:-1] < 0) & (matches.sentence[1:] == matches.sentence[:-1])).nonzero()

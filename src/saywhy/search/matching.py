@@ -17,22 +17,21 @@ from saywhy.mining.stances import ATTRIBUTE, CRITICAL, CRITICISED, HEAD, NAME, P
 
 @dataclass(frozen=True)
 class Settings:
-    """Distances are in tokens."""
+    """In tokens."""
 
     slack: int = 1  # Two words may lie this much further apart than in the request,
     reversed: int = 3  # or this far apart the other way round: "view of the sea",
     predicate: int = 4  # or this far, for a quality after its thing: "the rooms were all very big".
     longer: int = 2  # More for each word past two: they confirm each other.
     compound: int = 8  # A "fitness room" may be no room, so it is as doubtful as words this far apart.
-    sampled: int = 1_000  # Sentences of the rarer of two words, from which their gaps are estimated
 
 
 SETTINGS = Settings()
+FEW = 100  # So many sentences are not worth filtering before a search.
 FORM, SYNONYM, OPPOSITE = range(3)
 # A use is a posting followed by two bits for its kind of word.
 _KIND_BITS, _KIND_MASK = 2, 3
 _SENTENCE = SENTENCE_SHIFT + _KIND_BITS
-FEW = 100  # Sentences, which are searched for as they are
 _NO_USE = 1 << 62
 _HALF = POSITION_MASK // 2
 GAPS = (np.arange(POSITION_MASK + 1) + _HALF) % (POSITION_MASK + 1) - _HALF  # Positions wrap round.
@@ -55,7 +54,8 @@ class Slot(NamedTuple):
     @property
     def words(self) -> dict[str, int]:
         """Each word, as a FORM, a SYNONYM or an OPPOSITE."""
-        return {word: kind for kind, words in enumerate(self[:3]) for word in words}
+        kinds = enumerate((self.forms, self.synonyms, self.opposites))
+        return {word: kind for kind, words in kinds for word in words}
 
 
 class Matches(NamedTuple):
@@ -93,7 +93,8 @@ def match(index: WordIndex, slots: tuple[Slot, ...], items: Array | None = None)
     uses = np.array([found[number] for number in range(len(slots))])
     position, stance = uses >> _KIND_BITS + POSITION_SHIFT & POSITION_MASK, uses >> _KIND_BITS & STANCE_MASK
     gap, role, spread = position[1:] - position[:-1], stance >> ROLE_SHIFT, np.zeros(1)
-    for number, (before, slot) in enumerate(pairwise(Slot((), (), (), *slot[3:]) for slot in slots)):
+    shapes = (Slot((), (), (), slot.gap, slot.is_quality, slot.is_thing) for slot in slots)  # To share tables
+    for number, (before, slot) in enumerate(pairwise(shapes)):
         table = _spreads(before, slot, not number, len(slots))
         spread = spread + table[gap[number], role[number], role[number + 1]]
     [rows] = (spread < np.inf).nonzero()
@@ -117,25 +118,24 @@ def follow(index: WordIndex, words: Iterable[str], matches: Matches, most: int, 
     return (uses != _NO_USE) & (gap >= least) & (gap <= most)
 
 
-def gap_counts(index: WordIndex, first: str, second: str) -> Array:
+def gap_counts(index: WordIndex, first: str, second: str, most: int) -> Array:
     """For each of GAPS, about how many sentences have the second word so many tokens after the first."""
-    _, gaps, step = _together(index, first, second, SETTINGS.sampled)
+    _, gaps, step = _together(index, first, second, most)
     return np.bincount(gaps, minlength=len(GAPS)) * step
 
 
 def adjacent(index: WordIndex, first: str, second: str, most: int) -> tuple[Array, int]:
-    """The first word's postings where the second follows at once, and how many each stands for.
-
-    It reads about `most` of the rarer word's postings at most.
-    """
+    """The first word's postings where the second follows at once, and how many each stands for."""
     postings, gaps, step = _together(index, first, second, most)
     return postings[gaps == 1], step
 
 
 def _together(index: WordIndex, first: str, second: str, most: int) -> tuple[Array, Array, int]:
-    """The first word's postings in one of so many sentences that have both, and the second's gaps."""
-    words = [first, second]
-    rare, common = words if (order := index.uses(first) <= index.uses(second)) else words[::-1]
+    """The first word's postings where both occur, the second's gaps, and how many each stands for.
+
+    They are from a sample of about `most` of the rarer word's sentences.
+    """
+    rare, common = sorted((first, second), key=index.uses)
     if not (uses := index.uses(rare)):
         return GAPS[:0], GAPS[:0], 1
     step = uses // most + 1
@@ -143,7 +143,7 @@ def _together(index: WordIndex, first: str, second: str, most: int) -> tuple[Arr
     sentence = one >> SENTENCE_SHIFT << SENTENCE_SHIFT
     other = _first_from(index.covering(common, sentence), sentence)
     [rows] = ((other ^ sentence) < 1 << SENTENCE_SHIFT).nonzero()
-    one, other = (one.take(rows), other.take(rows))[:: 1 if order else -1]
+    one, other = (one.take(rows), other.take(rows))[:: 1 if rare == first else -1]
     return one, (other >> POSITION_SHIFT) - (one >> POSITION_SHIFT) & POSITION_MASK, step
 
 

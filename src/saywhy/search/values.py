@@ -135,7 +135,7 @@ class ValueFinder:
         for listed in value.values:
             parts = re.findall(r"\w+", listed.lower())
             pairs |= {pair for pair in pairwise(parts) if pair[1] == word}
-        together = sum(self.dictionary.gaps(*pair)[1] for pair in pairs)
+        together = sum(self.dictionary.gaps(*pair).joined for pair in pairs)
         return 2 * together > self.dictionary.uses(word) > 0
 
 

@@ -184,14 +184,14 @@ class WishReader:
                 return not is_content(rest[1]) or rest[1] in self.dictionary.kinds
             # A last word may be a thing that the tagger takes for a quality: "durable cable".
             gaps = self.dictionary.gaps(last, word)
-            return self.dictionary.listed(last, word) >= gaps[1] + gaps[-1]
+            return gaps.listed >= gaps.joined + gaps.reversed
         if one.noun < 0.5:
             return False
         # Keywords run together: "pool gym free parking". Reviewers list such words, and do not join them.
-        joined = self.dictionary.gaps(last, word)[1]
+        gaps = self.dictionary.gaps(last, word)
         if other.adjective > 0.5:
-            return any(map(is_content, rest[1:2])) and joined < SETTINGS.least_uses
-        return self.dictionary.listed(last, word) > max(SETTINGS.least_uses, 3 * joined)
+            return any(map(is_content, rest[1:2])) and gaps.joined < SETTINGS.least_uses
+        return gaps.listed > max(SETTINGS.least_uses, 3 * gaps.joined)
 
     def _contexts(self, phrase: _Phrase) -> tuple[int, bool]:
         """The contexts that a phrase states, and whether reviews that use its words would mean them too."""
@@ -258,7 +258,8 @@ class WishReader:
         gaps: list[int] = []
         for before, place in zip([places[0] - 1, *places], places, strict=False):
             word, hyphen = spelled[place], spelled[place - 1] == "-" and place - before == 2
-            if hyphen and self.dictionary.uses(words[-1] + word) > sum(self.dictionary.gaps(words[-1], word)):
+            whole = self.dictionary.uses(words[-1] + word) if hyphen else 0
+            if whole and whole > self.dictionary.gaps(words[-1], word).anywhere:
                 words[-1] += word
             else:
                 words.append(word)
