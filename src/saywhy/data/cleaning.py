@@ -15,6 +15,7 @@ from saywhy.data.ids import SHOP_ITSELF, hexadecimal
 from saywhy.data.names import key, meanings
 from saywhy.data.ratings import SETTINGS, STARS, THUMBS, ModelRatings, Ratings, Scale
 from saywhy.data.raw import RawReviews
+from saywhy.data.reviews import WITHDRAWN_SCHEMA
 from saywhy.data.times import join_times
 from saywhy.data.values import TOTAL
 from saywhy.errors import SaywhyError
@@ -121,14 +122,16 @@ class RowCleaner:
     def parse_withdrawn(self, order: str | None) -> None:
         """Give the unpublished rows their times and ids. What cannot be read there is left out."""
         rows = self.withdrawn
+        if rows.is_empty():
+            self.withdrawn = WITHDRAWN_SCHEMA.to_frame()
+            return
         times, written = nulls(len(rows), pl.Int64), np.full(len(rows), np.nan)
-        if len(rows):
-            with suppress(SaywhyError):
-                # The other rows' dates may be what shows whether the day comes first.
-                both = pl.concat([part.select("day", "clock") for part in (rows, self.rows)])
-                times = join_times(both["day"], both["clock"], order, True).head(len(rows))
-            with suppress(SaywhyError):
-                written = Ratings.parse(rows["rating"], True).values
+        with suppress(SaywhyError):
+            # The other rows' dates may be what shows whether the day comes first.
+            both = pl.concat([part.select("day", "clock") for part in (rows, self.rows)])
+            times = join_times(both["day"], both["clock"], order, True).head(len(rows))
+        with suppress(SaywhyError):
+            written = Ratings.parse(rows["rating"], True).values
         rows = rows.with_columns(time=times, written=pl.Series(written, nan_to_null=True))
         self.withdrawn = rows.with_columns(pl.col("review").fill_null(hexadecimal(fingerprints(rows))))
 

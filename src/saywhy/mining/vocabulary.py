@@ -73,9 +73,10 @@ class WordTally:
         words = self._words.gather(numbers)
         word, tag = np.nonzero(self._uses[numbers])
         form = numbers[word] * np.int64(TAGS) + tag
-        spelled = pl.DataFrame({"stem": pl.Series(stem(words.to_list()), dtype=pl.String), "word": words})
-        return spelled[word].with_columns(
-            form=form, tag=tag.astype(np.uint8), uses=self._uses.take(form), reviews=self._reviews.take(form)
+        stems = pl.Series(stem(words.to_list()), dtype=pl.String)
+        tallies = {"uses": self._uses.take(form), "reviews": self._reviews.take(form)}
+        return pl.DataFrame(
+            {"stem": stems[word], "word": words[word], "form": form, "tag": tag.astype(np.uint8), **tallies}
         )
 
     def number(self, vocabulary: Vocabulary) -> Array:

@@ -176,7 +176,7 @@ def stacked(frames: list[pl.DataFrame]) -> pl.DataFrame:
 
 
 def nulls(count: int, dtype: pl.DataType | type[pl.DataType] = pl.String) -> pl.Series:
-    return pl.Series(dtype=dtype).clear(count)
+    return pl.Series([None], dtype=dtype).new_from_index(0, count)
 
 
 def _leaves(value: object) -> Iterator[str]:
