@@ -23,12 +23,13 @@ import saywhy
 from saywhy.data import read_table
 
 CONNECTIONS = 8
-# Many more wishes than the library remembers
-WISHES = [
-    f"{quality} {thing}"
-    for quality in ("good", "quiet", "clean", "large", "cheap", "modern", "lovely", "free")
-    for thing in "room bed pool breakfast view bar garden gym spa parking balcony wifi".split()  # noqa: SIM905
-]
+QUALITIES = """good quiet clean large cheap modern lovely free small nice great comfortable spacious new
+beautiful decent excellent cosy bright warm private huge proper pleasant stylish"""
+THINGS = """room bed pool breakfast view bar garden gym spa parking balcony wifi shower bathroom lobby terrace
+restaurant location lounge desk beach kitchen coffee towels pillows suite sauna fridge elevator staff
+neighborhood buffet courtyard closet sofa bathtub windows dinner cocktails shuttle"""
+# Several times as many wishes as the library remembers
+WISHES = [f"{quality} {thing}" for quality in QUALITIES.split() for thing in THINGS.split()]
 SCRIPT = """
 local paths, at = {}, 0
 for line in io.lines(os.getenv("PATHS")) do paths[#paths + 1] = line end
