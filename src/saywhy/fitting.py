@@ -1,5 +1,7 @@
 """From reviews to a fitted model. On a cluster, each step that is offloaded runs in a worker."""
 
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 
@@ -41,6 +43,7 @@ def learn(
     with Threads(1) as aside:
         archive = aside.submit(offload, Archive.of, counted, catalog, with_text)
         miner, corpus = offload(_mined, counted, catalog, mining, method.reads_mentions, events)
+    counted = replace(counted, table=counted.table[["rating"]])  # The other columns are a large copy.
     return FittedModel.of(counted, archive.result(), miner, corpus, method, discounted, with_text)
 
 

@@ -7,7 +7,7 @@ from itertools import count
 from typing import Self
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 
 from saywhy.arrays import Array, Stored, Strings, column_counts, turns, unit
 from saywhy.index.embeddings import ItemEmbeddings
@@ -15,6 +15,7 @@ from saywhy.index.word_usage import usage_counts
 from saywhy.index.words import WordIndex
 from saywhy.matrices import affordable, top
 from saywhy.mining.evidence import Evidence, Vocabulary
+from saywhy.spool import chunks
 from saywhy.text.forms import lookup
 from saywhy.text.search_vectors import search_vectors
 
@@ -58,7 +59,12 @@ class WordVectors(Stored):
     @classmethod
     def of(cls, evidence: Evidence) -> Self:
         cells = evidence.sentence_words
-        cells = cells[:: max(cells.nnz // SETTINGS.sampled_tokens, 1)]
+        step = max(cells.nnz // SETTINGS.sampled_tokens, 1)
+        # In chunks, since a sample of a mapped array draws all of it into memory.
+        parts = chunks(cells.shape[0] + 1, SENTENCES * step)
+        cells = vstack(
+            [cells[np.arange(*part.indices(cells.shape[0])[:2], step)] for part in parts], format="csr"
+        )
         uses = column_counts(cells)
         _, rows = top(uses[None].astype(np.float32), SETTINGS.words, above=0)
         words, uses = [evidence.words[row] for row in rows.tolist()], uses[rows].astype(np.float32)

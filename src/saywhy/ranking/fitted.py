@@ -1,5 +1,6 @@
 """The fitted model: a method's scorer, and the indexes that every method shares."""
 
+from concurrent.futures import wait
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Self
@@ -23,8 +24,11 @@ from saywhy.methods.base import Method, Scorer
 from saywhy.methods.contextual import Population, context_weights, fit_population
 from saywhy.mining.evidence import Evidence, Vocabulary
 from saywhy.mining.miner import Miner
+from saywhy.spool import release
 from saywhy.text.language import READABLE
 from saywhy.workers import Threads, offload, remote, setting
+
+LARGE = 2_000_000  # With more reviews, the method's memory is not added to that of the indexes.
 
 
 @dataclass(frozen=True)
@@ -58,12 +62,12 @@ class FittedModel(Stored):
         discounted: Reviews | None,
         with_text: bool,
     ) -> Self:
-        """The `discounted` reviews are archived `with_text`, or without."""
+        """Of `reviews`, only the text is read. The `discounted` ones are archived `with_text`, or without."""
         evidence, catalog = corpus.evidence, corpus.catalog
         # Each step has parts that take one core, and so two run side by side. None waits for a later one.
         with one_blas_thread(), Threads(2) as steps:
             start = partial(steps.submit, offload)
-            ranker = steps.submit(_ranker, corpus, method)
+            ranker = None if len(corpus.records) > LARGE else steps.submit(_ranker, corpus, method)
             word_classes = start(_word_classes, corpus)
             indexed = steps.submit(lambda: offload(_indexed, archive, corpus, word_classes.result()))
             plain = start(WordVectors.of, evidence)
@@ -72,6 +76,10 @@ class FittedModel(Stored):
             aspect_stats = start(AspectStats.of, corpus)
             languages = start(_languages, evidence, miner, reviews)
             used = steps.submit(lambda: offload(plain.result().with_usage, indexed.result()[0].words))
+            if not ranker:
+                wait([used, population, weights, aspect_stats, languages, other or used])
+                release()
+                ranker = steps.submit(_ranker, corpus, method)
             scorer, embeddings, records = ranker.result()
             vectors = offload(used.result().with_items, embeddings, evidence.vocabulary)
         (segment, topic_stats, highlights), (language, names) = indexed.result(), languages.result()
