@@ -53,6 +53,7 @@ def test_small_blocks_and_numbers_past_32_bits_do_not_change_a_model(invented, m
     monkeypatch.setattr("saywhy.arrays.MOST_IN_32_BITS", len(model._state.fitted.segment.archive))
     monkeypatch.setattr("saywhy.mining.evidence.BLOCK_REVIEWS", 100)
     monkeypatch.setattr("saywhy.index.discounting.BUCKET_REVIEWS", 100)
+    monkeypatch.setattr("saywhy.ranking.fitted.LARGE", 100)
     wide = saywhy.fit(*invented)
     assert wide._state.fitted.segment.opinions.postings.bounds.dtype == np.int64
     for query in {"user": "u7", "context": "family"}, {"text": "quiet, with a good breakfast"}:

@@ -25,10 +25,11 @@ def run() -> None:
 
 def _share_heaps() -> None:
     """Let a thread use what another has freed. With a heap each, a fit takes half as much memory again."""
-    os.environ.setdefault("_RJEM_MALLOC_CONF", "narenas:1")  # Polars' allocator
+    heaps = (os.cpu_count() or 1) // 4 + 1  # Many threads would queue for one.
+    os.environ.setdefault("_RJEM_MALLOC_CONF", f"narenas:{heaps}")  # Polars' allocator
     if "MALLOC_ARENA_MAX" not in os.environ and sys.platform == "linux":
         with suppress(AttributeError):  # The C library is not glibc.
-            ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+            ctypes.CDLL(None).mallopt(_M_ARENA_MAX, heaps)
 
 
 if __name__ == "__main__":
