@@ -55,6 +55,13 @@ class Column:
             return mapped(np.memmap(self._file, self._dtype, "r+"))
 
 
+def spooled(values: NDArray[Any]) -> NDArray[Any]:
+    """The same values, in a temporary file if they are many: for what a fit makes early and reads little."""
+    column = Column()
+    column.add(values)
+    return column.finish()
+
+
 def no_room(error: Exception) -> StorageError:
     return StorageError(f"cannot write a temporary file ({error}); set TMPDIR to a disk with room")
 

@@ -75,7 +75,7 @@ def test_sentences_list_their_words_with_position_and_stance(mined):
     text = "The room was not clean, sadly. We saw the Café. If only it had a pool table."
     evidence = mined(reviews_of(text))
     cells = evidence.sentence_words
-    words = [evidence.words[word] for word in cells.indices]
+    words = [evidence.words[word] for word in evidence.column_word[cells.indices]]
     assert words == ["room", "clean", "sadly", "saw", "cafe", "only", "pool", "table"]
     assert (cells.data & 255).tolist() == [2, 5, 9, 2, 4, 2, 6, 7]
     stance = dict(zip(words, cells.data >> 8, strict=True))

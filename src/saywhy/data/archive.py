@@ -15,7 +15,7 @@ from saywhy.arrays import Array, Stored, Strings, bounds_of, gather
 from saywhy.data.catalog import Catalog
 from saywhy.data.reviews import SCHEMA, TEXT_SCHEMA, Partition, Reviews
 from saywhy.mapping import patched
-from saywhy.spool import Column, chunks
+from saywhy.spool import Column, chunks, spooled
 from saywhy.workers import map_in_order
 
 S = TypeVar("S", bound=Strings)
@@ -61,9 +61,11 @@ class Archive(Stored):
         """It need not be `with_text` if it will be given other `texts`."""
         table, (titles, texts) = reviews.table, _spool(reviews, with_text)
         item, rating = catalog.codes(table["item"]), table["rating"].to_numpy()
+        ids = Strings.of(table["review"]).narrowed()
+        by_id = table["review"].to_frame().to_struct().arg_sort()  # Thrice as quick as bare strings
         return cls(
-            Strings.of(table["review"]).narrowed(),
-            table["review"].to_frame().to_struct().arg_sort().to_numpy(),  # Thrice as quick as bare strings
+            Strings(spooled(ids.data), spooled(ids.bounds)),
+            spooled(by_id.to_numpy()),
             Strings.of(reviews.users).narrowed(),
             reviews.user_codes,
             item,

@@ -8,11 +8,14 @@ from saywhy.index.postings import POSITION_MASK, POSITION_SHIFT, SENTENCE_SHIFT
 from saywhy.text.kernels import kernel
 
 
-def keyed_postings(cells: csr_array, rows: Array, numbers: Array) -> tuple[Array, Array]:
-    """These rows' postings, with the rows so numbered and each word in the high 32 bits; and their bounds."""
+def keyed_postings(cells: csr_array, words: Array, rows: Array, numbers: Array) -> tuple[Array, Array]:
+    """These rows' postings, and their bounds. The rows get `numbers`, and the columns `words`.
+
+    A posting's word is in its high 32 bits.
+    """
     size = cells.indptr[rows.max(initial=-1) + 1] - cells.indptr[rows.min(initial=cells.shape[0])]
     keyed, bounds = np.empty(max(size, 0), np.int64), np.zeros(len(rows) + 1, np.int64)
-    _write(cells.indptr, cells.indices, cells.data, rows, numbers, keyed, bounds)
+    _write(cells.indptr, cells.indices, cells.data, words, rows, numbers, keyed, bounds)
     return keyed[: bounds[-1]], bounds
 
 
@@ -26,15 +29,16 @@ def invert(keyed: Array) -> tuple[Array, Array, Array]:
 
 @kernel
 def _write(
-    indptr: Array, indices: Array, data: Array, rows: Array, numbers: Array, keyed: Array, bounds: Array
-) -> None:
+    indptr: Array, indices: Array, data: Array, words: Array, rows: Array, numbers: Array,
+    keyed: Array, bounds: Array,
+) -> None:  # fmt: skip
     count, latest = 0, np.full(1024, -1, np.int64)  # The last sentence with a word that has these low bits
     for place, row in enumerate(rows):
         for cell in range(indptr[row], indptr[row + 1]):
-            word, is_repeat = np.int64(indices[cell]), False
+            word, is_repeat = np.int64(words[indices[cell]]), False
             if latest[word & 1023] == place:
                 for earlier in range(indptr[row], cell):
-                    is_repeat |= indices[earlier] == word
+                    is_repeat |= words[indices[earlier]] == word
             latest[word & 1023] = place
             position = (data[cell] & POSITION_MASK) << POSITION_SHIFT
             keyed[count] = word << 32 | numbers[place] << SENTENCE_SHIFT | position | data[cell] >> 8

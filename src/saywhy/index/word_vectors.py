@@ -65,10 +65,12 @@ class WordVectors(Stored):
         cells = vstack(
             [cells[np.arange(*part.indices(cells.shape[0])[:2], step)] for part in parts], format="csr"
         )
+        by_word = np.ones(cells.nnz, np.float32), evidence.column_word.take(cells.indices), cells.indptr
+        cells = csr_array(by_word, (cells.shape[0], len(evidence.words)))
         uses = column_counts(cells)
         _, rows = top(uses[None].astype(np.float32), SETTINGS.words, above=0)
         words, uses = [evidence.words[row] for row in rows.tolist()], uses[rows].astype(np.float32)
-        cells = csr_array((np.ones(cells.nnz, np.float32), cells.indices, cells.indptr), cells.shape)[:, rows]
+        cells = cells[:, rows]
         shipped, share = unit(search_vectors(words)), uses / max(uses.sum(), 1)
         weighted = (shipped - share @ shipped) / (1 + share / SETTINGS.smoothing)[:, None]
         blocks = (cells[first : first + SENTENCES] for first in range(0, cells.shape[0], SENTENCES))

@@ -13,7 +13,7 @@ from saywhy.index.passages import Passage
 from saywhy.index.postings import SENTENCE_SHIFT
 from saywhy.index.word_list import WordList
 from saywhy.mapping import patched
-from saywhy.spool import Column
+from saywhy.spool import Column, spooled
 from saywhy.workers import shuffle
 
 BLOCK = 1 << 32 - SENTENCE_SHIFT  # Sentences are indexed this many at a time, so a stored one has 32 bits.
@@ -64,7 +64,7 @@ class WordIndex(Stored):
             own = np.sort(places[block[0]])
             rows, numbers = gather(by_review, order[own])[0], gather(bounds, own)[0]
             cuts, start, within = numbers.searchsorted(edges), sentences.start.take(rows), numbers % BLOCK
-            keyed, ends = keyed_postings(cells, rows, within)
+            keyed, ends = keyed_postings(cells, corpus.evidence.column_word, rows, within)
             length = (sentences.end.take(rows) - start).astype(np.uint8)
             spans = (
                 within.astype(np.int32),
@@ -93,9 +93,9 @@ class WordIndex(Stored):
         return cls(
             WordList.of(words, np.bincount(word, length, len(words)).astype(index_type(bounds[-1]))),
             bounds_of(np.bincount(word, minlength=len(words))).astype(index_type(len(word))),
-            starts.astype(index_type(starts[-1])).take(by_word),
-            length.astype(np.min_scalar_type(length.max(initial=0))).take(by_word),
-            stored_runs,
+            spooled(starts.astype(index_type(starts[-1])).take(by_word)),
+            spooled(length.astype(np.min_scalar_type(length.max(initial=0))).take(by_word)),
+            spooled(stored_runs),
             bounds_of(postings),
             bounds_of(runs),
             stored,

@@ -31,7 +31,7 @@ class Table(Generic[T]):
 
 
 class Matrix:
-    """A sparse matrix that grows by rows, and learns its columns' final numbers at the end."""
+    """A sparse matrix that grows by rows, and may learn its columns' final numbers at the end."""
 
     def __init__(self) -> None:
         self._data, self._indices, self._lengths = Column(), Column(), Column()
@@ -42,17 +42,18 @@ class Matrix:
         self._indices.add(provisional.take(rows.indices))
         self._lengths.add(np.diff(rows.indptr).astype(np.int32, copy=False))
 
-    def finish(self, final: Array, width: int) -> csr_array:
-        """The whole matrix, without the cells whose final column is -1."""
+    def finish(self, width: int, final: Array | None = None) -> csr_array:
+        """The whole matrix. Given each column's `final` number, it drops the cells of those with -1."""
         data, indices, lengths = self._data.finish(), self._indices.finish(), self._lengths.finish()
-        read = cells = 0
-        for rows in chunks(len(lengths)):
-            read, cells = _renumber(final, data, indices, lengths[rows], read, cells)
-        indices = indices[:cells]
-        if index_type(max(cells, len(lengths))) is np.int64:  # SciPy would widen them in memory.
+        if final is not None:
+            read = kept = 0
+            for rows in chunks(len(lengths)):
+                read, kept = _renumber(final, data, indices, lengths[rows], read, kept)
+            data, indices = data[:kept], indices[:kept]
+        if index_type(max(len(data), len(lengths))) is np.int64:  # SciPy would widen them in memory.
             indices, lengths = _widened(indices), _widened(lengths)
         bounds = np.cumsum(lengths, out=lengths)
-        return csr_array((data[:cells], indices, bounds), shape=(len(bounds) - 1, width))
+        return csr_array((data, indices, bounds), shape=(len(bounds) - 1, width))
 
 
 def _widened(numbers: Array) -> Array:

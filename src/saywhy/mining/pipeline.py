@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from saywhy.arrays import Strings, index_type
+from saywhy.arrays import index_type
 from saywhy.data.catalog import Catalog
 from saywhy.data.reviews import Reviews
 from saywhy.mining.batch_evidence import mine_part, tabulate
@@ -81,14 +81,11 @@ def mine(
             sentence_words.add(found.counts.sentence_words, word_numbers)
             sightings += [found.mentions] if found.mentions else []
 
-    def by_word() -> tuple[Strings, csr_array]:
-        spellings, spelled = words.spellings()
-        return spellings, sentence_words.finish(spelled, len(spellings))
-
     with Threads(1) as aside:
-        listed = aside.submit(by_word)
+        listed = aside.submit(words.spellings)
         vocabulary = words.vocabulary(len(reviews)) if vocabulary is None else vocabulary
-        counted = terms.finish(words.number(vocabulary), len(vocabulary))
+        counted = terms.finish(len(vocabulary), words.number(vocabulary))
+    spellings, column_word = listed.result()
     return Evidence(
         aspects=tuple(miner.domain.aspects),
         contexts=tuple(miner.domain.contexts),
@@ -99,8 +96,9 @@ def mine(
         language=language.finish(),
         vocabulary=vocabulary,
         terms=counted,
-        words=listed.result()[0],
-        sentence_words=listed.result()[1],
+        words=spellings,
+        column_word=column_word,
+        sentence_words=sentence_words.finish(len(column_word)),
         mentions=link(sightings, catalog.codes(reviews.table["item"]), len(catalog))
         if names
         else csr_array((len(reviews), len(catalog)), dtype=np.uint8),

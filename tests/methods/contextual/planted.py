@@ -48,6 +48,7 @@ def corpus_of(reviews, items, aspects=3, contexts=3):
         vocabulary=Vocabulary(Strings.of([]), np.zeros(0, np.uint8), Strings.of([])),
         terms=terms,
         words=Strings.of([]),
+        column_word=np.zeros(0, np.int32),
         sentence_words=csr_array((len(sentences), 0), dtype=np.uint16),
         mentions=csr_array((len(reviews), items)),
     )

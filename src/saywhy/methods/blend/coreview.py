@@ -56,7 +56,7 @@ class CoReviewSignal(AudienceSignal):
         pairs.data /= usual[pairs.indices] * (total + damping)[owners(pairs.indptr)]
         audience = Audience.of(
             training,
-            lambda rows: vectors[item[rows]],
+            lambda rows: vectors.take(item.take(rows), 0),
             SETTINGS.co_review_damping,
             SETTINGS.co_review_shrinkage,
         )

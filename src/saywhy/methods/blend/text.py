@@ -50,7 +50,7 @@ class DescriptionSignal(AudienceSignal):
         rare = training.rare_terms
         audience = Audience.of(
             training,
-            lambda rows: embeddings.vectors[item[rows]],
+            lambda rows: embeddings.vectors.take(item.take(rows), 0),
             SETTINGS.audience_damping,
             SETTINGS.audience_shrinkage,
             own=embeddings.vectors,
@@ -120,13 +120,13 @@ class WordSignal(AudienceSignal):
 
     @classmethod
     def of(cls, training: TrainingSet) -> Self | None:
-        embeddings, written = training.embeddings, training.interactions.records.terms
+        embeddings, written = training.embeddings, training.interactions.records.terms.tocsr()
         if not embeddings.terms.nnz:
             return None
         directions = embeddings.directions(SETTINGS.word_dimensions)
 
         def embed(rows: Array) -> Array:
-            return _embed(written.take(rows), directions)
+            return unit(written[rows] @ directions)
 
         audience = Audience.of(
             training, embed, SETTINGS.audience_damping, SETTINGS.audience_shrinkage, most=SETTINGS.word_axes
@@ -138,7 +138,7 @@ class WordSignal(AudienceSignal):
 
     def condense(self, records: Records) -> Records:
         """Each review's vector, in a byte a number, and of its terms only the rare ones."""
-        vectors = self.audience.project(_embed(records.terms, self.directions.values)) / self.steps
+        vectors = self.audience.project(unit(records.terms.tocsr() @ self.directions.values)) / self.steps
         return replace(
             records,
             terms=records.terms.keep(self._rare.take(records.terms.indices)),
@@ -178,7 +178,3 @@ class WordSignal(AudienceSignal):
             return Claim("words", "its reviewers use words of yours: {terms}", (), terms) if terms else None
 
         return describe
-
-
-def _embed(terms: SparseRows, directions: Array) -> Array:
-    return unit(terms.tocsr() @ directions)
