@@ -5,6 +5,7 @@ import pytest
 
 import saywhy
 from saywhy import SaywhyError
+from saywhy.arrays import Strings
 
 SPOKEN = "The staff were friendly and very helpful."
 
@@ -119,3 +120,20 @@ def test_any_part_of_a_reading_can_be_ignored(model):
     rest = model.recommend(text="friendly staff in Port Alder")
     assert str(picks.reading) == str(rest.reading)
     assert [(pick.item, pick.score) for pick in picks] == [(pick.item, pick.score) for pick in rest]
+
+
+def test_a_profile_reads_few_of_many_equal_quotes(monkeypatch):
+    said = [{"item": "a", "user": f"u{n}", "text": "Great service.", "rating": 5} for n in range(1_000)]
+    model, read, cut = saywhy.fit(said, domain="hotel"), [], Strings.cut
+    monkeypatch.setattr(Strings, "cut", lambda *place: read.append(place) or cut(*place))
+    [verdict] = model.item("a").verdicts
+    assert (verdict.positive, [quote.text for quote in verdict.praise]) == (1_000, ["Great service."])
+    assert len(read) == 60
+
+
+def test_suggestions_drop_what_is_withheld(tmp_path):
+    said = [{"item": "a", "review": f"r{n}", "text": "Friendly staff.", "rating": 5} for n in range(3)]
+    model = saywhy.fit(said, domain="hotel", out=tmp_path / "model")
+    assert model.suggestions().requests == ["friendly staff"]
+    model.withhold("r0")
+    assert model.suggestions().requests == ["staff"]

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 import saywhy
 from saywhy.search import request
+from saywhy.search.answers import WishSearch
 
 
 def picks_of(model, text, **query):
@@ -243,3 +244,30 @@ def test_reading_only_the_leaders_changes_no_reason_or_notice(hotels, text, monk
     whole = told()
     monkeypatch.setattr(request, "SETTINGS", request.Settings(leaders=2, few=0, enough=0))
     assert told() == whole
+
+
+@pytest.mark.parametrize("text", ["must be quiet", "no breakfast", "quiet, must have a good breakfast"])
+def test_a_common_wish_is_read_for_the_best_items_only(hotels, text, monkeypatch):
+    def told(picks):
+        return {
+            pick.item: (pick.unmet, {r.text for r in pick.reasons if r.kind == "request"}) for pick in picks
+        }
+
+    whole, read, answer = hotels.recommend(text=text, n=50), [], WishSearch.answer
+    monkeypatch.setattr(request, "SETTINGS", request.Settings(leaders=4, few=0, most=0))
+    monkeypatch.setattr(WishSearch, "answer", lambda self, items: read.append(items) or answer(self, items))
+    picks = hotels.recommend(text=text, n=3)
+    assert max(map(len, read)) == 4
+    assert picks
+    assert told(picks).items() <= told(whole).items()
+
+
+def test_no_notice_denies_evidence_that_was_not_read(hotels, monkeypatch):
+    def denials(**keywords):
+        notices = hotels.recommend(text="a quiet breakfast", **keywords).notices
+        return [notice for notice in notices if notice.startswith("No item has evidence")]
+
+    assert denials()
+    monkeypatch.setattr(request, "SETTINGS", request.Settings(leaders=2, few=0, most=0))
+    assert not denials()
+    assert denials(where={"item": hotels.recommend()[0].item})

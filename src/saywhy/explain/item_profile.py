@@ -1,7 +1,8 @@
 """What reviewers say of one item: its pros and cons by topic, and their verdicts on each aspect."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import product
+from itertools import islice, product
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from saywhy.ranking.query import Id, check_language
 from saywhy.ranking.state import ModelState
 
 MOST_POINTS = 8  # On each side
+READ_FOR_EACH = 20  # Quotes read for one shown, at most. Thousands of reviews may say just "Great service".
 
 
 @dataclass(frozen=True)
@@ -79,10 +81,14 @@ def _points(
         if option.family in found or len(found) == MOST_POINTS:
             continue
         proofs = topic_postings(state.segments, item, option.topic, side, context, option.least_quality)
-        if quotes := distinct(read(readable(state, wording.language, proofs)), max(most, 1), quoted):
+        if quotes := _first(read(readable(state, wording.language, proofs)), max(most, 1), quoted):
             name = wording.name(state.fitted.miner.topics[option.topic], side == PRAISE)
             found[option.family] = Point(name, option.praise, option.complaints, quotes[:most])
     return [*found.values()]
+
+
+def _first(quotes: Iterable[Quote], most: int, seen: set[str] | None = None) -> list[Quote]:
+    return distinct(islice(quotes, READ_FOR_EACH * most), most, seen)
 
 
 def _verdicts(state: ModelState, item: int, most_quotes: int) -> list[Verdict]:
@@ -106,7 +112,7 @@ def _verdicts(state: ModelState, item: int, most_quotes: int) -> list[Verdict]:
 
     def quotes(rows: np.ndarray) -> list[Quote]:
         found = (state.segments[source[r]].quote(row.item(r)) for r in rows[quality[rows] > 0])
-        return distinct(filter(None, found), most_quotes)
+        return _first(filter(None, found), most_quotes)
 
     verdicts = []
     for (c, context), (a, aspect) in product(enumerate([None, *domain.contexts]), enumerate(domain.aspects)):

@@ -39,24 +39,27 @@ class Suggestions:
 
 def suggestions(state: ModelState, language: str | None) -> Suggestions:
     check_language(language)
-    domain, wording, reviews = (
-        state.domain,
-        Wording.of(state, language),
-        state.fitted.segment.records.contexts,
-    )
+    domain, wording = state.domain, Wording.of(state, language)
+    if not (found := state.explained.get(wording.language)):  # Each visit to the page asks.
+        found = state.explained[wording.language] = _wishes(state, wording), _common_contexts(state)
+    wishes, contexts = found
     named = state.catalog.table["name"].is_not_null().to_numpy()[state.filters.offered]
-    wishes = _wishes(state, wording)
     half = -(-len(wishes) // 2)
     return Suggestions(
         requests=[", ".join(wishes[first::half]) for first in range(half)],
-        contexts=[
-            name
-            for bit, name in enumerate(domain.contexts)
-            if np.count_nonzero(reviews & 1 << bit) > SETTINGS.common * len(reviews)
-        ],
+        contexts=[*contexts],
         where=["name!="] if SETTINGS.named * len(named) <= named.sum() < len(named) else [],
         names={name: wording.name(name) for name in (*domain.aspects, *domain.contexts)},
     )
+
+
+def _common_contexts(state: ModelState) -> list[str]:
+    reviews = state.fitted.segment.records.contexts
+    return [
+        name
+        for bit, name in enumerate(state.domain.contexts)
+        if np.count_nonzero(reviews & 1 << bit) > SETTINGS.common * len(reviews)
+    ]
 
 
 def _wishes(state: ModelState, wording: Wording) -> list[str]:

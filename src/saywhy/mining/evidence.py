@@ -94,9 +94,7 @@ class Evidence:
     vocabulary: Vocabulary
     terms: csr_array  # reviews × terms: counts, as uint8
     words: Strings  # Every word that can be searched for: sorted, in lower case and without accents
-    column_word: (
-        Array  # Each column of `sentence_words` as an index in `words`, which several may share
-    )
+    column_word: Array  # Each column of `sentence_words` as an index in `words`, which several may share
     # sentences × columns, as uint16, with a cell per token in the order of the text: its position in the low
     # byte and its stance in the high one, as mining/stances.py defines them
     sentence_words: csr_array

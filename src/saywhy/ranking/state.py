@@ -104,7 +104,7 @@ class ModelState:
 
     @cached_property
     def explained(self) -> dict[Any, Any]:
-        """What `explain/` keeps of the other items, for as long as this state stands."""
+        """What `explain/` keeps of the other items and of all reviews, for as long as this state stands."""
         return {}
 
     @cached_property

@@ -30,7 +30,8 @@ class TextIndex:
     def __init__(self, texts: pl.Series) -> None:
         pairs = words_in(texts).alias("word").to_frame().with_row_index("row").explode("word")
         pairs = pairs.drop_nulls().unique(maintain_order=True)
-        self.words: list[str] = pairs["word"].unique().sort().to_list()
+        self._words = pairs["word"].unique().sort()
+        self.words: list[str] = self._words.to_list()
         self._number = {word: number for number, word in enumerate(self.words)}
         self._by_word = Groups.by(
             pairs["word"].rank("dense").to_numpy().astype(np.int32) - 1, len(self.words)
@@ -40,6 +41,11 @@ class TextIndex:
 
     def __getitem__(self, word: str) -> Array:
         return self._row[self._by_word[self._number.get(word, -1)]]
+
+    def containing(self, part: str) -> Array:
+        """The texts with a word that has these letters in a row, once for each such word."""
+        [words] = self._words.str.contains(part, literal=True).to_numpy().nonzero()
+        return self._row[self._by_word.take(words)[0]]
 
     def count(self, word: str) -> int:
         return len(self[word]) if word in self._number else 0

@@ -49,10 +49,8 @@ def search_names(names: TextIndex, query: str) -> Array:
         similarity = np.zeros(total)
         for other in () if len(names[word]) else near_words(word, names.words):
             similarity[names[other]] = SETTINGS.slip
-        for other in (other for other in names.words if word in other):
-            similarity[names[other]] = np.maximum(
-                similarity[names[other]], 1 if other == word else SETTINGS.part
-            )
+        similarity[names.containing(word)] = SETTINGS.part
+        similarity[names[word]] = 1
         # A word that no name has is taken for an extra one, and counts little.
         idf = np.log(1 + total / held) if (held := np.count_nonzero(similarity)) else 1.0
         idf *= 0.1 if word in STOP_WORDS else 1

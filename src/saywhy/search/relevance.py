@@ -115,9 +115,14 @@ class Relevance:
         parts /= reduce(np.add, rows).max() or 1
         return parts
 
+    @property
+    def shares(self) -> Array:
+        """Each item's share of all sentences."""
+        return self._sizes[0]
+
     @cached_property
     def _sizes(self) -> tuple[Array, Array, Array]:
-        """Each item's share of all sentences, its score's divisor, and the most mentions that count."""
+        """The `shares`, each item's score's divisor, and the most mentions that count."""
         sentences, reviews = np.zeros((2, self.items), np.float32)
         for index in self.dictionary.indexes:
             sentences[: len(index.item_reviews)] += index.item_lengths

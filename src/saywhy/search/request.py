@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache, reduce
+from functools import cache, lru_cache, reduce
 from operator import or_
 
 import numpy as np
@@ -36,6 +36,8 @@ class Settings:
     leaders: int = 20  # The items whose sentences are read for a wish,
     few: int = 1_500  # unless it has at most this many postings in all,
     enough: int = 3  # or fewer than this many of them meet it.
+    most: int = 250_000  # Of a wish with more postings, about so many are read: those of the best items,
+    most_items: int = 5_000  # of which there are at most so many.
     cached: int = 32  # Requests; and at least as many wishes,
     cached_wishes: int = 256  # or so many, where there are few postings for their evidence to hold
 
@@ -88,24 +90,23 @@ class Searcher:
         searches, scores = [*map(self.search, wishes)], self._scores(tuple(wishes))
         # An item's words say little of what it lacks, so such wishes alone cannot choose the leaders.
         is_led = any(wish.wanted for wish in wishes)
-        is_whole = [not is_led or s.wish.required or s.phrase.postings <= SETTINGS.few for s in searches]
-        if required := [search.answer() for search in searches if search.wish.required]:
+        is_wide = [not is_led or s.wish.required or s.phrase.postings <= SETTINGS.few for s in searches]
+        widest = cache(lambda search: search.answer(self._affordable(search, scores, allowed)))
+        if required := [widest(search) for search in searches if search.wish.required]:
             allowed = allowed & self._meet_required(required)
         gain = np.float32(SETTINGS.met / max(sum(wish.stated for wish in wishes), 1))
         while True:
-            known = [
-                search.answer() if whole else None for search, whole in zip(searches, is_whole, strict=True)
-            ]
-            leaders = () if all(is_whole) else _leaders(_with_verdicts(scores, known, gain), allowed)
+            known = [widest(search) if wide else None for search, wide in zip(searches, is_wide, strict=True)]
+            leaders = () if all(is_wide) else _leaders(_with_verdicts(scores, known, gain), allowed)
             answers = [
                 answer or search.answer(leaders) for answer, search in zip(known, searches, strict=True)
             ]
             # Common words may make a rare phrase, whose items are then not among the leaders.
             enough = SETTINGS.enough if len(leaders) == SETTINGS.leaders else 0
             is_lacking = [a.wish.stated and a.wish.wanted and len(a.met) < enough for a in answers]
-            if all(whole or not lacks for whole, lacks in zip(is_whole, is_lacking, strict=True)):
+            if all(wide or not lacks for wide, lacks in zip(is_wide, is_lacking, strict=True)):
                 break
-            is_whole = [*map(or_, is_whole, is_lacking)]
+            is_wide = [*map(or_, is_wide, is_lacking)]
         scores = _with_verdicts(scores, answers, gain)
         if len(stated := [place for place, wish in enumerate(wishes) if wish.stated]) > 1:
             scores[np.array(stated)[:, None], self.meeting_all(answers)] += SETTINGS.together * gain
@@ -120,16 +121,30 @@ class Searcher:
         return items[len(met) - 1 :][items[len(met) - 1 :] == items[: max(len(items) - len(met) + 1, 0)]]
 
     def can_meet(self, answers: list[Answer], allowed: Array) -> bool:
-        """Whether any allowed item meets all of these stated wishes. It reads more sentences if it must."""
+        """Whether any allowed item may meet all of these stated wishes. It reads more sentences if it can."""
         if allowed[self.meeting_all(answers)].any():
             return True
         for answer in sorted(answers, key=lambda answer: (answer.read is not None, len(answer.met))):
             if answer.read is not None and (count := np.count_nonzero(allowed)):
-                items = tuple(allowed.nonzero()[0].tolist()) if 4 * count < self.items else None
-                answer = answer.search.answer(items)
+                items = self._affordable(answer.search, np.zeros((1, self.items), np.float32), allowed)
+                if items and len(items) < count:
+                    continue
+                is_narrow = items or 4 * count < self.items
+                answer = answer.search.answer(tuple(allowed.nonzero()[0].tolist()) if is_narrow else None)
             met, allowed = answer.met[allowed.take(answer.met)], np.zeros(self.items, bool)
             allowed[met] = True
         return bool(allowed.any())
+
+    def _affordable(self, search: WishSearch, scores: Array, allowed: Array) -> tuple[int, ...] | None:
+        """None if all items can be read for a wish; or else the best allowed ones that can, ascending."""
+        if (postings := search.phrase.postings) <= SETTINGS.most:
+            return None
+        shares = self.relevance.shares
+        merit = reduce(np.add, scores, 1e-3 * shares)  # Of equals, the larger have more to say.
+        items = _best(merit, allowed, SETTINGS.most_items)
+        items = items[(-merit.take(items)).argsort(kind="stable")]
+        count = shares.take(items).cumsum().searchsorted(SETTINGS.most / postings)
+        return _ascending(items[: max(count, SETTINGS.leaders)])
 
     def _meet_required(self, answers: list[Answer]) -> Array:
         """Per item: whether it meets all of these wishes, or one of those that "or" joins."""
@@ -181,9 +196,17 @@ def _with_verdicts(scores: Array, answers: Sequence[Answer | None], gain: np.flo
 
 
 def _leaders(parts: Array, allowed: Array) -> tuple[int, ...]:
-    """The allowed items with the best scores, ascending. There is at least one item, allowed or not."""
-    scores = reduce(np.add, parts)
+    return _ascending(_best(reduce(np.add, parts), allowed, SETTINGS.leaders))
+
+
+def _best(scores: Array, allowed: Array, most: int) -> Array:
+    """The allowed items with the best scores, in no order."""
     if np.count_nonzero(allowed) == len(allowed):
-        return tuple(sorted(highest(scores, SETTINGS.leaders).tolist()))
+        return highest(scores, most)
     [items] = allowed.nonzero()
-    return tuple(sorted(items.take(highest(scores.take(items), SETTINGS.leaders)).tolist())) or (0,)
+    return items.take(highest(scores.take(items), most))
+
+
+def _ascending(items: Array) -> tuple[int, ...]:
+    """As a wish is read for them. There is at least one."""
+    return tuple(sorted(items.tolist())) or (0,)
