@@ -21,4 +21,4 @@ def test_diversity_passes_over_a_twin_once_it_outweighs_the_lead(diversity, expe
     # Item 1 is item 0's twin, and leads item 2 by 0.4 of the range: they are level at 0.4(1 - d) = d.
     scores = np.array([1.0, 0.9, 0.5, 0.0])
     vectors = np.array([[1.0, 0], [1, 0], [0, 1], [0, 1]])
-    assert diversify(np.arange(4), scores, vectors, 2, diversity).tolist() == expected
+    assert diversify(scores, vectors, 2, diversity).tolist() == expected

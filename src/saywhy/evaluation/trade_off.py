@@ -40,7 +40,7 @@ class TradeOff:
             lists = np.full((len(cases.user), self.n), -1)
             for query, items, scores in zip(self.queries, self.items, self.scores, strict=True):
                 pool = items[items >= 0]
-                chosen = diversify(np.arange(len(pool)), scores, vectors[pool], self.n, setting)
+                chosen = diversify(scores[: len(pool)], vectors[pool], self.n, setting)
                 lists[query, : len(chosen)] = pool[chosen]
             ndcg = subset.relevance(ranks(lists, cases.query, cases.item), self.n)["ndcg"]
             points.append(

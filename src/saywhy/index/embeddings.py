@@ -79,6 +79,16 @@ class ItemEmbeddings(Stored):
         )
         return unit((self.terms @ (terms.toarray()[0] * self.idf))[None] @ self.loadings)[0]
 
+    def of_items(self, items: Array) -> Array:
+        """Their `vectors`. An item that came after the fit has the mean of all."""
+        vectors = self.vectors.take(items, 0, mode="clip")
+        vectors[items >= len(self.vectors)] = self._mean
+        return vectors
+
+    @cached_property
+    def _mean(self) -> Array:
+        return self.vectors.mean(axis=0)
+
     @cached_property
     def terms(self) -> csr_array:
         return self.term_rows.tocsr()

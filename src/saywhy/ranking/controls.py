@@ -59,14 +59,8 @@ class Controls:
         )
         items = top_within_quotas(scores, depth(query), quotas)
         if query.diversity:
-            vectors = state.widen(state.fitted.embeddings.vectors.T).T
-            items = diversify(
-                items,
-                scores,
-                vectors if scored is None else vectors[scored],
-                query.offset + query.n,
-                query.diversity,
-            )
+            vectors = state.fitted.embeddings.of_items(items if scored is None else scored[items])
+            items = items[diversify(scores[items], vectors, query.offset + query.n, query.diversity)]
         return items[query.offset :]
 
     def distance(self, item: int) -> float | None:
