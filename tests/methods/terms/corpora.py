@@ -21,7 +21,7 @@ def corpus_of(user, item, rating, terms=None, tags=None, mentions=None, n_items=
     none, rating = np.zeros(count, np.uint32), np.array(rating, np.float32)
     named = csr_array(np.zeros((count, n_items)) if mentions is None else mentions).astype(np.uint8)
     evidence = Evidence(
-        (), (), (), None, None, none, none, Vocabulary(words, tags, words), terms, words, None, named
+        (), (), (), None, None, none, none, Vocabulary(words, tags, words), terms, words, None, None, named
     )
     records = Records(
         np.array(item, np.int32),
