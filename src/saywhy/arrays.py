@@ -1,9 +1,10 @@
 """The array types that every layer shares."""
 
+import sys
 from bisect import bisect_left
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, fields
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from os import PathLike
 from threading import Lock
@@ -13,7 +14,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from saywhy.spool import Column, chunks
+from saywhy.spool import Column, chunks, spooled
 
 Array = NDArray[Any]
 MOST_IN_32_BITS = 2**31 - 1
@@ -73,8 +74,8 @@ class Strings(Stored):
         return str(data[bounds[index] + start : bounds[index] + end], "utf-8")
 
     def narrowed(self) -> Self:
-        """With bounds in 32 bits where those are enough, to be stored."""
-        return type(self)(self.data, self.bounds.astype(index_type(len(self.data))))
+        """To be stored: with its bounds `spooled`, in 32 bits where those are enough."""
+        return type(self)(self.data, spooled(self.bounds.astype(index_type(len(self.data)))))
 
     def tolist(self) -> list[str]:
         return [self[index] for index in range(len(self))]
@@ -121,9 +122,15 @@ def one_blas_thread() -> AbstractContextManager[object]:
 
     It holds from the call on, for the libraries that are loaded already.
     """
-    from threadpoolctl import threadpool_limits
+    return _thread_pools(len(sys.modules)).limit(limits=1)
 
-    return threadpool_limits(1)
+
+@lru_cache(1)
+def _thread_pools(modules: int) -> Any:
+    """Finding them takes milliseconds, and so is done again only after an import."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
 
 
 def index_type(count: int) -> type[np.signedinteger]:

@@ -36,7 +36,7 @@ class Column:
 
     def add(self, values: NDArray[Any]) -> None:
         self._dtype = values.dtype
-        data = np.ascontiguousarray(values).data
+        data = values.ravel().view(np.uint8).data  # Times have no buffer of their own.
         if self._file is None and len(self._bytes) + data.nbytes <= SPILL_BYTES:
             self._bytes += data
             return

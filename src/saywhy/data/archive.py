@@ -64,13 +64,13 @@ class Archive(Stored):
         ids = Strings.of(table["review"]).narrowed()
         by_id = table["review"].to_frame().to_struct().arg_sort()  # Thrice as quick as bare strings
         return cls(
-            Strings(spooled(ids.data), spooled(ids.bounds)),
+            Strings(spooled(ids.data), ids.bounds),
             spooled(by_id.to_numpy()),
             Strings.of(reviews.users).narrowed(),
             reviews.user_codes,
             item,
             rating,
-            table["time"].to_numpy(),
+            spooled(table["time"].to_numpy()),
             Strings.of(table["context"]).narrowed(),
             titles.narrowed(),
             texts,

@@ -102,9 +102,7 @@ class WordIndex(Stored):
             bounds_of(lengths),
             np.bincount(records.item[sizes > 0], minlength=corpus.n_items).astype(np.int32),
             lengths.astype(np.int32),
-            order,
-            bounds.astype(index_type(bounds[-1])),
-            places,
+            *map(spooled, (order, bounds.astype(index_type(bounds[-1])), places)),
             *by_sentence,
         )
 
