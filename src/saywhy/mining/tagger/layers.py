@@ -24,7 +24,9 @@ _STEPS, _ZERO = 127, 128  # An input is stored as an unsigned byte, so many step
 # LLVM finds the instruction that sums pairs of 16-bit products by itself, but not the one for four bytes.
 _HAS_VNNI = "+avx512vnni" in cpu_target.target_context.codegen().magic_tuple()[2]
 NARROW = np.uint8 if _HAS_VNNI else np.int16  # What a byte is held in. The sums are the same either way.
-ROWS = 8 if _HAS_VNNI else 4  # A dense layer's tile is ROWS × LANES, whose sums fit in the registers.
+ROWS = 8 if _HAS_VNNI else 2  # A dense layer's tile is ROWS × LANES, whose sums fit in the registers.
+# Steps of a tile's sum in one turn of its loop. LLVM reorders plain additions, which spills them to memory.
+_UNROLLED = WIDTH // 4 if _HAS_VNNI else 1
 _FLOATS, _INTS = (ir.VectorType(kind, LANES) for kind in (ir.FloatType(), ir.IntType(32)))
 
 
@@ -182,14 +184,17 @@ def _tile(typing: Any, steps: Any, sizes: Any, layer: Any, outputs: Any, row: An
     def generate(code: _Code, x: Any, sizes: Any, layer: Any, y: Any, row: Any, at: Any) -> None:
         b, group, (w, offsets, scales, bias) = code.builder, 4 // NARROW().itemsize, layer
         rows = code.rows(row)
-        totals = [code.load(offsets, 0, at, _INTS)] * ROWS
-        for step in range(WIDTH // group):
-            factors = code.load(w, step, at, _INTS)
-            inputs = (code.spread(code.load(x, i, step * group, _INTS.element, WIDTH)) for i in rows)
-            totals = [code.dot(total, own, factors) for total, own in zip(totals, inputs, strict=True)]
+        totals = [cgutils.alloca_once_value(b, code.load(offsets, 0, at, _INTS)) for _ in rows]
+        with cgutils.for_range(b, row.type(WIDTH // group // _UNROLLED)) as loop:
+            for offset in range(_UNROLLED):
+                step = b.add(b.mul(loop.index, row.type(_UNROLLED)), row.type(offset))
+                factors = code.load(w, step, at, _INTS)
+                for i, total in zip(rows, totals, strict=True):
+                    inputs = code.load(x, i, b.mul(step, row.type(group)), _INTS.element, WIDTH)
+                    b.store(code.dot(b.load(total), code.spread(inputs), factors), total)
         scale, shift = code.load(scales, 0, at), code.load(bias, 0, at)
         for i, total in zip(rows, totals, strict=True):
-            value = b.fmul(b.sitofp(total, _FLOATS), scale)
+            value = b.fmul(b.sitofp(b.load(total), _FLOATS), scale)
             code.store(code.times_plus(value, code.entry(sizes, i), shift), y, i, at)
 
     return _instructions(generate, steps, sizes, layer, outputs, row, column)
